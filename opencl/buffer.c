@@ -1,0 +1,81 @@
+#include "opencl/buffer.h"
+
+#include <stdatomic.h>
+
+#include "opencl/counters.h"
+#include "opencl/error.h"
+#include "opencl/exit-guard.h"
+#include "opencl/scratch.h"
+
+ClttsBuffer *
+cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error)
+{
+  static _Atomic guint64 serials;
+  /* Kernels address a buffer by 32-bit offsets, in floats. */
+  guint64 limit = MIN (device->info.max_buffer, (guint64) G_MAXUINT32 * sizeof (gfloat));
+  ClttsBuffer *self;
+  cl_int status;
+  cl_mem mem;
+
+  /* Some drivers accept an oversize request and misbehave later. */
+  if (size > limit) {
+    g_autofree gchar *needed = g_format_size (size);
+    g_autofree gchar *allowed = g_format_size (limit);
+
+    g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY,
+        "A buffer of %s is needed, but %s allows %s. Lower \"slots\", or choose another "
+        "\"device\".",
+        needed, device->info.name, allowed);
+    return NULL;
+  }
+
+  mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, &status);
+  if (status != CL_SUCCESS) {
+    cltts_scratch_clear (device->scratch);
+    mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, &status);
+  }
+  if (!cltts_cl_check (status, "allocate a buffer", error))
+    return NULL;
+
+  self = g_new (ClttsBuffer, 1);
+  *self = (ClttsBuffer){ device, mem, size, atomic_fetch_add (&serials, 1) + 1 };
+  cltts_counter_add (CLTTS_COUNT_DEVICE_ALLOCATIONS, 1);
+  cltts_counter_add (CLTTS_COUNT_DEVICE_BYTES, (gint64) size);
+  return self;
+}
+
+void
+cltts_buffer_free (ClttsBuffer *self)
+{
+  cltts_counter_add (CLTTS_COUNT_DEVICE_BYTES, -(gint64) self->size);
+  clReleaseMemObject (self->mem);
+  g_free (self);
+}
+
+gboolean
+cltts_buffer_write (ClttsBuffer *self, gsize offset, gconstpointer data, gsize size, GError **error)
+{
+  cl_int status;
+
+  if (!cltts_exit_guard_enter (error))
+    return FALSE;
+  status = clEnqueueWriteBuffer (
+      self->device->queue, self->mem, CL_TRUE, offset, size, data, 0, NULL, NULL);
+  cltts_exit_guard_leave ();
+  return cltts_device_check (self->device, status, "upload data", error);
+}
+
+gboolean
+cltts_buffer_fill (ClttsBuffer *self, gfloat value, GError **error)
+{
+  cl_int status;
+
+  if (!cltts_exit_guard_enter (error))
+    return FALSE;
+  status = clEnqueueFillBuffer (
+      self->device->queue, self->mem, &value, sizeof (value), 0, self->size, 0, NULL, NULL);
+  if (status == CL_SUCCESS)
+    status = clFinish (self->device->queue);
+  cltts_exit_guard_leave ();
+  return cltts_device_check (self->device, status, "fill a buffer", error);
+}

@@ -1,0 +1,23 @@
+/* Device memory, checked against the device's limit and counted. */
+#pragma once
+
+#include "opencl/device.h"
+
+typedef struct {
+  ClttsDevice *device; /* not owned; must outlive the buffer */
+  cl_mem mem;
+  gsize size;
+  guint64 serial; /* never repeats, unlike an address */
+} ClttsBuffer;
+
+/* Any thread. The contents are undefined. When memory is short, the scratch
+ * pool is emptied before this fails. */
+ClttsBuffer *cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error);
+void cltts_buffer_free (ClttsBuffer *self);
+
+/* On the worker. Both block until the device is done. */
+gboolean cltts_buffer_write (
+    ClttsBuffer *self, gsize offset, gconstpointer data, gsize size, GError **error);
+gboolean cltts_buffer_fill (ClttsBuffer *self, gfloat value, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsBuffer, cltts_buffer_free)

@@ -1,0 +1,143 @@
+#include "opencl/device.h"
+
+#include "opencl/error.h"
+#include "opencl/programs.h"
+#include "opencl/scratch.h"
+
+static GMutex open_lock; /* held while opening, so that it happens once */
+static GMutex registry_lock;
+static GList *shared; /* under registry_lock; holds no references */
+
+static void
+device_free (ClttsDevice *self)
+{
+  g_clear_pointer (&self->worker, cltts_worker_free);
+  g_clear_pointer (&self->scratch, cltts_scratch_free);
+  g_clear_pointer (&self->programs, cltts_programs_free);
+  if (self->queue)
+    clReleaseCommandQueue (self->queue);
+  if (self->context)
+    clReleaseContext (self->context);
+  g_free (self);
+}
+
+ClttsDevice *
+cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels, GError **error)
+{
+  ClttsDevice *self = g_new0 (ClttsDevice, 1);
+  cl_int status;
+
+  self->refs = 1;
+  self->info = *info;
+  self->kernels = kernels;
+  if (kernels == CLTTS_KERNELS_GPU)
+    self->vector_width = 4;
+  else
+    self->vector_width = info->vector_width >= 16 ? 16 : 8;
+
+  self->context = clCreateContext (NULL, 1, &info->id, NULL, NULL, &status);
+  if (status == CL_SUCCESS)
+    self->queue = clCreateCommandQueue (self->context, info->id, 0, &status);
+  if (cltts_cl_check (status, "open the device", error))
+    self->worker = cltts_worker_new (error);
+  if (!self->worker) {
+    device_free (self);
+    return NULL;
+  }
+
+  self->programs = cltts_programs_new (self);
+  self->scratch = cltts_scratch_new (self);
+  return self;
+}
+
+static gboolean
+choose_kernels (const ClttsDeviceInfo *info, ClttsKernels *kernels, GError **error)
+{
+  const gchar *name = g_getenv ("CLTTS_KERNELS");
+
+  if (!name || !*name)
+    name = info->is_cpu ? "cpu" : "gpu";
+  *kernels = g_str_equal (name, "cpu") ? CLTTS_KERNELS_CPU : CLTTS_KERNELS_GPU;
+  if (g_str_equal (name, "cpu") || g_str_equal (name, "gpu"))
+    return TRUE;
+
+  g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_INVALID,
+      "CLTTS_KERNELS is \"%s\". Set it to cpu or gpu, or unset it.", name);
+  return FALSE;
+}
+
+static ClttsDevice *
+find_shared (cl_device_id id, ClttsKernels kernels)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+
+  for (GList *link = shared; link; link = link->next) {
+    ClttsDevice *device = link->data;
+
+    if (device->info.id == id && device->kernels == kernels) {
+      device->refs++;
+      return device;
+    }
+  }
+  return NULL;
+}
+
+ClttsDevice *
+cltts_device_get (const gchar *choice, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&open_lock);
+  g_autoptr (GArray) devices = cltts_discovery_list (error);
+  const ClttsDeviceInfo *info = devices ? cltts_discovery_choose (devices, choice, error) : NULL;
+  ClttsKernels kernels;
+  ClttsDevice *self;
+
+  if (!info || !choose_kernels (info, &kernels, error))
+    return NULL;
+  self = find_shared (info->id, kernels);
+  if (self)
+    return self;
+
+  self = cltts_device_new (info, kernels, error);
+  if (self) {
+    g_mutex_lock (&registry_lock);
+    shared = g_list_prepend (shared, self);
+    g_mutex_unlock (&registry_lock);
+  }
+  return self;
+}
+
+ClttsDevice *
+cltts_device_ref (ClttsDevice *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+
+  self->refs++;
+  return self;
+}
+
+void
+cltts_device_unref (ClttsDevice *self)
+{
+  gboolean last;
+
+  g_mutex_lock (&registry_lock);
+  last = --self->refs == 0;
+  if (last)
+    shared = g_list_remove (shared, self);
+  g_mutex_unlock (&registry_lock);
+
+  if (last)
+    device_free (self);
+}
+
+gboolean
+cltts_device_check (ClttsDevice *self, gint status, const gchar *action, GError **error)
+{
+  if (cltts_cl_check (status, action, error))
+    return TRUE;
+
+  g_mutex_lock (&registry_lock);
+  shared = g_list_remove (shared, self);
+  g_mutex_unlock (&registry_lock);
+  return FALSE;
+}

@@ -1,0 +1,48 @@
+/* An open OpenCL device: its context, queue, worker, programs and scratch
+ * pool, shared by everything in the process that runs on it. */
+#pragma once
+
+#include "opencl/discovery.h"
+#include "opencl/worker.h"
+
+typedef struct _ClttsPrograms ClttsPrograms;
+typedef struct _ClttsScratch ClttsScratch;
+
+/* Which variant of each heavy op is used. Either runs on any device. */
+typedef enum {
+  CLTTS_KERNELS_CPU,
+  CLTTS_KERNELS_GPU,
+} ClttsKernels;
+
+/* The fields do not change while the device is open. */
+typedef struct {
+  ClttsDeviceInfo info;
+  ClttsKernels kernels;
+  guint vector_width; /* the floats in a kernel's vector */
+  cl_context context;
+  cl_command_queue queue; /* for the worker alone */
+  ClttsWorker *worker;
+  ClttsPrograms *programs;
+  ClttsScratch *scratch;
+  /*< private >*/
+  guint refs; /* under the registry's lock */
+} ClttsDevice;
+
+/* Shares the device that @choice names (see cltts_discovery_choose()), and
+ * opens it if nobody has. CLTTS_KERNELS=cpu|gpu overrides its kernel family.
+ * Returns: (transfer full) */
+ClttsDevice *cltts_device_get (const gchar *choice, GError **error);
+
+/* Opens a device that is not shared, with the limits that @info claims.
+ * Returns: (transfer full) */
+ClttsDevice *cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels, GError **error);
+
+ClttsDevice *cltts_device_ref (ClttsDevice *self);
+/* The last reference must not be dropped on the device's worker. */
+void cltts_device_unref (ClttsDevice *self);
+
+/* cltts_cl_check() for calls on the queue. A failure there may mean that the
+ * context is lost, so the next cltts_device_get() opens the device anew. */
+gboolean cltts_device_check (ClttsDevice *self, gint status, const gchar *action, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsDevice, cltts_device_unref)

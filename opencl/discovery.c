@@ -1,0 +1,168 @@
+#include "opencl/discovery.h"
+
+#include <gmodule.h>
+#include <string.h>
+
+#include "opencl/error.h"
+#include "opencl/exit-guard.h"
+
+#define MAX_PLATFORMS 16
+#define MAX_DEVICES 64
+#define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
+
+#define QUERY(id, key, field) \
+  (clGetDeviceInfo (id, key, sizeof (field), &(field), NULL) == CL_SUCCESS)
+
+static gboolean
+describe (cl_platform_id platform, cl_device_id id, ClttsDeviceInfo *info)
+{
+  cl_device_type type = 0;
+  cl_bool available = CL_FALSE, compiles = CL_FALSE, unified = CL_FALSE;
+  gboolean ok = clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof (info->platform),
+                    info->platform, NULL) == CL_SUCCESS &&
+      QUERY (id, CL_DEVICE_NAME, info->name) && QUERY (id, CL_DRIVER_VERSION, info->driver) &&
+      QUERY (id, CL_DEVICE_VERSION, info->version) && QUERY (id, CL_DEVICE_TYPE, type) &&
+      QUERY (id, CL_DEVICE_AVAILABLE, available) &&
+      QUERY (id, CL_DEVICE_COMPILER_AVAILABLE, compiles) &&
+      QUERY (id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified) &&
+      QUERY (id, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units) &&
+      QUERY (id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, info->vector_width) &&
+      QUERY (id, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->max_group_size) &&
+      QUERY (id, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory) &&
+      QUERY (id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_buffer) &&
+      QUERY (id, CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory);
+
+  info->id = id;
+  info->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  info->is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
+  info->shares_host_memory = unified != CL_FALSE;
+  g_strstrip (info->name);
+  return ok && available && compiles;
+}
+
+static void
+add_platform (GArray *devices, cl_platform_id platform)
+{
+  cl_device_id ids[MAX_DEVICES];
+  cl_uint n = 0;
+
+  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &n) != CL_SUCCESS)
+    return;
+  for (guint i = 0; i < MIN (n, MAX_DEVICES); i++) {
+    ClttsDeviceInfo info = { .index = devices->len };
+
+    if (describe (platform, ids[i], &info))
+      g_array_append_val (devices, info);
+  }
+}
+
+static void
+explain_no_device (guint n_platforms, GError **error)
+{
+  g_autofree gchar *hidden = cltts_discovery_hidden_driver (NULL);
+  const gchar *remedy = n_platforms == 0
+      ? "Install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian: apt install "
+        "pocl-opencl-icd)."
+      : "A driver is installed but offers none: PoCL needs a folder that it can write (set "
+        "POCL_CACHE_DIR), and Mesa's rusticl needs RUSTICL_ENABLE.";
+
+  g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_NO_DEVICE, "No OpenCL device was found. %s",
+      hidden ? hidden : remedy);
+}
+
+GArray *
+cltts_discovery_list (GError **error)
+{
+  /* Drivers initialise on their first query, and not all do so safely. */
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (ClttsDeviceInfo));
+  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_uint n = 0;
+
+  if (clGetPlatformIDs (MAX_PLATFORMS, platforms, &n) != CL_SUCCESS)
+    n = 0;
+  for (guint i = 0; i < MIN (n, MAX_PLATFORMS); i++)
+    add_platform (devices, platforms[i]);
+  cltts_exit_guard_install ();
+
+  if (devices->len == 0) {
+    explain_no_device (n, error);
+    return NULL;
+  }
+  return g_steal_pointer (&devices);
+}
+
+static gboolean
+matches (const ClttsDeviceInfo *info, const gchar *choice)
+{
+  g_autofree gchar *wanted = g_ascii_strdown (choice, -1);
+  g_autofree gchar *full = g_strdup_printf ("%s\n%s", info->name, info->platform);
+  g_autofree gchar *name = g_ascii_strdown (full, -1);
+  guint64 index;
+
+  if (g_str_equal (wanted, "auto"))
+    return TRUE;
+  if (g_str_equal (wanted, "gpu"))
+    return info->is_gpu;
+  if (g_str_equal (wanted, "cpu"))
+    return info->is_cpu;
+  /* A longer number is a model's, as in "4090". */
+  if (g_ascii_string_to_unsigned (wanted, 10, 0, MAX_DEVICES, &index, NULL))
+    return index == info->index;
+  return strstr (name, wanted) != NULL;
+}
+
+/* A card of its own beats an integrated GPU, which beats a CPU. */
+static guint64
+merit (const ClttsDeviceInfo *info)
+{
+  guint64 kind = info->is_gpu ? 1 + !info->shares_host_memory : 0;
+
+  return kind << 32 | info->compute_units;
+}
+
+const ClttsDeviceInfo *
+cltts_discovery_choose (const GArray *devices, const gchar *choice, GError **error)
+{
+  g_autoptr (GString) present = g_string_new (NULL);
+  g_autofree gchar *hidden = NULL;
+  const ClttsDeviceInfo *best = NULL;
+
+  for (guint i = 0; i < devices->len; i++) {
+    const ClttsDeviceInfo *info = &g_array_index (devices, ClttsDeviceInfo, i);
+
+    g_string_append_printf (present, "%s%u (%s)", i ? ", " : "", info->index, info->name);
+    if (matches (info, choice) && (!best || merit (info) > merit (best)))
+      best = info;
+  }
+  if (best)
+    return best;
+
+  hidden = cltts_discovery_hidden_driver (devices);
+  g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_NO_DEVICE,
+      "No OpenCL device matches \"%s\". Set \"device\" to auto or to one that `cltts devices` "
+      "lists: %s.%s%s",
+      choice, present->str, hidden ? " " : "", hidden ? hidden : "");
+  return NULL;
+}
+
+gchar *
+cltts_discovery_hidden_driver (const GArray *devices)
+{
+  GModule *library;
+
+  for (guint i = 0; devices && i < devices->len; i++) {
+    if (strstr (g_array_index (devices, ClttsDeviceInfo, i).platform, "NVIDIA"))
+      return NULL;
+  }
+
+  library = g_module_open (NVIDIA_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  if (!library)
+    return NULL;
+  g_module_close (library);
+  return g_strdup (
+      "NVIDIA's OpenCL library is installed but offers no device, as in containers that do not "
+      "register it. Write the line \"" NVIDIA_LIBRARY
+      "\" to nvidia.icd in /etc/OpenCL/vendors, or in a folder named by OCL_ICD_VENDORS.");
+}

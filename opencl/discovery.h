@@ -1,0 +1,35 @@
+/* Lists the machine's OpenCL devices and picks one by name. */
+#pragma once
+
+#include <CL/cl.h>
+#include <glib.h>
+
+typedef struct {
+  cl_device_id id;
+  guint index;
+  gchar name[256];
+  gchar platform[256];
+  gchar driver[256];
+  gchar version[256];
+  gboolean is_cpu;
+  gboolean is_gpu;
+  gboolean shares_host_memory;
+  guint compute_units;
+  guint vector_width;
+  gsize max_group_size;
+  guint64 memory;
+  guint64 max_buffer;
+  guint64 local_memory;
+} ClttsDeviceInfo;
+
+/* Returns: (transfer full) (element-type ClttsDeviceInfo): at least one device */
+GArray *cltts_discovery_list (GError **error);
+
+/* @choice is "auto", "gpu", "cpu", an index, or part of a name.
+ * Returns: (transfer none): an element of @devices */
+const ClttsDeviceInfo *cltts_discovery_choose (
+    const GArray *devices, const gchar *choice, GError **error);
+
+/* Returns: (transfer full) (nullable): advice, if NVIDIA's OpenCL library is
+ * installed but none of @devices (nullable) comes from it */
+gchar *cltts_discovery_hidden_driver (const GArray *devices);

@@ -1,0 +1,104 @@
+#include "opencl/feed.h"
+
+struct _ClttsFeed {
+  ClttsDevice *device;
+  GCancellable *cancellable;
+  GMutex lock; /* guards all below */
+  GCond finished;
+  guint in_flight;
+  GError *error;
+};
+
+typedef struct {
+  ClttsFeedFunc func;
+  gpointer data;
+  GDestroyNotify destroy;
+} Task;
+
+ClttsFeed *
+cltts_feed_new (ClttsDevice *device, GCancellable *cancellable)
+{
+  ClttsFeed *self = g_new0 (ClttsFeed, 1);
+
+  self->device = cltts_device_ref (device);
+  g_set_object (&self->cancellable, cancellable);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->finished);
+  return self;
+}
+
+void
+cltts_feed_free (ClttsFeed *self)
+{
+  cltts_feed_drain (self, NULL);
+  cltts_device_unref (self->device);
+  g_clear_object (&self->cancellable);
+  g_clear_error (&self->error);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->finished);
+  g_free (self);
+}
+
+static void
+run_task (gpointer data, gpointer user_data)
+{
+  g_autofree Task *task = data;
+  ClttsFeed *self = user_data;
+  GError *error = NULL;
+
+  if (!cltts_feed_failed (self) && !task->func (task->data, &error))
+    cltts_feed_fail (self, error);
+  if (task->destroy)
+    task->destroy (task->data);
+
+  g_mutex_lock (&self->lock);
+  self->in_flight--;
+  g_cond_signal (&self->finished);
+  g_mutex_unlock (&self->lock);
+}
+
+void
+cltts_feed_push (ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNotify destroy)
+{
+  g_mutex_lock (&self->lock);
+  while (self->in_flight >= CLTTS_FEED_DEPTH)
+    g_cond_wait (&self->finished, &self->lock);
+  self->in_flight++;
+  g_mutex_unlock (&self->lock);
+
+  cltts_worker_post (self->device->worker, run_task,
+      g_memdup2 (&(Task){ func, data, destroy }, sizeof (Task)), self);
+}
+
+void
+cltts_feed_fail (ClttsFeed *self, GError *error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (self->error)
+    g_error_free (error);
+  else
+    self->error = error;
+}
+
+gboolean
+cltts_feed_failed (ClttsFeed *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->error || g_cancellable_set_error_if_cancelled (self->cancellable, &self->error);
+}
+
+gboolean
+cltts_feed_drain (ClttsFeed *self, GError **error)
+{
+  g_mutex_lock (&self->lock);
+  while (self->in_flight > 0)
+    g_cond_wait (&self->finished, &self->lock);
+  g_mutex_unlock (&self->lock);
+
+  if (!cltts_feed_failed (self))
+    return TRUE;
+  g_propagate_error (error, g_error_copy (self->error));
+  return FALSE;
+}

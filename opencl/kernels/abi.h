@@ -1,0 +1,76 @@
+/* What host and kernels must agree on. Valid both as C and as OpenCL C. */
+#ifndef CLTTS_ABI_H
+#define CLTTS_ABI_H
+
+#define CLTTS_ROW_VALUES 4
+
+/* One row of a batch in one run. It covers the frames [start, end) of a
+ * sequence of `length` frames; a row with no frames is left out. */
+typedef struct {
+  int slot;
+  int start;
+  int end;
+  int length;
+  unsigned int key[2];           /* of the row's noise */
+  float value[CLTTS_ROW_VALUES]; /* settings, as the model assigns them */
+} ClttsRow;
+
+/* Where a tensor lies: rows, then positions, then channels. Sizes are in floats. */
+typedef struct {
+  unsigned int offset;
+  unsigned int row_stride;
+  int stride;
+  int channels; /* 0 for an operand that is absent */
+  int by_slot;  /* its rows are slots, not rows of the batch */
+  /* A frame has `rate` positions. They run `lag` behind the row's frames, and
+   * end `tail` past its length. Memory holds `lead` unused ones before position
+   * 0. With no rate, a row has `fixed` positions. */
+  int rate;
+  int lag;
+  int lead;
+  int tail;
+  int fixed;
+  /* Each slot keeps the `depth` positions before the run's in a ring. */
+  int depth;
+  unsigned int ring_offset;
+  unsigned int ring_stride;
+} ClttsView;
+
+/* The first position that a run holds, and the one past its last. */
+static inline int
+cltts_view_begin (ClttsView view, ClttsRow row)
+{
+  int begin = row.start * view.rate - view.lag;
+
+  return begin > 0 ? begin : 0;
+}
+
+static inline int
+cltts_view_end (ClttsView view, ClttsRow row)
+{
+  int end = row.end * view.rate - view.lag + view.fixed;
+  int last = row.length * view.rate + view.tail + view.fixed;
+
+  if (row.end <= row.start)
+    return 0;
+  return end < last ? end : last;
+}
+
+/* Convolutions sum over blocks of this many input channels. */
+#define CLTTS_CONV_BLOCK 16
+
+typedef struct {
+  int taps;
+  int dilation;
+  int left;          /* positions that the first tap looks back */
+  int panels;        /* of packed columns, in all */
+  float slope;       /* of the leaky ReLU on the input */
+  float scale;       /* of the result */
+  unsigned int bias; /* its offset in the weights */
+  /* How the work is divided. None of these changes a bit of the result. */
+  int tile;
+  int panels_per_group;
+  int blocks_per_pass;
+} ClttsConvArgs;
+
+#endif

@@ -1,0 +1,129 @@
+/* Vectors of WIDTH floats, and tensor addressing.
+ *
+ * A launch has three axes: lanes, tiles of positions, rows of the batch. */
+#include "abi.h"
+
+/* Every fma is written out, so that no two copies of a loop round differently. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_ (a, b)
+#define floatv PASTE (float, WIDTH)
+#define vloadv PASTE (vload, WIDTH)
+#define vstorev PASTE (vstore, WIDTH)
+
+#define INLINE static inline __attribute__ ((always_inline))
+#define KERNEL(lanes, positions) \
+  kernel __attribute__ ((reqd_work_group_size (lanes, positions, 1))) void
+
+/* The first arguments of every kernel, and the two that a tensor takes. */
+#define PLAN global const ClttsRow *rows, global float *history
+#define TENSOR(name) global float *name##_base, ClttsView name##_view
+#define OPEN(name) open_tensor (name##_base, name##_view, rows, history)
+
+/* One row's part of a tensor. */
+typedef struct {
+  global float *data;
+  global float *ring;
+  int begin;
+  int end;
+  int stride;
+  int channels;
+  int depth;
+} Tensor;
+
+INLINE Tensor
+open_tensor (global float *base, ClttsView view, PLAN)
+{
+  int index = get_global_id (2);
+  ClttsRow row = rows[index];
+  Tensor t;
+
+  t.data = base + view.offset + (size_t) (view.by_slot ? row.slot : index) * view.row_stride;
+  t.ring = history + view.ring_offset + (size_t) row.slot * view.ring_stride;
+  t.begin = cltts_view_begin (view, row);
+  t.end = cltts_view_end (view, row);
+  t.data += (t.begin - max (row.start * view.rate - view.lag, -view.lead)) * view.stride;
+  t.stride = view.stride;
+  t.channels = view.channels;
+  t.depth = view.depth;
+  return t;
+}
+
+/* A position of this run. */
+INLINE global float *
+at (Tensor t, int position)
+{
+  return t.data + (size_t) (position - t.begin) * t.stride;
+}
+
+/* A position of this run or of an earlier one. */
+INLINE global float *
+recall (Tensor t, int position)
+{
+  return position >= t.begin ? at (t, position) : t.ring + (position % t.depth) * t.channels;
+}
+
+/* Outside its sequence, a tensor reads as zero. */
+INLINE bool
+exists (Tensor t, int position)
+{
+  return position >= 0 && position < t.end;
+}
+
+/* The first @count floats at @p, then zeros. */
+INLINE floatv
+load (global const float *p, int count)
+{
+  float lanes[WIDTH];
+
+  if (count >= WIDTH)
+    return vloadv (0, p);
+  for (int i = 0; i < WIDTH; i++)
+    lanes[i] = i < count ? p[i] : 0.0f;
+  return vloadv (0, lanes);
+}
+
+INLINE void
+store (floatv value, global float *p, int count)
+{
+  float lanes[WIDTH];
+
+  if (count >= WIDTH) {
+    vstorev (value, 0, p);
+    return;
+  }
+  vstorev (value, 0, lanes);
+  for (int i = 0; i < count; i++)
+    p[i] = lanes[i];
+}
+
+INLINE float
+sum_lanes (floatv v)
+{
+#if WIDTH == 16
+  float8 eight = v.lo + v.hi;
+  float4 four = eight.lo + eight.hi;
+#elif WIDTH == 8
+  float4 four = v.lo + v.hi;
+#else
+  float4 four = v;
+#endif
+  float2 two = four.lo + four.hi;
+
+  return two.x + two.y;
+}
+
+INLINE floatv
+leaky_relu (floatv x, float slope)
+{
+  floatv scaled = x * slope;
+
+  return x > scaled ? x : scaled;
+}
+
+INLINE floatv
+sigmoid (floatv x)
+{
+  return 1.0f / (1.0f + exp (-x));
+}

@@ -1,0 +1,83 @@
+/* What follows a convolution's sums, in this order:
+ *   bias, the row's bias, the gate, the residuals, the scale.
+ *
+ * Sums come in panels of two vectors. With GATED these are the tanh's and the
+ * sigmoid's inputs for the same columns; otherwise they are neighbours. */
+
+#define CONV_ARGUMENTS \
+  PLAN, TENSOR (y), TENSOR (x), TENSOR (row_bias), TENSOR (first), TENSOR (second), \
+      global const float *weights, ClttsConvArgs conv
+
+#define OPEN_EPILOGUE() \
+  ((Epilogue){ \
+      OPEN (y), OPEN (row_bias), OPEN (first), OPEN (second), weights + conv.bias, conv.scale })
+
+typedef struct {
+  Tensor y;
+  Tensor row_bias;
+  Tensor first;
+  Tensor second;
+  global const float *bias;
+  float scale;
+} Epilogue;
+
+/* One position's operands; those that are absent are null. */
+typedef struct {
+  global float *y;
+  global const float *first;
+  global const float *second;
+} Targets;
+
+INLINE Targets
+find_targets (const Epilogue *e, int position)
+{
+  Targets t = { at (e->y, position), 0, 0 };
+
+  if (e->first.channels)
+    t.first = recall (e->first, position);
+  if (e->second.channels)
+    t.second = recall (e->second, position);
+  return t;
+}
+
+INLINE floatv
+add_biases (const Epilogue *e, floatv sum, int column, int count)
+{
+  sum += load (e->bias + column, count);
+  if (e->row_bias.channels)
+    sum += load (e->row_bias.data + column, count);
+  return sum;
+}
+
+INLINE void
+write_result (const Epilogue *e, Targets t, floatv value, int column, int count)
+{
+  if (t.first)
+    value += load (t.first + column, count);
+  if (t.second)
+    value += load (t.second + column, count);
+  store (value * e->scale, t.y + column, count);
+}
+
+/* @whole promises that no column of the panel lies past the tensor's last. */
+INLINE void
+finish_panel (const Epilogue *e, Targets t, int panel, floatv a, floatv b, bool whole)
+{
+#if GATED
+  int column = panel * WIDTH;
+  int count = whole ? WIDTH : e->y.channels - column;
+
+  a = add_biases (e, a, column, count);
+  b = add_biases (e, b, e->y.channels + column, count);
+  /* tanh (a) = 2 sigmoid (2 a) - 1 */
+  write_result (e, t, (2.0f * sigmoid (2.0f * a) - 1.0f) * sigmoid (b), column, count);
+#else
+  int column = panel * 2 * WIDTH;
+  int count = whole ? 2 * WIDTH : e->y.channels - column;
+
+  write_result (e, t, add_biases (e, a, column, count), column, count);
+  column += WIDTH;
+  count -= WIDTH;
+  write_result (e, t, add_biases (e, b, column, count), column, count);
+#endif
+}

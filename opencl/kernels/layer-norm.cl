@@ -1,0 +1,59 @@
+/* y = residual + act (gamma (x - mean) / sqrt (variance + epsilon) + beta),
+ * over channels. Weights are gamma, then beta. */
+#include "common.h"
+
+/* x Phi (x), with erf by Abramowitz and Stegun's 7.1.26: within 1.5e-7, and
+ * a vector operation where drivers' own erf is a scalar call. */
+INLINE floatv
+gelu (floatv x)
+{
+  floatv z = fabs (x) * M_SQRT1_2_F;
+  floatv t = 1.0f / (1.0f + 0.3275911f * z);
+  floatv series = t *
+      (0.254829592f +
+          t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
+  floatv tail = 0.5f * series * exp (-z * z);
+
+  return x * (x < 0.0f ? tail : 1.0f - tail);
+}
+
+KERNEL (1, GROUP)
+run (PLAN, TENSOR (y), TENSOR (x), TENSOR (residual), global const float *weights, float epsilon,
+    int with_gelu)
+{
+  Tensor x = OPEN (x), y = OPEN (y), residual = OPEN (residual);
+  int position = y.begin + get_global_id (1);
+  global const float *in;
+  floatv sum = 0.0f, squares = 0.0f;
+  float mean, rest = 0.0f, scale;
+  int c;
+
+  if (position >= y.end)
+    return;
+
+  in = at (x, position);
+  for (c = 0; c < CHANNELS; c += WIDTH)
+    sum += load (in + c, CHANNELS - c);
+  mean = sum_lanes (sum) / CHANNELS;
+  for (c = 0; c + WIDTH <= CHANNELS; c += WIDTH) {
+    floatv centred = vloadv (0, in + c) - mean;
+
+    squares = fma (centred, centred, squares);
+  }
+  for (; c < CHANNELS; c++)
+    rest = fma (in[c] - mean, in[c] - mean, rest);
+  scale = 1.0f / sqrt ((sum_lanes (squares) + rest) / CHANNELS + epsilon);
+
+#pragma nounroll
+  for (c = 0; c < CHANNELS; c += WIDTH) {
+    int count = CHANNELS - c;
+    floatv value = fma ((load (in + c, count) - mean) * scale, load (weights + c, count),
+        load (weights + CHANNELS + c, count));
+
+    if (with_gelu)
+      value = gelu (value);
+    if (residual.channels)
+      value += load (recall (residual, position) + c, count);
+    store (value, at (y, position) + c, count);
+  }
+}

@@ -1,0 +1,78 @@
+/* What an op needs to add itself to a plan. Not for model code. */
+#pragma once
+
+#include "opencl/plan.h"
+
+#define CLTTS_DIV_UP(a, b) (((a) + (b) -1) / (b))
+#define CLTTS_ROUND_UP(a, b) (CLTTS_DIV_UP (a, b) * (b))
+
+typedef struct _ClttsStorage ClttsStorage;
+
+struct _ClttsTensor {
+  ClttsView view; /* its offset is within the storage */
+  ClttsStorage *storage;
+};
+
+typedef enum {
+  CLTTS_ARG_END,
+  CLTTS_ARG_TENSOR,
+  CLTTS_ARG_BUFFER,
+  CLTTS_ARG_VALUE,
+  CLTTS_ARG_LOCAL,
+} ClttsArgKind;
+
+typedef struct {
+  ClttsArgKind kind;
+  gconstpointer data;
+  gsize size;
+} ClttsArg;
+
+/* A NULL tensor reaches the kernel with no channels. Values are copied. */
+#define CLTTS_TENSOR(tensor) \
+  { \
+    CLTTS_ARG_TENSOR, (tensor), 0 \
+  }
+#define CLTTS_BUFFER(buffer) \
+  { \
+    CLTTS_ARG_BUFFER, (buffer), 0 \
+  }
+#define CLTTS_VALUE(value) \
+  { \
+    CLTTS_ARG_VALUE, &(value), sizeof (value) \
+  }
+#define CLTTS_LOCAL(bytes) \
+  { \
+    CLTTS_ARG_LOCAL, NULL, (bytes) \
+  }
+
+#define CLTTS_MAX_ARGS 12
+
+/* Zero means one, in every size. */
+typedef struct {
+  const gchar *kernel;  /* a static string */
+  const gchar *defines; /* nullable */
+  guint lanes;          /* work-items on the first axis */
+  guint group[2];       /* the work-group; all zero for a light op's, of GROUP items */
+  guint tile;           /* positions for each work-item */
+  guint max_positions;  /* nonzero to cover no more than this many */
+  /* The kernel's arguments after PLAN. The first is a tensor: each run
+   * launches enough work-groups for its positions. */
+  ClttsArg args[CLTTS_MAX_ARGS];
+} ClttsLaunch;
+
+void cltts_plan_add_launch (ClttsPlan *self, const ClttsLaunch *launch);
+
+ClttsDevice *cltts_plan_device (ClttsPlan *self);
+const ClttsPlanParams *cltts_plan_params (ClttsPlan *self);
+
+/* Fails the plan unless @condition holds. Returns: whether the plan is sound */
+gboolean cltts_plan_expect (ClttsPlan *self, gboolean condition, const gchar *what);
+
+/* A temporary on the time axis of @like. */
+ClttsTensor *cltts_plan_temporary (ClttsPlan *self, const ClttsView *like, guint channels);
+/* Another description of the storage of @tensor, with no history yet. */
+ClttsTensor *cltts_plan_alias (ClttsPlan *self, const ClttsTensor *tensor);
+
+/* States that to make a position of @y, a kernel reads @x (nullable) from
+ * @back positions before it. @x keeps as much history as that takes. */
+void cltts_plan_reads (ClttsPlan *self, const ClttsTensor *y, ClttsTensor *x, guint back);

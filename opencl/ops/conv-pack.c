@@ -1,0 +1,132 @@
+/* The weight layouts that the convolution kernels read. */
+#include "opencl/ops/conv-private.h"
+
+#define BLOCK CLTTS_CONV_BLOCK
+
+/* Where one column of the packed matrix lies. */
+typedef struct {
+  gsize first; /* the offset of its first weight */
+  gsize pitch; /* from one input channel to the next */
+} Column;
+
+static Column
+find_column (const ClttsConv *self, guint column, guint width, guint lanes)
+{
+  gsize depth = (gsize) CLTTS_ROUND_UP (self->inputs, BLOCK) * self->args.taps;
+  gsize pitch = (gsize) 2 * lanes * width;
+  gsize panel = column / (2 * width), half = column / width % 2;
+
+  if (self->kind == CLTTS_CONV_GATED) {
+    half = column / self->outputs;
+    column %= self->outputs;
+    panel = column / width;
+  }
+  return (Column){
+    panel / lanes * depth * pitch + (half * lanes + panel % lanes) * width + column % width, pitch
+  };
+}
+
+static void
+pack_column (
+    const ClttsConv *self, const ClttsConvSpec *spec, guint column, Column place, gfloat *packed)
+{
+  ClttsArray weight =
+      self->kind == CLTTS_CONV_TRANSPOSED ? cltts_array_swap (spec->weight, 0, 1) : spec->weight;
+  guint output = column % weight.size[0], phase = column / weight.size[0];
+  guint taps = self->args.taps;
+
+  for (guint input = 0; input < self->inputs; input++) {
+    gfloat *to =
+        packed + place.first + ((gsize) input / BLOCK * taps * BLOCK + input % BLOCK) * place.pitch;
+
+    for (guint tap = 0; tap < taps; tap++, to += BLOCK * place.pitch) {
+      /* Transposed: y[n s + phase] = sum over m of x[n - m] w[phase + m s] */
+      guint source =
+          self->kind == CLTTS_CONV_TRANSPOSED ? phase + (taps - 1 - tap) * self->stride : tap;
+
+      if (source < weight.size[2])
+        *to = spec->scale * cltts_array_get (&weight, output, input, source);
+    }
+  }
+}
+
+static void
+pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
+{
+  guint width = weights->device->vector_width;
+  guint lanes = weights->device->kernels == CLTTS_KERNELS_GPU ? CLTTS_CONV_GPU_LANES : 1;
+  guint columns = self->outputs * (self->kind == CLTTS_CONV_GATED ? 2 : 1);
+  guint panels = self->kind == CLTTS_CONV_GATED ? CLTTS_DIV_UP (self->outputs, width)
+                                                : CLTTS_DIV_UP (columns, 2 * width);
+  gsize count = (gsize) CLTTS_ROUND_UP (panels, lanes) * 2 * width *
+      CLTTS_ROUND_UP (self->inputs, BLOCK) * self->args.taps;
+  gfloat *packed = cltts_weights_stage (weights, count + columns);
+
+  if (!packed)
+    return;
+  for (guint column = 0; column < columns; column++) {
+    pack_column (self, spec, column, find_column (self, column, width, lanes), packed);
+    if (spec->bias.data)
+      packed[count + column] =
+          spec->scale * cltts_array_get (&spec->bias, column % spec->bias.size[0], 0, 0);
+  }
+  self->args.panels = (gint) panels;
+  self->args.bias = count;
+  self->weights = cltts_weights_upload (weights, packed, count + columns);
+}
+
+/* [tap][channel], then the bias. */
+static void
+pack_taps (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
+{
+  ClttsArray by_tap = cltts_array_swap (spec->weight, 0, 2);
+  gsize count = cltts_array_count (&by_tap);
+  gfloat *packed = cltts_weights_stage (weights, count + self->outputs);
+
+  if (!packed)
+    return;
+  cltts_array_copy (&by_tap, spec->scale, packed);
+  if (spec->bias.data)
+    cltts_array_copy (&spec->bias, spec->scale, packed + count);
+  self->args.bias = count;
+  self->weights = cltts_weights_upload (weights, packed, count + self->outputs);
+}
+
+const ClttsConv *
+cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
+{
+  ClttsConv *self = cltts_weights_alloc (weights, sizeof (ClttsConv));
+  ClttsConvSpec spec = *given;
+  const guint *size = spec.weight.size;
+
+  if (cltts_feed_failed (weights->feed))
+    return NULL;
+  if (spec.scale == 0)
+    spec.scale = 1;
+  *self = (ClttsConv){ .kind = spec.kind,
+    .inputs = size[1],
+    .outputs = size[0],
+    .stride = 1,
+    .args = { .taps = (gint) size[2],
+        .dilation = (gint) MAX (spec.dilation, 1),
+        .left = (gint) spec.padding } };
+
+  if (spec.kind == CLTTS_CONV_GATED) {
+    self->outputs = size[0] / 2;
+  } else if (spec.kind == CLTTS_CONV_DEPTHWISE) {
+    self->inputs = size[0];
+  } else if (spec.kind == CLTTS_CONV_TRANSPOSED) {
+    self->stride = MAX (spec.stride, 1);
+    self->cut = spec.padding;
+    self->inputs = size[0];
+    self->outputs = size[1] * self->stride;
+    self->args.taps = (gint) CLTTS_DIV_UP (size[2], self->stride);
+    self->args.left = self->args.taps - 1;
+  }
+
+  if (spec.kind == CLTTS_CONV_DEPTHWISE || spec.kind == CLTTS_CONV_WAVEFORM)
+    pack_taps (self, weights, &spec);
+  else
+    pack_panels (self, weights, &spec);
+  return self->weights ? self : NULL;
+}

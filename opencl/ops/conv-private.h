@@ -1,0 +1,20 @@
+/* What the packing and the launching of convolutions share. */
+#pragma once
+
+#include "opencl/launch.h"
+#include "opencl/ops/conv.h"
+
+/* The GPU variant interleaves this many panels, one for each lane. */
+#define CLTTS_CONV_GPU_LANES 8
+
+/* A transposed convolution is held as a plain one with `stride` times the
+ * outputs, whose result is then read as `stride` times the positions. */
+struct _ClttsConv {
+  ClttsConvKind kind;
+  guint inputs;
+  guint outputs; /* of the kernel: after a gate, before that reading */
+  guint stride;
+  guint cut;
+  ClttsConvArgs args;
+  ClttsBuffer *weights;
+};

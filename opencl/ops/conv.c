@@ -1,0 +1,219 @@
+/* Places a convolution on the time axis, and divides it among work-groups. */
+#include "opencl/ops/conv-private.h"
+
+#define BLOCK CLTTS_CONV_BLOCK
+
+/* Six positions by two vectors fill the sixteen registers of AVX2. */
+#define CPU_ROWS 6
+#define CPU_TILE 96
+#define CPU_COLUMNS 128
+#define CPU_LOCAL_BYTES ((guint64) 256 * 1024)
+
+#define GPU_ROWS 4
+#define GPU_DEPTH 8
+
+typedef struct {
+  ClttsPlan *plan;
+  const ClttsConv *conv;
+  const ClttsConvOptions *with;
+  ClttsConvArgs args;
+  ClttsTensor *x;
+  ClttsTensor *y;
+} Call;
+
+#define TILED_ARGS(call) \
+  CLTTS_TENSOR ((call)->y), CLTTS_TENSOR ((call)->x), CLTTS_TENSOR ((call)->with->row_bias), \
+      CLTTS_TENSOR ((call)->with->residual), CLTTS_TENSOR ((call)->with->addend), \
+      CLTTS_BUFFER ((call)->conv->weights), CLTTS_VALUE ((call)->args)
+
+static guint
+halo (const ClttsConvArgs *args)
+{
+  return (args->taps - 1) * args->dilation;
+}
+
+/* Wide groups stage the input less often, but every core needs several. */
+static guint
+choose_panels (const Call *call, guint tile)
+{
+  const ClttsDevice *device = cltts_plan_device (call->plan);
+  guint tiles = CLTTS_DIV_UP (
+      cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed, tile);
+  guint panels = MIN (CPU_COLUMNS / (2 * device->vector_width), (guint) call->args.panels);
+
+  while (panels > 1 &&
+      CLTTS_DIV_UP (call->args.panels, panels) * tiles < 3 * device->info.compute_units)
+    panels /= 2;
+  return panels;
+}
+
+static void
+launch_cpu (Call *call)
+{
+  const ClttsDevice *device = cltts_plan_device (call->plan);
+  g_autofree gchar *defines =
+      g_strdup_printf ("-DROWS=%d -DGATED=%d", CPU_ROWS, call->conv->kind == CLTTS_CONV_GATED);
+  gsize budget = MIN (device->info.local_memory, CPU_LOCAL_BYTES) / sizeof (gfloat);
+  guint tile = CPU_TILE, panels = choose_panels (call, tile);
+  gsize panel = (gsize) tile * 2 * device->vector_width;
+  gsize block = (gsize) (tile + halo (&call->args)) * BLOCK;
+  gsize blocks;
+
+  while (panels > 1 && panels * panel > budget / 2)
+    panels /= 2;
+  if (!cltts_plan_expect (call->plan, panels * panel + block <= budget,
+          "a convolution whose reach fits in local memory"))
+    return;
+  blocks = MIN (CLTTS_DIV_UP (call->conv->inputs, BLOCK), (budget - panels * panel) / block);
+
+  call->args.tile = (gint) tile;
+  call->args.panels_per_group = (gint) panels;
+  call->args.blocks_per_pass = (gint) blocks;
+  cltts_plan_add_launch (call->plan,
+      &(ClttsLaunch){
+          .kernel = "conv-cpu",
+          .defines = defines,
+          .lanes = CLTTS_DIV_UP (call->args.panels, panels),
+          .group = { 1, 1 },
+          .tile = tile,
+          .args = { TILED_ARGS (call), CLTTS_LOCAL (blocks * block * sizeof (gfloat)),
+              CLTTS_LOCAL (panels * panel * sizeof (gfloat)) },
+      });
+}
+
+static void
+launch_gpu (Call *call)
+{
+  const ClttsDeviceInfo *info = &cltts_plan_device (call->plan)->info;
+  guint depth = CLAMP (info->max_group_size / CLTTS_CONV_GPU_LANES, 1, GPU_DEPTH);
+  gsize stage = (gsize) (depth * GPU_ROWS + halo (&call->args)) * (BLOCK + 1) * sizeof (gfloat);
+  g_autofree gchar *defines = g_strdup_printf ("-DROWS=%d -DLANES=%d -DDEPTH=%u -DGATED=%d",
+      GPU_ROWS, CLTTS_CONV_GPU_LANES, depth, call->conv->kind == CLTTS_CONV_GATED);
+
+  cltts_plan_expect (
+      call->plan, stage <= info->local_memory, "a convolution whose reach fits in local memory");
+  cltts_plan_add_launch (call->plan,
+      &(ClttsLaunch){
+          .kernel = "conv-gpu",
+          .defines = defines,
+          .lanes = call->args.panels,
+          .group = { CLTTS_CONV_GPU_LANES, depth },
+          .tile = GPU_ROWS,
+          .args = { TILED_ARGS (call), CLTTS_LOCAL (stage) },
+      });
+}
+
+static void
+launch_light (Call *call)
+{
+  gboolean waveform = call->conv->kind == CLTTS_CONV_WAVEFORM;
+  g_autofree gchar *defines =
+      waveform ? g_strdup_printf ("-DCHANNELS=%u", call->conv->inputs) : NULL;
+
+  cltts_plan_add_launch (call->plan,
+      &(ClttsLaunch){
+          .kernel = waveform ? "waveform" : "depthwise",
+          .defines = defines,
+          .tile = waveform ? cltts_plan_device (call->plan)->vector_width : 1,
+          .args = { CLTTS_TENSOR (call->y), CLTTS_TENSOR (call->x),
+              CLTTS_BUFFER (call->conv->weights), CLTTS_VALUE (call->args) },
+      });
+}
+
+static gboolean
+has_channels (const ClttsTensor *tensor, guint channels)
+{
+  return !tensor || (guint) tensor->view.channels == channels;
+}
+
+static gboolean
+check (const Call *call)
+{
+  const ClttsConv *conv = call->conv;
+  const ClttsConvOptions *with = call->with;
+  const ClttsPlanParams *params = cltts_plan_params (call->plan);
+  guint columns = conv->outputs * (conv->kind == CLTTS_CONV_GATED ? 2 : 1);
+
+  cltts_plan_expect (
+      call->plan, has_channels (call->x, conv->inputs), "as many channels as a convolution takes");
+  cltts_plan_expect (call->plan, (guint) conv->args.left <= halo (&conv->args),
+      "no more padding than a convolution reaches");
+  cltts_plan_expect (call->plan, conv->cut == 0 || params->slots > 0,
+      "a streaming plan for a centred transposed convolution");
+  cltts_plan_expect (call->plan,
+      !with->into ||
+          (params->slots == 0 &&
+              (guint) with->into->view.fixed >= params->frames * call->x->view.rate),
+      "room for a whole sequence");
+  return cltts_plan_expect (call->plan,
+      has_channels (with->residual, conv->outputs) && has_channels (with->addend, conv->outputs) &&
+          has_channels (with->into, conv->outputs) && has_channels (with->row_bias, columns),
+      "operands as wide as a convolution's result");
+}
+
+/* A position can be made once its right context and its residuals exist. */
+static ClttsTensor *
+new_result (const Call *call)
+{
+  const ClttsConvOptions *with = call->with;
+  ClttsView axis = call->x->view;
+  ClttsTensor *y;
+
+  if (with->into) {
+    y = cltts_plan_alias (call->plan, with->into);
+    y->view.rate = axis.rate;
+    y->view.fixed = axis.fixed;
+    return y;
+  }
+  if (cltts_plan_params (call->plan)->slots > 0 && axis.rate > 0)
+    axis.lag += (gint) halo (&call->args) - call->args.left;
+  if (with->residual)
+    axis.lag = MAX (axis.lag, with->residual->view.lag);
+  if (with->addend)
+    axis.lag = MAX (axis.lag, with->addend->view.lag);
+  return cltts_plan_temporary (call->plan, &axis, call->conv->outputs);
+}
+
+/* Reads each position of @y as `stride` narrower ones. Cutting some from the
+ * start makes them late, and takes a few more from past the end. */
+static ClttsTensor *
+spread (ClttsPlan *plan, ClttsTensor *y, const ClttsConv *conv)
+{
+  ClttsTensor *fine = cltts_plan_alias (plan, y);
+  gint stride = (gint) conv->stride, cut = (gint) conv->cut;
+
+  fine->view.channels /= stride;
+  fine->view.stride /= stride;
+  fine->view.rate *= stride;
+  fine->view.fixed *= stride;
+  fine->view.lag = fine->view.lag * stride + cut;
+  fine->view.lead = cut;
+  y->view.tail = CLTTS_DIV_UP (cut, stride);
+  return fine;
+}
+
+ClttsTensor *
+cltts_conv (ClttsPlan *plan, ClttsTensor *x, const ClttsConv *conv, const ClttsConvOptions *options)
+{
+  static const ClttsConvOptions none;
+  Call call = { .plan = plan, .conv = conv, .with = options ? options : &none, .x = x };
+
+  if (!cltts_plan_expect (plan, conv != NULL, "a convolution's weights") || !conv || !check (&call))
+    return x;
+
+  call.args = conv->args;
+  call.args.slope = call.with->rectify ? call.with->slope : 1;
+  call.args.scale = call.with->scale != 0 ? call.with->scale : 1;
+  call.y = new_result (&call);
+  cltts_plan_reads (plan, call.y, x, call.args.left);
+  cltts_plan_reads (plan, call.y, call.with->residual, 0);
+  cltts_plan_reads (plan, call.y, call.with->addend, 0);
+
+  if (conv->kind == CLTTS_CONV_DEPTHWISE || conv->kind == CLTTS_CONV_WAVEFORM)
+    launch_light (&call);
+  else if (cltts_plan_device (plan)->kernels == CLTTS_KERNELS_GPU)
+    launch_gpu (&call);
+  else
+    launch_cpu (&call);
+  return conv->kind == CLTTS_CONV_TRANSPOSED ? spread (plan, call.y, conv) : call.y;
+}

@@ -1,0 +1,50 @@
+/* Convolutions over positions, channels last. With one tap, the matrix product. */
+#pragma once
+
+#include "opencl/plan.h"
+
+typedef struct _ClttsConv ClttsConv;
+
+typedef enum {
+  CLTTS_CONV_PLAIN,
+  CLTTS_CONV_GATED,      /* tanh of the first half of the outputs, times sigmoid of the second */
+  CLTTS_CONV_TRANSPOSED, /* makes `stride` positions of each; the weight is [in, out, taps] */
+  CLTTS_CONV_DEPTHWISE,  /* the weight is [channels, 1, taps] */
+  CLTTS_CONV_WAVEFORM,   /* to one channel, then tanh */
+} ClttsConvKind;
+
+/* Zero means the default. */
+typedef struct {
+  ClttsConvKind kind;
+  ClttsArray weight; /* [out, in, taps] */
+  ClttsArray bias;   /* optional */
+  guint dilation;
+  guint stride;
+  /* The zeros before a sequence; enough follow it to keep its length. Of a
+   * transposed convolution, the outputs that are cut from its start. */
+  guint padding;
+  gfloat scale; /* of weight and bias */
+} ClttsConvSpec;
+
+/* Packs the weights as the device's variant of the op reads them.
+ * Returns: (transfer none) (nullable): owned by @weights */
+const ClttsConv *cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *spec);
+
+/* y = scale (residual + addend + conv (activation (x)) + row_bias). A gate
+ * comes after row_bias. Zero means none. Depthwise convolutions take no
+ * options, and transposed and waveform ones only the activation. */
+typedef struct {
+  gboolean rectify; /* x passes a leaky ReLU with this slope */
+  gfloat slope;
+  ClttsTensor *row_bias; /* one position a row */
+  ClttsTensor *residual;
+  ClttsTensor *addend;
+  gfloat scale;
+  ClttsTensor *into; /* a tensor for each slot, to hold a whole sequence's y */
+} ClttsConvOptions;
+
+#define CLTTS_WITH(...) (&(const ClttsConvOptions){ __VA_ARGS__ })
+
+/* @options: (nullable) */
+ClttsTensor *cltts_conv (
+    ClttsPlan *plan, ClttsTensor *x, const ClttsConv *conv, const ClttsConvOptions *options);

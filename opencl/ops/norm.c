@@ -1,0 +1,55 @@
+/* Normalisation over channels. */
+#include "opencl/launch.h"
+#include "opencl/ops/ops.h"
+
+struct _ClttsLayerNorm {
+  guint channels;
+  gfloat epsilon;
+  ClttsBuffer *weights;
+};
+
+const ClttsLayerNorm *
+cltts_layer_norm_new (ClttsWeights *weights, ClttsArray gamma, ClttsArray beta, gfloat epsilon)
+{
+  ClttsLayerNorm *self = cltts_weights_alloc (weights, sizeof (ClttsLayerNorm));
+
+  *self =
+      (ClttsLayerNorm){ gamma.size[0], epsilon, cltts_weights_upload_pair (weights, gamma, beta) };
+  return self->weights ? self : NULL;
+}
+
+static ClttsTensor *
+layer_norm (ClttsPlan *plan, ClttsTensor *x, const ClttsLayerNorm *norm, gint with_gelu,
+    ClttsTensor *residual)
+{
+  ClttsTensor *y = cltts_plan_temporary (plan, &x->view, x->view.channels);
+  g_autofree gchar *defines = g_strdup_printf ("-DCHANNELS=%d", x->view.channels);
+
+  if (!cltts_plan_expect (plan,
+          norm && norm->channels == (guint) x->view.channels &&
+              (!residual || residual->view.channels == x->view.channels),
+          "as many channels as a norm takes") ||
+      !norm)
+    return y;
+  cltts_plan_reads (plan, y, residual, 0);
+  cltts_plan_add_launch (plan,
+      &(ClttsLaunch){ .kernel = "layer-norm",
+          .defines = defines,
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (residual),
+              CLTTS_BUFFER (norm->weights), CLTTS_VALUE (norm->epsilon),
+              CLTTS_VALUE (with_gelu) } });
+  return y;
+}
+
+ClttsTensor *
+cltts_layer_norm (ClttsPlan *plan, ClttsTensor *x, const ClttsLayerNorm *norm)
+{
+  return layer_norm (plan, x, norm, FALSE, NULL);
+}
+
+ClttsTensor *
+cltts_layer_norm_gelu (
+    ClttsPlan *plan, ClttsTensor *x, const ClttsLayerNorm *norm, ClttsTensor *residual)
+{
+  return layer_norm (plan, x, norm, TRUE, residual);
+}

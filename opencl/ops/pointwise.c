@@ -1,0 +1,57 @@
+/* Ops without weights, in which a position depends on no other. */
+#include "opencl/launch.h"
+#include "opencl/ops/ops.h"
+
+ClttsTensor *
+cltts_gather (ClttsPlan *plan, ClttsTensor *table, ClttsTensor *index)
+{
+  ClttsTensor *y = cltts_plan_temporary (plan, &index->view, table->view.channels);
+
+  cltts_plan_expect (plan, index->view.channels == 1 && table->view.fixed > 0,
+      "one index a position, into a table");
+  cltts_plan_add_launch (plan,
+      &(ClttsLaunch){ .kernel = "gather",
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (table), CLTTS_TENSOR (index) } });
+  return y;
+}
+
+static ClttsTensor *
+draw (ClttsPlan *plan, ClttsTensor *y, ClttsTensor *moments, guint setting)
+{
+  cltts_plan_expect (plan, setting < CLTTS_ROW_VALUES, "one of a row's settings");
+  cltts_plan_add_launch (plan,
+      &(ClttsLaunch){ .kernel = "sample",
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (moments), CLTTS_VALUE (setting) } });
+  return y;
+}
+
+ClttsTensor *
+cltts_noise (ClttsPlan *plan, guint channels, guint setting)
+{
+  return draw (
+      plan, cltts_plan_temporary (plan, &(ClttsView){ .rate = 1 }, channels), NULL, setting);
+}
+
+ClttsTensor *
+cltts_sample (ClttsPlan *plan, ClttsTensor *moments, guint setting)
+{
+  return draw (plan, cltts_plan_temporary (plan, &moments->view, moments->view.channels / 2),
+      moments, setting);
+}
+
+ClttsTensor *
+cltts_inverse_spline (
+    ClttsPlan *plan, ClttsTensor *x, ClttsTensor *knots, gfloat scale, gfloat bound)
+{
+  ClttsTensor *y = cltts_plan_temporary (plan, &x->view, 1);
+
+  cltts_plan_expect (plan,
+      x->view.channels == 1 && knots->view.channels % 3 == 2 && knots->view.lag == x->view.lag,
+      "3n - 1 knots for one channel");
+  cltts_plan_reads (plan, y, knots, 0);
+  cltts_plan_add_launch (plan,
+      &(ClttsLaunch){ .kernel = "spline",
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (knots), CLTTS_VALUE (scale),
+              CLTTS_VALUE (bound) } });
+  return y;
+}

@@ -1,0 +1,46 @@
+#include "opencl/launch.h"
+#include "opencl/ops/ops.h"
+
+struct _ClttsRelativeAttention {
+  gint head;
+  gint window;
+  ClttsBuffer *weights;
+};
+
+const ClttsRelativeAttention *
+cltts_relative_attention_new (ClttsWeights *weights, ClttsArray keys, ClttsArray values)
+{
+  ClttsRelativeAttention *self = cltts_weights_alloc (weights, sizeof (ClttsRelativeAttention));
+
+  *self = (ClttsRelativeAttention){ (gint) keys.size[2], (gint) keys.size[1] / 2,
+    cltts_weights_upload_pair (weights, keys, values) };
+  return self->weights ? self : NULL;
+}
+
+ClttsTensor *
+cltts_relative_attention (ClttsPlan *plan, ClttsTensor *q, ClttsTensor *k, ClttsTensor *v,
+    const ClttsRelativeAttention *attention)
+{
+  gint channels = q->view.channels;
+  ClttsTensor *y = cltts_plan_temporary (plan, &q->view, channels);
+  g_autofree gchar *defines = NULL;
+
+  cltts_plan_expect (plan, cltts_plan_params (plan)->slots == 0, "whole sequences for attention");
+  if (!cltts_plan_expect (plan,
+          attention && channels % attention->head == 0 && k->view.channels == channels &&
+              v->view.channels == channels,
+          "whole heads for attention") ||
+      !attention)
+    return y;
+
+  cltts_plan_reads (plan, y, k, 0);
+  cltts_plan_reads (plan, y, v, 0);
+  defines = g_strdup_printf ("-DHEAD=%d", attention->head);
+  cltts_plan_add_launch (plan,
+      &(ClttsLaunch){ .kernel = "relative-attention",
+          .defines = defines,
+          .lanes = channels / attention->head,
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (q), CLTTS_TENSOR (k), CLTTS_TENSOR (v),
+              CLTTS_BUFFER (attention->weights), CLTTS_VALUE (attention->window) } });
+  return y;
+}

@@ -1,0 +1,70 @@
+/* Recorded plans: a list of launches whose arguments are bound once.
+ *
+ * Model code records a plan by calling ops (ops/ops.h) on tensors, which are
+ * descriptions owned by the plan. The first error sticks and later calls do
+ * nothing, so model code has no error branches. Finishing places temporaries
+ * in one arena by last use. A run borrows the arena and only enqueues.
+ *
+ * Recording is for any one thread; running is for the device's worker. */
+#pragma once
+
+#include "opencl/kernels/abi.h"
+#include "opencl/weights.h"
+
+typedef struct _ClttsPlan ClttsPlan;
+typedef struct _ClttsTensor ClttsTensor;
+
+typedef struct {
+  guint rows;   /* the most rows in a run */
+  guint frames; /* the most frames of a row in a run */
+  /* With slots, sequences may be run in consecutive ranges of frames: each
+   * convolution runs late by its right context, and recalls its left one from
+   * the slot's history. Without, every run is a whole sequence. */
+  guint slots;
+} ClttsPlanParams;
+
+/* @weights: (transfer none): must outlive the plan */
+ClttsPlan *cltts_plan_new (ClttsWeights *weights, const ClttsPlanParams *params);
+void cltts_plan_free (ClttsPlan *self);
+
+/* A tensor that the host fills before each run, with one position a frame or,
+ * if @fixed is not 0, that many a row. */
+ClttsTensor *cltts_plan_input (ClttsPlan *self, guint channels, guint fixed);
+/* Has @tensor read back by each run. */
+void cltts_plan_output (ClttsPlan *self, ClttsTensor *tensor);
+/* A tensor in @buffer that outlives runs: one for each slot, or one for all. */
+ClttsTensor *cltts_plan_per_slot (
+    ClttsPlan *self, ClttsBuffer *buffer, guint positions, guint channels);
+ClttsTensor *cltts_plan_constant (
+    ClttsPlan *self, ClttsBuffer *buffer, guint positions, guint channels);
+/* Some of the channels of @tensor, without a copy. NULL stays NULL. */
+ClttsTensor *cltts_plan_slice (ClttsPlan *self, ClttsTensor *tensor, guint first, guint channels);
+
+gboolean cltts_plan_finish (ClttsPlan *self, GError **error);
+
+/* Builds each program of the plans, which share their weights, and has the
+ * worker launch it once. For the loading thread. */
+gboolean cltts_plan_warm (ClttsPlan **plans, guint n_plans, GError **error);
+
+/* Advances @n_rows rows together, and returns when the outputs are read. */
+gboolean cltts_plan_run (ClttsPlan *self, const ClttsRow *rows, guint n_rows, GError **error);
+
+/* Host memory for one row of the @index'th input or output, as they were
+ * recorded. It starts at the first position that the run holds. */
+gfloat *cltts_plan_input_data (ClttsPlan *self, guint index, guint row);
+const gfloat *cltts_plan_output_data (ClttsPlan *self, guint index, guint row);
+const ClttsView *cltts_plan_output_view (ClttsPlan *self, guint index);
+
+guint64 cltts_plan_arena_size (ClttsPlan *self);
+guint cltts_plan_n_launches (ClttsPlan *self);
+
+/* How many positions a run of @row holds of @view. */
+static inline guint
+cltts_view_count (const ClttsView *view, const ClttsRow *row)
+{
+  gint count = cltts_view_end (*view, *row) - cltts_view_begin (*view, *row);
+
+  return MAX (count, 0);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsPlan, cltts_plan_free)

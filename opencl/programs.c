@@ -1,0 +1,238 @@
+#include "opencl/programs.h"
+
+#include <gio/gio.h>
+#include <string.h>
+
+#include "opencl/binary-cache.h"
+#include "opencl/counters.h"
+#include "opencl/error.h"
+#include "opencl/exit-guard.h"
+#include "opencl/kernel-sources.h"
+
+struct _ClttsPrograms {
+  ClttsDevice *device;
+  GMutex lock;
+  GHashTable *table; /* under lock: name and defines to ClttsProgram */
+};
+
+struct _ClttsProgram {
+  ClttsDevice *device;
+  gchar *name;
+  gchar *options;
+  GMutex lock; /* guards all below; held while building */
+  cl_program program;
+  gchar *unsaved_key; /* set while the disk lacks this binary */
+  gboolean launched;
+};
+
+static void
+program_free (gpointer data)
+{
+  ClttsProgram *self = data;
+
+  if (self->program)
+    clReleaseProgram (self->program);
+  g_free (self->name);
+  g_free (self->options);
+  g_free (self->unsaved_key);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+ClttsPrograms *
+cltts_programs_new (ClttsDevice *device)
+{
+  ClttsPrograms *self = g_new0 (ClttsPrograms, 1);
+
+  self->device = device;
+  self->table = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, program_free);
+  g_mutex_init (&self->lock);
+  return self;
+}
+
+void
+cltts_programs_free (ClttsPrograms *self)
+{
+  g_hash_table_unref (self->table);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+ClttsProgram *
+cltts_programs_get (ClttsPrograms *self, const gchar *name, const gchar *defines)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autofree gchar *key = g_strjoin (" ", name, defines, NULL);
+  ClttsProgram *program = g_hash_table_lookup (self->table, key);
+
+  if (program)
+    return program;
+
+  program = g_new0 (ClttsProgram, 1);
+  program->device = self->device;
+  program->name = g_strdup (name);
+  /* -w, because some compilers print their warning count to stderr. */
+  program->options =
+      g_strdup_printf ("-cl-std=CL1.2 -w -DWIDTH=%u %s", self->device->vector_width, defines);
+  g_mutex_init (&program->lock);
+  g_hash_table_insert (self->table, g_steal_pointer (&key), program);
+  return program;
+}
+
+/* Appends an embedded file, with the files that it includes in place: drivers
+ * can only include from disk. */
+static void
+append_source (GString *source, const gchar *file)
+{
+  g_autofree gchar *path = g_strconcat ("/cltts/kernels/", file, NULL);
+  g_autoptr (GBytes) bytes = g_resource_lookup_data (cltts_kernels_get_resource (), path, 0, NULL);
+  g_auto (GStrv) lines =
+      g_strsplit (bytes ? g_bytes_get_data (bytes, NULL) : "#error no such kernel file", "\n", -1);
+
+  for (guint i = 0; lines[i]; i++) {
+    if (g_str_has_prefix (lines[i], "#include \"")) {
+      g_auto (GStrv) parts = g_strsplit (lines[i], "\"", 3);
+
+      append_source (source, parts[1]);
+    } else {
+      g_string_append_printf (source, "%s\n", lines[i]);
+    }
+  }
+}
+
+static cl_int
+compile (ClttsProgram *self)
+{
+  return clBuildProgram (self->program, 1, &self->device->info.id, self->options, NULL, NULL);
+}
+
+static gboolean
+load_binary (ClttsProgram *self, const gchar *key)
+{
+  g_autoptr (GBytes) bytes = cltts_binary_cache_load (key);
+  const guchar *binary;
+  gsize size;
+
+  if (!bytes)
+    return FALSE;
+  binary = g_bytes_get_data (bytes, &size);
+  self->program = clCreateProgramWithBinary (
+      self->device->context, 1, &self->device->info.id, &size, &binary, NULL, NULL);
+  if (!self->program || compile (self) != CL_SUCCESS) {
+    g_clear_pointer (&self->program, clReleaseProgram);
+    return FALSE;
+  }
+  cltts_counter_add (CLTTS_COUNT_PROGRAMS_LOADED, 1);
+  return TRUE;
+}
+
+static void
+explain_failed_build (ClttsProgram *self, cl_int status, GError **error)
+{
+  const ClttsDeviceInfo *info = &self->device->info;
+  g_autofree gchar *log = NULL;
+  g_autofree gchar *text = NULL;
+  gsize size = 0;
+
+  clGetProgramBuildInfo (self->program, info->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  log = g_malloc0 (size + 1);
+  clGetProgramBuildInfo (self->program, info->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  text = g_utf8_make_valid (log, -1);
+  g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_BUILD,
+      "The driver of %s could not build the kernel \"%s\" (error %d). %s\n%s", info->name,
+      self->name, status,
+      strstr (info->version, "PoCL")
+          ? "PoCL needs a cache folder that it can write: set POCL_CACHE_DIR to one."
+          : "Update the driver, or choose another \"device\".",
+      text);
+}
+
+static gboolean
+build_source (ClttsProgram *self, const gchar *source, GError **error)
+{
+  cl_int status;
+
+  self->program = clCreateProgramWithSource (self->device->context, 1, &source, NULL, &status);
+  if (!cltts_cl_check (status, "create a program", error))
+    return FALSE;
+  status = compile (self);
+  if (status != CL_SUCCESS) {
+    explain_failed_build (self, status, error);
+    g_clear_pointer (&self->program, clReleaseProgram);
+    return FALSE;
+  }
+  cltts_counter_add (CLTTS_COUNT_PROGRAMS_BUILT, 1);
+  return TRUE;
+}
+
+gboolean
+cltts_program_build (ClttsProgram *self, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  g_autoptr (GString) source = NULL;
+  g_autofree gchar *file = NULL;
+  g_autofree gchar *key = NULL;
+
+  if (self->program)
+    return TRUE;
+  if (!cltts_exit_guard_enter (error))
+    return FALSE;
+
+  source = g_string_new (NULL);
+  file = g_strconcat (self->name, ".cl", NULL);
+  append_source (source, file);
+  key = cltts_binary_cache_key (&self->device->info, source->str, self->options);
+  if (!load_binary (self, key) && build_source (self, source->str, error))
+    self->unsaved_key = g_steal_pointer (&key);
+  cltts_exit_guard_leave ();
+  return self->program != NULL;
+}
+
+cl_kernel
+cltts_program_new_kernel (ClttsProgram *self, GError **error)
+{
+  cl_kernel kernel;
+  cl_int status;
+
+  if (!cltts_program_build (self, error))
+    return NULL;
+  kernel = clCreateKernel (self->program, "run", &status);
+  return cltts_cl_check (status, "create a kernel", error) ? kernel : NULL;
+}
+
+static void
+save_binary (ClttsProgram *self)
+{
+  g_autofree guint8 *binary = NULL;
+  gsize size = 0;
+
+  if (clGetProgramInfo (self->program, CL_PROGRAM_BINARY_SIZES, sizeof (size), &size, NULL) !=
+          CL_SUCCESS ||
+      size == 0)
+    return;
+  binary = g_malloc (size);
+  if (clGetProgramInfo (self->program, CL_PROGRAM_BINARIES, sizeof (binary), &binary, NULL) ==
+      CL_SUCCESS)
+    cltts_binary_cache_store (self->unsaved_key, binary, size);
+}
+
+void
+cltts_program_set_launched (ClttsProgram *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->launched = TRUE;
+  if (self->unsaved_key && cltts_exit_guard_enter (NULL)) {
+    save_binary (self);
+    cltts_exit_guard_leave ();
+  }
+  g_clear_pointer (&self->unsaved_key, g_free);
+}
+
+gboolean
+cltts_program_was_launched (ClttsProgram *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->launched;
+}

@@ -1,0 +1,151 @@
+#include "opencl/weights.h"
+
+#include <math.h>
+
+#include "opencl/error.h"
+
+typedef struct {
+  ClttsBuffer *buffer;
+  gfloat *values;
+} Upload;
+
+ClttsWeights *
+cltts_weights_new (ClttsDevice *device, GCancellable *cancellable)
+{
+  ClttsWeights *self = g_new0 (ClttsWeights, 1);
+
+  self->device = device; /* the feed holds the reference */
+  self->feed = cltts_feed_new (device, cancellable);
+  self->buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_buffer_free);
+  self->blocks = g_ptr_array_new_with_free_func (g_free);
+  return self;
+}
+
+void
+cltts_weights_free (ClttsWeights *self)
+{
+  cltts_feed_drain (self->feed, NULL);
+  g_ptr_array_unref (self->buffers);
+  g_ptr_array_unref (self->blocks);
+  cltts_feed_free (self->feed);
+  g_free (self);
+}
+
+void
+cltts_weights_report (ClttsWeights *self, ClttsPhase phase, gdouble fraction)
+{
+  if (self->progress)
+    self->progress ((phase + fraction) / 2, self->user_data);
+}
+
+gpointer
+cltts_weights_alloc (ClttsWeights *self, gsize size)
+{
+  gpointer block = g_malloc0 (size);
+
+  g_ptr_array_add (self->blocks, block);
+  return block;
+}
+
+gfloat *
+cltts_weights_stage (ClttsWeights *self, gsize count)
+{
+  gfloat *values;
+
+  if (cltts_feed_failed (self->feed))
+    return NULL;
+  values = g_try_new0 (gfloat, count);
+  if (!values) {
+    cltts_feed_fail (self->feed,
+        g_error_new (CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY,
+            "The host has no room for a tensor of %" G_GSIZE_FORMAT
+            " values. Free some memory, or use a smaller model.",
+            count));
+  }
+  return values;
+}
+
+static ClttsBuffer *
+add_buffer (ClttsWeights *self, guint64 count)
+{
+  GError *error = NULL;
+  ClttsBuffer *buffer;
+
+  if (cltts_feed_failed (self->feed))
+    return NULL;
+  buffer = cltts_buffer_new (self->device, count * sizeof (gfloat), &error);
+  if (buffer)
+    g_ptr_array_add (self->buffers, buffer);
+  else
+    cltts_feed_fail (self->feed, error);
+  return buffer;
+}
+
+static gboolean
+upload_run (gpointer data, GError **error)
+{
+  Upload *upload = data;
+
+  return cltts_buffer_write (upload->buffer, 0, upload->values, upload->buffer->size, error);
+}
+
+static void
+upload_free (gpointer data)
+{
+  g_autofree Upload *upload = data;
+
+  g_free (upload->values);
+}
+
+ClttsBuffer *
+cltts_weights_upload (ClttsWeights *self, gfloat *values, gsize count)
+{
+  ClttsBuffer *buffer = add_buffer (self, count);
+
+  if (buffer)
+    cltts_feed_push (self->feed, upload_run,
+        g_memdup2 (&(Upload){ buffer, values }, sizeof (Upload)), upload_free);
+  else
+    g_free (values);
+  return buffer;
+}
+
+ClttsBuffer *
+cltts_weights_upload_array (ClttsWeights *self, ClttsArray array, gfloat scale)
+{
+  gfloat *values = cltts_weights_stage (self, cltts_array_count (&array));
+
+  if (!values)
+    return NULL;
+  cltts_array_copy (&array, scale, values);
+  return cltts_weights_upload (self, values, cltts_array_count (&array));
+}
+
+ClttsBuffer *
+cltts_weights_upload_pair (ClttsWeights *self, ClttsArray first, ClttsArray second)
+{
+  gsize count = cltts_array_count (&first) + cltts_array_count (&second);
+  gfloat *values = cltts_weights_stage (self, count);
+
+  if (!values)
+    return NULL;
+  cltts_array_copy (&first, 1, values);
+  cltts_array_copy (&second, 1, values + cltts_array_count (&first));
+  return cltts_weights_upload (self, values, count);
+}
+
+static gboolean
+touch (gpointer buffer, GError **error)
+{
+  return cltts_buffer_fill (buffer, NAN, error);
+}
+
+ClttsBuffer *
+cltts_weights_reserve (ClttsWeights *self, guint64 count)
+{
+  ClttsBuffer *buffer = add_buffer (self, count);
+
+  if (buffer)
+    cltts_feed_push (self->feed, touch, buffer, NULL);
+  return buffer;
+}

@@ -1,0 +1,51 @@
+/* Owns all that a model keeps on a device, and uploads it through a feed.
+ *
+ * Errors stick to the feed, so that loading code needs no error branches:
+ * after one, the functions here and the ops' constructors return NULL, and
+ * cltts_feed_drain() tells why. For the loading thread alone. */
+#pragma once
+
+#include "opencl/array.h"
+#include "opencl/buffer.h"
+#include "opencl/feed.h"
+
+typedef enum {
+  CLTTS_PHASE_WEIGHTS,
+  CLTTS_PHASE_PROGRAMS,
+} ClttsPhase;
+
+typedef struct {
+  ClttsDevice *device;
+  ClttsFeed *feed;
+  /* Optional. Each phase of a load is half of the @fraction. */
+  void (*progress) (gdouble fraction, gpointer user_data);
+  gpointer user_data;
+  /*< private >*/
+  GPtrArray *buffers;
+  GPtrArray *blocks;
+} ClttsWeights;
+
+/* @cancellable: (nullable) */
+ClttsWeights *cltts_weights_new (ClttsDevice *device, GCancellable *cancellable);
+void cltts_weights_free (ClttsWeights *self);
+
+void cltts_weights_report (ClttsWeights *self, ClttsPhase phase, gdouble fraction);
+
+/* Returns: (transfer none): zeroed host memory that lives as long as @self */
+gpointer cltts_weights_alloc (ClttsWeights *self, gsize size);
+
+/* Returns: (transfer full) (nullable): zeros to pack weights into */
+gfloat *cltts_weights_stage (ClttsWeights *self, gsize count);
+/* @values: (transfer full): from cltts_weights_stage()
+ * Returns: (transfer none) (nullable) */
+ClttsBuffer *cltts_weights_upload (ClttsWeights *self, gfloat *values, gsize count);
+/* Uploads @array, times @scale, in row-major order. */
+ClttsBuffer *cltts_weights_upload_array (ClttsWeights *self, ClttsArray array, gfloat scale);
+/* Uploads two arrays, one after the other. */
+ClttsBuffer *cltts_weights_upload_pair (ClttsWeights *self, ClttsArray first, ClttsArray second);
+
+/* Room for @count floats of state. It is touched now, since drivers allocate
+ * lazily, and with NaN, so that reading it before writing it shows. */
+ClttsBuffer *cltts_weights_reserve (ClttsWeights *self, guint64 count);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsWeights, cltts_weights_free)
