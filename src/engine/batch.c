@@ -1,0 +1,314 @@
+#include <stdlib.h>
+
+#include "src/engine/schedule-private.h"
+#include "src/error.h"
+
+/* A step cannot be interrupted, so this is how long a newcomer may wait for
+ * rows that are in no hurry. */
+#define STEP_BUDGET (250 * G_TIME_SPAN_MILLISECOND)
+/* A row is urgent if it would run dry within a step and an admission. */
+#define HORIZON (2 * STEP_BUDGET)
+/* A batch slower than real time runs dry anyway, and yields to others this much. */
+#define SLOW_GRACE (2 * G_TIME_SPAN_SECOND)
+/* What remains of a step's weight in the averages after the next one. */
+#define DECAY 0.9
+
+struct _ClttsBatch {
+  guint width;
+  ClttsBatchWakeFunc wake;
+  gpointer user_data;
+
+  ClttsRequest **table;
+  guint seated;
+  GQueue queue;
+  GQueue errands;
+  GError *refusal; /* why it takes no more */
+
+  /* Decaying sums over recent steps. */
+  gdouble rows;
+  gdouble elapsed;
+  gdouble audio;
+};
+
+typedef struct {
+  guint slot;
+  gint64 deadline;
+  gint64 stream_deadline;
+} Candidate;
+
+ClttsBatch *
+cltts_batch_new (guint width, ClttsBatchWakeFunc wake, gpointer user_data)
+{
+  ClttsBatch *self = g_new0 (ClttsBatch, 1);
+
+  self->width = width;
+  self->wake = wake;
+  self->user_data = user_data;
+  self->table = g_new0 (ClttsRequest *, width);
+  return self;
+}
+
+void
+cltts_batch_free (ClttsBatch *self)
+{
+  guint slot;
+
+  cltts_batch_close (self);
+  cltts_batch_fail (self, self->refusal);
+  while (cltts_batch_find_dead (self, &slot))
+    cltts_batch_vacate (self, slot, NULL, 0);
+  g_error_free (self->refusal);
+  g_free (self->table);
+  g_free (self);
+}
+
+void
+cltts_batch_wake (ClttsBatch *self)
+{
+  self->wake (self->user_data);
+}
+
+static gboolean
+is_done (const ClttsRequest *request)
+{
+  return request->state == CLTTS_REQUEST_DONE;
+}
+
+static void
+drop_done (GQueue *queue)
+{
+  GList *next;
+
+  for (GList *link = queue->head; link; link = next) {
+    next = link->next;
+    if (is_done (link->data)) {
+      cltts_request_leave (link->data);
+      g_queue_delete_link (queue, link);
+    }
+  }
+}
+
+void
+cltts_batch_submit (ClttsBatch *self, ClttsRequest *request, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  if (self->refusal) {
+    cltts_request_end (request, self->refusal, now);
+    return;
+  }
+  /* Nobody else would, while the owner is still loading its model. */
+  drop_done (&self->queue);
+  cltts_request_enter (request, self, now);
+  g_queue_push_tail (request->params.stream ? &self->queue : &self->errands, request);
+  cltts_batch_wake (self);
+}
+
+void
+cltts_batch_close (ClttsBatch *self)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  cltts_fail (&self->refusal, CLTTS_ERROR_CLOSED, "The engine was shut down.");
+}
+
+static void
+end_all (GQueue *queue, const GError *error, gint64 now)
+{
+  for (GList *link = queue->head; link; link = link->next)
+    cltts_request_end (link->data, error, now);
+  drop_done (queue);
+}
+
+void
+cltts_batch_fail (ClttsBatch *self, const GError *error)
+{
+  CLTTS_SCHEDULE_LOCKED;
+  gint64 now = g_get_monotonic_time ();
+
+  if (!self->refusal)
+    self->refusal = g_error_copy (error);
+  end_all (&self->queue, error, now);
+  end_all (&self->errands, error, now);
+  for (guint slot = 0; slot < self->width; slot++) {
+    if (self->table[slot])
+      cltts_request_end (self->table[slot], error, now);
+  }
+}
+
+/* Skipping rows can then save nobody, and batching them is all that helps. */
+static gboolean
+is_slow (const ClttsBatch *self)
+{
+  return self->elapsed > self->audio && self->audio > G_TIME_SPAN_SECOND / 4.0;
+}
+
+static gboolean
+may_start (const ClttsBatch *self, const ClttsRequest *request, gint64 now)
+{
+  const ClttsStream *stream = request->params.stream;
+  guint spare = self->width - self->seated;
+
+  if (spare == 0 || is_done (request) || !cltts_request_has_room (request))
+    return FALSE;
+  if (!cltts_request_is_ahead (request))
+    return TRUE;
+  return stream->heard && 4 * (spare - 1) >= self->width &&
+      (is_slow (self) || stream->dry_at > now + HORIZON);
+}
+
+static GList *
+find_best (const ClttsBatch *self, gint64 now)
+{
+  gint64 best_deadline = 0;
+  gint best_priority = 0;
+  GList *best = NULL;
+
+  for (GList *link = self->queue.head; link; link = link->next) {
+    const ClttsRequest *request = link->data;
+    gint priority = request->params.priority;
+    gint64 deadline;
+
+    if (!may_start (self, request, now))
+      continue;
+    deadline = cltts_request_deadline (request, now);
+    if (!best || priority > best_priority ||
+        (priority == best_priority && deadline < best_deadline)) {
+      best = link;
+      best_priority = priority;
+      best_deadline = deadline;
+    }
+  }
+  return best;
+}
+
+gint64
+cltts_batch_due (ClttsBatch *self, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+  gint64 due = CLTTS_BATCH_IDLE;
+  GList *best;
+
+  drop_done (&self->queue);
+  drop_done (&self->errands);
+  best = find_best (self, now);
+  if (best)
+    due = cltts_request_deadline (best->data, now);
+  if (self->errands.length > 0)
+    due = MIN (due, now + HORIZON);
+
+  for (guint slot = 0; slot < self->width; slot++) {
+    if (self->table[slot] && is_done (self->table[slot]))
+      return 0;
+    if (self->table[slot])
+      due = MIN (due, cltts_request_deadline (self->table[slot], now));
+  }
+  return due != CLTTS_BATCH_IDLE && is_slow (self) ? due + SLOW_GRACE : due;
+}
+
+ClttsRequest *
+cltts_batch_admit (ClttsBatch *self, gint64 now, guint *slot)
+{
+  CLTTS_SCHEDULE_LOCKED;
+  GList *best = find_best (self, now);
+  ClttsRequest *request;
+
+  if (!best)
+    return NULL;
+  request = best->data;
+  g_queue_delete_link (&self->queue, best);
+
+  for (*slot = 0; self->table[*slot]; (*slot)++)
+    continue;
+  self->table[*slot] = request;
+  self->seated++;
+  request->state = CLTTS_REQUEST_SEATED;
+  return request;
+}
+
+static gint
+earlier_first (gconstpointer one, gconstpointer other)
+{
+  const Candidate *a = one, *b = other;
+
+  return (a->deadline > b->deadline) - (a->deadline < b->deadline);
+}
+
+guint
+cltts_batch_choose (ClttsBatch *self, gint64 now, guint *slots)
+{
+  CLTTS_SCHEDULE_LOCKED;
+  Candidate *rows = g_newa (Candidate, self->width);
+  guint n_rows = 0, n_chosen = 0;
+
+  for (guint slot = 0; slot < self->width; slot++) {
+    const ClttsRequest *request = self->table[slot];
+
+    if (request && !is_done (request))
+      rows[n_rows++] = (Candidate){ slot, cltts_request_deadline (request, now),
+        request->params.stream->dry_at };
+  }
+  qsort (rows, n_rows, sizeof (Candidate), earlier_first);
+
+  for (guint i = 0; i < n_rows; i++) {
+    gboolean chosen;
+
+    if (rows[0].deadline <= now + HORIZON)
+      chosen = (is_slow (self) ? rows[i].stream_deadline : rows[i].deadline) <= now + HORIZON;
+    else
+      chosen = i == 0 || (i + 1) * self->elapsed <= STEP_BUDGET * self->rows;
+    if (chosen)
+      slots[n_chosen++] = rows[i].slot;
+  }
+  return n_chosen;
+}
+
+void
+cltts_batch_report (ClttsBatch *self, guint n_rows, GTimeSpan elapsed, GTimeSpan audio)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  self->rows = DECAY * self->rows + n_rows;
+  self->elapsed = DECAY * self->elapsed + (gdouble) elapsed;
+  self->audio = DECAY * self->audio + (gdouble) audio;
+}
+
+gboolean
+cltts_batch_find_dead (ClttsBatch *self, guint *slot)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  for (*slot = 0; *slot < self->width; (*slot)++) {
+    if (self->table[*slot] && is_done (self->table[*slot]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+void
+cltts_batch_vacate (ClttsBatch *self, guint slot, const GError *error, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  cltts_request_end (self->table[slot], error, now);
+  g_clear_pointer (&self->table[slot], cltts_request_leave);
+  self->seated--;
+}
+
+ClttsRequest *
+cltts_batch_peek_errand (ClttsBatch *self)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  drop_done (&self->errands);
+  return g_queue_peek_head (&self->errands);
+}
+
+void
+cltts_batch_end_errand (ClttsBatch *self, const GError *error)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  cltts_request_end (g_queue_peek_head (&self->errands), error, 0);
+  drop_done (&self->errands);
+}

@@ -1,0 +1,51 @@
+/* The persistent batch: a queue, a slot table of fixed width, and the rules
+ * for who is admitted and who takes part in a step.
+ *
+ * It knows nothing of devices or models. Any thread may submit and close; the
+ * other calls are for the one thread that owns the batch and runs its steps. */
+#pragma once
+
+#include "src/engine/request.h"
+
+typedef struct _ClttsBatch ClttsBatch;
+
+#define CLTTS_BATCH_IDLE G_MAXINT64
+
+/* Called when an idle batch may have work. It must not call back in here. */
+typedef void (*ClttsBatchWakeFunc) (gpointer user_data);
+
+ClttsBatch *cltts_batch_new (guint width, ClttsBatchWakeFunc wake, gpointer user_data);
+/* Fails whatever it still holds. */
+void cltts_batch_free (ClttsBatch *self);
+
+/* Never blocks. A closed or failed batch fails the request. */
+void cltts_batch_submit (ClttsBatch *self, ClttsRequest *request, gint64 now);
+/* Refuses new requests, and still serves those that it holds. */
+void cltts_batch_close (ClttsBatch *self);
+/* Fails every request, now and to come. Their rows are then due to be vacated. */
+void cltts_batch_fail (ClttsBatch *self, const GError *error);
+
+/* The deadline of the most urgent thing to do, or CLTTS_BATCH_IDLE. */
+gint64 cltts_batch_due (ClttsBatch *self, gint64 now);
+
+/* Seats the best request that may start, by priority and then deadline, in the
+ * lowest free slot, where it stays.
+ * Returns: (transfer none) (nullable): valid until @slot is vacated */
+ClttsRequest *cltts_batch_admit (ClttsBatch *self, gint64 now, guint *slot);
+/* Fills @slots, which holds the batch's width, with the rows of the next step.
+ * Returns: their number */
+guint cltts_batch_choose (ClttsBatch *self, gint64 now, guint *slots);
+/* Tells what a step cost and gave, over all its rows, to predict the next. */
+void cltts_batch_report (ClttsBatch *self, guint n_rows, GTimeSpan elapsed, GTimeSpan audio);
+
+/* Finds a row that was cancelled or failed, and waits to be vacated. */
+gboolean cltts_batch_find_dead (ClttsBatch *self, guint *slot);
+/* Ends the request in @slot, with @error (nullable), and frees the slot. */
+void cltts_batch_vacate (ClttsBatch *self, guint slot, const GError *error, gint64 now);
+
+/* The oldest errand. It needs no slot, so it is served while the table is full.
+ * Returns: (transfer none) (nullable): valid until it is ended or peeked anew */
+ClttsRequest *cltts_batch_peek_errand (ClttsBatch *self);
+void cltts_batch_end_errand (ClttsBatch *self, const GError *error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsBatch, cltts_batch_free)

@@ -1,0 +1,352 @@
+#include "src/engine/engine.h"
+
+#include <glib/gstdio.h>
+
+#include "opencl/counters.h"
+#include "opencl/exit-guard.h"
+#include "opencl/scratch.h"
+#include "src/engine/stepper.h"
+
+struct _ClttsEngine {
+  /* These do not change. */
+  gchar *key;
+  ClttsDevice *device;
+  ClttsModel *model;
+  ClttsWeights *weights;
+  ClttsBatch *batch;
+  guint slots;
+  GCancellable *abandoned;
+  GThread *thread;
+
+  /* These are under lock. */
+  guint users;
+  guint keep_alive;
+  guint64 scratch_limit;
+  gint64 expires_at;
+  gdouble progress;
+  GError *error;
+  gboolean closing; /* whoever sets it frees the engine */
+};
+
+static GMutex acquire_lock; /* held while starting an engine, so that it happens once */
+static GMutex lock;
+static GCond changed;
+static GList *shared; /* under lock */
+
+/* Names the files by what they are, not by how the path was spelled. */
+static gchar *
+make_key (const ClttsEngineParams *params, const ClttsDevice *device)
+{
+  g_auto (GStrv) files = params->family->list_files (params->path);
+  GString *key = g_string_new (NULL);
+
+  g_string_printf (key, "%p", (gconstpointer) device);
+  for (guint i = 0; files[i]; i++) {
+    GStatBuf info = { 0 };
+
+    (void) g_stat (files[i], &info);
+    g_string_append_printf (key, " %ju:%ju:%jd:%jd.%ld", (uintmax_t) info.st_dev,
+        (uintmax_t) info.st_ino, (intmax_t) info.st_size, (intmax_t) info.st_mtime,
+        info.st_mtim.tv_nsec);
+  }
+  g_string_append_printf (key, " %s", params->group ? params->group : "");
+  return g_string_free (key, FALSE);
+}
+
+static void
+engine_free (ClttsEngine *self)
+{
+  /* An exiting process has no use for the memory, and may have lost its driver. */
+  if (!cltts_exit_guard_enter (NULL))
+    return;
+  cltts_batch_free (self->batch);
+  self->model->family->free (self->model);
+  cltts_weights_free (self->weights);
+  cltts_scratch_unset_limit (self->device->scratch, self);
+  cltts_device_unref (self->device);
+  cltts_counter_add (CLTTS_COUNT_ENGINES, -1);
+  cltts_exit_guard_leave ();
+
+  g_object_unref (self->abandoned);
+  g_clear_error (&self->error);
+  g_free (self->key);
+  g_free (self);
+}
+
+static void
+set_progress (ClttsEngine *self, gdouble progress)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  self->progress = MAX (self->progress, progress);
+  g_cond_broadcast (&changed);
+}
+
+static void
+on_progress (gdouble fraction, gpointer user_data)
+{
+  set_progress (user_data, MIN (fraction, 0.99));
+}
+
+static void
+on_failure (const GError *error, gpointer user_data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  ClttsEngine *self = user_data;
+
+  if (!self->error)
+    self->error = g_error_copy (error);
+  shared = g_list_remove (shared, self);
+  g_cond_broadcast (&changed);
+}
+
+static void
+start_closing (ClttsEngine *self)
+{
+  self->closing = TRUE;
+  shared = g_list_remove (shared, self);
+  g_cond_broadcast (&changed);
+}
+
+/* Returns: TRUE if the time ran out, FALSE if a user closed the engine */
+static gboolean
+wait_for_expiry (ClttsEngine *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  while (!self->closing) {
+    if (self->users > 0) {
+      g_cond_wait (&changed, &lock);
+    } else if (g_get_monotonic_time () < self->expires_at && !self->error) {
+      g_cond_wait_until (&changed, &lock, self->expires_at);
+    } else {
+      start_closing (self);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static gpointer
+live (gpointer data)
+{
+  ClttsEngine *self = data;
+  g_autoptr (GError) error = NULL;
+  ClttsStepper *stepper = NULL;
+  gboolean expired;
+
+  self->weights->progress = on_progress;
+  self->weights->user_data = self;
+  if (self->model->family->load (self->model, self->weights, self->slots, &error)) {
+    set_progress (self, 1);
+    stepper = cltts_stepper_new (
+        self->device->worker, self->batch, self->slots, self->model, on_failure, self);
+  } else {
+    on_failure (error, self);
+    cltts_batch_fail (self->batch, error);
+  }
+
+  expired = wait_for_expiry (self);
+  cltts_batch_close (self->batch);
+  g_clear_pointer (&stepper, cltts_stepper_free);
+  if (expired) {
+    g_thread_unref (self->thread);
+    engine_free (self);
+  }
+  return NULL;
+}
+
+static void
+wake_worker (gpointer user_data)
+{
+  cltts_worker_wake (user_data);
+}
+
+/* Needs the lock. */
+static void
+add_user (ClttsEngine *self, const ClttsEngineParams *params)
+{
+  self->users++;
+  self->keep_alive = MAX (self->keep_alive, params->keep_alive);
+  self->scratch_limit = MAX (self->scratch_limit, params->scratch_limit);
+  cltts_scratch_set_limit (self->device->scratch, self, self->scratch_limit);
+}
+
+static ClttsEngine *
+start (const ClttsEngineParams *params, ClttsDevice *device, const gchar *key, GError **error)
+{
+  ClttsModel *model = params->family->open (params->path, error);
+  ClttsEngine *self;
+
+  if (!model)
+    return NULL;
+  self = g_new0 (ClttsEngine, 1);
+  self->key = g_strdup (key);
+  self->device = cltts_device_ref (device);
+  self->model = model;
+  self->abandoned = g_cancellable_new ();
+  self->weights = cltts_weights_new (device, self->abandoned);
+  self->slots = params->slots ? params->slots : params->family->choose_slots (model, &device->info);
+  self->batch = cltts_batch_new (self->slots, wake_worker, device->worker);
+  cltts_counter_add (CLTTS_COUNT_ENGINES, 1);
+
+  g_mutex_lock (&lock);
+  add_user (self, params);
+  self->thread = g_thread_try_new ("cltts-loader", live, self, error);
+  if (self->thread)
+    shared = g_list_prepend (shared, self);
+  g_mutex_unlock (&lock);
+
+  if (!self->thread)
+    g_clear_pointer (&self, engine_free);
+  return self;
+}
+
+static ClttsEngine *
+join (const ClttsEngineParams *params, const gchar *key)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  for (GList *link = shared; link; link = link->next) {
+    if (g_str_equal (((ClttsEngine *) link->data)->key, key)) {
+      add_user (link->data, params);
+      return link->data;
+    }
+  }
+  return NULL;
+}
+
+ClttsEngine *
+cltts_engine_acquire (const ClttsEngineParams *params, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&acquire_lock);
+  g_autoptr (ClttsDevice) device = cltts_device_get (params->device, error);
+  g_autofree gchar *key = NULL;
+  ClttsEngine *self;
+
+  if (!device)
+    return NULL;
+  key = make_key (params, device);
+  self = join (params, key);
+  return self ? self : start (params, device, key, error);
+}
+
+ClttsEngine *
+cltts_engine_ref (ClttsEngine *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  self->users++;
+  return self;
+}
+
+void
+cltts_engine_release (ClttsEngine *self)
+{
+  gboolean close_now = FALSE;
+
+  g_mutex_lock (&lock);
+  if (--self->users == 0) {
+    self->expires_at = g_get_monotonic_time () + self->keep_alive * G_TIME_SPAN_SECOND;
+    close_now = self->keep_alive == 0 || self->progress < 1 || self->error;
+    g_cond_broadcast (&changed);
+  }
+  if (close_now)
+    start_closing (self);
+  g_mutex_unlock (&lock);
+
+  /* Waiting here keeps a compiler from running on into the process's exit. */
+  if (close_now) {
+    g_cancellable_cancel (self->abandoned);
+    g_thread_join (self->thread);
+    engine_free (self);
+  }
+}
+
+static void
+wake_waiters (GCancellable *cancellable, gpointer user_data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  g_cond_broadcast (&changed);
+}
+
+gboolean
+cltts_engine_wait (ClttsEngine *self, gdouble *progress, GCancellable *cancellable, GError **error)
+{
+  gulong handler =
+      cancellable ? g_cancellable_connect (cancellable, G_CALLBACK (wake_waiters), NULL, NULL) : 0;
+  gboolean failed;
+
+  g_mutex_lock (&lock);
+  while (self->progress < 1 && self->progress <= *progress && !self->error &&
+      !g_cancellable_is_cancelled (cancellable))
+    g_cond_wait (&changed, &lock);
+  *progress = self->progress;
+  failed = self->error != NULL;
+  if (failed)
+    g_propagate_error (error, g_error_copy (self->error));
+  g_mutex_unlock (&lock);
+
+  g_cancellable_disconnect (cancellable, handler);
+  return !failed && !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+gboolean
+cltts_engine_is_loaded (ClttsEngine *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  return self->progress >= 1;
+}
+
+gboolean
+cltts_engine_has_failed (ClttsEngine *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  return self->error != NULL;
+}
+
+ClttsModel *
+cltts_engine_get_model (ClttsEngine *self)
+{
+  return self->model;
+}
+
+const gchar *
+cltts_engine_get_device_name (ClttsEngine *self)
+{
+  return self->device->info.name;
+}
+
+guint
+cltts_engine_get_slots (ClttsEngine *self)
+{
+  return self->slots;
+}
+
+static ClttsRequest *
+submit (ClttsEngine *self, const ClttsRequestParams *params)
+{
+  ClttsRequest *request = cltts_request_new (params);
+
+  cltts_batch_submit (self->batch, request, g_get_monotonic_time ());
+  return request;
+}
+
+ClttsRequest *
+cltts_engine_submit (ClttsEngine *self, ClttsStream *stream, ClttsScript *script, gint priority)
+{
+  GTimeSpan cap = (GTimeSpan) (script->max_samples * G_TIME_SPAN_SECOND / self->model->sample_rate);
+
+  return submit (
+      self, &(ClttsRequestParams){ stream, priority, cap, script, (GDestroyNotify) script->free });
+}
+
+ClttsRequest *
+cltts_engine_submit_errand (ClttsEngine *self, ClttsErrand *errand)
+{
+  return submit (self,
+      &(ClttsRequestParams){ .payload = errand, .free_payload = (GDestroyNotify) errand->free });
+}

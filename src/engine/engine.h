@@ -1,0 +1,56 @@
+/* A model on a device with its persistent batch, shared by the whole process.
+ *
+ * Each engine has a thread that loads the model, sleeps while the device's
+ * worker serves the batch, and unloads the model once nobody has used it for
+ * the keep-alive time. All calls are thread-safe, but not for the worker. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "src/engine/model.h"
+#include "src/engine/request.h"
+
+#define CLTTS_MAX_SLOTS 1024
+
+typedef struct _ClttsEngine ClttsEngine;
+
+typedef struct {
+  /* Users who agree on these, and on the files' contents, share an engine. */
+  const ClttsModelFamily *family;
+  const gchar *path;
+  const gchar *device;
+  const gchar *group; /* nullable */
+  /* The first user's holds. 0 lets the model choose. */
+  guint slots;
+  /* The largest of all users' holds. */
+  guint64 scratch_limit;
+  guint keep_alive; /* in seconds */
+} ClttsEngineParams;
+
+/* Finds or starts the engine. It does not wait for the load, and requests may
+ * be submitted at once. Returns: (transfer full) */
+ClttsEngine *cltts_engine_acquire (const ClttsEngineParams *params, GError **error);
+ClttsEngine *cltts_engine_ref (ClttsEngine *self);
+/* The last user's release cancels a load, and waits for that to take effect. */
+void cltts_engine_release (ClttsEngine *self);
+
+/* Waits until the load has come further than @progress, and updates that. The
+ * model is loaded at 1. Fails if the engine has. */
+gboolean cltts_engine_wait (
+    ClttsEngine *self, gdouble *progress, GCancellable *cancellable, GError **error);
+gboolean cltts_engine_is_loaded (ClttsEngine *self);
+/* A failed engine is shared no longer: acquire a new one. */
+gboolean cltts_engine_has_failed (ClttsEngine *self);
+
+ClttsModel *cltts_engine_get_model (ClttsEngine *self);
+const gchar *cltts_engine_get_device_name (ClttsEngine *self);
+guint cltts_engine_get_slots (ClttsEngine *self);
+
+/* @script: (transfer full)
+ * Returns: (transfer full): free it before releasing the engine */
+ClttsRequest *cltts_engine_submit (
+    ClttsEngine *self, ClttsStream *stream, ClttsScript *script, gint priority);
+/* The same for an errand. Its request gives no audio, and ends when it has run. */
+ClttsRequest *cltts_engine_submit_errand (ClttsEngine *self, ClttsErrand *errand);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsEngine, cltts_engine_release)

@@ -1,0 +1,243 @@
+#include <gio/gio.h>
+
+#include "src/engine/schedule-private.h"
+
+GMutex cltts_schedule_lock;
+
+ClttsStream *
+cltts_stream_new (void)
+{
+  return g_atomic_rc_box_new0 (ClttsStream);
+}
+
+void
+cltts_stream_unref (ClttsStream *self)
+{
+  g_atomic_rc_box_release (self);
+}
+
+ClttsRequest *
+cltts_request_new (const ClttsRequestParams *params)
+{
+  ClttsRequest *self = g_atomic_rc_box_new0 (ClttsRequest);
+
+  self->params = *params;
+  self->room = params->max_duration;
+  if (params->stream)
+    self->params.stream = g_atomic_rc_box_acquire (params->stream);
+  g_cond_init (&self->changed);
+  return self;
+}
+
+static void
+request_clear (gpointer data)
+{
+  ClttsRequest *self = data;
+
+  if (self->params.free_payload)
+    self->params.free_payload (self->params.payload);
+  g_clear_pointer (&self->params.stream, cltts_stream_unref);
+  g_clear_error (&self->error);
+  g_cond_clear (&self->changed);
+}
+
+gpointer
+cltts_request_get_payload (ClttsRequest *self)
+{
+  return self->params.payload;
+}
+
+/* The first request of a stream that is still being made. */
+static GList *
+find_head (const ClttsStream *stream)
+{
+  GList *link = stream ? stream->requests.head : NULL;
+
+  while (link && ((ClttsRequest *) link->data)->state == CLTTS_REQUEST_DONE)
+    link = link->next;
+  return link;
+}
+
+/* What a stream's requests may do depends on each other, in whatever batch. */
+static void
+wake_batches (ClttsStream *stream)
+{
+  for (GList *link = find_head (stream); link; link = link->next) {
+    ClttsRequest *request = link->data;
+
+    if (request->state == CLTTS_REQUEST_QUEUED) {
+      cltts_batch_wake (request->batch);
+      return;
+    }
+  }
+}
+
+static void
+add_playable (ClttsStream *stream, GTimeSpan duration, gint64 now)
+{
+  if (duration == 0)
+    return;
+  stream->dry_at = MAX (stream->dry_at, now) + duration;
+  stream->heard = TRUE;
+}
+
+void
+cltts_request_enter (ClttsRequest *self, ClttsBatch *batch, gint64 now)
+{
+  ClttsStream *stream = self->params.stream;
+
+  if (stream && !find_head (stream) && stream->dry_at < now) {
+    stream->dry_at = now;
+    stream->heard = FALSE;
+  }
+  if (stream)
+    g_queue_push_tail (&stream->requests, self);
+  self->state = CLTTS_REQUEST_QUEUED;
+  self->batch = batch;
+  (void) g_atomic_rc_box_acquire (self);
+}
+
+void
+cltts_request_leave (ClttsRequest *self)
+{
+  self->batch = NULL;
+  g_atomic_rc_box_release_full (self, request_clear);
+}
+
+void
+cltts_request_end (ClttsRequest *self, const GError *error, gint64 now)
+{
+  ClttsStream *stream = self->params.stream;
+  GList *head = find_head (stream);
+
+  if (self->state == CLTTS_REQUEST_DONE)
+    return;
+  self->state = CLTTS_REQUEST_DONE;
+  self->room = self->made;
+  if (error)
+    self->error = g_error_copy (error);
+  g_cond_broadcast (&self->changed);
+
+  /* What was made ahead of it can now be played. */
+  for (GList *link = head && head->data == self ? head->next : NULL; link; link = link->next) {
+    ClttsRequest *later = link->data;
+
+    add_playable (stream, later->made, now);
+    if (later->state != CLTTS_REQUEST_DONE)
+      break;
+  }
+  wake_batches (stream);
+}
+
+static void
+cancel (ClttsRequest *self)
+{
+  g_autoptr (GError) error =
+      g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, "The utterance was cancelled.");
+
+  cltts_request_end (self, NULL, g_get_monotonic_time ());
+  g_clear_error (&self->error);
+  self->error = g_steal_pointer (&error);
+  g_queue_clear_full (&self->outbox, (GDestroyNotify) g_bytes_unref);
+  if (self->params.stream) {
+    g_queue_remove (&self->params.stream->requests, self);
+    wake_batches (self->params.stream);
+  }
+  if (self->batch)
+    cltts_batch_wake (self->batch);
+}
+
+void
+cltts_stream_cancel (ClttsStream *self)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  while (self->requests.length > 0)
+    cancel (g_queue_peek_tail (&self->requests));
+  self->dry_at = 0;
+}
+
+void
+cltts_request_free (ClttsRequest *self)
+{
+  g_mutex_lock (&cltts_schedule_lock);
+  cancel (self);
+  g_mutex_unlock (&cltts_schedule_lock);
+  g_atomic_rc_box_release_full (self, request_clear);
+}
+
+GBytes *
+cltts_request_read (ClttsRequest *self, GError **error)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  while (self->outbox.length == 0 && self->state != CLTTS_REQUEST_DONE)
+    g_cond_wait (&self->changed, &cltts_schedule_lock);
+  if (self->outbox.length == 0 && self->error)
+    g_propagate_error (error, g_error_copy (self->error));
+  return g_queue_pop_head (&self->outbox);
+}
+
+void
+cltts_request_set_duration (ClttsRequest *self, GTimeSpan duration)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  self->room = MIN (self->room, duration);
+  wake_batches (self->params.stream);
+}
+
+void
+cltts_request_deliver (ClttsRequest *self, GBytes *audio, GTimeSpan duration, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  if (self->state == CLTTS_REQUEST_DONE) {
+    g_bytes_unref (audio);
+    return;
+  }
+  self->made += duration;
+  if (self->params.stream && !cltts_request_is_ahead (self)) {
+    add_playable (self->params.stream, duration, now);
+    wake_batches (self->params.stream);
+  }
+  g_queue_push_tail (&self->outbox, audio);
+  g_cond_broadcast (&self->changed);
+}
+
+gboolean
+cltts_request_is_ahead (const ClttsRequest *self)
+{
+  return find_head (self->params.stream)->data != self;
+}
+
+gboolean
+cltts_request_has_room (const ClttsRequest *self)
+{
+  GTimeSpan taken = 0;
+
+  for (GList *link = self->params.stream->requests.head; link->data != self; link = link->next) {
+    const ClttsRequest *earlier = link->data;
+
+    if (earlier->state == CLTTS_REQUEST_QUEUED)
+      return FALSE;
+    taken += earlier->room;
+  }
+  return taken == 0 || taken + self->room <= CLTTS_STREAM_ROOM;
+}
+
+gint64
+cltts_request_deadline (const ClttsRequest *self, gint64 now)
+{
+  const ClttsStream *stream = self->params.stream;
+  GList *link = find_head (stream);
+  const ClttsRequest *head = link->data;
+  gint64 deadline;
+
+  if (head == self)
+    return stream->dry_at;
+  deadline = MAX (stream->dry_at, now) - head->made + self->made;
+  for (; link->data != self; link = link->next)
+    deadline += ((ClttsRequest *) link->data)->room;
+  return deadline;
+}

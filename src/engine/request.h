@@ -1,0 +1,45 @@
+/* One utterance's way through a batch, and the stream that orders such requests.
+ *
+ * Nothing here knows of devices or models. Times are microseconds, and `now`
+ * is on the monotonic clock. All calls are thread-safe. */
+#pragma once
+
+#include <glib.h>
+
+/* The audio that a stream may hold or have promised, past its first request. */
+#define CLTTS_STREAM_ROOM (240 * G_TIME_SPAN_SECOND)
+
+typedef struct _ClttsStream ClttsStream;
+typedef struct _ClttsRequest ClttsRequest;
+
+ClttsStream *cltts_stream_new (void);
+void cltts_stream_unref (ClttsStream *self);
+/* Cancels all of its requests. The next one waits for first audio again. */
+void cltts_stream_cancel (ClttsStream *self);
+
+typedef struct {
+  ClttsStream *stream; /* NULL for an errand, which takes no slot */
+  gint priority;
+  GTimeSpan max_duration;
+  gpointer payload; /* (transfer full): what the batch's owner needs to serve it */
+  GDestroyNotify free_payload;
+} ClttsRequestParams;
+
+/* The request takes its place in the stream when it is submitted to a batch. */
+ClttsRequest *cltts_request_new (const ClttsRequestParams *params);
+/* Cancels the request unless it is done, and gives its room back to the stream. */
+void cltts_request_free (ClttsRequest *self);
+gpointer cltts_request_get_payload (ClttsRequest *self);
+
+/* Waits for the next piece of audio.
+ * Returns: (transfer full) (nullable): NULL at the end, with @error set if
+ * the request failed, to G_IO_ERROR_CANCELLED if it was cancelled */
+GBytes *cltts_request_read (ClttsRequest *self, GError **error);
+
+/* For the batch's owner, on a request that it was given. */
+void cltts_request_set_duration (ClttsRequest *self, GTimeSpan duration);
+/* Never blocks. @audio: (transfer full) */
+void cltts_request_deliver (ClttsRequest *self, GBytes *audio, GTimeSpan duration, gint64 now);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsStream, cltts_stream_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsRequest, cltts_request_free)

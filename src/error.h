@@ -1,0 +1,22 @@
+/* Errors above the device. A message names the cause, and then the remedy. */
+#pragma once
+
+#include <glib.h>
+
+#define CLTTS_ERROR (cltts_error_quark ())
+
+typedef enum {
+  CLTTS_ERROR_NOT_FOUND,
+  CLTTS_ERROR_FORMAT,    /* a file is damaged, or not what it should be */
+  CLTTS_ERROR_SETTINGS,  /* a property does not suit the model */
+  CLTTS_ERROR_ENCODING,  /* the input is not text */
+  CLTTS_ERROR_TOO_LONG,  /* shorter pieces of the text would do */
+  CLTTS_ERROR_UTTERANCE, /* one utterance failed; the stream can go on */
+  CLTTS_ERROR_CLOSED,
+} ClttsError;
+
+GQuark cltts_error_quark (void);
+
+/* Sets @error, unless it is set already. Returns: FALSE */
+gboolean cltts_fail (GError **error, ClttsError code, const gchar *format, ...)
+    G_GNUC_PRINTF (3, 4);

@@ -1,0 +1,42 @@
+#include "src/formats/file.h"
+
+#include <string.h>
+
+#include "src/error.h"
+
+#define LFS_POINTER "version https://git-lfs"
+
+GBytes *
+cltts_file_map (const gchar *path, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GMappedFile) file = NULL;
+  gsize size;
+
+  /* Opening a pipe would block. */
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+    cltts_fail (error, CLTTS_ERROR_NOT_FOUND, "The file %s is missing. " CLTTS_FETCH_AGAIN, path);
+    return NULL;
+  }
+  file = g_mapped_file_new (path, FALSE, &cause);
+  if (!file) {
+    cltts_fail (
+        error, CLTTS_ERROR_NOT_FOUND, "%s. Check that this user may read it.", cause->message);
+    return NULL;
+  }
+
+  size = g_mapped_file_get_length (file);
+  if (size == 0) {
+    cltts_fail (error, CLTTS_ERROR_FORMAT, "The file %s is empty. " CLTTS_FETCH_AGAIN, path);
+    return NULL;
+  }
+  if (size >= strlen (LFS_POINTER) &&
+      memcmp (g_mapped_file_get_contents (file), LFS_POINTER, strlen (LFS_POINTER)) == 0) {
+    cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "The file %s is a Git LFS pointer, not the data. Run `git lfs pull` in its repository, or "
+        "use `cltts pull`.",
+        path);
+    return NULL;
+  }
+  return g_mapped_file_get_bytes (file);
+}

@@ -1,0 +1,25 @@
+/* JSON-GLib, made safe for files of any shape: every getter takes NULL or a
+ * node of the wrong type, and then gives its fallback. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+/* The document must be an object. @name stands for it in errors.
+ * Returns: (transfer full) */
+JsonNode *cltts_json_parse (const gchar *data, gsize size, const gchar *name, GError **error);
+JsonNode *cltts_json_load (const gchar *path, GError **error);
+
+/* All that these return belongs to the document. */
+JsonNode *cltts_json_member (JsonNode *object, const gchar *name);
+/* A member's member, as in "audio.sample_rate". */
+JsonNode *cltts_json_find (JsonNode *object, const gchar *path);
+/* Starts an iteration over an object. Returns: FALSE for anything else */
+gboolean cltts_json_iterate (JsonNode *object, JsonObjectIter *iter);
+
+guint cltts_json_length (JsonNode *array);
+JsonNode *cltts_json_element (JsonNode *array, guint index);
+
+const gchar *cltts_json_string (JsonNode *node, const gchar *fallback);
+gdouble cltts_json_number (JsonNode *node, gdouble fallback);
+gint64 cltts_json_int (JsonNode *node, gint64 fallback);
+gboolean cltts_json_boolean (JsonNode *node, gboolean fallback);

@@ -1,0 +1,273 @@
+#include "src/formats/onnx.h"
+
+#include "src/error.h"
+#include "src/formats/file.h"
+
+/* A Piper voice has under 7,000 nodes. */
+#define MAX_ENTRIES 200000
+#define MAX_NAME 1024
+#define MAX_IDENTITIES 16
+
+/* Field numbers, from onnx.proto. */
+enum { MODEL_GRAPH = 7 };
+enum { GRAPH_NODE = 1, GRAPH_INITIALIZER = 5 };
+enum { NODE_INPUT = 1, NODE_OUTPUT = 2, NODE_OP = 4, NODE_ATTRIBUTE = 5 };
+enum { ATTRIBUTE_NAME = 1, ATTRIBUTE_INTS = 8 };
+enum { TENSOR_DIMS = 1, TENSOR_TYPE = 2, TENSOR_FLOATS = 4, TENSOR_NAME = 8, TENSOR_RAW = 9 };
+enum { TYPE_FLOAT = 1 };
+enum { WIRE_VARINT = 0, WIRE_64 = 1, WIRE_BYTES = 2, WIRE_32 = 5 };
+
+struct _ClttsOnnx {
+  GBytes *bytes;
+  GStringChunk *names;
+  GArray *nodes;
+  GHashTable *arrays; /* name to ClttsArray */
+  gboolean damaged;
+};
+
+typedef struct {
+  const guint8 *data;
+  gsize size;
+} Span;
+
+typedef struct {
+  guint64 number;
+  guint wire;
+  guint64 value;
+  Span bytes;
+} Field;
+
+static gboolean
+read_varint (Span *span, guint64 *value)
+{
+  *value = 0;
+  for (guint shift = 0; shift < 64 && span->size > 0; shift += 7) {
+    guint8 byte = *span->data++;
+
+    span->size--;
+    *value |= (guint64) (byte & 0x7F) << shift;
+    if (byte < 0x80)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+read_field (Span *span, Field *field)
+{
+  guint64 tag, size = 0;
+
+  if (!read_varint (span, &tag))
+    return FALSE;
+  *field = (Field){ .number = tag >> 3, .wire = tag & 7 };
+  if (field->wire == WIRE_VARINT)
+    return read_varint (span, &field->value);
+  if (field->wire == WIRE_64 || field->wire == WIRE_32)
+    size = field->wire == WIRE_64 ? 8 : 4;
+  else if (field->wire != WIRE_BYTES || !read_varint (span, &size))
+    return FALSE;
+  if (size > span->size)
+    return FALSE;
+
+  field->bytes = (Span){ span->data, size };
+  span->data += size;
+  span->size -= size;
+  return TRUE;
+}
+
+static gboolean
+next_field (ClttsOnnx *self, Span *span, Field *field)
+{
+  if (span->size == 0 || self->damaged)
+    return FALSE;
+  self->damaged = !read_field (span, field);
+  return !self->damaged;
+}
+
+/* Repeated integers come one to a field, or packed into one. */
+static gboolean
+next_int (Field *field, guint64 *value)
+{
+  if (field->wire != WIRE_VARINT)
+    return read_varint (&field->bytes, value);
+  *value = field->value;
+  field->wire = WIRE_BYTES;
+  return TRUE;
+}
+
+static const gchar *
+keep_name (ClttsOnnx *self, const Field *field)
+{
+  if (field->bytes.size == 0 || field->bytes.size > MAX_NAME)
+    return "";
+  return g_string_chunk_insert_len (
+      self->names, (const gchar *) field->bytes.data, (gssize) field->bytes.size);
+}
+
+static gboolean
+is_name (Span span, const gchar *name)
+{
+  return span.size == strlen (name) && memcmp (span.data, name, span.size) == 0;
+}
+
+static void
+read_attribute (ClttsOnnx *self, Span span, ClttsOnnxNode *node)
+{
+  gboolean found = FALSE;
+  guint64 first = 0;
+  Span name = { 0 };
+  Field field;
+
+  while (next_field (self, &span, &field)) {
+    if (field.number == ATTRIBUTE_NAME)
+      name = field.bytes;
+    else if (field.number == ATTRIBUTE_INTS && !found)
+      found = next_int (&field, &first);
+  }
+  if (is_name (name, "strides"))
+    node->stride = first;
+  else if (is_name (name, "dilations"))
+    node->dilation = first;
+  else if (is_name (name, "pads"))
+    node->padding = first;
+}
+
+static void
+read_node (ClttsOnnx *self, Span span)
+{
+  ClttsOnnxNode node = { "", { "", "", "" }, "", 1, 1, 0 };
+  guint n_inputs = 0;
+  Field field;
+
+  while (next_field (self, &span, &field)) {
+    if (field.number == NODE_INPUT && n_inputs < CLTTS_ONNX_INPUTS)
+      node.inputs[n_inputs++] = keep_name (self, &field);
+    else if (field.number == NODE_OUTPUT && !*node.output)
+      node.output = keep_name (self, &field);
+    else if (field.number == NODE_OP && !*node.op)
+      node.op = keep_name (self, &field);
+    else if (field.number == NODE_ATTRIBUTE)
+      read_attribute (self, field.bytes, &node);
+  }
+  g_array_append_val (self->nodes, node);
+}
+
+static void
+read_initializer (ClttsOnnx *self, Span span)
+{
+  guint64 size[CLTTS_ARRAY_AXES] = { 1, 1, 1 }, bytes = sizeof (gfloat), type = 0, dim;
+  const gchar *name = "";
+  Span data = { 0 };
+  guint rank = 0;
+  ClttsArray array;
+  Field field;
+
+  while (next_field (self, &span, &field)) {
+    while (field.number == TENSOR_DIMS && next_int (&field, &dim)) {
+      if (rank == CLTTS_ARRAY_AXES || dim == 0 || dim > G_MAXINT32 ||
+          !g_uint64_checked_mul (&bytes, bytes, dim))
+        return;
+      size[rank++] = dim;
+    }
+    if (field.number == TENSOR_TYPE)
+      type = field.value;
+    else if (field.number == TENSOR_NAME && !*name)
+      name = keep_name (self, &field);
+    else if (field.number == TENSOR_RAW || field.number == TENSOR_FLOATS)
+      data = field.bytes;
+  }
+  if (type != TYPE_FLOAT || data.size != bytes)
+    return;
+  array = cltts_array (data.data, size[0], size[1], size[2]);
+  g_hash_table_insert (self->arrays, (gpointer) name, g_memdup2 (&array, sizeof (array)));
+}
+
+static void
+read_graph (ClttsOnnx *self, Span span)
+{
+  Field field;
+
+  while (next_field (self, &span, &field)) {
+    if (field.number == GRAPH_NODE)
+      read_node (self, field.bytes);
+    else if (field.number == GRAPH_INITIALIZER)
+      read_initializer (self, field.bytes);
+    if (self->nodes->len + g_hash_table_size (self->arrays) > MAX_ENTRIES)
+      self->damaged = TRUE;
+  }
+}
+
+ClttsOnnx *
+cltts_onnx_new (GBytes *bytes, const gchar *name, GError **error)
+{
+  g_autoptr (ClttsOnnx) self = g_new0 (ClttsOnnx, 1);
+  Span span = { g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes) };
+  Field field;
+
+  self->bytes = g_bytes_ref (bytes);
+  self->names = g_string_chunk_new (65536);
+  self->nodes = g_array_new (FALSE, FALSE, sizeof (ClttsOnnxNode));
+  self->arrays = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
+
+  while (next_field (self, &span, &field)) {
+    if (field.number == MODEL_GRAPH)
+      read_graph (self, field.bytes);
+  }
+  if (self->damaged || self->nodes->len == 0) {
+    cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "The file %s is truncated, damaged or not an ONNX model. " CLTTS_FETCH_AGAIN, name);
+    return NULL;
+  }
+  return g_steal_pointer (&self);
+}
+
+void
+cltts_onnx_free (ClttsOnnx *self)
+{
+  g_hash_table_unref (self->arrays);
+  g_array_unref (self->nodes);
+  g_string_chunk_free (self->names);
+  g_bytes_unref (self->bytes);
+  g_free (self);
+}
+
+ClttsArray
+cltts_onnx_get_array (const ClttsOnnx *self, const gchar *value)
+{
+  for (guint i = 0; i < MAX_IDENTITIES; i++) {
+    const ClttsArray *array = g_hash_table_lookup (self->arrays, value);
+    const ClttsOnnxNode *node;
+
+    if (array)
+      return *array;
+    node = cltts_onnx_find_producer (self, value);
+    if (!node || !g_str_equal (node->op, "Identity"))
+      break;
+    value = node->inputs[0];
+  }
+  return (ClttsArray){ 0 };
+}
+
+const ClttsOnnxNode *
+cltts_onnx_find_producer (const ClttsOnnx *self, const gchar *value)
+{
+  for (guint i = 0; *value && i < self->nodes->len; i++) {
+    const ClttsOnnxNode *node = &g_array_index (self->nodes, ClttsOnnxNode, i);
+
+    if (g_str_equal (node->output, value))
+      return node;
+  }
+  return NULL;
+}
+
+const ClttsOnnxNode *
+cltts_onnx_find_consumer (const ClttsOnnx *self, const gchar *op, guint index, const gchar *value)
+{
+  for (guint i = 0; *value && i < self->nodes->len; i++) {
+    const ClttsOnnxNode *node = &g_array_index (self->nodes, ClttsOnnxNode, i);
+
+    if (g_str_equal (node->op, op) && g_str_equal (node->inputs[index], value))
+      return node;
+  }
+  return NULL;
+}

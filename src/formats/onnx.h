@@ -1,0 +1,37 @@
+/* Reads the weights and the edges of an ONNX graph. It runs nothing.
+ *
+ * Weights are views into the mapped file, which a protobuf library would copy.
+ * All that is returned belongs to the ClttsOnnx. */
+#pragma once
+
+#include "opencl/array.h"
+
+typedef struct _ClttsOnnx ClttsOnnx;
+
+#define CLTTS_ONNX_INPUTS 3
+
+typedef struct {
+  const gchar *op;
+  const gchar *inputs[CLTTS_ONNX_INPUTS]; /* the first few; "" for none */
+  const gchar *output;                    /* the first */
+  /* A convolution's attributes, on its first axis. */
+  guint64 stride;
+  guint64 dilation;
+  guint64 padding;
+} ClttsOnnxNode;
+
+/* @name stands for the file in errors. */
+ClttsOnnx *cltts_onnx_new (GBytes *bytes, const gchar *name, GError **error);
+void cltts_onnx_free (ClttsOnnx *self);
+
+/* The float32 initializer of up to three axes that @value names, directly or
+ * through Identity nodes. Its data is NULL if there is none. */
+ClttsArray cltts_onnx_get_array (const ClttsOnnx *self, const gchar *value);
+
+/* The node that makes @value. Returns: (nullable) */
+const ClttsOnnxNode *cltts_onnx_find_producer (const ClttsOnnx *self, const gchar *value);
+/* The first @op node that takes @value as its input @index. Returns: (nullable) */
+const ClttsOnnxNode *cltts_onnx_find_consumer (
+    const ClttsOnnx *self, const gchar *op, guint index, const gchar *value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsOnnx, cltts_onnx_free)

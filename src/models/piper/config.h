@@ -1,0 +1,31 @@
+/* A voice's .onnx.json. It does not change once read. */
+#pragma once
+
+#include "src/formats/json.h"
+
+typedef struct {
+  gchar *path;
+  guint sample_rate;
+  const gchar *espeak_voice; /* NULL if the phonemes are the text's characters */
+  gfloat noise_scale;
+  gfloat length_scale;
+  gfloat duration_noise_scale;
+  guint n_speakers;
+  guint highest_id;
+  GPtrArray *clusters; /* runs of vowels that count as one phoneme */
+  /*< private >*/
+  JsonNode *root;
+} ClttsPiperConfig;
+
+ClttsPiperConfig *cltts_piper_config_load (const gchar *path, GError **error);
+void cltts_piper_config_free (ClttsPiperConfig *self);
+
+/* Appends the ids of @phoneme. Returns: whether the voice has it */
+gboolean cltts_piper_config_append_ids (
+    const ClttsPiperConfig *self, const gchar *phoneme, GArray *ids);
+
+/* @voice: (nullable): a speaker's name or number */
+gboolean cltts_piper_config_find_speaker (
+    const ClttsPiperConfig *self, const gchar *voice, guint *speaker, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsPiperConfig, cltts_piper_config_free)

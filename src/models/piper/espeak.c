@@ -1,0 +1,145 @@
+#include "src/models/piper/espeak.h"
+
+#include "src/error.h"
+
+#ifdef CLTTS_HAVE_ESPEAK
+
+#include <espeak-ng/espeak_ng.h>
+#include <string.h>
+
+#include "src/text/breaks.h"
+
+#define MARKS ".?!,:;…—–"
+
+static GMutex lock;
+static gchar *current_voice; /* under lock, like the library */
+
+static gboolean
+initialize (GError **error)
+{
+  static gboolean initialized;
+  espeak_ng_ERROR_CONTEXT context = NULL;
+
+  /* Not espeak_Initialize(), which may exit, and opens the sound server. */
+  if (!initialized) {
+    espeak_ng_InitializePath (NULL);
+    initialized = espeak_ng_Initialize (&context) == ENS_OK;
+    espeak_ng_ClearErrorContext (&context);
+  }
+  return initialized ||
+      cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+          "espeak-ng cannot find its data. Install it (Debian: apt install espeak-ng-data), or set "
+          "ESPEAK_DATA_PATH.");
+}
+
+static gboolean
+select_voice (const gchar *voice, GError **error)
+{
+  espeak_VOICE by_language = { .languages = voice };
+  /* The library would open a path, and overflows on a long name. */
+  gboolean plausible = *voice && strlen (voice) < 32 && !strchr (voice, '.') && *voice != '/';
+
+  if (g_strcmp0 (voice, current_voice) == 0)
+    return TRUE;
+  g_clear_pointer (&current_voice, g_free);
+  if (!plausible ||
+      (espeak_ng_SetVoiceByName (voice) != ENS_OK &&
+          espeak_ng_SetVoiceByProperties (&by_language) != ENS_OK))
+    return cltts_fail (error, CLTTS_ERROR_SETTINGS,
+        "espeak-ng has no voice \"%s\". `espeak-ng --voices` lists those of this version; a newer "
+        "one may have it.",
+        voice);
+  current_voice = g_strdup (voice);
+  return TRUE;
+}
+
+/* The library does not tell which mark ended a clause, so we look back from
+ * where it stopped. In a run of marks the first counts. */
+static gunichar
+find_mark (const gchar *text, const gchar *end)
+{
+  const gchar *mark = NULL;
+
+  while ((end = g_utf8_find_prev_char (text, end))) {
+    gunichar c = g_utf8_get_char (end);
+
+    if (cltts_char_in (c, MARKS))
+      mark = end;
+    else if (mark || !(c == ' ' || cltts_breaks_is_enclosing (c)))
+      break;
+  }
+  return !mark || g_str_has_prefix (mark, "...") ? 0 : g_utf8_get_char (mark);
+}
+
+static void
+append_mark (GString *phonemes, gunichar mark, gboolean last)
+{
+  if (cltts_char_in (mark, "—–"))
+    mark = ';';
+
+  if (cltts_char_in (mark, ",:;"))
+    g_string_append_printf (phonemes, "%c ", (gchar) mark);
+  else if (cltts_char_in (mark, "?!") || (mark == '.' && last))
+    g_string_append_c (phonemes, (gchar) mark);
+  /* Inside our sentence, a full stop was an abbreviation's, and needs no pause. */
+  if (cltts_char_in (mark, ".?!") && !last)
+    g_string_append_c (phonemes, ' ');
+}
+
+/* Drops the flags, such as "(en)", around words of another language. */
+static void
+append_clause (GString *phonemes, const gchar *clause)
+{
+  for (; clause && *clause; clause++) {
+    if (*clause == '(' && strchr (clause, ')'))
+      clause = strchr (clause, ')');
+    else
+      g_string_append_c (phonemes, *clause);
+  }
+}
+
+static const gchar *
+next_clause (const gchar **position)
+{
+  return espeak_TextToPhonemes ((const void **) position, espeakCHARS_UTF8, espeakPHONEMES_IPA);
+}
+
+gchar *
+cltts_espeak_phonemize (const gchar *voice, const gchar *text, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  const gchar *position = "";
+  GString *phonemes;
+
+  if (!initialize (error) || !select_voice (voice, error))
+    return NULL;
+
+  /* The library keeps a character of look-ahead, even from another text. */
+  next_clause (&position);
+
+  phonemes = g_string_new (NULL);
+  for (position = text; position;) {
+    gsize before = phonemes->len;
+    const gchar *end;
+
+    append_clause (phonemes, next_clause (&position));
+    end = position ? g_utf8_find_prev_char (text, position) : text + strlen (text);
+    if (phonemes->len > before && end)
+      append_mark (phonemes, find_mark (text, end),
+          !position || (!*position && !g_unichar_isalnum (g_utf8_get_char (end))));
+  }
+  return g_string_free (phonemes, FALSE);
+}
+
+#else
+
+gchar *
+cltts_espeak_phonemize (const gchar *voice, const gchar *text, GError **error)
+{
+  cltts_fail (error, CLTTS_ERROR_SETTINGS,
+      "This voice needs espeak-ng, and gst-cltts was built without it. Install libespeak-ng, and "
+      "build with -Despeak=enabled.");
+  return NULL;
+}
+
+#endif

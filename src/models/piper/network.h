@@ -1,0 +1,103 @@
+/* The weights of a VITS network on a device, and the two plans that use them. */
+#pragma once
+
+#include "opencl/ops/ops.h"
+#include "src/formats/onnx.h"
+
+/* The most of anything that repeats. Published voices have up to 6. */
+#define CLTTS_PIPER_MAX_LAYERS 16
+
+typedef struct {
+  const ClttsConv *q, *k, *v, *out;
+  const ClttsRelativeAttention *attention;
+  const ClttsLayerNorm *attention_norm;
+  const ClttsConv *expand, *contract;
+  const ClttsLayerNorm *feed_forward_norm;
+} ClttsPiperEncoderLayer;
+
+typedef struct {
+  ClttsBuffer *embedding; /* times the root of its width */
+  guint n_symbols, width, n_layers;
+  ClttsPiperEncoderLayer layers[CLTTS_PIPER_MAX_LAYERS];
+  const ClttsConv *moments;
+} ClttsPiperEncoder;
+
+/* pre, a stack of separable convolutions, proj */
+typedef struct {
+  const ClttsConv *pre, *proj;
+  guint n_layers;
+  struct {
+    const ClttsConv *depthwise, *pointwise;
+    const ClttsLayerNorm *depthwise_norm, *pointwise_norm;
+  } layers[CLTTS_PIPER_MAX_LAYERS];
+} ClttsPiperStack;
+
+typedef struct {
+  guint width, n_splines;
+  const ClttsConv *speaker;
+  ClttsPiperStack text;
+  ClttsPiperStack splines[CLTTS_PIPER_MAX_LAYERS]; /* in the order that they run */
+  gfloat shift, scale;                             /* log duration = (z - shift) scale */
+} ClttsPiperDurations;
+
+/* The reversal of channels before each coupling is folded into pre and post,
+ * and the subtraction into post's sign. */
+typedef struct {
+  guint width, n_layers;
+  const ClttsConv *pre, *post, *speaker;
+  struct {
+    const ClttsConv *gate, *residual, *skip;
+  } layers[CLTTS_PIPER_MAX_LAYERS];
+} ClttsPiperCoupling;
+
+typedef struct {
+  guint n_layers;
+  struct {
+    const ClttsConv *first, *second; /* a residual spans one or both */
+  } layers[CLTTS_PIPER_MAX_LAYERS];
+} ClttsPiperResblock;
+
+typedef struct {
+  guint width, n_stages, n_resblocks;
+  const ClttsConv *pre[2]; /* for each half of the flow's channels */
+  const ClttsConv *speaker, *post;
+  struct {
+    const ClttsConv *up;
+    ClttsPiperResblock resblocks[CLTTS_PIPER_MAX_LAYERS];
+  } stages[CLTTS_PIPER_MAX_LAYERS];
+} ClttsPiperVocoder;
+
+typedef struct {
+  guint latent;       /* the flow's channels */
+  guint hop;          /* samples in a frame */
+  gdouble frame_cost; /* FLOPs of flow and vocoder */
+
+  ClttsPiperEncoder encoder;
+  ClttsPiperDurations durations;
+  guint n_couplings;
+  ClttsPiperCoupling couplings[CLTTS_PIPER_MAX_LAYERS]; /* in the order that they run */
+  ClttsPiperVocoder vocoder;
+
+  ClttsBuffer *speakers; /* NULL with a single one */
+  guint n_speakers, speaker_width;
+
+  /* What the text plan leaves in each slot for the audio plan. */
+  ClttsBuffer *slot_moments;
+  ClttsBuffer *slot_biases;
+} ClttsPiperNetwork;
+
+/* The meanings of a row's values. */
+enum { CLTTS_PIPER_NOISE, CLTTS_PIPER_DURATION_NOISE };
+
+/* Checks every shape. @name stands for the file in errors.
+ * Returns: (transfer none): owned by @weights */
+ClttsPiperNetwork *cltts_piper_network_load (
+    const ClttsOnnx *onnx, const gchar *name, ClttsWeights *weights, GError **error);
+void cltts_piper_network_reserve_slots (
+    ClttsPiperNetwork *self, ClttsWeights *weights, guint slots);
+
+/* A frame is a phoneme id. Inputs: the ids; the speaker, if there are several.
+ * Output: z, from which the durations follow. */
+void cltts_piper_record_text (ClttsPlan *plan, const ClttsPiperNetwork *self);
+/* Streams. Input: the index of each frame's phoneme id. Output: samples. */
+void cltts_piper_record_audio (ClttsPlan *plan, const ClttsPiperNetwork *self);

@@ -1,0 +1,356 @@
+/* Piper behind the engine's hooks. Admission runs the text plan, which fixes the
+ * sentence's length; each step then streams one range of its frames. */
+#include "src/models/piper/piper.h"
+
+#include <math.h>
+
+#include "opencl/shape-cache.h"
+#include "src/engine/chunks.h"
+#include "src/error.h"
+#include "src/formats/file.h"
+#include "src/models/piper/network.h"
+#include "src/models/piper/phonemes.h"
+
+/* A chunk is about a second of a medium voice, and less of a costlier one. */
+#define CHUNK_FRAMES 96
+#define CHUNK_FLOPS 16e9
+#define CHUNK_GRANULE 6
+/* A short first chunk, for early audio that still outlasts the next step. */
+#define FIRST_FRAMES 12
+
+/* The cap on a sentence: speech takes about 0.03 s for each id. */
+#define MAX_SECONDS_PER_ID 0.75
+#define MAX_SECONDS 600.0
+
+#define CPU_SLOTS 16
+#define GPU_SLOTS 64
+#define SLOT_BYTES ((guint64) 16 << 20) /* with its share of the arena */
+
+typedef struct {
+  ClttsModel parent;
+  gchar *path;
+  ClttsPiperConfig *config;
+
+  /* Set by the load, then used by the worker. */
+  ClttsWeights *weights;
+  ClttsPiperNetwork *network;
+  ClttsShapeCache *plans;
+  ClttsShape text_shape;
+  ClttsShape audio_shape;
+  ClttsRow *rows;
+} Piper;
+
+/* A shape's kind is its recorder, and its sizes are its plan's parameters. */
+typedef struct {
+  void (*record) (ClttsPlan *plan, const ClttsPiperNetwork *network);
+} Recorder;
+
+enum { ROWS, FRAMES, SLOTS };
+
+static const Recorder text_recorder = { cltts_piper_record_text };
+static const Recorder audio_recorder = { cltts_piper_record_audio };
+
+/* The state of a seat's job. */
+typedef struct {
+  guint n_frames;
+  guint16 ids[]; /* the index of each frame's id */
+} Alignment;
+
+static GStrv
+list_files (const gchar *path)
+{
+  GStrv files = g_new0 (gchar *, 3);
+
+  files[0] = g_strdup (path);
+  files[1] = g_strconcat (path, ".json", NULL);
+  return files;
+}
+
+static ClttsModel *
+open_voice (const gchar *path, GError **error)
+{
+  g_auto (GStrv) files = list_files (path);
+  ClttsPiperConfig *config = cltts_piper_config_load (files[1], error);
+  Piper *self;
+
+  if (!config)
+    return NULL;
+  self = g_new0 (Piper, 1);
+  self->parent = (ClttsModel){ &cltts_piper_family, config->sample_rate };
+  self->path = g_strdup (path);
+  self->config = config;
+  self->plans = cltts_shape_cache_new (2, (GDestroyNotify) cltts_plan_free);
+  return &self->parent;
+}
+
+static void
+free_voice (ClttsModel *model)
+{
+  g_autofree Piper *self = (Piper *) model;
+
+  cltts_shape_cache_free (self->plans);
+  cltts_piper_config_free (self->config);
+  g_free (self->rows);
+  g_free (self->path);
+}
+
+static guint
+choose_slots (ClttsModel *model, const ClttsDeviceInfo *device)
+{
+  return CLAMP (device->memory / 4 / SLOT_BYTES, 1, device->is_cpu ? CPU_SLOTS : GPU_SLOTS);
+}
+
+static void
+script_free (ClttsScript *script)
+{
+  g_array_unref (((ClttsPiperScript *) script)->ids);
+  g_free (script);
+}
+
+ClttsScript *
+cltts_piper_script_new (ClttsModel *model, GArray *ids, const gchar *text,
+    const ClttsSettings *settings, GError **error)
+{
+  const ClttsPiperConfig *config = ((Piper *) model)->config;
+  g_autoptr (GArray) own_ids = ids;
+  gdouble length_scale = config->length_scale / settings->speed;
+  gdouble seconds = MIN (ids->len * MAX_SECONDS_PER_ID * MAX (length_scale, 1), MAX_SECONDS);
+  ClttsPiperScript *script;
+  guint speaker;
+
+  if (!cltts_piper_config_find_speaker (config, settings->voice, &speaker, error) || ids->len == 0)
+    return NULL;
+  if (ids->len > CLTTS_PIPER_MAX_IDS) {
+    cltts_fail (error, CLTTS_ERROR_TOO_LONG, "The text has %u phoneme ids, and a slot holds %d.",
+        ids->len, CLTTS_PIPER_MAX_IDS);
+    return NULL;
+  }
+
+  script = g_new (ClttsPiperScript, 1);
+  *script = (ClttsPiperScript){
+    .parent = { script_free, (guint64) (seconds * config->sample_rate) },
+    .ids = g_steal_pointer (&own_ids),
+    .speaker = speaker,
+    .length_scale = (gfloat) length_scale,
+    .noise_scale = (gfloat) (config->noise_scale * settings->temperature),
+    .duration_noise_scale = (gfloat) (config->duration_noise_scale * settings->temperature),
+  };
+  cltts_settings_noise_key (settings, text, 0, script->key);
+  return &script->parent;
+}
+
+static ClttsScript *
+prepare (ClttsModel *model, const ClttsText *text, const ClttsSettings *settings, GError **error)
+{
+  g_autofree gchar *utf8 = cltts_text_to_utf8 (text);
+  GArray *ids = cltts_piper_text_to_ids (((Piper *) model)->config, text, error);
+
+  return ids ? cltts_piper_script_new (model, ids, utf8, settings, error) : NULL;
+}
+
+static gpointer
+build_plan (const ClttsShape *shape, gpointer user_data, GError **error)
+{
+  Piper *self = user_data;
+  g_autoptr (ClttsPlan) plan = cltts_plan_new (self->weights,
+      &(ClttsPlanParams){ shape->sizes[ROWS], shape->sizes[FRAMES], shape->sizes[SLOTS] });
+
+  ((const Recorder *) shape->kind)->record (plan, self->network);
+  if (cltts_plan_finish (plan, error))
+    return g_steal_pointer (&plan);
+  g_prefix_error (error, "%s: ", self->path);
+  return NULL;
+}
+
+static ClttsPlan *
+get_plan (Piper *self, const ClttsShape *shape, GError **error)
+{
+  return cltts_shape_cache_get (self->plans, shape, build_plan, self, error);
+}
+
+static gboolean
+read_network (Piper *self, GError **error)
+{
+  g_autoptr (GBytes) bytes = cltts_file_map (self->path, error);
+  g_autoptr (ClttsOnnx) onnx = bytes ? cltts_onnx_new (bytes, self->path, error) : NULL;
+  const ClttsPiperConfig *config = self->config;
+
+  self->network = onnx ? cltts_piper_network_load (onnx, self->path, self->weights, error) : NULL;
+  if (!self->network)
+    return FALSE;
+  if (config->highest_id >= self->network->encoder.n_symbols) {
+    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "The file %s uses phoneme id %u, but %s has only %u. Use the two files of one voice.",
+        config->path, config->highest_id, self->path, self->network->encoder.n_symbols);
+  }
+  if (config->n_speakers != self->network->n_speakers) {
+    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "The file %s lists %u speakers, but %s has %u. Use the two files of one voice.",
+        config->path, config->n_speakers, self->path, self->network->n_speakers);
+  }
+  return TRUE;
+}
+
+static gboolean
+load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
+{
+  Piper *self = (Piper *) model;
+  const ClttsDevice *device = weights->device;
+  /* On a CPU, more rows in one run would only push each other out of the cache. */
+  guint rows =
+      MIN (slots, device->info.is_cpu ? MAX (device->info.compute_units / 2, 2) : GPU_SLOTS);
+  ClttsPlan *plans[2];
+  guint frames;
+
+  self->weights = weights;
+  if (!read_network (self, error))
+    return FALSE;
+  cltts_piper_network_reserve_slots (self->network, self->weights, slots);
+  if (!cltts_feed_drain (self->weights->feed, error))
+    return FALSE;
+  cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, 1);
+
+  frames = cltts_chunk_size (CHUNK_FRAMES, self->network->frame_cost, CHUNK_FLOPS, CHUNK_GRANULE);
+  self->rows = g_new0 (ClttsRow, rows);
+  self->text_shape = (ClttsShape){ &text_recorder, { [ROWS] = 1, [FRAMES] = CLTTS_PIPER_MAX_IDS } };
+  self->audio_shape =
+      (ClttsShape){ &audio_recorder, { [ROWS] = rows, [FRAMES] = frames, [SLOTS] = slots } };
+  plans[0] = get_plan (self, &self->audio_shape, error);
+  plans[1] = plans[0] ? get_plan (self, &self->text_shape, error) : NULL;
+  return plans[1] && cltts_plan_warm (plans, G_N_ELEMENTS (plans), error);
+}
+
+static ClttsRow
+make_row (const ClttsSeat *seat, ClttsRange range, guint length)
+{
+  const ClttsPiperScript *script = (const ClttsPiperScript *) seat->script;
+
+  return (ClttsRow){
+    .slot = (gint) seat->slot,
+    .start = (gint) range.start,
+    .end = (gint) range.end,
+    .length = (gint) length,
+    .key = { script->key[0], script->key[1] },
+    .value = { [CLTTS_PIPER_NOISE] = script->noise_scale,
+        [CLTTS_PIPER_DURATION_NOISE] = script->duration_noise_scale },
+  };
+}
+
+static Alignment *
+align (const Piper *self, const ClttsPiperScript *script, const gfloat *z, GError **error)
+{
+  const ClttsPiperDurations *w = &self->network->durations;
+  guint64 max_frames = script->parent.max_samples / self->network->hop;
+  gfloat frames[CLTTS_PIPER_MAX_IDS];
+  Alignment *alignment = NULL;
+  gdouble total = 0;
+
+  for (guint i = 0; i < script->ids->len; i++) {
+    frames[i] = ceilf (expf ((z[i] - w->shift) * w->scale) * script->length_scale);
+    total += frames[i];
+  }
+  if (total >= 1 && total <= (gdouble) max_frames)
+    alignment = g_try_malloc0 (sizeof (Alignment) + (gsize) total * sizeof (guint16));
+  if (!alignment) {
+    cltts_fail (error, CLTTS_ERROR_UTTERANCE,
+        "The voice gave the text %g frames, and the limit is %" G_GUINT64_FORMAT
+        ". Lower \"temperature\"; if it happens again, %s is damaged.",
+        total, max_frames, self->path);
+    return NULL;
+  }
+
+  for (guint i = 0; i < script->ids->len; i++) {
+    for (guint j = 0; j < (guint) frames[i]; j++)
+      alignment->ids[alignment->n_frames++] = i;
+  }
+  return alignment;
+}
+
+static gboolean
+admit (ClttsModel *model, ClttsSeat *seat, GError **error)
+{
+  Piper *self = (Piper *) model;
+  const ClttsPiperScript *script = (const ClttsPiperScript *) seat->script;
+  guint n_ids = script->ids->len, hop = self->network->hop, delay;
+  ClttsRow row = make_row (seat, (ClttsRange){ 0, n_ids }, n_ids);
+  ClttsPlan *audio = get_plan (self, &self->audio_shape, error);
+  ClttsPlan *text = audio ? get_plan (self, &self->text_shape, error) : NULL;
+  Alignment *alignment;
+
+  if (!text)
+    return FALSE;
+  for (guint i = 0; i < n_ids; i++)
+    cltts_plan_input_data (text, 0, 0)[i] = (gfloat) g_array_index (script->ids, guint, i);
+  if (self->network->speakers)
+    *cltts_plan_input_data (text, 1, 0) = (gfloat) script->speaker;
+  if (!cltts_plan_run (text, &row, 1, error))
+    return FALSE;
+
+  alignment = align (self, script, cltts_plan_output_data (text, 0, 0), &seat->error);
+  if (alignment) {
+    /* The samples run late, so the job goes on past the last frame. */
+    delay = (cltts_plan_output_view (audio, 0)->lag + hop - 1) / hop;
+    seat->n_samples = (guint64) alignment->n_frames * hop;
+    seat->state = cltts_chunk_job_new_sized (alignment->n_frames + delay, delay + FIRST_FRAMES,
+        self->audio_shape.sizes[FRAMES], alignment, g_free, &seat->error);
+  }
+  return TRUE;
+}
+
+static gboolean
+run_rows (Piper *self, ClttsPlan *plan, ClttsSeat **seats, guint n_seats, GError **error)
+{
+  for (guint i = 0; i < n_seats; i++) {
+    const Alignment *alignment = cltts_chunk_job_get_state (seats[i]->state);
+    gfloat *ids = cltts_plan_input_data (plan, 0, i);
+    ClttsRange range;
+
+    if (!cltts_chunk_job_submit (seats[i]->state, &range, error))
+      return FALSE;
+    for (guint frame = range.start; frame < MIN (range.end, alignment->n_frames); frame++)
+      ids[frame - range.start] = alignment->ids[frame];
+    self->rows[i] = make_row (seats[i], range, alignment->n_frames);
+  }
+  if (!cltts_plan_run (plan, self->rows, n_seats, error))
+    return FALSE;
+
+  for (guint i = 0; i < n_seats; i++) {
+    gsize n_samples = cltts_view_count (cltts_plan_output_view (plan, 0), &self->rows[i]);
+
+    seats[i]->audio =
+        g_bytes_new (cltts_plan_output_data (plan, 0, i), n_samples * sizeof (gfloat));
+    seats[i]->finished = cltts_chunk_job_complete (seats[i]->state);
+  }
+  return TRUE;
+}
+
+static gboolean
+step (ClttsModel *model, ClttsSeat **seats, guint n_seats, GError **error)
+{
+  Piper *self = (Piper *) model;
+  ClttsPlan *plan = get_plan (self, &self->audio_shape, error);
+  guint rows = self->audio_shape.sizes[ROWS];
+  gboolean ok = plan != NULL;
+
+  for (guint first = 0; ok && first < n_seats; first += rows)
+    ok = run_rows (self, plan, seats + first, MIN (rows, n_seats - first), error);
+  return ok;
+}
+
+static void
+release (ClttsModel *model, ClttsSeat *seat)
+{
+  g_clear_pointer (&seat->state, cltts_chunk_job_free);
+}
+
+const ClttsModelFamily cltts_piper_family = {
+  .open = open_voice,
+  .list_files = list_files,
+  .free = free_voice,
+  .choose_slots = choose_slots,
+  .prepare = prepare,
+  .load = load,
+  .admit = admit,
+  .step = step,
+  .release = release,
+};

@@ -1,0 +1,20 @@
+/* Finds models: by path, in the store, or in the Hugging Face cache.
+ *
+ * The store holds a folder for each model, with the publisher's files as they
+ * are, and a manifest that gives the version of this layout. */
+#pragma once
+
+#include "src/engine/model.h"
+
+#define CLTTS_DEFAULT_MODEL "en_US-ljspeech-medium"
+#define CLTTS_PIPER_REPOSITORY "rhasspy/piper-voices"
+
+/* $CLTTS_MODELS, else $XDG_DATA_HOME/cltts/models. Returns: (transfer full) */
+gchar *cltts_store_get_folder (void);
+
+/* Marks @folder as a model that came from @source. */
+gboolean cltts_store_write_manifest (const gchar *folder, const gchar *source, GError **error);
+
+/* @model: (nullable): a path or a name; the default voice if NULL
+ * Returns: (transfer full): the path to open with @family */
+gchar *cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error);

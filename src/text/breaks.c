@@ -1,0 +1,107 @@
+#include "src/text/breaks.h"
+
+#define SPACED_STOPS ".!?…‼⁇⁈⁉։።"
+/* Scripts that need no space after a sentence. */
+#define BARE_STOPS "。！？｡।॥؟۔"
+#define CLAUSE_MARKS ",;:—–،؛"
+#define BARE_CLAUSE_MARKS "，、；："
+
+gboolean
+cltts_breaks_is_enclosing (gunichar c)
+{
+  GUnicodeType type = g_unichar_type (c);
+
+  return cltts_char_in (c, "\"'*_") || type == G_UNICODE_OPEN_PUNCTUATION ||
+      type == G_UNICODE_CLOSE_PUNCTUATION || type == G_UNICODE_INITIAL_PUNCTUATION ||
+      type == G_UNICODE_FINAL_PUNCTUATION;
+}
+
+static gboolean
+is_closing (gunichar c)
+{
+  GUnicodeType type = g_unichar_type (c);
+
+  return cltts_breaks_is_enclosing (c) && type != G_UNICODE_OPEN_PUNCTUATION &&
+      type != G_UNICODE_INITIAL_PUNCTUATION;
+}
+
+/* Whether the full stop at @stop belongs to the word before it. */
+static gboolean
+is_abbreviation (const ClttsText *text, gint stop, gunichar next)
+{
+  static const gchar *const before_names[] = { "mr", "mrs", "ms", "dr", "prof", "st", "mt", "rev",
+    "fr", "gen", "col", "capt", "lt", "sgt", "sen", "rep", "gov", "hon", "messrs", "mme", "mlle",
+    "sra", "vs", "cf", "approx", "e.g", "i.e", "u.s", "u.k", "z.b", NULL };
+  static const gchar *const before_numbers[] = { "no", "nos", "nr", "p", "pp", "vol", "fig", "ch",
+    "sec", "art", "ca", "est", "ext", "tel", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep",
+    "sept", "oct", "nov", "dec", NULL };
+  g_autofree gchar *word = NULL;
+  g_autofree gchar *lower = NULL;
+  gint start = stop;
+
+  while (g_unichar_isalnum (cltts_text_at (text, start - 1)) ||
+      cltts_char_in (cltts_text_at (text, start - 1), ".'’"))
+    start--;
+  while (start < stop && !g_unichar_isalnum (cltts_text_at (text, start)))
+    start++;
+  word = cltts_text_range_to_utf8 (text, start, stop);
+  lower = g_utf8_strdown (word, -1);
+
+  /* An initial, as in "J. Doe". */
+  if (stop - start == 1 && g_unichar_isupper (cltts_text_at (text, start)))
+    return *word != 'I';
+  return g_strv_contains (before_names, lower) ||
+      (g_unichar_isdigit (next) && g_strv_contains (before_numbers, lower));
+}
+
+gboolean
+cltts_breaks_ends_sentence (const ClttsText *text, gboolean spaced, gunichar next)
+{
+  gint last = (gint) text->length - 1, stop = last;
+  gunichar mark;
+
+  while (cltts_breaks_is_enclosing (cltts_text_at (text, stop)))
+    stop--;
+  mark = cltts_text_at (text, stop);
+
+  if (cltts_char_in (next, SPACED_STOPS BARE_STOPS CLAUSE_MARKS BARE_CLAUSE_MARKS) &&
+      !(spaced && cltts_char_in (next, "—–")))
+    return FALSE;
+  if (cltts_char_in (mark, BARE_STOPS))
+    return spaced || !is_closing (next);
+  if (!spaced || !cltts_char_in (mark, SPACED_STOPS))
+    return FALSE;
+  /* As in: "Why?" she asked. */
+  if (g_unichar_islower (next))
+    return stop == last && cltts_char_in (mark, "!?");
+  return mark != '.' || stop < last || !is_abbreviation (text, stop, next);
+}
+
+/* How good a place the gap before @index is. */
+static gint
+rate_cut (const ClttsText *text, gint index)
+{
+  gunichar before = cltts_text_at (text, index - 1), after = cltts_text_at (text, index);
+
+  if (cltts_char_in (before, BARE_CLAUSE_MARKS) ||
+      (after == ' ' && cltts_char_in (before, CLAUSE_MARKS)))
+    return 4;
+  if (after == ' ')
+    return 3;
+  if (g_unichar_ismark (after))
+    return 0;
+  return g_unichar_isalnum (before) ? 1 : 2;
+}
+
+guint
+cltts_breaks_find_cut (const ClttsText *text, guint limit)
+{
+  gint best = (gint) CLAMP (limit, 1, text->length - 1);
+
+  /* Not too far back: a scrap of a sentence sounds worse than a plain cut. */
+  for (gint i = best - 1; i >= MAX ((gint) limit / 3, 1); i--) {
+    if (rate_cut (text, i) > rate_cut (text, best))
+      best = i;
+  }
+  return best;
+}

@@ -1,0 +1,18 @@
+/* Turns bytes, cut anywhere, into characters with their offsets. */
+#pragma once
+
+#include "src/text/text.h"
+
+typedef struct _ClttsDecoder ClttsDecoder;
+
+/* @encoding: any name that GLib's converter knows */
+ClttsDecoder *cltts_decoder_new (const gchar *encoding, GError **error);
+void cltts_decoder_free (ClttsDecoder *self);
+
+/* Appends to @text the characters that @data completes, up to any error. */
+gboolean cltts_decoder_push (
+    ClttsDecoder *self, const guint8 *data, gsize size, ClttsText *text, GError **error);
+/* Fails if the input ended inside a character. */
+gboolean cltts_decoder_finish (ClttsDecoder *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsDecoder, cltts_decoder_free)

@@ -1,0 +1,32 @@
+/* Gathers characters into sentences.
+ *
+ * It takes one character at a time, so nothing depends on how the input was
+ * cut into buffers. A sentence has single spaces and composed accents. One
+ * line end is a space, and a blank line ends a paragraph. */
+#pragma once
+
+#include "src/text/text.h"
+
+/* A longer sentence is cut, at a clause or between words. */
+#define CLTTS_MAX_SENTENCE 400
+
+/* What parts a sentence from the one before, weakest first. */
+typedef enum {
+  CLTTS_BREAK_NONE,
+  CLTTS_BREAK_SENTENCE,
+  CLTTS_BREAK_PARAGRAPH,
+} ClttsBreak;
+
+typedef struct _ClttsSplitter ClttsSplitter;
+
+ClttsSplitter *cltts_splitter_new (void);
+void cltts_splitter_free (ClttsSplitter *self);
+
+/* Returns: (transfer full) (nullable): the sentence that @c shows to be
+ * whole, with the break @before it */
+ClttsText *cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before);
+/* Ends the sentence under way. Returns: (transfer full) (nullable) */
+ClttsText *cltts_splitter_finish (ClttsSplitter *self, ClttsBreak *before);
+gboolean cltts_splitter_is_empty (const ClttsSplitter *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSplitter, cltts_splitter_free)

@@ -1,0 +1,49 @@
+/* Text that remembers where in the input each of its characters stood. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  gunichar c;
+  guint64 offset; /* in characters of the input */
+} ClttsChar;
+
+typedef struct {
+  ClttsChar *chars;
+  guint length;
+  /*< private >*/
+  guint capacity;
+} ClttsText;
+
+ClttsText *cltts_text_new (void);
+/* @utf8 must be valid. Its first character has offset 0. */
+ClttsText *cltts_text_from_utf8 (const gchar *utf8);
+/* The characters [@start, @end), without spaces at either end. */
+ClttsText *cltts_text_slice (const ClttsText *self, guint start, guint end);
+void cltts_text_free (ClttsText *self);
+
+void cltts_text_append (ClttsText *self, gunichar c, guint64 offset);
+/* All of @utf8 stands for the input at @offset. */
+void cltts_text_append_utf8 (ClttsText *self, const gchar *utf8, guint64 offset);
+/* Appends @c and keeps the text in Unicode's composed form, NFC. */
+void cltts_text_append_composed (ClttsText *self, gunichar c, guint64 offset);
+
+/* Returns: (transfer full) */
+gchar *cltts_text_to_utf8 (const ClttsText *self);
+gchar *cltts_text_range_to_utf8 (const ClttsText *self, guint start, guint end);
+
+/* 0 outside the text, on either side. */
+static inline gunichar
+cltts_text_at (const ClttsText *self, gint64 index)
+{
+  return index >= 0 && index < self->length ? self->chars[index].c : 0;
+}
+
+/* Whether @c is one of the characters of the UTF-8 string @set. */
+static inline gboolean
+cltts_char_in (gunichar c, const gchar *set)
+{
+  return c != 0 && g_utf8_strchr (set, -1, c) != NULL;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsText, cltts_text_free)
