@@ -1,0 +1,161 @@
+#include "gst/plugin/gstclttsconfig.h"
+
+#include "src/engine/engine.h"
+#include "src/models/store.h"
+
+#define READY (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
+#define PLAYING (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsConfig, name)
+
+#define MAX_PAUSE 600000
+
+typedef struct {
+  glong offset;
+  GParamSpec *pspec;
+} Property;
+
+/* The properties that the first class installed. They live as long as it. */
+static Property *properties;
+static guint n_properties;
+
+guint
+gst_cltts_config_install (GObjectClass *klass, guint first_id)
+{
+  const Property all[] = {
+    { FIELD (model),
+        g_param_spec_string ("model", "Model",
+            "A Piper .onnx file, or the name of a model from `cltts pull`", CLTTS_DEFAULT_MODEL,
+            PLAYING) },
+    { FIELD (settings.voice),
+        g_param_spec_string (
+            "voice-id", "Voice ID", "A speaker of the model, by name or number", NULL, PLAYING) },
+    { FIELD (encoding),
+        g_param_spec_string ("encoding", "Encoding",
+            "The character encoding of input that has no caps", "UTF-8", READY) },
+    { FIELD (settings.speed),
+        g_param_spec_double (
+            "speed", "Speed", "The rate of speech; the pitch is kept", 0.25, 4, 1, PLAYING) },
+    { FIELD (settings.seed),
+        g_param_spec_int64 ("seed", "Seed", "The seed of the model's noise (-1 = random)", -1,
+            G_MAXINT64, 0, PLAYING) },
+    { FIELD (settings.temperature),
+        g_param_spec_double ("temperature", "Temperature",
+            "Scales all of the model's noise (0 = none)", 0, 10, 1, PLAYING) },
+    { FIELD (sentence_pause),
+        g_param_spec_uint ("sentence-pause", "Sentence pause",
+            "The silence between sentences, in ms", 0, MAX_PAUSE, 200, PLAYING) },
+    { FIELD (paragraph_pause),
+        g_param_spec_uint ("paragraph-pause", "Paragraph pause",
+            "The silence between paragraphs, in ms", 0, MAX_PAUSE, 600, PLAYING) },
+    { FIELD (settings.priority),
+        g_param_spec_int ("priority", "Priority",
+            "Streams with a higher one are admitted to the batch first", G_MININT, G_MAXINT, 0,
+            PLAYING) },
+    { FIELD (device),
+        g_param_spec_string ("device", "Device",
+            "The OpenCL device: auto, gpu, cpu, an index from `cltts devices`, or part of a name",
+            "auto", READY) },
+    { FIELD (slots),
+        g_param_spec_uint ("slots", "Slots",
+            "The width of the batch, which its first user fixes (0 = automatic)", 0,
+            CLTTS_MAX_SLOTS, 0, READY) },
+    { FIELD (scratch_limit),
+        g_param_spec_int64 ("scratch-limit", "Scratch limit",
+            "The bytes of temporary device memory kept between steps (-1 = what a step needs)", -1,
+            G_MAXINT64, -1, READY) },
+    { FIELD (keep_alive),
+        g_param_spec_uint ("keep-alive", "Keep alive",
+            "How long the model stays loaded after its last user, in seconds", 0, G_MAXUINT, 60,
+            READY) },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (all); i++)
+    g_object_class_install_property (klass, first_id + i, all[i].pspec);
+  if (g_once_init_enter (&properties)) {
+    n_properties = G_N_ELEMENTS (all);
+    g_once_init_leave (&properties, g_memdup2 (all, sizeof (all)));
+  }
+  return first_id + G_N_ELEMENTS (all);
+}
+
+void
+gst_cltts_config_set (GstClttsConfig *self, guint index, const GValue *value)
+{
+  gpointer field = G_STRUCT_MEMBER_P (self, properties[index].offset);
+  const GValue *fallback = g_param_spec_get_default_value (properties[index].pspec);
+
+  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
+    case G_TYPE_STRING:
+      g_free (*(gchar **) field);
+      *(gchar **) field = g_value_dup_string (g_value_get_string (value) ? value : fallback);
+      break;
+    case G_TYPE_DOUBLE:
+      *(gdouble *) field = g_value_get_double (value);
+      break;
+    case G_TYPE_INT64:
+      *(gint64 *) field = g_value_get_int64 (value);
+      break;
+    case G_TYPE_INT:
+      *(gint *) field = g_value_get_int (value);
+      break;
+    default:
+      *(guint *) field = g_value_get_uint (value);
+  }
+}
+
+void
+gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value)
+{
+  gconstpointer field = G_STRUCT_MEMBER_P (self, properties[index].offset);
+
+  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
+    case G_TYPE_STRING:
+      g_value_set_string (value, *(gchar *const *) field);
+      break;
+    case G_TYPE_DOUBLE:
+      g_value_set_double (value, *(const gdouble *) field);
+      break;
+    case G_TYPE_INT64:
+      g_value_set_int64 (value, *(const gint64 *) field);
+      break;
+    case G_TYPE_INT:
+      g_value_set_int (value, *(const gint *) field);
+      break;
+    default:
+      g_value_set_uint (value, *(const guint *) field);
+  }
+}
+
+GstClttsConfig *
+gst_cltts_config_new (void)
+{
+  GstClttsConfig *self = g_new0 (GstClttsConfig, 1);
+
+  for (guint i = 0; i < n_properties; i++)
+    gst_cltts_config_set (self, i, g_param_spec_get_default_value (properties[i].pspec));
+  return self;
+}
+
+GstClttsConfig *
+gst_cltts_config_copy (const GstClttsConfig *self)
+{
+  GstClttsConfig *copy = g_new0 (GstClttsConfig, 1);
+
+  for (guint i = 0; i < n_properties; i++) {
+    g_auto (GValue) value = G_VALUE_INIT;
+
+    gst_cltts_config_get (self, i, g_value_init (&value, properties[i].pspec->value_type));
+    gst_cltts_config_set (copy, i, &value);
+  }
+  return copy;
+}
+
+void
+gst_cltts_config_free (GstClttsConfig *self)
+{
+  for (guint i = 0; i < n_properties; i++) {
+    if (properties[i].pspec->value_type == G_TYPE_STRING)
+      g_free (G_STRUCT_MEMBER (gchar *, self, properties[i].offset));
+  }
+  g_free (self);
+}

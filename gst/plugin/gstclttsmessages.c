@@ -1,0 +1,67 @@
+#include "gst/plugin/gstclttsmessages.h"
+
+#include "opencl/error.h"
+#include "src/error.h"
+
+typedef struct {
+  GQuark domain;
+  gint code;
+} Kind;
+
+static Kind
+classify (const GError *error)
+{
+  if (error->domain == GST_CORE_ERROR || error->domain == GST_RESOURCE_ERROR ||
+      error->domain == GST_STREAM_ERROR)
+    return (Kind){ error->domain, error->code };
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_NOT_FOUND) ||
+      g_error_matches (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_NO_DEVICE))
+    return (Kind){ GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND };
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_FORMAT))
+    return (Kind){ GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ };
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_SETTINGS))
+    return (Kind){ GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS };
+  if (g_error_matches (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY))
+    return (Kind){ GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT };
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_ENCODING))
+    return (Kind){ GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE };
+  if (error->domain == CLTTS_ERROR)
+    return (Kind){ GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED };
+  return (Kind){ GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED };
+}
+
+void
+gst_cltts_post_error (GstElement *element, GstMessageType type, const GError *error)
+{
+  Kind kind = classify (error);
+
+  /* A file's name may be in any encoding. */
+  gst_element_message_full (element, type, kind.domain, kind.code,
+      g_utf8_make_valid (error->message, -1), NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void
+gst_cltts_post_progress (GstElement *element, GstProgressType type, gdouble fraction)
+{
+  static const gchar *const texts[] = {
+    [GST_PROGRESS_TYPE_START] = "Loading the model",
+    [GST_PROGRESS_TYPE_CONTINUE] = "Loading the model and its kernels",
+    [GST_PROGRESS_TYPE_COMPLETE] = "The model is loaded",
+    [GST_PROGRESS_TYPE_CANCELED] = "Loading was cancelled",
+    [GST_PROGRESS_TYPE_ERROR] = "Loading failed",
+  };
+  gint percent = (gint) (100 * fraction);
+  g_autofree gchar *text = g_strdup_printf (
+      type == GST_PROGRESS_TYPE_CONTINUE ? "%s: %d%%" : "%s", texts[type], percent);
+  GstMessage *message = gst_message_new_progress (GST_OBJECT (element), type, "load", text);
+
+  gst_structure_set (
+      gst_message_writable_structure (message), "percent", G_TYPE_INT, percent, NULL);
+  gst_element_post_message (element, message);
+}
+
+void
+gst_cltts_post (GstElement *element, GstStructure *structure)
+{
+  gst_element_post_message (element, gst_message_new_element (GST_OBJECT (element), structure));
+}

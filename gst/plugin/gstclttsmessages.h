@@ -1,0 +1,13 @@
+/* What the elements tell the application. Hold no lock when calling these. */
+#pragma once
+
+#include <gst/gst.h>
+
+/* Posts @error, with its whole text as the message.
+ * @type: GST_MESSAGE_ERROR or GST_MESSAGE_WARNING */
+void gst_cltts_post_error (GstElement *element, GstMessageType type, const GError *error);
+
+void gst_cltts_post_progress (GstElement *element, GstProgressType type, gdouble fraction);
+
+/* @structure: (transfer full) */
+void gst_cltts_post (GstElement *element, GstStructure *structure);

@@ -1,0 +1,189 @@
+#include "gst/tools/hub.h"
+
+#include <glib/gstdio.h>
+#include <libsoup/soup.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define BLOCK 65536
+#define MAX_SMALL_FILE ((gsize) 16 << 20)
+#define TIMEOUT_SECONDS 60
+#define ATTEMPTS 3
+
+struct _ClttsHub {
+  SoupSession *session;
+  gchar *endpoint;
+};
+
+ClttsHub *
+cltts_hub_new (void)
+{
+  const gchar *endpoint = g_getenv ("HF_ENDPOINT");
+  ClttsHub *self = g_new0 (ClttsHub, 1);
+
+  /* The session follows redirects, and takes proxies from the system. */
+  self->session = soup_session_new_with_options (
+      "user-agent", "gst-cltts/" CLTTS_VERSION, "timeout", TIMEOUT_SECONDS, NULL);
+  /* Offsets must count the file's own bytes. */
+  soup_session_remove_feature_by_type (self->session, SOUP_TYPE_CONTENT_DECODER);
+  self->endpoint = g_strdup (endpoint && *endpoint ? endpoint : "https://huggingface.co");
+  while (g_str_has_suffix (self->endpoint, "/"))
+    self->endpoint[strlen (self->endpoint) - 1] = '\0';
+  return self;
+}
+
+void
+cltts_hub_free (ClttsHub *self)
+{
+  g_object_unref (self->session);
+  g_free (self->endpoint);
+  g_free (self);
+}
+
+/* @offset: (inout): where to start; 0 if the server starts over */
+static GInputStream *
+open_stream (
+    ClttsHub *self, const gchar *repository, const gchar *path, guint64 *offset, GError **error)
+{
+  g_autofree gchar *escaped = g_uri_escape_string (path, "/", FALSE);
+  g_autofree gchar *url =
+      g_strdup_printf ("%s/%s/resolve/main/%s", self->endpoint, repository, escaped);
+  g_autoptr (SoupMessage) message = soup_message_new (SOUP_METHOD_GET, url);
+  g_autoptr (GInputStream) stream = NULL;
+  g_autoptr (GError) cause = NULL;
+
+  if (!message) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+        "%s is not a URL. Set HF_ENDPOINT to one such as https://huggingface.co.", url);
+    return NULL;
+  }
+  if (*offset > 0)
+    soup_message_headers_set_range (
+        soup_message_get_request_headers (message), (goffset) *offset, -1);
+
+  stream = soup_session_send (self->session, message, NULL, &cause);
+  if (!stream) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
+        "Could not fetch %s: %s. Check the network, your proxy and HF_ENDPOINT.", url,
+        cause->message);
+    return NULL;
+  }
+  if (!SOUP_STATUS_IS_SUCCESSFUL (soup_message_get_status (message))) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+        "The server answered %u (%s) for %s. Try again later, or set HF_ENDPOINT to another "
+        "mirror.",
+        soup_message_get_status (message),
+        soup_status_get_phrase (soup_message_get_status (message)), url);
+    return NULL;
+  }
+  if (soup_message_get_status (message) != SOUP_STATUS_PARTIAL_CONTENT)
+    *offset = 0;
+  return g_steal_pointer (&stream);
+}
+
+GBytes *
+cltts_hub_read (ClttsHub *self, const gchar *repository, const gchar *path, GError **error)
+{
+  g_autoptr (GInputStream) stream = open_stream (self, repository, path, &(guint64){ 0 }, error);
+  g_autofree guint8 *data = g_malloc (MAX_SMALL_FILE);
+  gsize size;
+
+  if (!stream || !g_input_stream_read_all (stream, data, MAX_SMALL_FILE, &size, NULL, error))
+    return NULL;
+  return g_bytes_new (data, size);
+}
+
+static guint64
+size_of (const gchar *path)
+{
+  GStatBuf info;
+
+  return g_stat (path, &info) == 0 ? info.st_size : 0;
+}
+
+gboolean
+cltts_hub_verify (const ClttsHubFile *file, const gchar *target)
+{
+  g_autoptr (GMappedFile) mapped = g_mapped_file_new (target, FALSE, NULL);
+  g_autofree gchar *digest = NULL;
+
+  if (!mapped || g_mapped_file_get_length (mapped) != file->size)
+    return FALSE;
+  digest = g_compute_checksum_for_data (
+      file->digest_type, (guchar *) g_mapped_file_get_contents (mapped), file->size);
+  return g_ascii_strcasecmp (digest, file->digest) == 0;
+}
+
+static void
+show_progress (const ClttsHubFile *file, guint64 before, guint64 done)
+{
+  if (isatty (STDERR_FILENO) && before * 100 / file->size != done * 100 / file->size)
+    g_printerr ("%3u%%\r", (guint) (done * 100 / file->size));
+}
+
+static gboolean
+receive (ClttsHub *self, const gchar *repository, const ClttsHubFile *file, const gchar *target,
+    GError **error)
+{
+  guint64 done = size_of (target) < file->size ? size_of (target) : 0;
+  g_autoptr (GInputStream) in = open_stream (self, repository, file->path, &done, error);
+  g_autoptr (GFile) destination = g_file_new_for_path (target);
+  g_autoptr (GFileOutputStream) out = NULL;
+  g_autofree guint8 *block = g_malloc (BLOCK);
+
+  if (in && done == 0)
+    g_unlink (target);
+  out = in ? g_file_append_to (destination, G_FILE_CREATE_NONE, NULL, error) : NULL;
+  if (!out)
+    return FALSE;
+
+  while (done < file->size) {
+    gssize size = g_input_stream_read (in, block, MIN (BLOCK, file->size - done), NULL, NULL);
+
+    if (size <= 0) {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
+          "The download of %s stopped after %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
+          " bytes. Run the command again to resume it.",
+          file->path, done, file->size);
+      return FALSE;
+    }
+    if (!g_output_stream_write_all (G_OUTPUT_STREAM (out), block, size, NULL, NULL, error))
+      return FALSE;
+    show_progress (file, done, done + size);
+    done += size;
+  }
+  if (!g_output_stream_close (G_OUTPUT_STREAM (out), NULL, error))
+    return FALSE;
+
+  if (cltts_hub_verify (file, target))
+    return TRUE;
+  g_unlink (target);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+      "What the server sent for %s does not match its checksum. Check your proxy and HF_ENDPOINT, "
+      "and try again.",
+      file->path);
+  return FALSE;
+}
+
+gboolean
+cltts_hub_download (ClttsHub *self, const gchar *repository, const ClttsHubFile *file,
+    const gchar *target, GError **error)
+{
+  g_autofree gchar *size = g_format_size (file->size);
+  g_autoptr (GError) last = NULL;
+
+  if (cltts_hub_verify (file, target))
+    return TRUE;
+  g_printerr ("Downloading %s (%s)\n", file->path, size);
+
+  /* A dropped connection resumes, and a bad start from an earlier run starts over. */
+  for (guint attempt = 0; attempt < ATTEMPTS; attempt++) {
+    g_clear_error (&last);
+    if (receive (self, repository, file, target, &last))
+      return TRUE;
+    if (last->code != G_IO_ERROR_PARTIAL_INPUT && last->code != G_IO_ERROR_INVALID_DATA)
+      break;
+  }
+  g_propagate_error (error, g_steal_pointer (&last));
+  return FALSE;
+}

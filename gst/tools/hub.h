@@ -1,0 +1,29 @@
+/* Downloads from the Hugging Face hub, or from the mirror that HF_ENDPOINT names. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct _ClttsHub ClttsHub;
+
+typedef struct {
+  const gchar *path; /* in the repository */
+  guint64 size;
+  GChecksumType digest_type;
+  const gchar *digest; /* in hexadecimal */
+} ClttsHubFile;
+
+ClttsHub *cltts_hub_new (void);
+void cltts_hub_free (ClttsHub *self);
+
+/* A small file, whole. Returns: (transfer full) */
+GBytes *cltts_hub_read (ClttsHub *self, const gchar *repository, const gchar *path, GError **error);
+
+/* Whether @target has the size and digest of @file. */
+gboolean cltts_hub_verify (const ClttsHubFile *file, const gchar *target);
+
+/* Completes @target, going on from what it already holds, and verifies it.
+ * Wrong data is removed. Progress goes to standard error. */
+gboolean cltts_hub_download (ClttsHub *self, const gchar *repository, const ClttsHubFile *file,
+    const gchar *target, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsHub, cltts_hub_free)

@@ -1,0 +1,42 @@
+project('gst-cltts', 'c',
+  version : '0.1.0',
+  license : 'LGPL-2.1-or-later',
+  meson_version : '>= 1.0',
+  default_options : ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+
+gst_version = '>= 1.22'
+gio_dep = [dependency('gio-2.0', version : '>= 2.70'), dependency('gmodule-no-export-2.0')]
+opencl_dep = dependency('OpenCL')
+json_dep = dependency('json-glib-1.0', version : '>= 1.6')
+espeak_dep = dependency('espeak-ng', required : get_option('espeak'))
+soup_dep = dependency('libsoup-3.0')
+gst_dep = [
+  dependency('gstreamer-1.0', version : gst_version),
+  dependency('gstreamer-audio-1.0', version : gst_version),
+]
+math_dep = cc.find_library('m', required : false)
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DCL_TARGET_OPENCL_VERSION=120',
+  '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-DCLTTS_VERSION="@0@"'.format(meson.project_version()),
+  # espeak-ng is GPL, and so is a plugin that links it.
+  '-DCLTTS_LICENSE="@0@"'.format(espeak_dep.found() ? 'GPL' : 'LGPL'),
+  espeak_dep.found() ? ['-DCLTTS_HAVE_ESPEAK'] : [],
+  # Callbacks have fixed signatures, and option structs leave fields at zero.
+  cc.get_supported_arguments('-Wno-unused-parameter', '-Wno-missing-field-initializers',
+    '-Wmissing-prototypes', '-Wshadow', '-Wvla'),
+  language : 'c')
+
+root_inc = include_directories('.')
+
+subdir('opencl')
+subdir('src')
+subdir('gst')
+if get_option('tests').allowed()
+  subdir('tests')
+endif
