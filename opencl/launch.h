@@ -55,6 +55,7 @@ typedef struct {
   guint group[2];       /* the work-group; all zero for a light op's, of GROUP items */
   guint tile;           /* positions for each work-item */
   guint max_positions;  /* nonzero to cover no more than this many */
+  gdouble flops;        /* for each position, for the profile */
   /* The kernel's arguments after PLAN. The first is a tensor: each run
    * launches enough work-groups for its positions. */
   ClttsArg args[CLTTS_MAX_ARGS];

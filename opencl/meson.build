@@ -9,6 +9,7 @@ opencl_sources = files(
   'exit-guard.c',
   'feed.c',
   'plan-layout.c',
+  'plan-profile.c',
   'plan-run.c',
   'plan.c',
   'programs.c',

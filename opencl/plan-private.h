@@ -18,12 +18,16 @@ typedef struct {
   ClttsLaunch launch; /* owns its values */
   ClttsProgram *program;
   cl_kernel kernel;
+  /* Summed over runs, while profiling. */
+  gint64 elapsed;
+  guint64 positions;
 } ClttsCommand;
 
 struct _ClttsPlan {
   ClttsWeights *weights;
   ClttsPlanParams params;
   GError *error;
+  gchar *profile_path; /* NULL unless profiling */
 
   GPtrArray *storages;
   GPtrArray *tensors;
@@ -36,3 +40,6 @@ struct _ClttsPlan {
   ClttsBuffer *history;
   guint64 bound_arena; /* the serial of the buffer that the kernels refer to */
 };
+
+/* Appends a table of the time in each launch to the profile, if there is one. */
+void cltts_plan_write_profile (ClttsPlan *self);

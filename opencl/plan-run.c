@@ -95,7 +95,7 @@ most_positions (const Run *run, const ClttsTensor *tensor)
 }
 
 static void
-enqueue (Run *run, const ClttsCommand *command)
+enqueue (Run *run, ClttsCommand *command)
 {
   const ClttsLaunch *launch = &command->launch;
   gsize positions = run->only ? 1 : most_positions (run, launch->args[0].data);
@@ -108,6 +108,21 @@ enqueue (Run *run, const ClttsCommand *command)
   if (positions > 0 && run->status == CL_SUCCESS)
     run->status = clEnqueueNDRangeKernel (cltts_plan_device (run->plan)->queue, command->kernel, 3,
         NULL, global, local, 0, NULL, NULL);
+}
+
+/* Waits for the launch, since a queue that records times is slower for all. */
+static void
+enqueue_timed (Run *run, ClttsCommand *command)
+{
+  gint64 start = g_get_monotonic_time ();
+
+  enqueue (run, command);
+  if (run->status == CL_SUCCESS)
+    run->status = clFinish (cltts_plan_device (run->plan)->queue);
+  command->elapsed += g_get_monotonic_time () - start;
+  for (guint i = 0; i < run->n_rows; i++)
+    command->positions += cltts_view_count (
+        &((const ClttsTensor *) command->launch.args[0].data)->view, &run->rows[i]);
 }
 
 /* Copies the part of each tensor that the run holds, in one call a tensor. */
@@ -144,7 +159,8 @@ submit (Run *run, GError **error)
   if (run->only)
     enqueue (run, run->only);
   for (guint i = 0; !run->only && i < plan->commands->len; i++)
-    enqueue (run, &g_array_index (plan->commands, ClttsCommand, i));
+    (plan->profile_path ? enqueue_timed : enqueue) (
+        run, &g_array_index (plan->commands, ClttsCommand, i));
   transfer (run, plan->outputs, FALSE);
 
   /* Also after a failure: the queue may still refer to the host's memory. */

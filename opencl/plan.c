@@ -32,6 +32,7 @@ cltts_plan_new (ClttsWeights *weights, const ClttsPlanParams *params)
 
   self->weights = weights;
   self->params = *params;
+  self->profile_path = g_strdup (g_getenv ("CLTTS_PROFILE"));
   self->storages = g_ptr_array_new_with_free_func (storage_free);
   self->tensors = g_ptr_array_new_with_free_func (g_free);
   self->inputs = g_ptr_array_new ();
@@ -44,6 +45,8 @@ cltts_plan_new (ClttsWeights *weights, const ClttsPlanParams *params)
 void
 cltts_plan_free (ClttsPlan *self)
 {
+  cltts_plan_write_profile (self);
+  g_free (self->profile_path);
   g_array_unref (self->commands);
   g_ptr_array_unref (self->inputs);
   g_ptr_array_unref (self->outputs);

@@ -5,6 +5,9 @@
 #include "gst/plugin/gstclttstimeline.h"
 #include "src/error.h"
 
+/* gst-launch-1.0 1.22 never quits after an error that comes before its main loop runs. */
+#define ERROR_GRACE (200 * G_TIME_SPAN_MILLISECOND)
+
 struct _GstClttsPlayer {
   GstCltts *element;
   guint model_rate; /* 0 until the first model is loaded */
@@ -12,6 +15,7 @@ struct _GstClttsPlayer {
   gint64 busy_since; /* when there first was text and a loaded model */
 
   /* Since the last start. */
+  gint64 started_at;
   guint32 seqnum;
   GstClttsTimeline *timeline;
   gboolean has_spoken;
@@ -36,7 +40,8 @@ gst_cltts_player_free (GstClttsPlayer *self)
 static GstFlowReturn
 report (GstClttsPlayer *self, const GError *error)
 {
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ||
+      gst_cltts_queue_sleep (self->element->queue, self->started_at + ERROR_GRACE) != GST_FLOW_OK)
     return GST_FLOW_FLUSHING;
   gst_cltts_post_error (GST_ELEMENT (self->element), GST_MESSAGE_ERROR, error);
   return GST_FLOW_ERROR;
@@ -274,6 +279,15 @@ play (GstClttsPlayer *self, const GstClttsItem *item)
   return flow;
 }
 
+static GstBuffer *
+new_empty_buffer (void)
+{
+  GstBuffer *buffer = gst_buffer_new ();
+
+  GST_BUFFER_PTS (buffer) = GST_BUFFER_DURATION (buffer) = 0;
+  return buffer;
+}
+
 static GstFlowReturn
 forward (GstClttsPlayer *self, GstEvent *event)
 {
@@ -282,8 +296,12 @@ forward (GstClttsPlayer *self, GstEvent *event)
 
   if (flow != GST_FLOW_OK)
     return flow;
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    /* Without any buffer, wavenc leaves a header that claims 2 GB. */
+    if (get_time (self) == 0)
+      gst_pad_push (self->element->srcpad, new_empty_buffer ());
     gst_cltts_post (GST_ELEMENT (self->element), gst_cltts_dup_stats (self->element));
+  }
   gst_pad_push_event (self->element->srcpad, gst_event_ref (event));
   return GST_FLOW_OK;
 }
@@ -326,5 +344,6 @@ gst_cltts_player_start (GstClttsPlayer *self, guint32 seqnum)
   g_clear_pointer (&self->timeline, gst_cltts_timeline_free);
   self->has_spoken = FALSE;
   self->seqnum = seqnum;
+  self->started_at = g_get_monotonic_time ();
   return gst_pad_start_task (self->element->srcpad, loop, self, NULL);
 }

@@ -126,3 +126,13 @@ gst_cltts_queue_get_flow (GstClttsQueue *self)
 
   return self->flow;
 }
+
+GstFlowReturn
+gst_cltts_queue_sleep (GstClttsQueue *self, gint64 until)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  while (self->flow == GST_FLOW_OK && g_cond_wait_until (&self->changed, &self->lock, until))
+    continue;
+  return self->flow;
+}

@@ -39,3 +39,5 @@ GstFlowReturn gst_cltts_queue_push (GstClttsQueue *self, const GstClttsItem *ite
 /* Waits for an item. Returns: (transfer full) (nullable): NULL once stopped */
 GstClttsItem *gst_cltts_queue_pop (GstClttsQueue *self);
 GstFlowReturn gst_cltts_queue_get_flow (GstClttsQueue *self);
+/* Waits until the monotonic time @until, or a stop. */
+GstFlowReturn gst_cltts_queue_sleep (GstClttsQueue *self, gint64 until);

@@ -16,6 +16,14 @@
 #define KERNEL(lanes, positions) \
   kernel __attribute__ ((reqd_work_group_size (lanes, positions, 1))) void
 
+/* OpenCL's own prefetch() does nothing on the CPU drivers. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH_LINE(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
+#else
+#define FETCH_LINE(address)
+#endif
+#define LINE_BYTES 64
+
 /* The first arguments of every kernel, and the two that a tensor takes. */
 #define PLAN global const ClttsRow *rows, global float *history
 #define TENSOR(name) global float *name##_base, ClttsView name##_view

@@ -42,9 +42,10 @@ stage_input (
   }
 }
 
+/* Meanwhile it fetches two cache lines a tap from @ahead, the next panel's weights. */
 INLINE void
 multiply (local floatv *sums, bool resume, local const float *stage, global const floatv *w,
-    int span, int blocks, ClttsConvArgs conv)
+    global const char *ahead, int span, int blocks, ClttsConvArgs conv)
 {
   floatv a[ROWS], b[ROWS];
 
@@ -58,6 +59,9 @@ multiply (local floatv *sums, bool resume, local const float *stage, global cons
 
 #pragma nounroll
     for (int tap = 0; tap < conv.taps; tap++, in += conv.dilation * BLOCK, w += 2 * BLOCK) {
+      FETCH_LINE (ahead);
+      FETCH_LINE (ahead + LINE_BYTES);
+      ahead += 2 * LINE_BYTES;
 #pragma unroll
       for (int c = 0; c < BLOCK; c++) {
         floatv u = w[2 * c], v = w[2 * c + 1];
@@ -103,9 +107,14 @@ run (CONV_ARGUMENTS, local floatv *stage, local floatv *sums)
       global const floatv *w = (global const floatv *) weights +
           ((size_t) (first_panel + p) * all_blocks + block) * conv.taps * 2 * BLOCK;
 
-      for (int i = 0; i < count; i += ROWS)
+      global const char *next = (global const char *) (w + all_blocks * conv.taps * 2 * BLOCK);
+
+      for (int i = 0; i < count; i += ROWS) {
         multiply (sums + 2 * (p * conv.tile + i), block > 0,
-            (local const float *) stage + i * BLOCK, w, span, blocks, conv);
+            (local const float *) stage + i * BLOCK, w,
+            next + min (i / ROWS, WIDTH - 1) * blocks * conv.taps * 2 * LINE_BYTES, span, blocks,
+            conv);
+      }
     }
   }
 

@@ -32,6 +32,18 @@ halo (const ClttsConvArgs *args)
   return (args->taps - 1) * args->dilation;
 }
 
+static guint
+count_columns (const ClttsConv *conv)
+{
+  return conv->outputs * (conv->kind == CLTTS_CONV_GATED ? 2 : 1);
+}
+
+static gdouble
+count_flops (const ClttsConv *conv)
+{
+  return 2.0 * conv->inputs * count_columns (conv) * conv->args.taps;
+}
+
 /* Wide groups stage the input less often, but every core needs several. */
 static guint
 choose_panels (const Call *call, guint tile)
@@ -72,6 +84,7 @@ launch_cpu (Call *call)
   cltts_plan_add_launch (call->plan,
       &(ClttsLaunch){
           .kernel = "conv-cpu",
+          .flops = count_flops (call->conv),
           .defines = defines,
           .lanes = CLTTS_DIV_UP (call->args.panels, panels),
           .group = { 1, 1 },
@@ -95,6 +108,7 @@ launch_gpu (Call *call)
   cltts_plan_add_launch (call->plan,
       &(ClttsLaunch){
           .kernel = "conv-gpu",
+          .flops = count_flops (call->conv),
           .defines = defines,
           .lanes = call->args.panels,
           .group = { CLTTS_CONV_GPU_LANES, depth },
@@ -132,7 +146,6 @@ check (const Call *call)
   const ClttsConv *conv = call->conv;
   const ClttsConvOptions *with = call->with;
   const ClttsPlanParams *params = cltts_plan_params (call->plan);
-  guint columns = conv->outputs * (conv->kind == CLTTS_CONV_GATED ? 2 : 1);
 
   cltts_plan_expect (
       call->plan, has_channels (call->x, conv->inputs), "as many channels as a convolution takes");
@@ -147,7 +160,8 @@ check (const Call *call)
       "room for a whole sequence");
   return cltts_plan_expect (call->plan,
       has_channels (with->residual, conv->outputs) && has_channels (with->addend, conv->outputs) &&
-          has_channels (with->into, conv->outputs) && has_channels (with->row_bias, columns),
+          has_channels (with->into, conv->outputs) &&
+          has_channels (with->row_bias, count_columns (conv)),
       "operands as wide as a convolution's result");
 }
 

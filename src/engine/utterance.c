@@ -36,6 +36,17 @@ add_pieces (GPtrArray *pieces, ClttsEngine *engine, const ClttsText *text,
   return TRUE;
 }
 
+/* Marks alone, such as a row of stars, would be read out by name. */
+static gboolean
+has_words (const ClttsText *text)
+{
+  for (guint i = 0; i < text->length; i++) {
+    if (g_unichar_isalnum (text->chars[i].c))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 GPtrArray *
 cltts_utterance_prepare (
     ClttsEngine *engine, const ClttsText *text, const ClttsSettings *settings, GError **error)
@@ -43,7 +54,7 @@ cltts_utterance_prepare (
   g_autoptr (GPtrArray) pieces =
       g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_utterance_free);
 
-  if (!add_pieces (pieces, engine, text, settings, error))
+  if (!add_pieces (pieces, engine, has_words (text) ? text : &(ClttsText){ 0 }, settings, error))
     return NULL;
   g_ptr_array_set_free_func (pieces, NULL);
   return g_steal_pointer (&pieces);

@@ -1,0 +1,34 @@
+/* The per-launch profile that CLTTS_PROFILE switches on. */
+#include <glib/gstdio.h>
+
+#include "opencl/plan-private.h"
+
+void
+cltts_plan_write_profile (ClttsPlan *self)
+{
+  FILE *file =
+      self->profile_path && self->commands->len > 0 ? g_fopen (self->profile_path, "a") : NULL;
+  gint64 total = 0;
+
+  if (!file)
+    return;
+  for (guint i = 0; i < self->commands->len; i++)
+    total += g_array_index (self->commands, ClttsCommand, i).elapsed;
+
+  (void) fprintf (file,
+      "plan of %u launches, %u rows, %u frames: %.1f ms\n%5s %-20s %8s %8s %10s %6s %8s\n",
+      self->commands->len, self->params.rows, self->params.frames, (gdouble) total / 1e3, "",
+      "kernel", "inputs", "outputs", "ms", "%", "GFLOP/s");
+  for (guint i = 0; total > 0 && i < self->commands->len; i++) {
+    const ClttsCommand *command = &g_array_index (self->commands, ClttsCommand, i);
+    const ClttsArg *args = command->launch.args;
+    const ClttsTensor *y = args[0].data,
+                      *x = args[1].kind == CLTTS_ARG_TENSOR && args[1].data ? args[1].data : y;
+    gdouble elapsed = (gdouble) MAX (command->elapsed, 1);
+
+    (void) fprintf (file, "%5u %-20s %8d %8d %10.2f %6.2f %8.1f\n", i, command->launch.kernel,
+        x->view.channels, y->view.channels, elapsed / 1e3, 100 * elapsed / (gdouble) total,
+        command->launch.flops * (gdouble) command->positions / elapsed / 1e3);
+  }
+  (void) fclose (file);
+}

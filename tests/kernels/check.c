@@ -1,0 +1,309 @@
+/* Checks every variant of every op against its twin, over odd shapes.
+ * With `-m perf` it adds real shapes, and prints each one's time. */
+#include <math.h>
+
+#include "tests/kernels/rig.h"
+
+#define TOLERANCE 3e-6
+
+typedef struct {
+  const gchar *name;
+  ClttsKernels kernels;
+  guint vector_width; /* 0 for the device's own, like the next */
+  guint64 local_memory;
+  ClttsDevice *device;
+} Variant;
+
+/* The smallest local memory that OpenCL allows makes convolutions take passes. */
+static Variant variants[] = {
+  { "cpu", CLTTS_KERNELS_CPU, 8, 0 },
+  { "cpu-wide", CLTTS_KERNELS_CPU, 16, 32768 },
+  { "gpu", CLTTS_KERNELS_GPU, 0, 32768 },
+};
+
+static ClttsDevice *
+open_variant (gconstpointer data)
+{
+  Variant *variant = (Variant *) data;
+
+  if (!variant->device) {
+    g_autoptr (GArray) devices = cltts_discovery_list (NULL);
+    ClttsDeviceInfo info;
+
+    g_assert_nonnull (devices);
+    info = *cltts_discovery_choose (devices, "auto", NULL);
+    g_test_message ("on %s", info.name);
+    info.vector_width = variant->vector_width;
+    if (variant->local_memory)
+      info.local_memory = MIN (info.local_memory, variant->local_memory);
+    variant->device = cltts_device_new (&info, variant->kernels, NULL);
+    g_assert_nonnull (variant->device);
+  }
+  return variant->device;
+}
+
+static void
+assert_close (Matrix *actual, Matrix *expected, const gchar *label)
+{
+  gdouble error = matrix_error (actual, expected);
+
+  if (!(error < TOLERANCE))
+    g_test_fail_printf ("%s: off by %g", label, error);
+  g_free (actual);
+  g_free (expected);
+}
+
+static ClttsArray
+as_array (const Matrix *m, guint size0, guint size1, guint size2)
+{
+  return cltts_array (m->values, size0, size1, size2);
+}
+
+typedef struct {
+  ClttsConvKind kind;
+  guint length, inputs, outputs, taps, dilation, stride, padding;
+  gboolean with_all; /* of the options that its kind takes */
+} ConvCase;
+
+typedef struct {
+  ClttsConvSpec spec;
+  TwinOptions options;
+  Matrix *x, *weight, *bias;
+} ConvData;
+
+static Matrix *
+run_conv (ClttsDevice *device, const ConvData *data, guint chunk, const gchar *label)
+{
+  g_autoptr (Rig) rig = rig_new (device, data->x->length, chunk);
+  ClttsTensor *x = rig_input (rig, data->x, FALSE);
+  ClttsConvOptions options = { .rectify = data->options.slope != 1,
+    .slope = (gfloat) data->options.slope,
+    .scale = (gfloat) data->options.scale };
+
+  options.row_bias = rig_input (rig, data->options.row_bias, TRUE);
+  options.residual = rig_input (rig, data->options.residual, FALSE);
+  options.addend = rig_input (rig, data->options.addend, FALSE);
+  x = cltts_conv (rig->plan, x, cltts_conv_new (rig->weights, &data->spec), &options);
+
+  /* What an upsampler makes can only be read by another convolution. */
+  if (data->spec.kind == CLTTS_CONV_TRANSPOSED) {
+    guint width = data->spec.weight.size[1];
+    g_autoptr (Matrix) ones = matrix_new (width, 1);
+
+    for (guint c = 0; c < width; c++)
+      ones->values[c] = 1;
+    x = cltts_conv (rig->plan, x,
+        cltts_conv_new (
+            rig->weights, &(ClttsConvSpec){ CLTTS_CONV_DEPTHWISE, as_array (ones, width, 1, 1) }),
+        NULL);
+  }
+  return rig_run (
+      rig, x, label, 2.0 * (gdouble) cltts_array_count (&data->spec.weight) * data->x->length);
+}
+
+static void
+check_conv (ClttsDevice *device, ConvCase c)
+{
+  gboolean transposed = c.kind == CLTTS_CONV_TRANSPOSED,
+           tiled = c.kind == CLTTS_CONV_PLAIN || c.kind == CLTTS_CONV_GATED;
+  guint columns = c.outputs * (c.kind == CLTTS_CONV_GATED ? 2 : 1),
+        fan_in = c.kind == CLTTS_CONV_DEPTHWISE ? 1 : c.inputs;
+  g_autofree gchar *label = g_strdup_printf ("conv %d: %u x %u to %u, %u taps by %u", c.kind,
+      c.length, c.inputs, columns, c.taps, c.dilation);
+  g_autoptr (Matrix) x = matrix_random (c.length, c.inputs, 1);
+  g_autoptr (Matrix) weight = matrix_random (columns, fan_in * c.taps, 2 / sqrt (fan_in * c.taps));
+  g_autoptr (Matrix) bias = matrix_random (columns, 1, 1);
+  g_autoptr (Matrix) row_bias = matrix_random (1, columns, 1);
+  g_autoptr (Matrix) residual = matrix_random (c.length, c.outputs, 1);
+  g_autoptr (Matrix) addend = matrix_random (c.length, c.outputs, 1);
+  ConvData data = {
+    { c.kind,
+        as_array (weight, transposed ? fan_in : columns, transposed ? columns : fan_in, c.taps),
+        { 0 }, c.dilation, c.stride, c.padding },
+    { .slope = c.with_all && c.kind != CLTTS_CONV_DEPTHWISE ? 0.1 : 1, .scale = 1 },
+    x,
+  };
+  Matrix *whole;
+
+  if (c.with_all)
+    data.spec.bias = as_array (bias, columns, 1, 1);
+  if (c.with_all && tiled)
+    data.options = (TwinOptions){ 0.1, row_bias, residual, addend, 1.0 / 3 };
+
+  /* In one run if it can be; a centred upsampler always runs late. */
+  whole = run_conv (device, &data, transposed ? c.length : 0, label);
+  for (guint chunk = 7; chunk < 500 && !g_test_perf (); chunk *= 16) {
+    g_autoptr (Matrix) streamed = run_conv (device, &data, chunk, label);
+
+    g_assert_cmpmem (streamed->values, sizeof (gfloat) * streamed->length * c.outputs,
+        whole->values, sizeof (gfloat) * whole->length * c.outputs);
+  }
+  assert_close (whole, twin_conv (x, &data.spec, &data.options), label);
+}
+
+static void
+test_conv (gconstpointer variant)
+{
+  static const ConvCase odd[] = {
+    { CLTTS_CONV_PLAIN, 1, 1, 1, 1, 1, 0, 0, TRUE },
+    { CLTTS_CONV_PLAIN, 13, 17, 29, 1, 1, 0, 0, FALSE },
+    { CLTTS_CONV_PLAIN, 101, 33, 71, 3, 2, 0, 2, TRUE },
+    { CLTTS_CONV_PLAIN, 5, 16, 32, 7, 12, 0, 36, TRUE },
+    { CLTTS_CONV_PLAIN, 203, 7, 9, 7, 9, 0, 54, TRUE },
+    { CLTTS_CONV_PLAIN, 19, 131, 5, 4, 1, 0, 1, TRUE },
+    { CLTTS_CONV_GATED, 37, 19, 19, 5, 1, 0, 2, TRUE },
+    { CLTTS_CONV_GATED, 6, 8, 32, 3, 1, 0, 1, FALSE },
+    { CLTTS_CONV_TRANSPOSED, 23, 18, 9, 16, 1, 8, 4, TRUE },
+    { CLTTS_CONV_TRANSPOSED, 9, 5, 3, 11, 1, 5, 3, FALSE },
+    { CLTTS_CONV_TRANSPOSED, 14, 6, 7, 6, 1, 3, 0, TRUE },
+    { CLTTS_CONV_TRANSPOSED, 11, 3, 2, 8, 1, 2, 3, TRUE },
+    { CLTTS_CONV_DEPTHWISE, 31, 21, 21, 3, 9, 0, 9, TRUE },
+    { CLTTS_CONV_WAVEFORM, 77, 19, 1, 7, 1, 0, 3, FALSE },
+    { CLTTS_CONV_WAVEFORM, 3, 19, 1, 7, 1, 0, 6, TRUE },
+  };
+  static const ConvCase real[] = {
+    { CLTTS_CONV_PLAIN, 120, 768, 192, 3, 1, 0, 1, FALSE },
+    { CLTTS_CONV_PLAIN, 96, 192, 192, 1, 1, 0, 0, FALSE },
+    { CLTTS_CONV_GATED, 96, 192, 192, 5, 1, 0, 2, FALSE },
+    { CLTTS_CONV_PLAIN, 768, 128, 128, 7, 12, 0, 36, FALSE },
+    { CLTTS_CONV_PLAIN, 6144, 64, 64, 5, 2, 0, 4, FALSE },
+    { CLTTS_CONV_PLAIN, 24576, 32, 32, 3, 1, 0, 1, FALSE },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (odd); i++)
+    check_conv (open_variant (variant), odd[i]);
+  for (guint i = 0; g_test_perf () && i < G_N_ELEMENTS (real); i++)
+    check_conv (open_variant (variant), real[i]);
+}
+
+static void
+test_layer_norm (gconstpointer variant)
+{
+  for (guint gelu = 0; gelu < 2; gelu++) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), 67, 0);
+    g_autoptr (Matrix) x = matrix_random (67, 37, 3);
+    g_autoptr (Matrix) gamma = matrix_random (37, 1, 3);
+    g_autoptr (Matrix) beta = matrix_random (37, 1, 1);
+    g_autoptr (Matrix) residual = gelu ? matrix_random (67, 37, 1) : NULL;
+    const ClttsLayerNorm *norm = cltts_layer_norm_new (
+        rig->weights, as_array (gamma, 37, 1, 1), as_array (beta, 37, 1, 1), 0.01f);
+    ClttsTensor *y = rig_input (rig, x, FALSE);
+
+    y = gelu ? cltts_layer_norm_gelu (rig->plan, y, norm, rig_input (rig, residual, FALSE))
+             : cltts_layer_norm (rig->plan, y, norm);
+    assert_close (rig_run (rig, y, "layer norm", 0),
+        twin_layer_norm (x, gamma, beta, 0.01, (gboolean) gelu, residual), "layer norm");
+  }
+}
+
+static void
+test_relative_attention (gconstpointer variant)
+{
+  for (guint length = 1; length < 100; length = 4 * length - 1) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), length, 0);
+    g_autoptr (Matrix) q = matrix_random (length, 57, 3);
+    g_autoptr (Matrix) k = matrix_random (length, 57, 2);
+    g_autoptr (Matrix) v = matrix_random (length, 57, 1);
+    g_autoptr (Matrix) keys = matrix_random (9, 19, 1);
+    g_autoptr (Matrix) values = matrix_random (9, 19, 1);
+    const ClttsRelativeAttention *attention = cltts_relative_attention_new (
+        rig->weights, as_array (keys, 1, 9, 19), as_array (values, 1, 9, 19));
+    ClttsTensor *y = cltts_relative_attention (rig->plan, rig_input (rig, q, FALSE),
+        rig_input (rig, k, FALSE), rig_input (rig, v, FALSE), attention);
+
+    assert_close (rig_run (rig, y, "relative attention", 4.0 * length * length * 57),
+        twin_relative_attention (q, k, v, keys, values), "attention");
+  }
+}
+
+static void
+test_gather (gconstpointer variant)
+{
+  g_autoptr (Rig) rig = rig_new (open_variant (variant), 70, 9);
+  g_autoptr (Matrix) table = matrix_random (11, 21, 1);
+  g_autoptr (Matrix) index = matrix_new (70, 1);
+  ClttsBuffer *buffer = cltts_weights_upload_array (rig->weights, as_array (table, 11, 21, 1), 1);
+  ClttsTensor *y = cltts_gather (
+      rig->plan, cltts_plan_constant (rig->plan, buffer, 11, 21), rig_input (rig, index, FALSE));
+
+  for (guint p = 0; p < 70; p++)
+    index->values[p] = (gfloat) g_test_rand_int_range (0, 11);
+  assert_close (rig_run (rig, y, "gather", 0), twin_gather (table, index), "gather");
+}
+
+static void
+test_sample (gconstpointer variant)
+{
+  for (guint plain = 0; plain < 2; plain++) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), 70, 9);
+    g_autoptr (Matrix) moments = plain ? matrix_new (70, 14) : matrix_random (70, 14, 1);
+    ClttsTensor *y = plain ? cltts_noise (rig->plan, 7, 1)
+                           : cltts_sample (rig->plan, rig_input (rig, moments, FALSE), 1);
+
+    rig->row.key[0] = g_test_rand_int ();
+    rig->row.key[1] = g_test_rand_int ();
+    rig->row.value[1] = 0.7f;
+    assert_close (rig_run (rig, y, "sample", 0), twin_sample (moments, &rig->row, 1), "sample");
+  }
+}
+
+static void
+test_spline (gconstpointer variant)
+{
+  for (guint bins = 3; bins <= 10; bins += 7) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), 300, 0);
+    g_autoptr (Matrix) x = matrix_random (300, 1, 6);
+    g_autoptr (Matrix) knots = matrix_random (300, 3 * bins - 1, 2);
+    g_autoptr (Matrix) inverse = NULL;
+
+    x->values[0] = 5;
+    x->values[1] = -5;
+    inverse = rig_run (rig,
+        cltts_inverse_spline (
+            rig->plan, rig_input (rig, x, FALSE), rig_input (rig, knots, FALSE), 0.5f, 5),
+        "spline", 0);
+    assert_close (twin_spline (inverse, knots, 0.5, 5), g_steal_pointer (&x), "spline");
+  }
+}
+
+/* The known answer for all-ones input that the Random123 library publishes. */
+static void
+test_philox (void)
+{
+  const guint32 expected[] = { 0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd };
+  guint32 counter[] = { G_MAXUINT32, G_MAXUINT32, G_MAXUINT32, G_MAXUINT32 };
+
+  twin_philox (counter, (guint32[]){ G_MAXUINT32, G_MAXUINT32 });
+  g_assert_cmpmem (counter, sizeof (counter), expected, sizeof (expected));
+}
+
+int
+main (int argc, char **argv)
+{
+  static const struct {
+    const gchar *name;
+    GTestDataFunc run;
+  } ops[] = {
+    { "conv", test_conv },
+    { "layer-norm", test_layer_norm },
+    { "relative-attention", test_relative_attention },
+    { "gather", test_gather },
+    { "sample", test_sample },
+    { "spline", test_spline },
+  };
+  int status;
+
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/philox", test_philox);
+  for (guint i = 0; i < G_N_ELEMENTS (variants); i++) {
+    for (guint j = 0; j < G_N_ELEMENTS (ops); j++) {
+      g_autofree gchar *path = g_strdup_printf ("/%s/%s", variants[i].name, ops[j].name);
+
+      g_test_add_data_func (path, &variants[i], ops[j].run);
+    }
+  }
+  status = g_test_run ();
+  for (guint i = 0; i < G_N_ELEMENTS (variants); i++)
+    g_clear_pointer (&variants[i].device, cltts_device_unref);
+  return status;
+}

@@ -1,0 +1,255 @@
+#include "tests/kernels/twins.h"
+
+#include <math.h>
+
+Matrix *
+matrix_new (guint length, guint channels)
+{
+  Matrix *m = g_malloc0 (sizeof (Matrix) + sizeof (gfloat) * length * channels);
+
+  m->length = length;
+  m->channels = channels;
+  return m;
+}
+
+Matrix *
+matrix_random (guint length, guint channels, gdouble scale)
+{
+  Matrix *m = matrix_new (length, channels);
+
+  for (gsize i = 0; i < (gsize) length * channels; i++)
+    m->values[i] = (gfloat) g_test_rand_double_range (-scale, scale);
+  return m;
+}
+
+gdouble
+matrix_error (const Matrix *actual, const Matrix *expected)
+{
+  gdouble error = 0, norm = 1e-30;
+
+  g_assert_cmpuint (actual->length, ==, expected->length);
+  g_assert_cmpuint (actual->channels, ==, expected->channels);
+  for (gsize i = 0; i < (gsize) expected->length * expected->channels; i++) {
+    error += pow ((gdouble) actual->values[i] - expected->values[i], 2);
+    norm += pow (expected->values[i], 2);
+  }
+  return sqrt (error / norm);
+}
+
+static gdouble
+input_at (const Matrix *x, gint64 position, guint channel, const TwinOptions *options)
+{
+  gdouble value = position >= 0 && position < x->length ? AT (x, position, channel) : 0;
+
+  return value < 0 ? value * options->slope : value;
+}
+
+static gdouble
+conv_sum (const Matrix *x, const ClttsConvSpec *spec, const TwinOptions *options, gint64 position,
+    guint output)
+{
+  const ClttsArray *w = &spec->weight;
+  gdouble sum = spec->bias.data ? cltts_array_get (&spec->bias, output, 0, 0) : 0;
+
+  for (guint tap = 0; tap < w->size[2]; tap++) {
+    gint64 source = position - spec->padding + (gint64) tap * MAX (spec->dilation, 1);
+    gint64 spread = position + spec->padding - tap;
+
+    for (guint input = 0; input < x->channels; input++) {
+      if (spec->kind == CLTTS_CONV_TRANSPOSED)
+        sum += spread % spec->stride ? 0
+                                     : input_at (x, spread / spec->stride, input, options) *
+                cltts_array_get (w, input, output, tap);
+      else if (spec->kind == CLTTS_CONV_DEPTHWISE)
+        sum += input != output
+            ? 0
+            : input_at (x, source, input, options) * cltts_array_get (w, output, 0, tap);
+      else
+        sum += input_at (x, source, input, options) * cltts_array_get (w, output, input, tap);
+    }
+  }
+  return sum + (options->row_bias ? AT (options->row_bias, 0, output) : 0);
+}
+
+Matrix *
+twin_conv (const Matrix *x, const ClttsConvSpec *spec, const TwinOptions *options)
+{
+  guint outputs = spec->weight.size[spec->kind == CLTTS_CONV_TRANSPOSED] /
+      (spec->kind == CLTTS_CONV_GATED ? 2 : 1);
+  Matrix *y = matrix_new (x->length * MAX (spec->stride, 1), outputs);
+
+  for (guint p = 0; p < y->length; p++) {
+    for (guint c = 0; c < outputs; c++) {
+      gdouble value = conv_sum (x, spec, options, p, c);
+
+      if (spec->kind == CLTTS_CONV_GATED)
+        value = tanh (value) / (1 + exp (-conv_sum (x, spec, options, p, outputs + c)));
+      if (spec->kind == CLTTS_CONV_WAVEFORM)
+        value = tanh (value);
+      value += options->residual ? AT (options->residual, p, c) : 0;
+      value += options->addend ? AT (options->addend, p, c) : 0;
+      AT (y, p, c) = (gfloat) (value * options->scale);
+    }
+  }
+  return y;
+}
+
+Matrix *
+twin_layer_norm (const Matrix *x, const Matrix *gamma, const Matrix *beta, gdouble epsilon,
+    gboolean gelu, const Matrix *residual)
+{
+  Matrix *y = matrix_new (x->length, x->channels);
+
+  for (guint p = 0; p < x->length; p++) {
+    gdouble mean = 0, variance = 0;
+
+    for (guint c = 0; c < x->channels; c++)
+      mean += (gdouble) AT (x, p, c) / x->channels;
+    for (guint c = 0; c < x->channels; c++)
+      variance += pow (AT (x, p, c) - mean, 2) / x->channels;
+    for (guint c = 0; c < x->channels; c++) {
+      gdouble value =
+          (AT (x, p, c) - mean) / sqrt (variance + epsilon) * gamma->values[c] + beta->values[c];
+
+      if (gelu)
+        value *= (1 + erf (value / G_SQRT2)) / 2;
+      AT (y, p, c) = (gfloat) (value + (residual ? AT (residual, p, c) : 0));
+    }
+  }
+  return y;
+}
+
+/* Element @c of a key or value, with the offset for its distance from the query. */
+static gdouble
+with_offset (const Matrix *m, const Matrix *offsets, gint query, gint position, guint c)
+{
+  gint row = position - query + (gint) offsets->length / 2;
+
+  return AT (m, position, c) +
+      (row >= 0 && row < (gint) offsets->length ? AT (offsets, row, c % offsets->channels) : 0.0);
+}
+
+Matrix *
+twin_relative_attention (
+    const Matrix *q, const Matrix *k, const Matrix *v, const Matrix *keys, const Matrix *values)
+{
+  g_autofree gdouble *shares = g_new0 (gdouble, q->length);
+  Matrix *y = matrix_new (q->length, q->channels);
+  guint size = keys->channels;
+  gint length = (gint) q->length;
+
+  for (gint i = 0; i < length; i++) {
+    for (guint head = 0; head < q->channels; head += size) {
+      gdouble total = 0;
+
+      for (gint j = 0; j < length; j++) {
+        gdouble score = 0;
+
+        for (guint c = head; c < head + size; c++)
+          score += AT (q, i, c) * with_offset (k, keys, i, j, c);
+        shares[j] = exp (score / sqrt (size));
+        total += shares[j];
+      }
+      for (guint c = head; c < head + size; c++) {
+        gdouble sum = 0;
+
+        for (gint j = 0; j < length; j++)
+          sum += shares[j] * with_offset (v, values, i, j, c);
+        AT (y, i, c) = (gfloat) (sum / total);
+      }
+    }
+  }
+  return y;
+}
+
+Matrix *
+twin_gather (const Matrix *table, const Matrix *index)
+{
+  Matrix *y = matrix_new (index->length, table->channels);
+
+  for (guint p = 0; p < y->length; p++) {
+    for (guint c = 0; c < y->channels; c++)
+      AT (y, p, c) = AT (table, (guint) index->values[p], c);
+  }
+  return y;
+}
+
+void
+twin_philox (guint32 counter[4], const guint32 key[2])
+{
+  for (guint32 round = 0; round < 10; round++) {
+    guint64 a = 0xD2511F53ULL * counter[0], b = 0xCD9E8D57ULL * counter[2];
+
+    counter[0] = (guint32) (b >> 32) ^ counter[1] ^ (key[0] + round * 0x9E3779B9U);
+    counter[1] = (guint32) b;
+    counter[2] = (guint32) (a >> 32) ^ counter[3] ^ (key[1] + round * 0xBB67AE85U);
+    counter[3] = (guint32) a;
+  }
+}
+
+Matrix *
+twin_sample (const Matrix *moments, const ClttsRow *row, guint setting)
+{
+  Matrix *y = matrix_new (moments->length, moments->channels / 2);
+
+  for (guint p = 0; p < y->length; p++) {
+    for (guint c = 0; c < y->channels; c++) {
+      guint32 bits[4] = { p, c / 4, setting, 0 };
+      gdouble radius, angle;
+
+      twin_philox (bits, row->key);
+      radius = sqrt (-2 * log (((bits[c % 2] >> 9) + 0.5) / (1 << 23)));
+      angle = 2 * G_PI * ((bits[2 + c % 2] >> 9) + 0.5) / (1 << 23);
+      AT (y, p, c) = (gfloat) (AT (moments, p, c) +
+          radius * (c % 4 < 2 ? cos (angle) : sin (angle)) *
+              exp ((gdouble) AT (moments, p, y->channels + c)) * row->value[setting]);
+    }
+  }
+  return y;
+}
+
+static gdouble
+edge (const gfloat *logits, guint bins, guint index, gdouble scale, gdouble bound)
+{
+  gdouble before = 0, total = 0;
+
+  for (guint i = 0; i < bins; i++) {
+    total += exp (logits[i] * scale);
+    before += i < index ? exp (logits[i] * scale) : 0;
+  }
+  return bound * (2 * (1e-3 * index + (1 - 1e-3 * bins) * before / total) - 1);
+}
+
+static gdouble
+spline (gdouble x, const gfloat *knots, guint bins, gdouble scale, gdouble bound)
+{
+  gdouble xs[2], ys[2], slopes[2], t, s;
+  guint bin = 0;
+
+  while (bin + 1 < bins && x >= edge (knots, bins, bin + 1, scale, bound))
+    bin++;
+  for (guint i = 0; i < 2; i++) {
+    xs[i] = edge (knots, bins, bin + i, scale, bound);
+    ys[i] = edge (knots + bins, bins, bin + i, scale, bound);
+    slopes[i] = bin + i == 0 || bin + i == bins
+        ? 1
+        : 1e-3 + log1p (exp ((gdouble) knots[2 * bins + bin + i - 1]));
+  }
+  t = (x - xs[0]) / (xs[1] - xs[0]);
+  s = (ys[1] - ys[0]) / (xs[1] - xs[0]);
+  return ys[0] +
+      (ys[1] - ys[0]) * (s * t * t + slopes[0] * t * (1 - t)) /
+      (s + (slopes[0] + slopes[1] - 2 * s) * t * (1 - t));
+}
+
+Matrix *
+twin_spline (const Matrix *x, const Matrix *knots, gdouble scale, gdouble bound)
+{
+  Matrix *y = matrix_new (x->length, 1);
+
+  for (guint p = 0; p < x->length; p++)
+    y->values[p] = fabsf (x->values[p]) > bound ? x->values[p]
+                                                : (gfloat) spline (x->values[p], &AT (knots, p, 0),
+                                                      (knots->channels + 1) / 3, scale, bound);
+  return y;
+}

@@ -1,0 +1,261 @@
+"""Piper against onnxruntime and PyPI piper-tts."""
+
+import hashlib
+import json
+import re
+import shutil
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from piper import PiperVoice, SynthesisConfig
+
+from support import (
+    BUILD,
+    SENTENCES,
+    SPEAKERS,
+    TINY,
+    command,
+    error_of,
+    launch,
+    relative_error,
+    speak,
+    speaker,
+)
+
+PROBE = BUILD / "tests/piper-probe"
+TEXT = "When the rain stopped, we walked down to the river."
+MARKED = [
+    'He said, "Go now; it is late: very late."',
+    "Well — perhaps – not (or so they say), my friend!",
+    "Wait... what?!",
+    "It costs 25 dollars",
+]
+
+
+def our_ids(model, lines):
+    result = command(PROBE, "ids", model, stdin="\n".join(lines).encode())
+    assert result.returncode == 0, result.stderr
+    return [[int(word) for word in line.split()] for line in result.stdout.splitlines()]
+
+
+def infer(model, ids, scales, sid=None, **noise):
+    inputs = {"input": np.array([ids]), "input_lengths": np.array([len(ids)]), **noise}
+    inputs["scales"] = np.array(scales, np.float32)
+    if sid is not None:
+        inputs["sid"] = np.array([sid])
+    return onnxruntime.InferenceSession(model).run(None, inputs)[0].ravel()
+
+
+def copy_voice(folder, source=TINY, **config):
+    path = folder / "voice.onnx"
+    shutil.copy(source, path)
+    changed = {**json.loads(source.with_suffix(".onnx.json").read_text()), **config}
+    path.with_suffix(".onnx.json").write_text(json.dumps(changed))
+    return path
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "en_US-ljspeech-medium",
+        pytest.param("en_US-john-medium", marks=pytest.mark.long),
+        pytest.param("en_GB-cori-high", marks=pytest.mark.long),
+    ],
+)
+def test_published_voice_equals_piper_tts(pull, name):
+    model = pull(name)
+    voice = PiperVoice.load(model)
+    quiet = SynthesisConfig(noise_scale=0, noise_w_scale=0, normalize_audio=False)
+    for text in "No.", SENTENCES[0], ", ".join(line[:-1] for line in SENTENCES[:6]):
+        ids = voice.phonemes_to_ids(voice.phonemize(text)[0])
+        ours = np.frombuffer(command(PROBE, "speak", model, *ids).stdout, np.float32)
+        assert relative_error(ours, voice.phoneme_ids_to_audio(ids, quiet)) < 1e-3
+
+
+@pytest.mark.parametrize("espeak_voice", ["en", "en-us"])
+def test_ids_equal_piper_tts(tmp_path, espeak_voice):
+    model = copy_voice(tmp_path, espeak={"voice": espeak_voice})
+    voice = PiperVoice.load(model)
+    phoneme_of = {ids[0]: phoneme for phoneme, ids in voice.config.phoneme_id_map.items()}
+
+    def spell(ids):
+        """Without the two ways in which espeak-ng 1.51 and 1.52 differ."""
+        return "".join(phoneme_of[i] for i in ids).replace("ʲ_", "").replace("o_ː_ɹ", "ɔ_ː_ɹ")
+
+    lines = SENTENCES + MARKED
+    for line, ids in zip(lines, our_ids(model, lines), strict=True):
+        (phonemes,) = voice.phonemize(line)
+        assert spell(ids) == spell(voice.phonemes_to_ids(phonemes))
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"phoneme_type": "text"},
+        {"vowel_clusters": [["a", "ɪ"], ["ə", "ʊ"]]},
+        {"espeak": {"voice": "fr"}},
+    ],
+)
+def test_other_phoneme_routes(tmp_path, config):
+    model = copy_voice(tmp_path, **config)
+    voice = PiperVoice.load(model)
+    line = "un café, le weekend." if "espeak" in config else "my café boat."
+    assert our_ids(model, [line]) == [voice.phonemes_to_ids(voice.phonemize(line)[0])]
+
+
+def test_long_run_of_numbers_loses_nothing():
+    (one,) = our_ids(TINY, ["777777"])
+    with speaker() as pipeline:
+        pieces = pipeline.play().push("777777 " * 40, end=True).finish().said()
+    assert " ".join(pieces).split() == ["777777"] * 40
+    for piece, ids in zip(pieces, our_ids(TINY, pieces), strict=True):
+        assert len(ids) >= len(piece.split()) * (len(one) - 3)
+
+
+@pytest.mark.parametrize("kernels", ["cpu", "gpu"])
+@pytest.mark.parametrize(
+    ("model", "properties", "sid", "speed"),
+    [
+        (TINY, "", None, 1),
+        (TINY, "speed=0.25", None, 0.25),
+        (SPEAKERS, "", 0, 1),
+        (SPEAKERS, "voice-id=high speed=2", 1, 2),
+        (SPEAKERS, "voice-id=1", 1, 1),
+        (SPEAKERS, "voice-id=0", 2, 1),
+    ],
+)
+def test_tiny_voice_equals_onnxruntime(kernels, model, properties, sid, speed):
+    pipeline = f"fdsrc ! cltts model={model} temperature=0 {properties} ! fdsink"
+    ours = np.frombuffer(launch(pipeline, TEXT, {"CLTTS_KERNELS": kernels}).stdout, np.float32)
+    expected = infer(model, our_ids(model, [TEXT])[0], [0, 1.1 / speed, 0], sid)
+    assert relative_error(ours, expected) < 1e-4
+
+
+def philox_noise(key, source, channels, length):
+    """The noise that docs/architecture.md defines, as [1, channels, length]."""
+    block, position = np.mgrid[: (channels + 3) // 4, :length].astype(np.uint64)
+    c = [position, block, np.full_like(block, source), np.zeros_like(block)]
+    low = 0xFFFFFFFF
+    for i in range(10):
+        a, b = c[0] * 0xD2511F53, c[2] * 0xCD9E8D57
+        k = (key[0] + i * 0x9E3779B9) & low, (key[1] + i * 0xBB67AE85) & low
+        c = [b >> 32 ^ c[1] ^ k[0], b & low, a >> 32 ^ c[3] ^ k[1], a & low]
+    u = ((np.array(c) >> 9) + 0.5) / 2**23
+    radius, angle = np.sqrt(-2 * np.log(u[:2])), 2 * np.pi * u[2:]
+    noise = np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])
+    return noise.swapaxes(0, 1).reshape(1, -1, length)[:, :channels].astype(np.float32)
+
+
+def test_noise_equals_onnxruntime_given_the_same():
+    ours = speak(TEXT, "seed=7 temperature=0.9")
+    ids = our_ids(TINY, [TEXT])[0]
+    key = np.frombuffer(hashlib.sha256(f"7 0 {TEXT}".encode()).digest(), "<u4").tolist()
+
+    model = onnx.load(TINY)
+    draws = [node for node in model.graph.node if node.op_type == "RandomNormalLike"]
+    for node, name in zip(draws, ["durations", "frames"], strict=True):
+        node.CopyFrom(onnx.helper.make_node("Identity", [name], node.output))
+        model.graph.input.append(onnx.helper.make_tensor_value_info(name, 1, [1, None, None]))
+    expected = infer(
+        model.SerializeToString(),
+        ids,
+        [0.6 * 0.9, 1.1, 0.7 * 0.9],
+        durations=philox_noise(key, 1, 2, len(ids)),
+        frames=philox_noise(key, 0, 12, len(ours) // 256),
+    )
+    assert relative_error(ours, expected) < 1e-4
+
+
+def edit_voice(folder, edit):
+    path = copy_voice(folder)
+    model = onnx.load(path)
+    edit(model.graph, {tensor.name: tensor for tensor in model.graph.initializer})
+    onnx.save(model, path)
+    return path
+
+
+def replace(tensor, values):
+    tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
+
+
+def fold_exp(graph, tensors):
+    (node,) = [n for n in graph.node if n.op_type == "Exp" and n.input[0] in tensors]
+    tensor = tensors[node.input[0]]
+    replace(tensor, np.exp(onnx.numpy_helper.to_array(tensor)))
+    tensor.name = node.output[0]
+    graph.node.remove(node)
+
+
+def hide_behind_identity(graph, tensors):
+    for name in "dp.flows.0.m", "dec.ups.0.weight", "enc_p.encoder.norm_layers_1.0.beta":
+        tensors[name].name = f"shared{name}"
+        graph.node.insert(0, onnx.helper.make_node("Identity", [f"shared{name}"], [name]))
+
+
+@pytest.mark.parametrize("edit", [fold_exp, hide_behind_identity])
+def test_other_exports_of_a_voice(tmp_path, edit):
+    assert relative_error(speak(TEXT, model=edit_voice(tmp_path, edit)), speak(TEXT)) < 1e-6
+
+
+@pytest.mark.parametrize(
+    "name", ["dec.resblocks.4.convs.1.weight", "flow.flows.2.post.bias", "dp.convs.norms_2.1.beta"]
+)
+def test_misshapen_tensor_is_named(tmp_path, name):
+    def shrink(_, tensors):
+        replace(tensors[name], onnx.numpy_helper.to_array(tensors[name])[1:])
+
+    error = error_of(TEXT, model=edit_voice(tmp_path, shrink))
+    assert name in error and "voice.onnx" in error
+
+
+def test_weights_that_are_not_numbers_warn(tmp_path):
+    def spoil(_, tensors):
+        replace(tensors["dec.ups.2.bias"], np.full(3, np.nan, np.float32))
+
+    with speaker(model=edit_voice(tmp_path, spoil)) as pipeline:
+        pipeline.play().push("One. Two.", end=True).finish()
+        assert len(pipeline.warnings()) == 2 and "not numbers" in pipeline.warnings()[0]
+        assert len(pipeline.samples()) == 0
+
+
+@pytest.mark.parametrize(
+    ("config", "reason"),
+    [
+        ({"phoneme_id_map": {"_": [0], "^": [1], "$": [900]}}, "phoneme id 900"),
+        ({"phoneme_id_map": {"_": [0], "^": [1], "$": [-1]}}, "phoneme_id_map"),
+        ({"phoneme_id_map": []}, "phoneme_id_map"),
+        ({"num_speakers": 4}, "4 speakers"),
+        ({"audio": {"sample_rate": 0}}, "audio.sample_rate"),
+        ({"inference": {"noise_w": "much"}}, "inference.noise_w"),
+        ({"phoneme_type": "pinyin"}, "pinyin"),
+    ],
+)
+def test_wrong_configuration_is_named(tmp_path, config, reason):
+    error = error_of(TEXT, model=copy_voice(tmp_path, **config))
+    assert reason in error and "voice.onnx.json" in error
+
+
+@pytest.mark.long
+@pytest.mark.timeout(900)
+def test_as_intelligible_as_piper_tts(default_voice):
+    import jiwer
+    from scipy.signal import resample_poly
+    from transformers import pipeline
+
+    whisper = pipeline("automatic-speech-recognition", model="openai/whisper-base")
+    voice = PiperVoice.load(default_voice)
+
+    def words(texts):
+        return [re.sub(r"[^a-z ]", "", text.lower()).strip() for text in texts]
+
+    def error_rate(clips):
+        options = {"language": "en", "num_beams": 1}
+        heard = [whisper(resample_poly(c, 320, 441), generate_kwargs=options) for c in clips]
+        return jiwer.wer(words(SENTENCES), words(result["text"] for result in heard))
+
+    ours = error_rate(speak(line, model=default_voice) for line in SENTENCES)
+    theirs = error_rate(next(iter(voice.synthesize(s))).audio_float_array for s in SENTENCES)
+    print(f"word error rate: cltts {ours:.1%}, piper-tts {theirs:.1%}")
+    assert ours <= theirs + 0.02

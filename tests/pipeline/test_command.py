@@ -1,0 +1,133 @@
+"""`cltts pull`, against a hub of our own on loopback, and `cltts devices`."""
+
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
+
+import pytest
+
+from support import TINY, command, launch, speak
+
+NAME = "pt_PT-tugão-low"
+FILES = {
+    f"pt/{NAME}{suffix}": TINY.with_suffix(suffix).read_bytes()
+    for suffix in (".onnx", ".onnx.json")
+}
+LISTING = {
+    path: {"size_bytes": len(data), "md5_digest": hashlib.md5(data).hexdigest()}
+    for path, data in FILES.items()
+}
+INDEX = json.dumps({NAME: {"aliases": ["pt-old"], "files": LISTING}}).encode()
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_GET(self):
+        folder, _, path = unquote(self.path).partition("/main/")
+        if not folder.startswith("/moved"):
+            return self.answer(302, b"", Location=f"/moved{self.path}")
+
+        data = self.server.files[path]
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.resumes else 0
+        self.server.starts.append(start)
+        return self.answer(206 if start else 200, data[start:])
+
+    def answer(self, status, body, **headers):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body[: self.server.limit])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        server.files = {**FILES, "voices.json": INDEX}
+        server.limit, server.resumes, server.starts = None, True, []
+        server.env = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}/"}
+        server.env |= {"CLTTS_MODELS": tmp_path, "no_proxy": "127.0.0.1", "LC_ALL": "C.UTF-8"}
+        server.pull = lambda name=NAME: command("cltts", "pull", name, env=server.env)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+def assert_installed(hub):
+    result = launch(f"fdsrc ! cltts model={NAME} ! fdsink", "One.", hub.env)
+    assert result.stdout == speak("One.").tobytes()
+
+
+@pytest.mark.parametrize("name", [NAME, "pt-old"])
+def test_pull(hub, name):
+    assert hub.pull(name).returncode == 0
+    assert_installed(hub)
+
+    hub.starts.clear()
+    assert hub.pull(name).returncode == 0
+    assert len(hub.starts) == 1
+
+
+@pytest.mark.parametrize("resumes", [True, False])
+def test_cut_download_leaves_no_model_and_goes_on(hub, tmp_path, resumes):
+    hub.limit = 10000
+    result = hub.pull()
+    assert result.returncode == 1 and b"resume" in result.stderr
+    assert not (tmp_path / NAME).exists()
+
+    hub.limit, hub.resumes, hub.starts = None, resumes, []
+    assert hub.pull().returncode == 0
+    assert max(hub.starts) == (30000 if resumes else 0)
+    assert_installed(hub)
+
+
+@pytest.mark.parametrize(
+    ("path", "data", "reason"),
+    [
+        ("voices.json", b"<html>Sign in</html>", b"login page"),
+        (f"pt/{NAME}.onnx", b"<html>" * 200000, b"checksum"),
+    ],
+    ids=["index", "model"],
+)
+def test_wrong_data_is_refused(hub, tmp_path, path, data, reason):
+    hub.files[path] = data
+    result = hub.pull()
+    assert result.returncode == 1 and reason in result.stderr
+    assert list(tmp_path.rglob("*.onnx")) == []
+
+
+def test_pull_mends_a_damaged_model(hub, tmp_path):
+    hub.pull()
+    (tmp_path / NAME / f"{NAME}.onnx").write_text("damaged")
+    (tmp_path / NAME / "notes").write_text("mine")
+    assert hub.pull().returncode == 0
+    assert_installed(hub)
+    assert (tmp_path / NAME / "notes").read_text() == "mine"
+
+
+def test_pull_through_a_proxy(hub):
+    hub.env |= {"http_proxy": hub.env["HF_ENDPOINT"], "HF_ENDPOINT": "http://hub.invalid"}
+    hub.files["voices.json"] = b"{}"
+    hub.RequestHandlerClass = type("Proxy", (Hub,), {"do_GET": lambda s: s.answer(200, b"{}")})
+    assert b"There is no voice" in hub.pull().stderr
+
+
+def test_unknown_voice_suggests_others(hub):
+    result = hub.pull("pt_PT-nobody-low")
+    assert result.returncode == 1 and NAME.encode() in result.stderr
+
+
+def test_devices():
+    result = command("cltts", "devices")
+    assert result.returncode == 0
+    assert result.stdout.startswith(b"0: ") and result.stdout.count(b"(auto)") == 1
+
+
+@pytest.mark.parametrize("words", [[], ["sing"], ["devices", "--loud"], ["devices", "all"]])
+def test_wrong_usage(words):
+    result = command("cltts", *words)
+    assert result.returncode == 2 and b"--help" in result.stderr

@@ -1,0 +1,214 @@
+"""One engine, one kernel cache and one scratch pool for a whole process."""
+
+import ctypes
+import re
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from gi.repository import GObject
+
+from support import (
+    SENTENCES,
+    SPEAKERS,
+    TINY,
+    Gst,
+    Pipeline,
+    command,
+    launch,
+    speak,
+    speaker,
+    wait_until,
+)
+
+CONTEXT = "gst.cltts.context"
+TEXTS = [" ".join(SENTENCES[i : i + 2 + i % 2]) for i in range(4)]
+SETTINGS = ["seed=1", "speed=1.5", "temperature=0.5", "seed=2 speed=0.8"]
+
+
+def branches(model, indices, properties=""):
+    return " ".join(
+        f"appsrc name=src{i} ! cltts name=tts{i} model={model} {SETTINGS[i]} {properties} "
+        f"! fakesink name=sink{i}"
+        for i in indices
+    )
+
+
+def launch_stats(pipeline, text="", env=None):
+    result = launch(pipeline, text, env, flag="-m")
+    assert (result.returncode, result.stderr) == (0, b"")
+    line = [line for line in result.stdout.decode().splitlines() if "cltts-stats" in line][-1]
+    return {name: int(value) for name, value in re.findall(r"([\w-]+)=\(guint64\)(\d+)", line)}
+
+
+def set_context(element, field, value):
+    # The bindings would only change a copy of the context's structure.
+    library, context = ctypes.CDLL("libgstreamer-1.0.so.0"), Gst.Context.new(CONTEXT, True)
+    library.gst_context_writable_structure.restype = ctypes.c_void_p
+    structure = library.gst_context_writable_structure(ctypes.c_void_p(hash(context)))
+    string = ctypes.c_size_t(hash(GObject.TYPE_STRING))
+    library.gst_structure_set(ctypes.c_void_p(structure), field, string, value, None)
+    element.set_context(context)
+
+
+@pytest.fixture(scope="module")
+def solo(default_voice):
+    return [speak(TEXTS[i], f"{SETTINGS[i]} slots=1", default_voice) for i in range(4)]
+
+
+@pytest.mark.parametrize("groups", [[range(4)], [range(2), range(2, 4)]])
+def test_streams_in_company_equal_their_solo_runs(default_voice, solo, groups):
+    pipelines = [Pipeline(branches(default_voice, group)).play() for group in groups]
+    streams = [(p, i) for p, group in zip(pipelines, groups, strict=True) for i in group]
+    for pipeline, i in streams:
+        pipeline.push(TEXTS[i], f"src{i}", end=True)
+    for pipeline, i in streams:
+        assert np.array_equal(pipeline.finish().samples(f"sink{i}"), solo[i])
+    stats = pipelines[0].stats("tts0")
+    for pipeline in pipelines:
+        pipeline.pipeline.set_state(Gst.State.NULL)
+    assert stats["engines"] == 1 and stats["max-rows"] >= 4
+
+
+@pytest.mark.parametrize("n_pipelines", [1, 2])
+def test_four_sentences_share_a_step(default_voice, tmp_path, n_pipelines):
+    """In a process of its own, where no other test has raised `max-rows`."""
+    (tmp_path / "a").write_text(SENTENCES[0])
+    branch = f"filesrc location={tmp_path}/a ! cltts name=tts{{}} model={default_voice} ! fakesink "
+    description = "".join(branch.format(i) for i in range(4 // n_pipelines))
+    program = f"""
+from support import Pipeline
+pipelines = [Pipeline({description!r}) for _ in range({n_pipelines})]
+for pipeline in [pipeline.play() for pipeline in pipelines]:
+    stats = pipeline.finish().stats("tts0")
+print(stats["engines"], stats["max-rows"])
+"""
+    result = command(sys.executable, "-c", program, env={"PYTHONPATH": TINY.parents[3]})
+    assert (result.returncode, result.stdout) == (0, b"1 4\n"), result.stderr
+
+
+@pytest.mark.parametrize("slots", [1, 3, 32])
+def test_width_changes_no_sample(slots):
+    text = " ".join(SENTENCES)
+    expected = [speak(s, "voice-id=high", SPEAKERS) for s in SENTENCES]
+    actual = speak(text, f"voice-id=high sentence-pause=0 slots={slots}", SPEAKERS)
+    assert np.array_equal(actual, np.concatenate(expected))
+
+
+def test_groups_share_no_engine():
+    with speaker() as one, speaker() as same, speaker() as other:
+        for pipeline, group in (one, "a"), (same, "a"), (other, "b"):
+            set_context(pipeline.pipeline, b"group", group.encode())
+            pipeline.play().push("One.", end=True).finish()
+        assert one.stats()["engines"] == 2
+        assert np.array_equal(one.samples(), other.samples())
+
+
+def test_context_is_asked_for_and_pins_the_device():
+    def answer(_bus, message):
+        if message.type == Gst.MessageType.NEED_CONTEXT:
+            set_context(message.src, b"device", b"abacus")
+        pipeline.messages.append(message.copy())
+        return Gst.BusSyncReply.DROP
+
+    with speaker() as pipeline:
+        pipeline.pipeline.get_bus().set_sync_handler(None)
+        pipeline.pipeline.get_bus().set_sync_handler(answer)
+        assert "abacus" in pipeline.play().wait().errors()[0]
+
+
+def test_one_file_under_two_names_is_one_engine(tmp_path):
+    (tmp_path / "link").symlink_to(TINY.parent.resolve())
+    with speaker("slots=2") as one, speaker("slots=5", tmp_path / "link" / TINY.name) as other:
+        for pipeline in one, other:
+            pipeline.play().push("One.", end=True).finish()
+        assert one.stats()["engines"] == 1
+        assert one.warnings() == [] and "runs with 2" in other.warnings()[0]
+
+
+def test_engine_outlives_its_last_user():
+    with speaker() as pipeline:
+        pipeline["tts"].set_property("keep-alive", 2)
+        pipeline.play().push("One.", end=True).finish()
+    before = pipeline.stats()
+    speak("Two.")
+    assert pipeline.stats()["engines"] == 1
+    assert pipeline.stats()["device-allocations"] == before["device-allocations"]
+    wait_until(lambda: pipeline.stats()["engines"] == pipeline.stats()["device-bytes"] == 0)
+
+
+def test_steady_stream_allocates_and_builds_nothing():
+    with speaker() as pipeline:
+        pipeline.play().push("One.\n\n")
+        wait_until(pipeline.said)
+        before = pipeline.stats()
+        long = ", ".join(line[:-1] for line in SENTENCES)
+        after = pipeline.push(f"{' '.join(SENTENCES)} {long}", end=True).finish().stats()
+    for name in "device-allocations", "plan-misses", "programs-built", "programs-loaded":
+        assert after[name] == before[name]
+    assert after["plan-hits"] > before["plan-hits"] + 40
+
+
+def scratch_after(*models, properties=""):
+    pipelines = [speaker(properties, model).play().push("One.", end=True) for model in models]
+    retained = [pipeline.finish() for pipeline in pipelines][0].stats()["scratch-bytes"]
+    for pipeline in pipelines:
+        pipeline.pipeline.set_state(Gst.State.NULL)
+    return retained
+
+
+def test_two_voices_retain_no_more_than_the_larger():
+    alone = [scratch_after(TINY), scratch_after(SPEAKERS)]
+    assert 0 < min(alone) < max(alone) == scratch_after(TINY, SPEAKERS)
+
+
+def test_scratch_limit():
+    assert scratch_after(TINY, properties="scratch-limit=0") == 0
+    assert np.array_equal(speak(TEXTS[0], "scratch-limit=0"), speak(TEXTS[0]))
+
+
+def test_paused_stream_stalls_only_itself():
+    with speaker("slots=1") as paused, speaker() as running:
+        paused.pipeline.set_state(Gst.State.PAUSED)
+        paused.push(" ".join(SENTENCES * 10))
+        assert paused.pipeline.get_state(Gst.CLOCK_TIME_NONE)[1] == Gst.State.PAUSED
+        actual = running.play().push(TEXTS[0], end=True).finish().samples()
+    assert np.array_equal(actual, speak(TEXTS[0]))
+
+
+def test_kernel_cache_on_disk(tmp_path):
+    pipeline = f"fdsrc ! cltts model={TINY} ! filesink location={tmp_path}/a"
+    env = {"XDG_CACHE_HOME": tmp_path}
+
+    def run():
+        stats = launch_stats(pipeline, "One.", env)
+        assert (tmp_path / "a").read_bytes() == speak("One.").tobytes()
+        return stats["programs-built"], stats["programs-loaded"]
+
+    n_programs, loaded = run()
+    assert n_programs > 0 and loaded == 0
+    assert run() == (0, n_programs)
+
+    cut, foreign, other = sorted((tmp_path / "cltts").iterdir())[:3]
+    cut.write_bytes(cut.read_bytes()[:-9])
+    shutil.copy(other, foreign)
+    assert run() == (2, n_programs - 2)
+
+    shutil.rmtree(tmp_path / "cltts")
+    (tmp_path / "cltts").write_text("not a folder")
+    assert run() == (n_programs, 0)
+
+
+@pytest.mark.parametrize("moment", ["PROGRESS", "ASYNC_DONE"])
+def test_process_exits_while_the_engine_works(default_voice, moment):
+    program = f"""
+import ctypes
+from support import *
+pipeline = speaker(model={str(default_voice)!r}).play().push(" ".join(SENTENCES))
+pipeline["sink"].set_property("signal-handoffs", False)
+wait_until(lambda: pipeline.of_type(Gst.MessageType.{moment}))
+ctypes.PyDLL(None).exit(0)
+"""
+    result = command(sys.executable, "-c", program, env={"PYTHONPATH": TINY.parents[3]})
+    assert (result.returncode, result.stderr) == (0, b"")

@@ -1,0 +1,145 @@
+"""What the Python tests share. Run them through `./dev test`, or `./dev run`."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import gi
+import numpy as np
+
+gi.require_version("Gst", "1.0")
+from gi.repository import Gst  # noqa: E402
+
+DATA = Path(__file__).parent / "data"
+BUILD = Path(os.environ["CLTTS_BUILD"])
+TINY = DATA / "store/tiny-medium/tiny-medium.onnx"
+SPEAKERS = DATA / "store/tiny-speakers/tiny-speakers.onnx"
+SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
+PATIENCE = 120
+
+Gst.init(None)
+
+
+def relative_error(actual, expected):
+    assert len(actual) == len(expected) > 0
+    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+
+
+def command(*words, stdin=b"", env=None):
+    return subprocess.run(
+        [str(word) for word in words],
+        input=stdin,
+        capture_output=True,
+        env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+        timeout=PATIENCE,
+    )
+
+
+def launch(pipeline, text="", env=None, flag="-q"):
+    """Runs a pipeline in a process of its own."""
+    return command("gst-launch-1.0", "-f", flag, *pipeline.split(), stdin=text.encode(), env=env)
+
+
+def wait_until(condition):
+    limit = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < limit
+        time.sleep(0.005)
+
+
+class Pipeline:
+    """A pipeline in this process. It keeps its messages, and what its fakesinks get."""
+
+    def __init__(self, description):
+        self.pipeline = Gst.parse_launch(description)
+        self.messages = []
+        self.buffers = {}
+        self.pipeline.get_bus().set_sync_handler(self._on_message)
+        for element in self.pipeline.children:
+            if element.get_factory().get_name() == "cltts":
+                element.set_property("keep-alive", 0)
+            if element.get_factory().get_name() == "fakesink":
+                self.buffers[element.name] = []
+                element.set_property("signal-handoffs", True)
+                element.connect("handoff", self._on_buffer)
+
+    def _on_message(self, _bus, message):
+        self.messages.append(message.copy())
+        return Gst.BusSyncReply.DROP
+
+    def _on_buffer(self, sink, buffer, _pad):
+        self.buffers[sink.name].append(buffer.copy_deep())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.pipeline.set_state(Gst.State.NULL)
+
+    def __getitem__(self, name):
+        return self.pipeline.get_by_name(name)
+
+    def play(self):
+        self.pipeline.set_state(Gst.State.PLAYING)
+        return self
+
+    def push(self, text, source="src", end=False):
+        data = text.encode() if isinstance(text, str) else text
+        if data:
+            self[source].emit("push-buffer", Gst.Buffer.new_wrapped(data))
+        if end:
+            self[source].emit("end-of-stream")
+        return self
+
+    def of_type(self, kind):
+        return [message for message in self.messages if message.type & kind]
+
+    def wait(self):
+        wait_until(lambda: self.of_type(Gst.MessageType.EOS | Gst.MessageType.ERROR))
+        return self
+
+    def finish(self):
+        assert self.wait().errors() == []
+        return self
+
+    def errors(self):
+        return [m.parse_error()[0].message for m in self.of_type(Gst.MessageType.ERROR)]
+
+    def warnings(self):
+        return [m.parse_warning()[0].message for m in self.of_type(Gst.MessageType.WARNING)]
+
+    def posted(self, name):
+        found = [m.get_structure() for m in self.of_type(Gst.MessageType.ELEMENT)]
+        return [as_dict(structure) for structure in found if structure.get_name() == name]
+
+    def said(self):
+        return [message["content"] for message in self.posted("cltts-utterance")]
+
+    def stats(self, name="tts"):
+        return as_dict(self[name].get_property("stats"))
+
+    def samples(self, sink="sink", dtype=np.float32):
+        data = b"".join(b.extract_dup(0, b.get_size()) for b in self.buffers[sink])
+        return np.frombuffer(data, dtype)
+
+
+def as_dict(structure):
+    names = [structure.nth_field_name(i) for i in range(structure.n_fields())]
+    return {name: structure.get_value(name) for name in names}
+
+
+def speaker(properties="", model=TINY, after=""):
+    return Pipeline(
+        f"appsrc name=src ! cltts name=tts model={model} {properties} ! {after} fakesink name=sink"
+    )
+
+
+def speak(text, properties="", model=TINY):
+    with speaker(properties, model) as pipeline:
+        return pipeline.play().push(text, end=True).finish().samples()
+
+
+def error_of(text, properties="", model=TINY):
+    with speaker(properties, model) as pipeline:
+        return pipeline.play().push(text, end=True).wait().errors()[0]
