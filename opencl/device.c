@@ -3,6 +3,7 @@
 #include "opencl/error.h"
 #include "opencl/programs.h"
 #include "opencl/scratch.h"
+#include "opencl/util.h"
 
 static GMutex open_lock; /* held while opening, so that it happens once */
 static GMutex registry_lock;
@@ -69,7 +70,7 @@ choose_kernels (const ClttsDeviceInfo *info, ClttsKernels *kernels, GError **err
 static ClttsDevice *
 find_shared (cl_device_id id, ClttsKernels kernels)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+  CLTTS_LOCKED (&registry_lock);
 
   for (GList *link = shared; link; link = link->next) {
     ClttsDevice *device = link->data;
@@ -85,7 +86,7 @@ find_shared (cl_device_id id, ClttsKernels kernels)
 ClttsDevice *
 cltts_device_get (const gchar *choice, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&open_lock);
+  CLTTS_LOCKED (&open_lock);
   g_autoptr (GArray) devices = cltts_discovery_list (error);
   const ClttsDeviceInfo *info = devices ? cltts_discovery_choose (devices, choice, error) : NULL;
   ClttsKernels kernels;
@@ -109,7 +110,7 @@ cltts_device_get (const gchar *choice, GError **error)
 ClttsDevice *
 cltts_device_ref (ClttsDevice *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+  CLTTS_LOCKED (&registry_lock);
 
   self->refs++;
   return self;

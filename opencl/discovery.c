@@ -5,6 +5,7 @@
 
 #include "opencl/error.h"
 #include "opencl/exit-guard.h"
+#include "opencl/util.h"
 
 #define MAX_PLATFORMS 16
 #define MAX_DEVICES 64
@@ -75,7 +76,7 @@ cltts_discovery_list (GError **error)
 {
   /* Drivers initialise on their first query, and not all do so safely. */
   static GMutex lock;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
   g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (ClttsDeviceInfo));
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint n = 0;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "opencl/error.h"
+#include "opencl/util.h"
 
 /* A hung driver must not hold up the exit for ever. */
 #define PATIENCE (20 * G_TIME_SPAN_SECOND)
@@ -45,7 +46,7 @@ cltts_exit_guard_install (void)
 gboolean
 cltts_exit_guard_enter (GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   if (exiting) {
     g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_DRIVER, "The process is exiting.");
@@ -58,7 +59,7 @@ cltts_exit_guard_enter (GError **error)
 void
 cltts_exit_guard_leave (void)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   if (--inside == 0)
     g_cond_broadcast (&left);

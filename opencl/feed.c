@@ -1,4 +1,5 @@
 #include "opencl/feed.h"
+#include "opencl/util.h"
 
 struct _ClttsFeed {
   ClttsDevice *device;
@@ -73,7 +74,7 @@ cltts_feed_push (ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNot
 void
 cltts_feed_fail (ClttsFeed *self, GError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   if (self->error)
     g_error_free (error);
@@ -84,7 +85,7 @@ cltts_feed_fail (ClttsFeed *self, GError *error)
 gboolean
 cltts_feed_failed (ClttsFeed *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   return self->error || g_cancellable_set_error_if_cancelled (self->cancellable, &self->error);
 }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "opencl/plan.h"
-
-#define CLTTS_DIV_UP(a, b) (((a) + (b) -1) / (b))
-#define CLTTS_ROUND_UP(a, b) (CLTTS_DIV_UP (a, b) * (b))
+#include "opencl/util.h"
 
 typedef struct _ClttsStorage ClttsStorage;
 

@@ -8,6 +8,7 @@
 #include "opencl/error.h"
 #include "opencl/exit-guard.h"
 #include "opencl/kernel-sources.h"
+#include "opencl/util.h"
 
 struct _ClttsPrograms {
   ClttsDevice *device;
@@ -61,7 +62,7 @@ cltts_programs_free (ClttsPrograms *self)
 ClttsProgram *
 cltts_programs_get (ClttsPrograms *self, const gchar *name, const gchar *defines)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
   g_autofree gchar *key = g_strjoin (" ", name, defines, NULL);
   ClttsProgram *program = g_hash_table_lookup (self->table, key);
 
@@ -168,7 +169,7 @@ build_source (ClttsProgram *self, const gchar *source, GError **error)
 gboolean
 cltts_program_build (ClttsProgram *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
   g_autoptr (GString) source = NULL;
   g_autofree gchar *file = NULL;
   g_autofree gchar *key = NULL;
@@ -219,7 +220,7 @@ save_binary (ClttsProgram *self)
 void
 cltts_program_set_launched (ClttsProgram *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   self->launched = TRUE;
   if (self->unsaved_key && cltts_exit_guard_enter (NULL)) {
@@ -232,7 +233,7 @@ cltts_program_set_launched (ClttsProgram *self)
 gboolean
 cltts_program_was_launched (ClttsProgram *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   return self->launched;
 }

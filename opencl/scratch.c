@@ -1,6 +1,7 @@
 #include "opencl/scratch.h"
 
 #include "opencl/counters.h"
+#include "opencl/util.h"
 
 struct _ClttsScratch {
   ClttsDevice *device;
@@ -112,7 +113,7 @@ cltts_scratch_borrow (ClttsScratch *self, guint64 size, GError **error)
 void
 cltts_scratch_give_back (ClttsScratch *self, ClttsBuffer *buffer)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   self->borrowed_bytes -= buffer->size;
   self->idle_bytes += buffer->size;
@@ -123,7 +124,7 @@ cltts_scratch_give_back (ClttsScratch *self, ClttsBuffer *buffer)
 void
 cltts_scratch_drop (ClttsScratch *self, ClttsBuffer *buffer)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   self->borrowed_bytes -= buffer->size;
   discard (buffer);
@@ -132,7 +133,7 @@ cltts_scratch_drop (ClttsScratch *self, ClttsBuffer *buffer)
 void
 cltts_scratch_set_limit (ClttsScratch *self, gconstpointer holder, guint64 limit)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   g_hash_table_insert (self->wishes, (gpointer) holder, g_memdup2 (&limit, sizeof (limit)));
   update_limit (self);
@@ -141,7 +142,7 @@ cltts_scratch_set_limit (ClttsScratch *self, gconstpointer holder, guint64 limit
 void
 cltts_scratch_unset_limit (ClttsScratch *self, gconstpointer holder)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   g_hash_table_remove (self->wishes, holder);
   update_limit (self);
@@ -151,7 +152,7 @@ cltts_scratch_unset_limit (ClttsScratch *self, gconstpointer holder)
 void
 cltts_scratch_clear (ClttsScratch *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   trim (self, 0);
 }
@@ -159,7 +160,7 @@ cltts_scratch_clear (ClttsScratch *self)
 ClttsScratchUsage
 cltts_scratch_usage (ClttsScratch *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   return (ClttsScratchUsage){ self->idle_bytes, self->borrowed_bytes, self->idle->len };
 }

@@ -1,4 +1,5 @@
 #include "opencl/worker.h"
+#include "opencl/util.h"
 
 /* How long tasks may keep a busy client from its next turn. A loader posts
  * hundreds of short uploads, which must not each wait for a whole step. */
@@ -79,7 +80,7 @@ static gpointer
 run (gpointer data)
 {
   ClttsWorker *self = data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   while (!self->quitting || self->tasks.length > 0) {
     self->woken = FALSE;
@@ -129,7 +130,7 @@ cltts_worker_free (ClttsWorker *self)
 void
 cltts_worker_post (ClttsWorker *self, GFunc task, gpointer data, gpointer user_data)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   g_queue_push_tail (&self->tasks, g_memdup2 (&(Task){ task, data, user_data }, sizeof (Task)));
   wake_locked (self);
@@ -138,7 +139,7 @@ cltts_worker_post (ClttsWorker *self, GFunc task, gpointer data, gpointer user_d
 void
 cltts_worker_wake (ClttsWorker *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   wake_locked (self);
 }
@@ -146,7 +147,7 @@ cltts_worker_wake (ClttsWorker *self)
 void
 cltts_worker_add_client (ClttsWorker *self, const ClttsWorkerClient *client)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   self->clients = g_list_prepend (self->clients, (gpointer) client);
   wake_locked (self);
@@ -155,7 +156,7 @@ cltts_worker_add_client (ClttsWorker *self, const ClttsWorkerClient *client)
 void
 cltts_worker_remove_client (ClttsWorker *self, const ClttsWorkerClient *client)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   self->leaving = g_list_prepend (self->leaving, (gpointer) client);
   wake_locked (self);

@@ -17,6 +17,7 @@
 #include "gst/plugin/gstclttsreader.h"
 #include "opencl/counters.h"
 #include "opencl/scratch.h"
+#include "opencl/util.h"
 #include "src/models/store.h"
 
 enum { PROP_DEVICE_NAME = 1, PROP_STATS, PROP_CONFIG };
@@ -35,7 +36,7 @@ GST_ELEMENT_REGISTER_DEFINE (cltts, "cltts", GST_RANK_NONE, GST_TYPE_CLTTS);
 GstClttsConfig *
 gst_cltts_dup_config (GstCltts *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (self));
+  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
 
   return gst_cltts_config_copy (self->config);
 }
@@ -43,7 +44,7 @@ gst_cltts_dup_config (GstCltts *self)
 GstStructure *
 gst_cltts_dup_stats (GstCltts *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (self));
+  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
   GstStructure *stats =
       gst_structure_new ("cltts-stats", "device", G_TYPE_STRING, self->stats.device, NULL);
 
@@ -272,7 +273,7 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (GST_OBJECT_GET_LOCK (object));
+  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (object));
 
   gst_cltts_config_set (GST_CLTTS (object)->config, id - PROP_CONFIG, value);
 }

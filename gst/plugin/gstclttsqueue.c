@@ -1,4 +1,5 @@
 #include "gst/plugin/gstclttsqueue.h"
+#include "opencl/util.h"
 
 /* Beyond an utterance for each slot, which is what look-ahead can use. */
 #define SPARE_ITEMS 8
@@ -50,7 +51,7 @@ gst_cltts_queue_free (GstClttsQueue *self)
 void
 gst_cltts_queue_start (GstClttsQueue *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   self->flow = GST_FLOW_OK;
   g_object_unref (self->cancellable);
@@ -79,7 +80,7 @@ gst_cltts_queue_stop (GstClttsQueue *self, GstFlowReturn flow)
 GCancellable *
 gst_cltts_queue_get_cancellable (GstClttsQueue *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   return g_object_ref (self->cancellable);
 }
@@ -88,7 +89,7 @@ GstFlowReturn
 gst_cltts_queue_push (GstClttsQueue *self, const GstClttsItem *item)
 {
   g_autoptr (GstClttsItem) own = g_memdup2 (item, sizeof (*item));
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   if (own->utterance)
     self->limit = cltts_engine_get_slots (own->utterance->engine) + SPARE_ITEMS;
@@ -111,7 +112,7 @@ gst_cltts_queue_push (GstClttsQueue *self, const GstClttsItem *item)
 GstClttsItem *
 gst_cltts_queue_pop (GstClttsQueue *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   while (self->flow == GST_FLOW_OK && self->items.length == 0)
     g_cond_wait (&self->changed, &self->lock);
@@ -122,7 +123,7 @@ gst_cltts_queue_pop (GstClttsQueue *self)
 GstFlowReturn
 gst_cltts_queue_get_flow (GstClttsQueue *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   return self->flow;
 }
@@ -130,7 +131,7 @@ gst_cltts_queue_get_flow (GstClttsQueue *self)
 GstFlowReturn
 gst_cltts_queue_sleep (GstClttsQueue *self, gint64 until)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  CLTTS_LOCKED (&self->lock);
 
   while (self->flow == GST_FLOW_OK && g_cond_wait_until (&self->changed, &self->lock, until))
     continue;

@@ -58,8 +58,8 @@ pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
   guint columns = self->outputs * (self->kind == CLTTS_CONV_GATED ? 2 : 1);
   guint panels = self->kind == CLTTS_CONV_GATED ? CLTTS_DIV_UP (self->outputs, width)
                                                 : CLTTS_DIV_UP (columns, 2 * width);
-  gsize count = (gsize) CLTTS_ROUND_UP (panels, lanes) * 2 * width *
-      CLTTS_ROUND_UP (self->inputs, BLOCK) * self->args.taps;
+  gsize count = CLTTS_ROUND_UP ((gsize) panels, lanes) * 2 * width *
+      CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK) * self->args.taps;
   gfloat *packed = cltts_weights_stage (weights, count + columns);
 
   if (!packed)

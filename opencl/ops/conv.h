@@ -28,7 +28,7 @@ typedef struct {
 
 /* Packs the weights as the device's variant of the op reads them.
  * Returns: (transfer none) (nullable): owned by @weights */
-const ClttsConv *cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *spec);
+const ClttsConv *cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given);
 
 /* y = scale (residual + addend + conv (activation (x)) + row_bias). A gate
  * comes after row_bias. Zero means none. Depthwise convolutions take no

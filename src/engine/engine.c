@@ -5,6 +5,7 @@
 #include "opencl/counters.h"
 #include "opencl/exit-guard.h"
 #include "opencl/scratch.h"
+#include "opencl/util.h"
 #include "src/engine/stepper.h"
 
 struct _ClttsEngine {
@@ -76,7 +77,7 @@ engine_free (ClttsEngine *self)
 static void
 set_progress (ClttsEngine *self, gdouble progress)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   self->progress = MAX (self->progress, progress);
   g_cond_broadcast (&changed);
@@ -91,7 +92,7 @@ on_progress (gdouble fraction, gpointer user_data)
 static void
 on_failure (const GError *error, gpointer user_data)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
   ClttsEngine *self = user_data;
 
   if (!self->error)
@@ -112,7 +113,7 @@ start_closing (ClttsEngine *self)
 static gboolean
 wait_for_expiry (ClttsEngine *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   while (!self->closing) {
     if (self->users > 0) {
@@ -205,7 +206,7 @@ start (const ClttsEngineParams *params, ClttsDevice *device, const gchar *key, G
 static ClttsEngine *
 join (const ClttsEngineParams *params, const gchar *key)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   for (GList *link = shared; link; link = link->next) {
     if (g_str_equal (((ClttsEngine *) link->data)->key, key)) {
@@ -219,7 +220,7 @@ join (const ClttsEngineParams *params, const gchar *key)
 ClttsEngine *
 cltts_engine_acquire (const ClttsEngineParams *params, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&acquire_lock);
+  CLTTS_LOCKED (&acquire_lock);
   g_autoptr (ClttsDevice) device = cltts_device_get (params->device, error);
   g_autofree gchar *key = NULL;
   ClttsEngine *self;
@@ -234,7 +235,7 @@ cltts_engine_acquire (const ClttsEngineParams *params, GError **error)
 ClttsEngine *
 cltts_engine_ref (ClttsEngine *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   self->users++;
   return self;
@@ -266,7 +267,7 @@ cltts_engine_release (ClttsEngine *self)
 static void
 wake_waiters (GCancellable *cancellable, gpointer user_data)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   g_cond_broadcast (&changed);
 }
@@ -295,7 +296,7 @@ cltts_engine_wait (ClttsEngine *self, gdouble *progress, GCancellable *cancellab
 gboolean
 cltts_engine_is_loaded (ClttsEngine *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   return self->progress >= 1;
 }
@@ -303,7 +304,7 @@ cltts_engine_is_loaded (ClttsEngine *self)
 gboolean
 cltts_engine_has_failed (ClttsEngine *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
 
   return self->error != NULL;
 }

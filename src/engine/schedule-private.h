@@ -1,14 +1,14 @@
 /* What streams, requests and batches know of each other. */
 #pragma once
 
+#include "opencl/util.h"
 #include "src/engine/batch.h"
 
 /* Guards every field of all three. A stream may span batches and devices, and
  * the lock is never held over real work, so there is one for the process. */
 extern GMutex cltts_schedule_lock;
 
-#define CLTTS_SCHEDULE_LOCKED \
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&cltts_schedule_lock)
+#define CLTTS_SCHEDULE_LOCKED CLTTS_LOCKED (&cltts_schedule_lock)
 
 struct _ClttsStream {
   GQueue requests; /* in the order of the text; not owned */

@@ -17,7 +17,7 @@ nests_too_deep (const gchar *data, gsize size)
     if (quote == '"' && data[i] == '\\')
       i++;
     else if (quote)
-      quote = data[i] == quote ? 0 : quote;
+      quote = (gchar) (data[i] == quote ? 0 : quote);
     else if (data[i] == '"' || data[i] == '\'')
       quote = data[i];
     else if (data[i] == '[' || data[i] == '{')

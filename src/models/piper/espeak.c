@@ -7,6 +7,7 @@
 #include <espeak-ng/espeak_ng.h>
 #include <string.h>
 
+#include "opencl/util.h"
 #include "src/text/breaks.h"
 
 #define MARKS ".?!,:;…—–"
@@ -107,7 +108,7 @@ next_clause (const gchar **position)
 gchar *
 cltts_espeak_phonemize (const gchar *voice, const gchar *text, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CLTTS_LOCKED (&lock);
   const gchar *position = "";
   GString *phonemes;
 

@@ -1,0 +1,11 @@
+/* Small macros for every layer. */
+#pragma once
+
+#include <glib.h>
+
+/* Holds @mutex to the end of the scope. */
+#define CLTTS_LOCKED(mutex) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
+
+#define CLTTS_DIV_UP(a, b) (((a) + (b) -1) / (b))
+#define CLTTS_ROUND_UP(a, b) (CLTTS_DIV_UP (a, b) * (b))
