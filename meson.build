@@ -10,12 +10,16 @@ gnome = import('gnome')
 gst_version = '>= 1.22'
 gio_dep = [dependency('gio-2.0', version : '>= 2.70'), dependency('gmodule-no-export-2.0')]
 opencl_dep = dependency('OpenCL')
+clblast_dep = dependency('clblast')
+sonic_dep = cc.find_library('sonic', has_headers : 'sonic.h')
 json_dep = dependency('json-glib-1.0', version : '>= 1.6')
 espeak_dep = dependency('espeak-ng', required : get_option('espeak'))
 soup_dep = dependency('libsoup-3.0')
 gst_dep = [
   dependency('gstreamer-1.0', version : gst_version),
+  dependency('gstreamer-app-1.0', version : gst_version),
   dependency('gstreamer-audio-1.0', version : gst_version),
+  dependency('gstreamer-base-1.0', version : gst_version),
 ]
 math_dep = cc.find_library('m', required : false)
 

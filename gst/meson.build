@@ -1,6 +1,7 @@
 subdir('plugin')
 
 tool_sources = files(
+  'tools/clone.c',
   'tools/cltts.c',
   'tools/devices.c',
   'tools/hub.c',
@@ -8,6 +9,7 @@ tool_sources = files(
 )
 
 executable('cltts', tool_sources,
+  objects : plugin.extract_objects('gstclttsclip.c', 'gstclttsresampler.c'),
   implicit_include_directories : false,
-  dependencies : [cltts_core_dep, soup_dep],
+  dependencies : [cltts_core_dep, gst_dep, soup_dep],
   install : true)

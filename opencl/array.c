@@ -1,5 +1,7 @@
 #include "opencl/array.h"
 
+#include <math.h>
+
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 ClttsArray
@@ -50,4 +52,15 @@ cltts_array_copy (const ClttsArray *self, gfloat scale, gfloat *out)
         *out++ = scale * cltts_array_get (self, i, j, k);
     }
   }
+}
+
+gfloat
+cltts_half_to_float (guint16 half)
+{
+  gint exponent = half >> 10 & 0x1F, fraction = half & 0x3FF;
+  gfloat size = ldexpf ((gfloat) (exponent ? fraction + 0x400 : 2 * fraction), exponent - 25);
+
+  if (exponent == 0x1F)
+    size = fraction ? NAN : INFINITY;
+  return half & 0x8000 ? -size : size;
 }

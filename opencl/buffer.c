@@ -79,3 +79,17 @@ cltts_buffer_fill (ClttsBuffer *self, gfloat value, GError **error)
   cltts_exit_guard_leave ();
   return cltts_device_check (self->device, status, "fill a buffer", error);
 }
+
+gboolean
+cltts_buffer_copy (ClttsBuffer *to, gsize to_offset, const ClttsBuffer *from, gsize from_offset,
+    gsize size, GError **error)
+{
+  cl_int status;
+
+  if (!cltts_exit_guard_enter (error))
+    return FALSE;
+  status = clEnqueueCopyBuffer (
+      to->device->queue, from->mem, to->mem, from_offset, to_offset, size, 0, NULL, NULL);
+  cltts_exit_guard_leave ();
+  return cltts_device_check (to->device, status, "copy a buffer", error);
+}

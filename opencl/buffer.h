@@ -20,4 +20,8 @@ gboolean cltts_buffer_write (
     ClttsBuffer *self, gsize offset, gconstpointer data, gsize size, GError **error);
 gboolean cltts_buffer_fill (ClttsBuffer *self, gfloat value, GError **error);
 
+/* On the worker. Only enqueues. */
+gboolean cltts_buffer_copy (ClttsBuffer *to, gsize to_offset, const ClttsBuffer *from,
+    gsize from_offset, gsize size, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsBuffer, cltts_buffer_free)

@@ -1,5 +1,6 @@
 #include "opencl/device.h"
 
+#include "opencl/blast.h"
 #include "opencl/error.h"
 #include "opencl/programs.h"
 #include "opencl/scratch.h"
@@ -15,6 +16,7 @@ device_free (ClttsDevice *self)
   g_clear_pointer (&self->worker, cltts_worker_free);
   g_clear_pointer (&self->scratch, cltts_scratch_free);
   g_clear_pointer (&self->programs, cltts_programs_free);
+  cltts_blast_forget (self);
   if (self->queue)
     clReleaseCommandQueue (self->queue);
   if (self->context)

@@ -25,6 +25,7 @@ typedef struct {
   ClttsPrograms *programs;
   ClttsScratch *scratch;
   /*< private >*/
+  gint blast; /* atomic: the outcome of CLBlast's self-test */
   guint refs; /* under the registry's lock */
 } ClttsDevice;
 

@@ -45,15 +45,26 @@ typedef struct {
 
 #define CLTTS_MAX_ARGS 12
 
+/* A launch as CLBlast's products: its result, which holds the bias already,
+ * gains window[position + tap dilation] weights[tap] for each tap. */
+typedef struct {
+  const ClttsTensor *window;
+  const ClttsBuffer *weights;
+  guint taps;
+  guint dilation;
+} ClttsProducts;
+
 /* Zero means one, in every size. */
 typedef struct {
-  const gchar *kernel;  /* a static string */
-  const gchar *defines; /* nullable */
-  guint lanes;          /* work-items on the first axis */
-  guint group[2];       /* the work-group; all zero for a light op's, of GROUP items */
-  guint tile;           /* positions for each work-item */
-  guint max_positions;  /* nonzero to cover no more than this many */
-  gdouble flops;        /* for each position, for the profile */
+  const gchar *kernel;    /* a static string */
+  const gchar *defines;   /* nullable */
+  guint lanes;            /* work-items on the first axis */
+  guint group[2];         /* the work-group; all zero for a light op's, of GROUP items */
+  guint tile;             /* positions for each work-item */
+  guint max_positions;    /* nonzero to cover no more than this many */
+  gboolean flat;          /* the positions of all rows make one axis */
+  ClttsProducts products; /* optional: tried first, in a run of one row */
+  gdouble flops;          /* for each position, for the profile */
   /* The kernel's arguments after PLAN. The first is a tensor: each run
    * launches enough work-groups for its positions. */
   ClttsArg args[CLTTS_MAX_ARGS];

@@ -1,6 +1,7 @@
 opencl_sources = files(
   'array.c',
   'binary-cache.c',
+  'blast.c',
   'buffer.c',
   'counters.c',
   'device.c',
@@ -8,6 +9,8 @@ opencl_sources = files(
   'error.c',
   'exit-guard.c',
   'feed.c',
+  'fold.c',
+  'merge.c',
   'plan-layout.c',
   'plan-profile.c',
   'plan-run.c',
@@ -17,8 +20,11 @@ opencl_sources = files(
   'shape-cache.c',
   'weights.c',
   'worker.c',
+  'ops/attention.c',
   'ops/conv-pack.c',
   'ops/conv.c',
+  'ops/guidance.c',
+  'ops/linear.c',
   'ops/norm.c',
   'ops/pointwise.c',
   'ops/relative-attention.c',
@@ -28,7 +34,7 @@ kernel_sources = gnome.compile_resources('kernel-sources', 'kernels/kernels.gres
   source_dir : 'kernels',
   c_name : 'cltts_kernels')
 
-opencl_deps = [gio_dep, opencl_dep, math_dep]
+opencl_deps = [gio_dep, opencl_dep, clblast_dep, math_dep]
 cltts_opencl_dep = declare_dependency(
   link_with : static_library('cltts-opencl', opencl_sources, kernel_sources,
     include_directories : root_inc,

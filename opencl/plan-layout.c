@@ -61,6 +61,11 @@ static void
 find_lifetimes (ClttsPlan *self)
 {
   for (gint i = 0; i < (gint) self->commands->len; i++) {
+    const ClttsTensor *window =
+        g_array_index (self->commands, ClttsCommand, i).launch.products.window;
+
+    if (window)
+      window->storage->last_use = i;
     for (const ClttsArg *arg = g_array_index (self->commands, ClttsCommand, i).launch.args;
          arg->kind; arg++) {
       const ClttsTensor *tensor = arg->data;
@@ -133,27 +138,37 @@ add_host_copies (GPtrArray *tensors, GError **error)
   return TRUE;
 }
 
+static gboolean
+add_history (ClttsPlan *self, guint64 size, GError **error)
+{
+  ClttsBuffer **home = self->params.shared_history ? self->params.shared_history : &self->history;
+
+  if (size > 0 && !*home)
+    *home = cltts_buffer_new (cltts_plan_device (self), size, error);
+  self->history = *home;
+  if (self->history && self->history->size != size) {
+    g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_INVALID,
+        "Two plans with one history record different convolutions.");
+    return FALSE;
+  }
+  return size == 0 || self->history;
+}
+
 gboolean
 cltts_plan_finish (ClttsPlan *self, GError **error)
 {
-  ClttsDevice *device = cltts_plan_device (self);
-  guint64 history;
-
   if (self->error) {
     g_propagate_error (error, g_error_copy (self->error));
     return FALSE;
   }
+  if (!add_history (self, place_history (self) * self->params.slots * sizeof (gfloat), error))
+    return FALSE;
 
-  history = place_history (self) * self->params.slots;
   find_lifetimes (self);
   self->arena_size = place_temporaries (self) * sizeof (gfloat);
-
-  if (history > 0) {
-    self->history = cltts_buffer_new (device, history * sizeof (gfloat), error);
-    if (!self->history)
-      return FALSE;
-  }
-  self->rows = cltts_buffer_new (device, self->params.rows * sizeof (ClttsRow), error);
+  self->host_rows = g_new (ClttsRow, self->params.rows);
+  self->rows =
+      cltts_buffer_new (cltts_plan_device (self), self->params.rows * sizeof (ClttsRow), error);
   return self->rows && add_host_copies (self->inputs, error) &&
       add_host_copies (self->outputs, error);
 }

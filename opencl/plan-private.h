@@ -37,6 +37,7 @@ struct _ClttsPlan {
 
   guint64 arena_size; /* in bytes */
   ClttsBuffer *rows;
+  ClttsRow *host_rows;
   ClttsBuffer *history;
   guint64 bound_arena; /* the serial of the buffer that the kernels refer to */
 };

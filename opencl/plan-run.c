@@ -1,6 +1,7 @@
 /* Binding, warming up and running a finished plan. */
 #include <math.h>
 
+#include "opencl/blast.h"
 #include "opencl/error.h"
 #include "opencl/exit-guard.h"
 #include "opencl/plan-private.h"
@@ -94,20 +95,45 @@ most_positions (const Run *run, const ClttsTensor *tensor)
   return most;
 }
 
+static gboolean
+enqueue_products (
+    const Run *run, const ClttsProducts *products, const ClttsTensor *y, gsize positions)
+{
+  const ClttsStorage *result = y->storage;
+  gsize inputs = products->window->view.channels, outputs = y->view.channels;
+  gboolean ok = run->n_rows == 1 && !run->only;
+
+  for (gsize tap = 0; ok && tap < products->taps; tap++) {
+    ok = cltts_blast_multiply (cltts_plan_device (run->plan), positions, outputs, inputs,
+        (ClttsMatrixRef){
+            run->arena, products->window->storage->offset + tap * products->dilation * inputs },
+        (ClttsMatrixRef){ products->weights, tap * inputs * outputs },
+        (ClttsMatrixRef){ run->arena, result->offset });
+  }
+  return ok;
+}
+
 static void
 enqueue (Run *run, ClttsCommand *command)
 {
   const ClttsLaunch *launch = &command->launch;
   gsize positions = run->only ? 1 : most_positions (run, launch->args[0].data);
   gsize local[3] = { launch->group[0], launch->group[1], 1 };
-  gsize global[3] = { launch->lanes, 0, run->n_rows };
+  gsize global[3] = { launch->lanes, 0, launch->flat ? 1 : run->n_rows };
 
+  if (positions == 0 || run->status != CL_SUCCESS)
+    return;
+  if (launch->products.window &&
+      enqueue_products (run, &launch->products, launch->args[0].data, positions))
+    return;
+
+  if (launch->flat)
+    positions *= run->n_rows;
   if (launch->max_positions)
     positions = MIN (positions, launch->max_positions);
   global[1] = CLTTS_ROUND_UP (CLTTS_DIV_UP (positions, launch->tile), local[1]);
-  if (positions > 0 && run->status == CL_SUCCESS)
-    run->status = clEnqueueNDRangeKernel (cltts_plan_device (run->plan)->queue, command->kernel, 3,
-        NULL, global, local, 0, NULL, NULL);
+  run->status = clEnqueueNDRangeKernel (
+      cltts_plan_device (run->plan)->queue, command->kernel, 3, NULL, global, local, 0, NULL, NULL);
 }
 
 /* Waits for the launch, since a queue that records times is slower for all. */
@@ -153,8 +179,12 @@ submit (Run *run, GError **error)
   ClttsDevice *device = cltts_plan_device (plan);
   cl_int finished;
 
+  for (guint i = 0; i < run->n_rows; i++) {
+    plan->host_rows[i] = run->rows[i];
+    plan->host_rows[i].batch = run->only ? 0 : (gint) run->n_rows;
+  }
   run->status = clEnqueueWriteBuffer (device->queue, plan->rows->mem, CL_FALSE, 0,
-      run->n_rows * sizeof (ClttsRow), run->rows, 0, NULL, NULL);
+      run->n_rows * sizeof (ClttsRow), plan->host_rows, 0, NULL, NULL);
   transfer (run, plan->inputs, TRUE);
   if (run->only)
     enqueue (run, run->only);

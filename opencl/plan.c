@@ -53,7 +53,9 @@ cltts_plan_free (ClttsPlan *self)
   g_ptr_array_unref (self->tensors);
   g_ptr_array_unref (self->storages);
   g_clear_pointer (&self->rows, cltts_buffer_free);
-  g_clear_pointer (&self->history, cltts_buffer_free);
+  if (!self->params.shared_history)
+    g_clear_pointer (&self->history, cltts_buffer_free);
+  g_free (self->host_rows);
   g_clear_error (&self->error);
   g_free (self);
 }
@@ -182,6 +184,47 @@ cltts_plan_slice (ClttsPlan *self, ClttsTensor *tensor, guint first, guint chann
   slice->view.offset += first;
   slice->view.channels = (gint) channels;
   return slice;
+}
+
+ClttsTensor *
+cltts_plan_span (ClttsPlan *self, ClttsTensor *tensor, guint first, guint positions)
+{
+  ClttsTensor *span = cltts_plan_alias (self, tensor);
+
+  cltts_plan_expect (
+      self, first + positions <= (guint) tensor->view.fixed, "a span within its tensor");
+  span->view.offset += first * span->view.stride;
+  span->view.fixed = (gint) positions;
+  return span;
+}
+
+ClttsTensor *
+cltts_plan_reshape (ClttsPlan *self, ClttsTensor *tensor, guint channels)
+{
+  ClttsTensor *reshaped = cltts_plan_alias (self, tensor);
+  ClttsView *view = &reshaped->view;
+  gint values = view->rate * view->channels;
+
+  cltts_plan_expect (self,
+      view->stride == view->channels && view->lag == 0 && values > 0 && values % channels == 0,
+      "whole positions in a frame");
+  view->rate = values / (gint) channels;
+  view->stride = view->channels = (gint) channels;
+  return reshaped;
+}
+
+ClttsTensor *
+cltts_plan_retime (ClttsPlan *self, ClttsTensor *tensor)
+{
+  ClttsTensor *retimed = cltts_plan_alias (self, tensor);
+  ClttsView *view = &retimed->view;
+  gint frames = (gint) self->params.frames;
+
+  cltts_plan_expect (self, view->lag == 0 && view->rate * frames + view->fixed == frames,
+      "a position for each frame");
+  view->rate = !view->rate;
+  view->fixed = view->rate ? 0 : frames;
+  return retimed;
 }
 
 void

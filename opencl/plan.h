@@ -21,6 +21,9 @@ typedef struct {
    * convolution runs late by its right context, and recalls its left one from
    * the slot's history. Without, every run is a whole sequence. */
   guint slots;
+  /* Plans that record the same convolutions may go on with each other's
+   * sequences. The first to finish puts its history here, for the caller to free. */
+  ClttsBuffer **shared_history;
 } ClttsPlanParams;
 
 /* @weights: (transfer none): must outlive the plan */
@@ -39,6 +42,13 @@ ClttsTensor *cltts_plan_constant (
     ClttsPlan *self, ClttsBuffer *buffer, guint positions, guint channels);
 /* Some of the channels of @tensor, without a copy. NULL stays NULL. */
 ClttsTensor *cltts_plan_slice (ClttsPlan *self, ClttsTensor *tensor, guint first, guint channels);
+
+/* Some of its positions, if their number is fixed. */
+ClttsTensor *cltts_plan_span (ClttsPlan *self, ClttsTensor *tensor, guint first, guint positions);
+/* The same values, as positions of @channels each. */
+ClttsTensor *cltts_plan_reshape (ClttsPlan *self, ClttsTensor *tensor, guint channels);
+/* Reads frames as fixed positions, or the reverse, in a plan whose every run is full. */
+ClttsTensor *cltts_plan_retime (ClttsPlan *self, ClttsTensor *tensor);
 
 gboolean cltts_plan_finish (ClttsPlan *self, GError **error);
 

@@ -134,6 +134,26 @@ cltts_weights_upload_pair (ClttsWeights *self, ClttsArray first, ClttsArray seco
   return cltts_weights_upload (self, values, count);
 }
 
+ClttsArray
+cltts_weights_keep_on_host (ClttsWeights *self, ClttsArray array)
+{
+  gssize item = array.type == CLTTS_F32 ? 4 : 2, row = item * array.size[1];
+  guint8 *copy =
+      (guint8 *) cltts_weights_stage (self, (gsize) row * array.size[0] / sizeof (gfloat) + 1);
+
+  if (!copy)
+    return (ClttsArray){ 0 };
+  g_ptr_array_add (self->blocks, copy);
+  for (gssize i = 0; i < array.size[0]; i++) {
+    gssize run = array.stride[1] == item ? row : item;
+
+    for (gssize j = 0; j < row; j += run)
+      memcpy (
+          copy + i * row + j, array.data + i * array.stride[0] + j / item * array.stride[1], run);
+  }
+  return (ClttsArray){ copy, { array.size[0], array.size[1], 1 }, { row, item }, array.type };
+}
+
 static gboolean
 touch (gpointer buffer, GError **error)
 {

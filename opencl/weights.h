@@ -44,6 +44,9 @@ ClttsBuffer *cltts_weights_upload_array (ClttsWeights *self, ClttsArray array, g
 /* Uploads two arrays, one after the other. */
 ClttsBuffer *cltts_weights_upload_pair (ClttsWeights *self, ClttsArray first, ClttsArray second);
 
+/* Returns: a copy of the matrix @array in host memory, in its own type */
+ClttsArray cltts_weights_keep_on_host (ClttsWeights *self, ClttsArray array);
+
 /* Room for @count floats of state. It is touched now, since drivers allocate
  * lazily, and with NaN, so that reading it before writing it shows. */
 ClttsBuffer *cltts_weights_reserve (ClttsWeights *self, guint64 count);

@@ -12,6 +12,7 @@ typedef enum {
   CLTTS_ERROR_ENCODING,  /* the input is not text */
   CLTTS_ERROR_TOO_LONG,  /* shorter pieces of the text would do */
   CLTTS_ERROR_UTTERANCE, /* one utterance failed; the stream can go on */
+  CLTTS_ERROR_RUNAWAY,   /* one utterance was cut off, and is heard as far as it got */
   CLTTS_ERROR_CLOSED,
 } ClttsError;
 

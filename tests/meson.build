@@ -1,7 +1,7 @@
 # The C tests. Those in Python, which drive the plugin and compare it with the
 # reference runtimes, are run by `./dev test`.
 
-foreach name : ['batch', 'chunks', 'device', 'shape-cache', 'text']
+foreach name : ['batch', 'chunks', 'device', 'fold', 'shape-cache', 'text']
   test(name,
     executable('test-' + name, 'unit' / name + '.c', dependencies : cltts_core_dep),
     protocol : 'tap', timeout : 120)
@@ -12,4 +12,6 @@ check_kernels = executable('check-kernels', 'kernels/check.c', 'kernels/rig.c', 
 test('kernels', check_kernels, protocol : 'tap', timeout : 600)
 benchmark('kernels', check_kernels, args : ['-m', 'perf'], protocol : 'tap', timeout : 600)
 
-executable('piper-probe', 'models/piper-probe.c', dependencies : cltts_core_dep)
+foreach name : ['piper-probe', 'voxcpm-probe']
+  executable(name, 'models' / name + '.c', dependencies : cltts_core_dep)
+endforeach

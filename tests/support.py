@@ -143,3 +143,18 @@ def speak(text, properties="", model=TINY):
 def error_of(text, properties="", model=TINY):
     with speaker(properties, model) as pipeline:
         return pipeline.play().push(text, end=True).wait().errors()[0]
+
+
+def flush(pipeline):
+    pad = pipeline["src"].get_static_pad("src")
+    pad.push_event(Gst.Event.new_flush_start())
+    pad.push_event(Gst.Event.new_flush_stop(True))
+
+
+def feed_directly(pipeline, text):
+    pad = pipeline["tts"].get_static_pad("sink")
+    segment = Gst.Segment()
+    segment.init(Gst.Format.BYTES)
+    pad.send_event(Gst.Event.new_stream_start("text"))
+    pad.send_event(Gst.Event.new_segment(segment))
+    return pad.chain(Gst.Buffer.new_wrapped(text.encode()))

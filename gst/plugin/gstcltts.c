@@ -12,13 +12,15 @@
  */
 #include "gst/plugin/gstcltts.h"
 
+#include "gst/plugin/gstclttsclip.h"
 #include "gst/plugin/gstclttscontext.h"
+#include "gst/plugin/gstclttsmessages.h"
 #include "gst/plugin/gstclttsplayer.h"
 #include "gst/plugin/gstclttsreader.h"
-#include "opencl/counters.h"
 #include "opencl/scratch.h"
 #include "opencl/util.h"
 #include "src/models/store.h"
+#include "src/models/voices.h"
 
 enum { PROP_DEVICE_NAME = 1, PROP_STATS, PROP_CONFIG };
 
@@ -45,12 +47,8 @@ GstStructure *
 gst_cltts_dup_stats (GstCltts *self)
 {
   CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
-  GstStructure *stats =
-      gst_structure_new ("cltts-stats", "device", G_TYPE_STRING, self->stats.device, NULL);
+  GstStructure *stats = gst_cltts_new_stats (self->stats.device);
 
-  for (ClttsCounter counter = 0; counter < CLTTS_N_COUNTERS; counter++)
-    gst_structure_set (
-        stats, cltts_counter_name (counter), G_TYPE_UINT64, cltts_counter_get (counter), NULL);
   gst_structure_set (stats, "audio-time", G_TYPE_UINT64, self->stats.audio_time, "first-audio-time",
       G_TYPE_UINT64, self->stats.first_audio_time, "last-audio-time", G_TYPE_UINT64,
       self->stats.last_audio_time, NULL);
@@ -67,8 +65,11 @@ acquire_engine (GstCltts *self, const GstClttsConfig *config, GError **error)
   guint64 scratch_limit =
       config->scratch_limit < 0 ? CLTTS_SCRATCH_AUTOMATIC : (guint64) config->scratch_limit;
 
-  return path ? cltts_engine_acquire (&(ClttsEngineParams){ family, path, device, group,
-                                          config->slots, scratch_limit, config->keep_alive },
+  return path ? cltts_engine_acquire (
+                    &(ClttsEngineParams){
+                        { family, path, config->lora && *config->lora ? config->lora : NULL,
+                            config->weights },
+                        device, group, config->slots, scratch_limit, config->keep_alive },
                     error)
               : NULL;
 }
@@ -78,11 +79,11 @@ announce_engine (GstCltts *self, const GstClttsConfig *config, ClttsEngine *engi
 {
   guint slots = cltts_engine_get_slots (engine);
 
-  GST_INFO_OBJECT (
-      self, "%s on %s, %u slots", config->model, cltts_engine_get_device_name (engine), slots);
+  GST_INFO_OBJECT (self, "%s on %s, %u slots", config->model,
+      cltts_engine_get_device (engine)->info.name, slots);
   GST_OBJECT_LOCK (self);
   g_free (self->stats.device);
-  self->stats.device = g_strdup (cltts_engine_get_device_name (engine));
+  self->stats.device = g_strdup (cltts_engine_get_device (engine)->info.name);
   GST_OBJECT_UNLOCK (self);
 
   if (config->slots != 0 && config->slots != slots) {
@@ -94,20 +95,27 @@ announce_engine (GstCltts *self, const GstClttsConfig *config, ClttsEngine *engi
   }
 }
 
+static gchar *
+name_model (const GstClttsConfig *config)
+{
+  return g_strjoin ("\n", config->model, config->lora, NULL);
+}
+
 ClttsEngine *
 gst_cltts_dup_engine (GstCltts *self, const GstClttsConfig *config, GError **error)
 {
+  g_autofree gchar *model = name_model (config);
   g_autoptr (ClttsEngine) old = NULL;
   ClttsEngine *engine;
   gboolean is_new;
 
   g_mutex_lock (&self->engine_lock);
-  is_new = !self->engine || !g_str_equal (self->engine_model, config->model);
+  is_new = !self->engine || !g_str_equal (self->engine_model, model);
   if (is_new) {
     old = self->engine;
     self->engine = acquire_engine (self, config, error);
     g_free (self->engine_model);
-    self->engine_model = g_strdup (config->model);
+    self->engine_model = g_steal_pointer (&model);
   }
   engine = self->engine ? cltts_engine_ref (self->engine) : NULL;
   g_mutex_unlock (&self->engine_lock);
@@ -115,6 +123,23 @@ gst_cltts_dup_engine (GstCltts *self, const GstClttsConfig *config, GError **err
   if (engine && is_new)
     announce_engine (self, config, engine);
   return engine;
+}
+
+gboolean
+gst_cltts_narrate (GstCltts *self, ClttsNarrator *narrator, const GstClttsConfig *config,
+    const ClttsText *text, ClttsEmitFunc emit, gpointer user_data, GError **error)
+{
+  g_autoptr (GCancellable) cancellable = gst_cltts_queue_get_cancellable (self->queue);
+  g_autoptr (ClttsEngine) engine = gst_cltts_dup_engine (self, config, error);
+  g_autofree gchar *name = name_model (config);
+  g_auto (ClttsVoice) voice = { 0 };
+  ClttsSpeaker speaker = { engine, &config->settings, &voice, name,
+    gst_cltts_queue_get_stream (self->queue), cancellable, emit, user_data };
+
+  return engine &&
+      cltts_voices_resolve (
+          &voice, engine, &config->settings, gst_cltts_clip_read, cancellable, error) &&
+      cltts_narrator_say (narrator, &speaker, text, error);
 }
 
 static GstFlowReturn

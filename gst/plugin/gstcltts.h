@@ -6,6 +6,7 @@
 
 #include "gst/plugin/gstclttsconfig.h"
 #include "gst/plugin/gstclttsqueue.h"
+#include "src/engine/narrator.h"
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cltts_debug);
 #define GST_CAT_DEFAULT gst_cltts_debug
@@ -48,3 +49,8 @@ struct _GstCltts {
 GstClttsConfig *gst_cltts_dup_config (GstCltts *self);
 GstStructure *gst_cltts_dup_stats (GstCltts *self);
 ClttsEngine *gst_cltts_dup_engine (GstCltts *self, const GstClttsConfig *config, GError **error);
+
+/* cltts_narrator_say() with the engine and the voice that @config describes. A
+ * flush cancels its waits. */
+gboolean gst_cltts_narrate (GstCltts *self, ClttsNarrator *narrator, const GstClttsConfig *config,
+    const ClttsText *text, ClttsEmitFunc emit, gpointer user_data, GError **error);

@@ -8,6 +8,22 @@
 #define FIELD(name) G_STRUCT_OFFSET (GstClttsConfig, name)
 
 #define MAX_PAUSE 600000
+#define MAX_STEPS 200
+#define MAX_TAKES 100
+
+static const GEnumValue clone_modes[] = {
+  { CLTTS_CLONE_AUTO, "The best that the model and the transcript allow", "auto" },
+  { CLTTS_CLONE_REFERENCE, "Imitate the clip", "reference" },
+  { CLTTS_CLONE_CONTINUATION, "Go on from the clip", "continuation" },
+  { CLTTS_CLONE_BOTH, "Imitate the clip and go on from it", "both" },
+  { 0 },
+};
+
+static const GEnumValue precisions[] = {
+  { CLTTS_PRECISION_AUTO, "As the checkpoint holds them", "auto" },
+  { CLTTS_PRECISION_F32, "32-bit floats", "f32" },
+  { 0 },
+};
 
 typedef struct {
   glong offset;
@@ -18,17 +34,55 @@ typedef struct {
 static Property *properties;
 static guint n_properties;
 
+/* Classes are initialised one at a time. */
+static GType
+get_enum (const gchar *name, const GEnumValue *values)
+{
+  return g_type_from_name (name) ? g_type_from_name (name) : g_enum_register_static (name, values);
+}
+
 guint
 gst_cltts_config_install (GObjectClass *klass, guint first_id)
 {
   const Property all[] = {
     { FIELD (model),
         g_param_spec_string ("model", "Model",
-            "A Piper .onnx file, or the name of a model from `cltts pull`", CLTTS_DEFAULT_MODEL,
-            PLAYING) },
+            "A Piper .onnx file, a VoxCPM folder, or the name of a model from `cltts pull`",
+            CLTTS_DEFAULT_MODEL, PLAYING) },
     { FIELD (settings.voice),
+        g_param_spec_string ("voice-id", "Voice ID",
+            "A Piper speaker by name or number, or a voice from `cltts clone` by name or file",
+            NULL, PLAYING) },
+    { FIELD (settings.reference),
         g_param_spec_string (
-            "voice-id", "Voice ID", "A speaker of the model, by name or number", NULL, PLAYING) },
+            "reference", "Reference", "A clip of speech for VoxCPM to clone", NULL, PLAYING) },
+    { FIELD (settings.reference_text),
+        g_param_spec_string (
+            "reference-text", "Reference text", "The transcript of the reference", NULL, PLAYING) },
+    { FIELD (settings.clone_mode),
+        g_param_spec_enum ("clone-mode", "Clone mode", "How VoxCPM uses the reference",
+            get_enum ("GstClttsCloneMode", clone_modes), CLTTS_CLONE_AUTO, PLAYING) },
+    { FIELD (settings.style),
+        g_param_spec_string ("style", "Style",
+            "A description of the voice or its manner, for VoxCPM2", NULL, PLAYING) },
+    { FIELD (lora), g_param_spec_string ("lora", "LoRA", "A VoxCPM LoRA folder", NULL, PLAYING) },
+    { FIELD (settings.normalize),
+        g_param_spec_boolean ("normalize", "Normalize",
+            "Whether to mend text that the model would misread", TRUE, PLAYING) },
+    { FIELD (settings.steps),
+        g_param_spec_uint (
+            "steps", "Steps", "The steps of VoxCPM's solver", 1, MAX_STEPS, 10, PLAYING) },
+    { FIELD (settings.guidance),
+        g_param_spec_double ("guidance", "Guidance", "The strength of VoxCPM's guidance (1 = none)",
+            0, 100, 2, PLAYING) },
+    { FIELD (settings.max_takes),
+        g_param_spec_uint ("max-takes", "Maximum takes",
+            "1 streams; more holds each VoxCPM utterance until a take stops in time (0 = "
+            "automatic)",
+            0, MAX_TAKES, 0, PLAYING) },
+    { FIELD (weights),
+        g_param_spec_enum ("weights", "Weights", "The type in which the device holds the weights",
+            get_enum ("GstClttsWeights", precisions), CLTTS_PRECISION_AUTO, READY) },
     { FIELD (encoding),
         g_param_spec_string ("encoding", "Encoding",
             "The character encoding of input that has no caps", "UTF-8", READY) },
@@ -95,6 +149,12 @@ gst_cltts_config_set (GstClttsConfig *self, guint index, const GValue *value)
     case G_TYPE_INT64:
       *(gint64 *) field = g_value_get_int64 (value);
       break;
+    case G_TYPE_BOOLEAN:
+      *(gboolean *) field = g_value_get_boolean (value);
+      break;
+    case G_TYPE_ENUM:
+      *(gint *) field = g_value_get_enum (value);
+      break;
     case G_TYPE_INT:
       *(gint *) field = g_value_get_int (value);
       break;
@@ -117,6 +177,12 @@ gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value)
       break;
     case G_TYPE_INT64:
       g_value_set_int64 (value, *(const gint64 *) field);
+      break;
+    case G_TYPE_BOOLEAN:
+      g_value_set_boolean (value, *(const gboolean *) field);
+      break;
+    case G_TYPE_ENUM:
+      g_value_set_enum (value, *(const gint *) field);
       break;
     case G_TYPE_INT:
       g_value_set_int (value, *(const gint *) field);

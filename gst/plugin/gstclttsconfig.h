@@ -3,11 +3,13 @@
 
 #include <gst/gst.h>
 
-#include "src/engine/settings.h"
+#include "src/engine/model.h"
 
 typedef struct {
   ClttsSettings settings;
   gchar *model;
+  gchar *lora;
+  ClttsPrecision weights;
   gchar *encoding;
   guint sentence_pause;
   guint paragraph_pause;

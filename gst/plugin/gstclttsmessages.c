@@ -1,5 +1,6 @@
 #include "gst/plugin/gstclttsmessages.h"
 
+#include "opencl/counters.h"
 #include "opencl/error.h"
 #include "src/error.h"
 
@@ -64,4 +65,15 @@ void
 gst_cltts_post (GstElement *element, GstStructure *structure)
 {
   gst_element_post_message (element, gst_message_new_element (GST_OBJECT (element), structure));
+}
+
+GstStructure *
+gst_cltts_new_stats (const gchar *device)
+{
+  GstStructure *stats = gst_structure_new ("cltts-stats", "device", G_TYPE_STRING, device, NULL);
+
+  for (ClttsCounter counter = 0; counter < CLTTS_N_COUNTERS; counter++)
+    gst_structure_set (
+        stats, cltts_counter_name (counter), G_TYPE_UINT64, cltts_counter_get (counter), NULL);
+  return stats;
 }

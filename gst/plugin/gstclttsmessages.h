@@ -11,3 +11,6 @@ void gst_cltts_post_progress (GstElement *element, GstProgressType type, gdouble
 
 /* @structure: (transfer full) */
 void gst_cltts_post (GstElement *element, GstStructure *structure);
+
+/* "cltts-stats", with the counters of the process. @device: (nullable) */
+GstStructure *gst_cltts_new_stats (const gchar *device);

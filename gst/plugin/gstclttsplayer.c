@@ -81,11 +81,10 @@ load_first_model (GstClttsPlayer *self)
   g_autoptr (GError) error = NULL;
   g_autoptr (GstClttsConfig) config = gst_cltts_dup_config (self->element);
   g_autoptr (ClttsEngine) engine = gst_cltts_dup_engine (self->element, config, &error);
-  g_autoptr (GPtrArray) nothing = engine
-      ? cltts_utterance_prepare (engine, &(ClttsText){ 0 }, &config->settings, &error)
-      : NULL;
+  g_autoptr (ClttsNarrator) narrator = cltts_narrator_new ();
 
-  if (!nothing || !wait_for_model (self, engine, &error))
+  if (!engine || !wait_for_model (self, engine, &error) ||
+      !gst_cltts_narrate (self->element, narrator, config, &(ClttsText){ 0 }, NULL, NULL, &error))
     return report (self, error);
   self->model_rate = cltts_engine_get_model (engine)->sample_rate;
   return GST_FLOW_OK;
@@ -227,7 +226,7 @@ post_utterance (GstClttsPlayer *self, const GstClttsItem *item, GstClockTime sta
           G_TYPE_UINT64, start, "content", G_TYPE_STRING, content, "pts", G_TYPE_UINT64, start,
           "input-duration", G_TYPE_UINT64, GST_CLOCK_TIME_NONE, "actual-duration", G_TYPE_UINT64,
           get_time (self) - start, "compression-factor", G_TYPE_DOUBLE, 1.0, "takes", G_TYPE_UINT,
-          1, NULL));
+          cltts_utterance_get_takes (item->utterance), NULL));
 }
 
 static GstFlowReturn
@@ -236,10 +235,10 @@ handle_failure (GstClttsPlayer *self, const GstClttsItem *item, GError *error)
   g_autofree gchar *content = cltts_text_to_utf8 (item->utterance->text);
   g_autoptr (GError) warning = NULL;
 
-  if (!g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_UTTERANCE))
+  if (!g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_UTTERANCE) &&
+      !g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_RUNAWAY))
     return report (self, error);
-  cltts_fail (
-      &warning, CLTTS_ERROR_UTTERANCE, "Could not speak \"%s\": %s", content, error->message);
+  cltts_fail (&warning, CLTTS_ERROR_UTTERANCE, "In \"%s\": %s", content, error->message);
   gst_cltts_post_error (GST_ELEMENT (self->element), GST_MESSAGE_WARNING, warning);
   return GST_FLOW_OK;
 }
@@ -273,7 +272,7 @@ play (GstClttsPlayer *self, const GstClttsItem *item)
   start = get_time (self);
   flow = push_speech (self, item->utterance, first, &error);
   if (flow == GST_FLOW_OK && error)
-    return handle_failure (self, item, error);
+    flow = handle_failure (self, item, error);
   if (flow == GST_FLOW_OK)
     post_utterance (self, item, start);
   return flow;

@@ -48,6 +48,12 @@ gst_cltts_queue_free (GstClttsQueue *self)
   g_free (self);
 }
 
+ClttsStream *
+gst_cltts_queue_get_stream (GstClttsQueue *self)
+{
+  return self->stream;
+}
+
 void
 gst_cltts_queue_start (GstClttsQueue *self)
 {
@@ -100,7 +106,7 @@ gst_cltts_queue_push (GstClttsQueue *self, const GstClttsItem *item)
 
   own->queued_at = g_get_monotonic_time ();
   if (own->utterance)
-    cltts_utterance_submit (own->utterance, self->stream);
+    cltts_utterance_submit (own->utterance);
   g_queue_push_tail (&self->items, g_steal_pointer (&own));
   g_cond_broadcast (&self->changed);
 

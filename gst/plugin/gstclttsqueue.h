@@ -26,6 +26,9 @@ typedef struct _GstClttsQueue GstClttsQueue;
 GstClttsQueue *gst_cltts_queue_new (void);
 void gst_cltts_queue_free (GstClttsQueue *self);
 
+/* Returns: (transfer none): the stream that its utterances must belong to */
+ClttsStream *gst_cltts_queue_get_stream (GstClttsQueue *self);
+
 void gst_cltts_queue_start (GstClttsQueue *self);
 /* Drops all items, cancels their work and wakes both sides, whose calls then
  * fail with @flow. */

@@ -10,8 +10,9 @@ struct _GstClttsReader {
   GstCltts *element;
   ClttsDecoder *decoder; /* made at the first buffer of a text */
   ClttsSplitter *splitter;
-  GstClttsConfig *config; /* as it was when the sentence under way began */
-  ClttsBreak unheard;     /* the strongest break before sentences with nothing to say */
+  ClttsNarrator *narrator; /* its voices outlast a flush */
+  GstClttsConfig *config;  /* as it was when the sentence under way began */
+  ClttsBreak unheard;      /* the strongest break before sentences with nothing to say */
   guint64 last_id;
 };
 
@@ -22,6 +23,7 @@ gst_cltts_reader_new (GstCltts *element)
 
   self->element = element;
   self->splitter = cltts_splitter_new ();
+  self->narrator = cltts_narrator_new ();
   self->config = gst_cltts_dup_config (element);
   return self;
 }
@@ -31,6 +33,7 @@ gst_cltts_reader_free (GstClttsReader *self)
 {
   g_clear_pointer (&self->decoder, cltts_decoder_free);
   cltts_splitter_free (self->splitter);
+  cltts_narrator_free (self->narrator);
   gst_cltts_config_free (self->config);
   g_free (self);
 }
@@ -49,6 +52,7 @@ refresh_config (GstClttsReader *self)
 {
   gst_cltts_config_free (self->config);
   self->config = gst_cltts_dup_config (self->element);
+  cltts_splitter_set_verbatim (self->splitter, !self->config->settings.normalize);
 }
 
 /* The error takes its turn, so that all the text before it is heard. */
@@ -69,25 +73,26 @@ take_pause (GstClttsReader *self)
   return pause;
 }
 
+static gboolean
+emit (ClttsUtterance *utterance, gpointer user_data)
+{
+  GstClttsReader *self = user_data;
+
+  return gst_cltts_queue_push (self->element->queue,
+             &(GstClttsItem){
+                 .utterance = utterance, .id = ++self->last_id, .pause = take_pause (self) }) ==
+      GST_FLOW_OK;
+}
+
 static GstFlowReturn
 say (GstClttsReader *self, const ClttsText *sentence, ClttsBreak before)
 {
   GError *error = NULL;
-  g_autoptr (ClttsEngine) engine = gst_cltts_dup_engine (self->element, self->config, &error);
-  g_autoptr (GPtrArray) pieces =
-      engine ? cltts_utterance_prepare (engine, sentence, &self->config->settings, &error) : NULL;
-  GstFlowReturn flow = GST_FLOW_OK;
-
-  if (!pieces)
-    return fail (self, error);
 
   self->unheard = MAX (self->unheard, before);
-  for (guint i = 0; i < pieces->len; i++)
-    flow = gst_cltts_queue_push (self->element->queue,
-        &(GstClttsItem){
-            .utterance = pieces->pdata[i], .id = ++self->last_id, .pause = take_pause (self) });
+  gst_cltts_narrate (self->element, self->narrator, self->config, sentence, emit, self, &error);
   refresh_config (self);
-  return flow;
+  return error ? fail (self, error) : gst_cltts_queue_get_flow (self->element->queue);
 }
 
 static GstFlowReturn

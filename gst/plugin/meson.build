@@ -1,7 +1,9 @@
 plugin_sources = files(
   'gstcltts.c',
+  'gstclttsclip.c',
   'gstclttsconfig.c',
   'gstclttscontext.c',
+  'gstclttslevel.c',
   'gstclttsmessages.c',
   'gstclttsplayer.c',
   'gstclttsqueue.c',

@@ -1,4 +1,5 @@
 #include "gst/plugin/gstcltts.h"
+#include "gst/plugin/gstclttslevel.h"
 
 GST_DEBUG_CATEGORY (gst_cltts_debug);
 
@@ -7,7 +8,7 @@ static gboolean
 plugin_init (GstPlugin *plugin)
 {
   GST_DEBUG_CATEGORY_INIT (gst_cltts_debug, "cltts", 0, "Text-to-speech on OpenCL");
-  return GST_ELEMENT_REGISTER (cltts, plugin);
+  return GST_ELEMENT_REGISTER (cltts, plugin) && GST_ELEMENT_REGISTER (clttslevel, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cltts, "Neural text-to-speech on OpenCL",

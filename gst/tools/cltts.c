@@ -12,6 +12,7 @@ static const struct {
   const gchar *summary;
 } commands[] = {
   { "pull", cltts_command_pull, "download a model into the store" },
+  { "clone", cltts_command_clone, "save a clip of speech as a voice" },
   { "devices", cltts_command_devices, "list the OpenCL devices" },
 };
 

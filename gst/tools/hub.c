@@ -40,45 +40,110 @@ cltts_hub_free (ClttsHub *self)
   g_free (self);
 }
 
-/* @offset: (inout): where to start; 0 if the server starts over */
-static GInputStream *
-open_stream (
-    ClttsHub *self, const gchar *repository, const gchar *path, guint64 *offset, GError **error)
+static SoupMessage *
+new_message (
+    ClttsHub *self, const gchar *method, const gchar *repository, const gchar *path, GError **error)
 {
   g_autofree gchar *escaped = g_uri_escape_string (path, "/", FALSE);
   g_autofree gchar *url =
       g_strdup_printf ("%s/%s/resolve/main/%s", self->endpoint, repository, escaped);
-  g_autoptr (SoupMessage) message = soup_message_new (SOUP_METHOD_GET, url);
-  g_autoptr (GInputStream) stream = NULL;
-  g_autoptr (GError) cause = NULL;
+  SoupMessage *message = soup_message_new (method, url);
 
-  if (!message) {
+  if (!message)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
         "%s is not a URL. Set HF_ENDPOINT to one such as https://huggingface.co.", url);
-    return NULL;
-  }
-  if (*offset > 0)
-    soup_message_headers_set_range (
-        soup_message_get_request_headers (message), (goffset) *offset, -1);
+  return message;
+}
 
-  stream = soup_session_send (self->session, message, NULL, &cause);
+static GInputStream *
+send_message (ClttsHub *self, SoupMessage *message, GError **error)
+{
+  g_autofree gchar *url =
+      g_uri_to_string_partial (soup_message_get_uri (message), G_URI_HIDE_PASSWORD);
+  g_autoptr (GError) cause = NULL;
+  g_autoptr (GInputStream) stream = soup_session_send (self->session, message, NULL, &cause);
+  guint status = soup_message_get_status (message);
+
   if (!stream) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
         "Could not fetch %s: %s. Check the network, your proxy and HF_ENDPOINT.", url,
         cause->message);
     return NULL;
   }
-  if (!SOUP_STATUS_IS_SUCCESSFUL (soup_message_get_status (message))) {
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-        "The server answered %u (%s) for %s. Try again later, or set HF_ENDPOINT to another "
-        "mirror.",
-        soup_message_get_status (message),
-        soup_status_get_phrase (soup_message_get_status (message)), url);
+  if (!SOUP_STATUS_IS_SUCCESSFUL (status)) {
+    g_set_error (error, G_IO_ERROR,
+        SOUP_STATUS_IS_CLIENT_ERROR (status) ? G_IO_ERROR_NOT_FOUND : G_IO_ERROR_FAILED,
+        "The server answered %u (%s) for %s. Check the name, try again later, or set HF_ENDPOINT "
+        "to another mirror.",
+        status, soup_status_get_phrase (status), url);
     return NULL;
   }
+  return g_steal_pointer (&stream);
+}
+
+/* @offset: (inout): where to start; 0 if the server starts over */
+static GInputStream *
+open_stream (
+    ClttsHub *self, const gchar *repository, const gchar *path, guint64 *offset, GError **error)
+{
+  g_autoptr (SoupMessage) message = new_message (self, SOUP_METHOD_GET, repository, path, error);
+  GInputStream *stream;
+
+  if (!message)
+    return NULL;
+  if (*offset > 0)
+    soup_message_headers_set_range (
+        soup_message_get_request_headers (message), (goffset) *offset, -1);
+  stream = send_message (self, message, error);
   if (soup_message_get_status (message) != SOUP_STATUS_PARTIAL_CONTENT)
     *offset = 0;
-  return g_steal_pointer (&stream);
+  return stream;
+}
+
+/* Only the hub's own tags are digests, not those of the hosts it redirects to. */
+static void
+note_tag (SoupMessage *message, gpointer data)
+{
+  SoupMessageHeaders *headers = soup_message_get_response_headers (message);
+  const gchar *linked = soup_message_headers_get_one (headers, "X-Linked-ETag");
+  gchar **tag = data;
+
+  if (!*tag && linked)
+    *tag = g_strdup (linked);
+  else if (!*tag && soup_message_headers_get_one (headers, "X-Repo-Commit"))
+    *tag = g_strdup (soup_message_headers_get_one (headers, "ETag"));
+}
+
+gboolean
+cltts_hub_describe (ClttsHub *self, const gchar *repository, ClttsHubFile *file,
+    GStringChunk *strings, GError **error)
+{
+  g_autofree gchar *tag = NULL;
+  g_autoptr (SoupMessage) message =
+      new_message (self, SOUP_METHOD_HEAD, repository, file->path, error);
+  g_autoptr (GInputStream) stream = NULL;
+  const gchar *digest;
+  gsize length;
+
+  if (!message)
+    return FALSE;
+  g_signal_connect (message, "got-headers", G_CALLBACK (note_tag), &tag);
+  stream = send_message (self, message, error);
+  if (!stream)
+    return FALSE;
+
+  digest = tag ? tag + strspn (tag, "W/\"") : "";
+  length = strspn (digest, "0123456789abcdef");
+  if (length == 40 || length == 64) {
+    file->digest = g_string_chunk_insert_len (strings, digest, (gssize) length);
+    file->digest_type = length == 40 ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256;
+  }
+  file->size =
+      soup_message_headers_get_content_length (soup_message_get_response_headers (message));
+  if (file->size == 0)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+        "The server gives no size for %s. Check your proxy and HF_ENDPOINT.", file->path);
+  return file->size > 0;
 }
 
 GBytes *
@@ -105,13 +170,17 @@ gboolean
 cltts_hub_verify (const ClttsHubFile *file, const gchar *target)
 {
   g_autoptr (GMappedFile) mapped = g_mapped_file_new (target, FALSE, NULL);
-  g_autofree gchar *digest = NULL;
+  g_autoptr (GChecksum) checksum = g_checksum_new (file->digest_type);
+  g_autofree gchar *blob = g_strdup_printf ("blob %" G_GUINT64_FORMAT, file->size);
 
   if (!mapped || g_mapped_file_get_length (mapped) != file->size)
     return FALSE;
-  digest = g_compute_checksum_for_data (
-      file->digest_type, (guchar *) g_mapped_file_get_contents (mapped), file->size);
-  return g_ascii_strcasecmp (digest, file->digest) == 0;
+  if (!file->digest)
+    return TRUE;
+  if (file->digest_type == G_CHECKSUM_SHA1)
+    g_checksum_update (checksum, (guchar *) blob, (gssize) strlen (blob) + 1);
+  g_checksum_update (checksum, (guchar *) g_mapped_file_get_contents (mapped), (gssize) file->size);
+  return g_ascii_strcasecmp (g_checksum_get_string (checksum), file->digest) == 0;
 }
 
 static void
@@ -181,6 +250,10 @@ cltts_hub_download (ClttsHub *self, const gchar *repository, const ClttsHubFile 
     g_clear_error (&last);
     if (receive (self, repository, file, target, &last))
       return TRUE;
+    if (file->optional && last->code == G_IO_ERROR_NOT_FOUND) {
+      g_printerr ("The server lacks it, and the model does not need it\n");
+      return TRUE;
+    }
     if (last->code != G_IO_ERROR_PARTIAL_INPUT && last->code != G_IO_ERROR_INVALID_DATA)
       break;
   }

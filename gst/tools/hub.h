@@ -9,7 +9,8 @@ typedef struct {
   const gchar *path; /* in the repository */
   guint64 size;
   GChecksumType digest_type;
-  const gchar *digest; /* in hexadecimal */
+  const gchar *digest; /* in hexadecimal; NULL if the hub gives none. SHA-1 is of the Git blob. */
+  gboolean optional;   /* a mirror may lack it */
 } ClttsHubFile;
 
 ClttsHub *cltts_hub_new (void);
@@ -17,6 +18,11 @@ void cltts_hub_free (ClttsHub *self);
 
 /* A small file, whole. Returns: (transfer full) */
 GBytes *cltts_hub_read (ClttsHub *self, const gchar *repository, const gchar *path, GError **error);
+
+/* Asks for the size and digest of @file, whose path is set.
+ * @strings: holds the digest */
+gboolean cltts_hub_describe (ClttsHub *self, const gchar *repository, ClttsHubFile *file,
+    GStringChunk *strings, GError **error);
 
 /* Whether @target has the size and digest of @file. */
 gboolean cltts_hub_verify (const ClttsHubFile *file, const gchar *target);

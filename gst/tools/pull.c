@@ -8,7 +8,7 @@
 #include "gst/tools/commands.h"
 #include "gst/tools/hub.h"
 #include "src/error.h"
-#include "src/formats/json.h"
+#include "src/formats/checkpoint.h"
 #include "src/models/store.h"
 
 #define SUGGESTIONS 8
@@ -46,7 +46,7 @@ is_whole (const Pull *pull, const gchar *folder)
     const ClttsHubFile *file = &g_array_index (pull->files, ClttsHubFile, i);
     g_autofree gchar *path = local_path (folder, file);
 
-    if (!cltts_hub_verify (file, path))
+    if (!file->optional && !cltts_hub_verify (file, path))
       return FALSE;
   }
   return TRUE;
@@ -58,8 +58,10 @@ static gboolean
 publish (const gchar *staging, const gchar *folder, GError **error)
 {
   g_autoptr (GDir) dir = NULL;
+  g_autofree gchar *owner = g_path_get_dirname (folder);
   const gchar *name;
 
+  g_mkdir_with_parents (owner, 0777);
   if (g_rename (staging, folder) == 0)
     return TRUE;
   dir = g_dir_open (staging, 0, error);
@@ -74,6 +76,19 @@ publish (const gchar *staging, const gchar *folder, GError **error)
   return dir != NULL;
 }
 
+/* For a mirror that gives no checksums. A login page has a size too. */
+static gboolean
+check_readable (const gchar *path, GError **error)
+{
+  gboolean is_json = g_str_has_suffix (path, ".json");
+  g_autoptr (JsonNode) json = is_json ? cltts_json_load (path, error) : NULL;
+  g_autoptr (ClttsCheckpoint) checkpoint = is_json ? NULL : cltts_checkpoint_open (path, error);
+
+  if (!json && !checkpoint)
+    g_unlink (path);
+  return json || checkpoint;
+}
+
 static gboolean
 fetch (const Pull *pull, const gchar *staging, const gchar *folder, GError **error)
 {
@@ -86,7 +101,8 @@ fetch (const Pull *pull, const gchar *staging, const gchar *folder, GError **err
     const ClttsHubFile *file = &g_array_index (pull->files, ClttsHubFile, i);
     g_autofree gchar *path = local_path (staging, file);
 
-    if (!cltts_hub_download (pull->hub, pull->repository, file, path, error))
+    if (!cltts_hub_download (pull->hub, pull->repository, file, path, error) ||
+        (!file->digest && !check_readable (path, error)))
       return FALSE;
   }
   return cltts_store_write_manifest (staging, pull->repository, error) &&
@@ -167,7 +183,7 @@ list_voice_files (JsonNode *voice, GArray *files, GError **error)
   while (has_files && json_object_iter_next (&iter, &path, &entry)) {
     gint64 size = cltts_json_int (cltts_json_member (entry, "size_bytes"), 0);
     ClttsHubFile file = { path, size, G_CHECKSUM_MD5,
-      cltts_json_string (cltts_json_member (entry, "md5_digest"), NULL) };
+      cltts_json_string (cltts_json_member (entry, "md5_digest"), NULL), !strstr (path, ".onnx") };
 
     has_files = size > 0 && file.digest;
     g_array_append_val (files, file);
@@ -196,14 +212,53 @@ pull_voice (ClttsHub *hub, const gchar *name, GError **error)
       install (&(Pull){ hub, CLTTS_PIPER_REPOSITORY, key, files }, error);
 }
 
+/* Of each row, the first file that the repository has. */
+static const gchar *const voxcpm_files[][2] = {
+  { "config.json" },
+  { "tokenizer.json" },
+  { "model.safetensors", "pytorch_model.bin" },
+  { "audiovae.safetensors", "audiovae.pth" },
+  /* Not needed here, but by the model's own runtime. */
+  { "tokenizer_config.json" },
+  { "special_tokens_map.json" },
+};
+#define VOXCPM_REQUIRED 4
+
+static gboolean
+pull_repository (ClttsHub *hub, const gchar *repository, GError **error)
+{
+  g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (ClttsHubFile));
+  g_autoptr (GStringChunk) strings = g_string_chunk_new (256);
+
+  for (guint i = 0; i < G_N_ELEMENTS (voxcpm_files); i++) {
+    ClttsHubFile file = { voxcpm_files[i][0] };
+    g_autoptr (GError) problem = NULL;
+
+    cltts_hub_describe (hub, repository, &file, strings, &problem);
+    if (g_error_matches (problem, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) && voxcpm_files[i][1]) {
+      g_clear_error (&problem);
+      file.path = voxcpm_files[i][1];
+      cltts_hub_describe (hub, repository, &file, strings, &problem);
+    }
+    if (!problem) {
+      g_array_append_val (files, file);
+    } else if (i < VOXCPM_REQUIRED) {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      return FALSE;
+    }
+  }
+  return install (&(Pull){ hub, repository, repository, files }, error);
+}
+
 gboolean
 cltts_command_pull (GStrv *argv, GError **error)
 {
   g_autoptr (ClttsHub) hub = NULL;
 
   if (!cltts_command_parse (argv, "[NAME...]", G_MAXUINT,
-          "Downloads Piper voices by name, such as en_GB-cori-high; with no "
-          "name, " CLTTS_DEFAULT_MODEL ".\n"
+          "Downloads models by name: Piper voices, such as en_GB-cori-high, and "
+          "openbmb/VoxCPM-0.5B,\n"
+          "openbmb/VoxCPM1.5 or openbmb/VoxCPM2. With no name, " CLTTS_DEFAULT_MODEL ".\n"
           "They go to $CLTTS_MODELS, else to $XDG_DATA_HOME/cltts/models. HF_ENDPOINT names a "
           "mirror.",
           NULL, error))
@@ -213,7 +268,9 @@ cltts_command_pull (GStrv *argv, GError **error)
   if (!(*argv)[1])
     return pull_voice (hub, CLTTS_DEFAULT_MODEL, error);
   for (gchar **name = *argv + 1; *name; name++) {
-    if (!pull_voice (hub, *name, error))
+    const gchar *full = cltts_store_expand_name (*name);
+
+    if (!(cltts_store_is_repository (full) ? pull_repository : pull_voice) (hub, full, error))
       return FALSE;
   }
   return TRUE;

@@ -11,6 +11,8 @@ typedef struct {
   int start;
   int end;
   int length;
+  int position;                  /* for ops that keep a place of their own, as in a cache */
+  int batch;                     /* the rows of the run; the plan sets it */
   unsigned int key[2];           /* of the row's noise */
   float value[CLTTS_ROW_VALUES]; /* settings, as the model assigns them */
 } ClttsRow;
@@ -72,5 +74,42 @@ typedef struct {
   int panels_per_group;
   int blocks_per_pass;
 } ClttsConvArgs;
+
+typedef enum {
+  CLTTS_ACT_NONE,
+  CLTTS_ACT_SILU,
+  CLTTS_ACT_SWIGLU,   /* SiLU of one matrix's product, times the other's */
+  CLTTS_ACT_QUANTIZE, /* round (levels tanh (x)) / levels */
+} ClttsActivation;
+
+typedef struct {
+  int panels;
+  int activation;
+  float levels;
+  float scale;
+  unsigned int bias; /* its offset in the weights */
+} ClttsLinearArgs;
+
+typedef struct {
+  int heads;
+  int kv_heads;
+  int sequences;
+  int cached;
+  int rotary;
+  int first_query;
+} ClttsAttentionArgs;
+
+typedef enum { CLTTS_FOLD_F32, CLTTS_FOLD_F16, CLTTS_FOLD_S16 } ClttsFoldFormat;
+
+/* The sums are of the finite values' distances from the centre. */
+typedef struct {
+  float count;
+  float non_finite;
+  float centre;
+  float sum;
+  float squares;
+  float min;
+  float max;
+} ClttsFoldPart;
 
 #endif

@@ -2,17 +2,31 @@
 <gresources>
   <gresource prefix="/cltts/kernels">
     <file>abi.h</file>
+    <file>append.cl</file>
+    <file>attention.h</file>
     <file>carry.cl</file>
     <file>common.h</file>
     <file>conv-cpu.cl</file>
     <file>conv-gpu.cl</file>
     <file>depthwise.cl</file>
     <file>epilogue.h</file>
+    <file>fold.cl</file>
     <file>gather.cl</file>
+    <file>gemm-operands.cl</file>
+    <file>grouped-attention.cl</file>
+    <file>guided-step.cl</file>
+    <file>join.cl</file>
     <file>layer-norm.cl</file>
+    <file>linear-cpu.cl</file>
+    <file>linear-gpu.cl</file>
+    <file>linear.h</file>
     <file>noise.h</file>
     <file>relative-attention.cl</file>
+    <file>rms-norm.cl</file>
+    <file>rope.h</file>
     <file>sample.cl</file>
+    <file>select.cl</file>
+    <file>snake.cl</file>
     <file>spline.cl</file>
     <file>waveform.cl</file>
   </gresource>

@@ -1,4 +1,5 @@
 /* The weight layouts that the convolution kernels read. */
+#include "opencl/blast.h"
 #include "opencl/ops/conv-private.h"
 
 #define BLOCK CLTTS_CONV_BLOCK
@@ -26,28 +27,54 @@ find_column (const ClttsConv *self, guint column, guint width, guint lanes)
   };
 }
 
+/* A weight of the plain convolution that stands for @spec. */
+static inline gfloat
+plain_weight (
+    const ClttsConv *self, const ClttsConvSpec *spec, guint column, guint input, guint tap)
+{
+  const guint *size = spec->weight.size;
+  guint source;
+
+  if (self->kind == CLTTS_CONV_TRANSPOSED) {
+    /* y[n s + phase] = sum over m of x[n - m] w[phase + m s] */
+    source = column / size[1] + (self->args.taps - 1 - tap) * self->stride;
+    return source < size[2] ? cltts_array_get (&spec->weight, input, column % size[1], source) : 0;
+  }
+  if (self->kind == CLTTS_CONV_STRIDED) {
+    source = (tap - self->args.left) * self->stride + input / size[1] + spec->padding;
+    return source < size[2] ? cltts_array_get (&spec->weight, column, input % size[1], source) : 0;
+  }
+  return cltts_array_get (&spec->weight, column, input, tap);
+}
+
 static void
 pack_column (
     const ClttsConv *self, const ClttsConvSpec *spec, guint column, Column place, gfloat *packed)
 {
-  ClttsArray weight =
-      self->kind == CLTTS_CONV_TRANSPOSED ? cltts_array_swap (spec->weight, 0, 1) : spec->weight;
-  guint output = column % weight.size[0], phase = column / weight.size[0];
   guint taps = self->args.taps;
 
   for (guint input = 0; input < self->inputs; input++) {
     gfloat *to =
         packed + place.first + ((gsize) input / BLOCK * taps * BLOCK + input % BLOCK) * place.pitch;
 
-    for (guint tap = 0; tap < taps; tap++, to += BLOCK * place.pitch) {
-      /* Transposed: y[n s + phase] = sum over m of x[n - m] w[phase + m s] */
-      guint source =
-          self->kind == CLTTS_CONV_TRANSPOSED ? phase + (taps - 1 - tap) * self->stride : tap;
-
-      if (source < weight.size[2])
-        *to = spec->scale * cltts_array_get (&weight, output, input, source);
-    }
+    for (guint tap = 0; tap < taps; tap++, to += BLOCK * place.pitch)
+      *to = spec->scale * plain_weight (self, spec, column, input, tap);
   }
+}
+
+static void
+pack_matrices (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
+{
+  gsize count = (gsize) self->args.taps * self->inputs * self->outputs;
+  gfloat *packed = cltts_weights_stage (weights, count);
+
+  if (!packed)
+    return;
+  for (gsize i = 0; i < count; i++)
+    packed[i] = spec->scale *
+        plain_weight (self, spec, i % self->outputs, i / self->outputs % self->inputs,
+            i / self->outputs / self->inputs);
+  self->matrices = cltts_weights_upload (weights, packed, count);
 }
 
 static void
@@ -115,6 +142,11 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
     self->outputs = size[0] / 2;
   } else if (spec.kind == CLTTS_CONV_DEPTHWISE) {
     self->inputs = size[0];
+  } else if (spec.kind == CLTTS_CONV_STRIDED) {
+    self->stride = MAX (spec.stride, 1);
+    self->inputs = size[1] * self->stride;
+    self->args.left = (gint) CLTTS_DIV_UP (spec.padding, self->stride);
+    self->args.taps = self->args.left + 1;
   } else if (spec.kind == CLTTS_CONV_TRANSPOSED) {
     self->stride = MAX (spec.stride, 1);
     self->cut = spec.padding;
@@ -128,5 +160,8 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
     pack_taps (self, weights, &spec);
   else
     pack_panels (self, weights, &spec);
+  if (spec.large && (spec.kind == CLTTS_CONV_PLAIN || spec.kind == CLTTS_CONV_STRIDED) &&
+      cltts_blast_is_chosen (weights->device, weights->feed))
+    pack_matrices (self, weights, &spec);
   return self->weights ? self : NULL;
 }

@@ -8,7 +8,8 @@
 #define CLTTS_CONV_GPU_LANES 8
 
 /* A transposed convolution is held as a plain one with `stride` times the
- * outputs, whose result is then read as `stride` times the positions. */
+ * outputs, whose result is then read as `stride` times the positions. A
+ * strided one is the reverse, with `stride` times the inputs. */
 struct _ClttsConv {
   ClttsConvKind kind;
   guint inputs;
@@ -17,4 +18,5 @@ struct _ClttsConv {
   guint cut;
   ClttsConvArgs args;
   ClttsBuffer *weights;
+  ClttsBuffer *matrices; /* [tap][in][out] for CLBlast, if that was chosen */
 };

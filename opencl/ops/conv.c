@@ -19,6 +19,7 @@ typedef struct {
   ClttsConvArgs args;
   ClttsTensor *x;
   ClttsTensor *y;
+  ClttsProducts products;
 } Call;
 
 #define TILED_ARGS(call) \
@@ -85,6 +86,7 @@ launch_cpu (Call *call)
       &(ClttsLaunch){
           .kernel = "conv-cpu",
           .flops = count_flops (call->conv),
+          .products = call->products,
           .defines = defines,
           .lanes = CLTTS_DIV_UP (call->args.panels, panels),
           .group = { 1, 1 },
@@ -109,6 +111,7 @@ launch_gpu (Call *call)
       &(ClttsLaunch){
           .kernel = "conv-gpu",
           .flops = count_flops (call->conv),
+          .products = call->products,
           .defines = defines,
           .lanes = call->args.panels,
           .group = { CLTTS_CONV_GPU_LANES, depth },
@@ -132,6 +135,29 @@ launch_light (Call *call)
           .args = { CLTTS_TENSOR (call->y), CLTTS_TENSOR (call->x),
               CLTTS_BUFFER (call->conv->weights), CLTTS_VALUE (call->args) },
       });
+}
+
+/* Our own launch is still recorded, for when CLBlast refuses. */
+static void
+offer_to_clblast (Call *call)
+{
+  const ClttsConvOptions *with = call->with;
+  gint positions =
+      (gint) (cltts_plan_params (call->plan)->frames * call->y->view.rate + halo (&call->args));
+  ClttsTensor *window;
+
+  if (!call->conv->matrices || with->rectify || with->row_bias || with->addend || with->into ||
+      call->args.scale != 1 || call->y->view.fixed)
+    return;
+  window =
+      cltts_plan_temporary (call->plan, &(ClttsView){ .fixed = positions }, call->conv->inputs);
+  cltts_plan_add_launch (call->plan,
+      &(ClttsLaunch){ .kernel = "gemm-operands",
+          .args = { CLTTS_TENSOR (window), CLTTS_TENSOR (call->y), CLTTS_TENSOR (call->x),
+              CLTTS_TENSOR (with->residual), CLTTS_BUFFER (call->conv->weights),
+              CLTTS_VALUE (call->args) } });
+  call->products =
+      (ClttsProducts){ window, call->conv->matrices, call->args.taps, call->args.dilation };
 }
 
 static gboolean
@@ -212,16 +238,21 @@ cltts_conv (ClttsPlan *plan, ClttsTensor *x, const ClttsConv *conv, const ClttsC
   static const ClttsConvOptions none;
   Call call = { .plan = plan, .conv = conv, .with = options ? options : &none, .x = x };
 
-  if (!cltts_plan_expect (plan, conv != NULL, "a convolution's weights") || !conv || !check (&call))
+  if (!cltts_plan_expect (plan, conv != NULL, "a convolution's weights") || !conv)
+    return x;
+  if (conv->kind == CLTTS_CONV_STRIDED)
+    call.x = cltts_plan_reshape (plan, x, x->view.channels * conv->stride);
+  if (!check (&call))
     return x;
 
   call.args = conv->args;
   call.args.slope = call.with->rectify ? call.with->slope : 1;
   call.args.scale = call.with->scale != 0 ? call.with->scale : 1;
   call.y = new_result (&call);
-  cltts_plan_reads (plan, call.y, x, call.args.left);
+  cltts_plan_reads (plan, call.y, call.x, call.args.left);
   cltts_plan_reads (plan, call.y, call.with->residual, 0);
   cltts_plan_reads (plan, call.y, call.with->addend, 0);
+  offer_to_clblast (&call);
 
   if (conv->kind == CLTTS_CONV_DEPTHWISE || conv->kind == CLTTS_CONV_WAVEFORM)
     launch_light (&call);

@@ -9,6 +9,7 @@ typedef enum {
   CLTTS_CONV_PLAIN,
   CLTTS_CONV_GATED,      /* tanh of the first half of the outputs, times sigmoid of the second */
   CLTTS_CONV_TRANSPOSED, /* makes `stride` positions of each; the weight is [in, out, taps] */
+  CLTTS_CONV_STRIDED,    /* causal; makes one position of each `stride` */
   CLTTS_CONV_DEPTHWISE,  /* the weight is [channels, 1, taps] */
   CLTTS_CONV_WAVEFORM,   /* to one channel, then tanh */
 } ClttsConvKind;
@@ -23,7 +24,8 @@ typedef struct {
   /* The zeros before a sequence; enough follow it to keep its length. Of a
    * transposed convolution, the outputs that are cut from its start. */
   guint padding;
-  gfloat scale; /* of weight and bias */
+  gfloat scale;   /* of weight and bias */
+  gboolean large; /* runs outside the batched step, so CLBlast may serve it */
 } ClttsConvSpec;
 
 /* Packs the weights as the device's variant of the op reads them.

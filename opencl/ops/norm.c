@@ -1,6 +1,6 @@
 /* Normalisation over channels. */
 #include "opencl/launch.h"
-#include "opencl/ops/ops.h"
+#include "opencl/ops/transformer.h"
 
 struct _ClttsLayerNorm {
   guint channels;
@@ -52,4 +52,18 @@ cltts_layer_norm_gelu (
     ClttsPlan *plan, ClttsTensor *x, const ClttsLayerNorm *norm, ClttsTensor *residual)
 {
   return layer_norm (plan, x, norm, TRUE, residual);
+}
+
+ClttsTensor *
+cltts_rms_norm (ClttsPlan *plan, ClttsTensor *x, const ClttsBuffer *weights, gfloat epsilon)
+{
+  ClttsTensor *y = cltts_plan_temporary (plan, &x->view, x->view.channels);
+
+  cltts_plan_expect (plan, weights && weights->size == sizeof (gfloat) * x->view.channels,
+      "as many channels as a norm takes");
+  cltts_plan_add_launch (plan,
+      &(ClttsLaunch){ .kernel = "rms-norm",
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_BUFFER (weights),
+              CLTTS_VALUE (epsilon) } });
+  return y;
 }

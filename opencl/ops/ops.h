@@ -20,6 +20,12 @@ ClttsTensor *cltts_sample (ClttsPlan *plan, ClttsTensor *moments, guint setting)
 ClttsTensor *cltts_inverse_spline (
     ClttsPlan *plan, ClttsTensor *x, ClttsTensor *knots, gfloat scale, gfloat bound);
 
+/* z = x scale + bias;  y = z + sin² (alpha z) / (alpha + 1e-9), all by channel.
+ * @scale and @bias are optional. */
+const ClttsBuffer *cltts_snake_new (
+    ClttsWeights *weights, ClttsArray alpha, ClttsArray scale, ClttsArray bias);
+ClttsTensor *cltts_snake (ClttsPlan *plan, ClttsTensor *x, const ClttsBuffer *snake);
+
 typedef struct _ClttsLayerNorm ClttsLayerNorm;
 
 const ClttsLayerNorm *cltts_layer_norm_new (

@@ -1,4 +1,4 @@
-/* Ops without weights, in which a position depends on no other. */
+/* Ops in which a position depends on no other. */
 #include "opencl/launch.h"
 #include "opencl/ops/ops.h"
 
@@ -53,5 +53,38 @@ cltts_inverse_spline (
       &(ClttsLaunch){ .kernel = "spline",
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (knots), CLTTS_VALUE (scale),
               CLTTS_VALUE (bound) } });
+  return y;
+}
+
+const ClttsBuffer *
+cltts_snake_new (ClttsWeights *weights, ClttsArray alpha, ClttsArray scale, ClttsArray bias)
+{
+  gsize n = cltts_array_count (&alpha);
+  gfloat *packed = cltts_weights_stage (weights, 4 * n);
+
+  if (!packed)
+    return NULL;
+  cltts_array_copy (&alpha, 1, packed);
+  for (gsize c = 0; c < n; c++) {
+    packed[n + c] = 1 / (packed[c] + 1e-9f);
+    packed[2 * n + c] = 1;
+  }
+  if (scale.data)
+    cltts_array_copy (&scale, 1, packed + 2 * n);
+  if (bias.data)
+    cltts_array_copy (&bias, 1, packed + 3 * n);
+  return cltts_weights_upload (weights, packed, 4 * n);
+}
+
+ClttsTensor *
+cltts_snake (ClttsPlan *plan, ClttsTensor *x, const ClttsBuffer *snake)
+{
+  ClttsTensor *y = cltts_plan_temporary (plan, &x->view, x->view.channels);
+
+  cltts_plan_expect (plan, snake && snake->size == 4 * sizeof (gfloat) * x->view.channels,
+      "an alpha for each channel");
+  cltts_plan_add_launch (plan,
+      &(ClttsLaunch){ .kernel = "snake",
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_BUFFER (snake) } });
   return y;
 }

@@ -36,6 +36,26 @@ typedef struct {
   gint64 stream_deadline;
 } Candidate;
 
+static gboolean
+is_done (const ClttsRequest *request)
+{
+  return request->state == CLTTS_REQUEST_DONE;
+}
+
+static void
+drop_done (GQueue *queue)
+{
+  GList *next;
+
+  for (GList *link = queue->head; link; link = next) {
+    next = link->next;
+    if (is_done (link->data)) {
+      cltts_request_leave (link->data);
+      g_queue_delete_link (queue, link);
+    }
+  }
+}
+
 ClttsBatch *
 cltts_batch_new (guint width, ClttsBatchWakeFunc wake, gpointer user_data)
 {
@@ -57,6 +77,10 @@ cltts_batch_free (ClttsBatch *self)
   cltts_batch_fail (self, self->refusal);
   while (cltts_batch_find_dead (self, &slot))
     cltts_batch_vacate (self, slot, NULL, 0);
+  g_mutex_lock (&cltts_schedule_lock);
+  drop_done (&self->queue);
+  drop_done (&self->errands);
+  g_mutex_unlock (&cltts_schedule_lock);
   g_error_free (self->refusal);
   g_free (self->table);
   g_free (self);
@@ -66,26 +90,6 @@ void
 cltts_batch_wake (ClttsBatch *self)
 {
   self->wake (self->user_data);
-}
-
-static gboolean
-is_done (const ClttsRequest *request)
-{
-  return request->state == CLTTS_REQUEST_DONE;
-}
-
-static void
-drop_done (GQueue *queue)
-{
-  GList *next;
-
-  for (GList *link = queue->head; link; link = next) {
-    next = link->next;
-    if (is_done (link->data)) {
-      cltts_request_leave (link->data);
-      g_queue_delete_link (queue, link);
-    }
-  }
 }
 
 void
@@ -117,7 +121,6 @@ end_all (GQueue *queue, const GError *error, gint64 now)
 {
   for (GList *link = queue->head; link; link = link->next)
     cltts_request_end (link->data, error, now);
-  drop_done (queue);
 }
 
 void

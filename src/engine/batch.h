@@ -1,7 +1,7 @@
 /* The persistent batch: a queue, a slot table of fixed width, and the rules
  * for who is admitted and who takes part in a step.
  *
- * It knows nothing of devices or models. Any thread may submit and close; the
+ * It knows nothing of devices or models. Any thread may submit, close and fail; the
  * other calls are for the one thread that owns the batch and runs its steps. */
 #pragma once
 

@@ -124,3 +124,10 @@ cltts_chunk_job_complete (ClttsChunkJob *self)
   self->active = FALSE;
   return self->next == self->n_ranges;
 }
+
+guint
+cltts_chunk_job_next_size (const ClttsChunkJob *self)
+{
+  return self->next < self->n_ranges ? self->ranges[self->next].end - self->ranges[self->next].start
+                                     : 0;
+}

@@ -33,6 +33,8 @@ void cltts_chunk_job_free (ClttsChunkJob *self);
 
 gpointer cltts_chunk_job_get_state (ClttsChunkJob *self);
 
+/* The units in the next range; 0 after the last. */
+guint cltts_chunk_job_next_size (const ClttsChunkJob *self);
 /* Makes the next range the active chunk. Refused while one is active. */
 gboolean cltts_chunk_job_submit (ClttsChunkJob *self, ClttsRange *range, GError **error);
 /* Ends the active chunk. Returns: whether it was the last */

@@ -1,12 +1,13 @@
 #include "src/engine/engine.h"
 
-#include <glib/gstdio.h>
-
 #include "opencl/counters.h"
 #include "opencl/exit-guard.h"
 #include "opencl/scratch.h"
 #include "opencl/util.h"
+#include "src/engine/clips.h"
 #include "src/engine/stepper.h"
+#include "src/error.h"
+#include "src/formats/file.h"
 
 struct _ClttsEngine {
   /* These do not change. */
@@ -15,6 +16,7 @@ struct _ClttsEngine {
   ClttsModel *model;
   ClttsWeights *weights;
   ClttsBatch *batch;
+  ClttsClips *clips;
   guint slots;
   GCancellable *abandoned;
   GThread *thread;
@@ -38,17 +40,14 @@ static GList *shared; /* under lock */
 static gchar *
 make_key (const ClttsEngineParams *params, const ClttsDevice *device)
 {
-  g_auto (GStrv) files = params->family->list_files (params->path);
+  g_auto (GStrv) files = params->model.family->list_files (&params->model);
   GString *key = g_string_new (NULL);
 
-  g_string_printf (key, "%p", (gconstpointer) device);
+  g_string_printf (key, "%p %d", (gconstpointer) device, params->model.precision);
   for (guint i = 0; files[i]; i++) {
-    GStatBuf info = { 0 };
+    g_autofree gchar *identity = cltts_file_identify (files[i]);
 
-    (void) g_stat (files[i], &info);
-    g_string_append_printf (key, " %ju:%ju:%jd:%jd.%ld", (uintmax_t) info.st_dev,
-        (uintmax_t) info.st_ino, (intmax_t) info.st_size, (intmax_t) info.st_mtime,
-        info.st_mtim.tv_nsec);
+    g_string_append_printf (key, " %s", identity);
   }
   g_string_append_printf (key, " %s", params->group ? params->group : "");
   return g_string_free (key, FALSE);
@@ -61,6 +60,7 @@ engine_free (ClttsEngine *self)
   if (!cltts_exit_guard_enter (NULL))
     return;
   cltts_batch_free (self->batch);
+  cltts_clips_free (self->clips);
   self->model->family->free (self->model);
   cltts_weights_free (self->weights);
   cltts_scratch_unset_limit (self->device->scratch, self);
@@ -148,7 +148,9 @@ live (gpointer data)
   }
 
   expired = wait_for_expiry (self);
-  cltts_batch_close (self->batch);
+  /* Only a clip's encode can outlive the users, and nobody waits for it. */
+  cltts_fail (&error, CLTTS_ERROR_CLOSED, "The model was unloaded.");
+  cltts_batch_fail (self->batch, error);
   g_clear_pointer (&stepper, cltts_stepper_free);
   if (expired) {
     g_thread_unref (self->thread);
@@ -176,7 +178,7 @@ add_user (ClttsEngine *self, const ClttsEngineParams *params)
 static ClttsEngine *
 start (const ClttsEngineParams *params, ClttsDevice *device, const gchar *key, GError **error)
 {
-  ClttsModel *model = params->family->open (params->path, error);
+  ClttsModel *model = params->model.family->open (&params->model, error);
   ClttsEngine *self;
 
   if (!model)
@@ -185,9 +187,10 @@ start (const ClttsEngineParams *params, ClttsDevice *device, const gchar *key, G
   self->key = g_strdup (key);
   self->device = cltts_device_ref (device);
   self->model = model;
+  self->clips = cltts_clips_new ();
   self->abandoned = g_cancellable_new ();
   self->weights = cltts_weights_new (device, self->abandoned);
-  self->slots = params->slots ? params->slots : params->family->choose_slots (model, &device->info);
+  self->slots = params->slots ? params->slots : model->family->choose_slots (model, &device->info);
   self->batch = cltts_batch_new (self->slots, wake_worker, device->worker);
   cltts_counter_add (CLTTS_COUNT_ENGINES, 1);
 
@@ -301,24 +304,22 @@ cltts_engine_is_loaded (ClttsEngine *self)
   return self->progress >= 1;
 }
 
-gboolean
-cltts_engine_has_failed (ClttsEngine *self)
-{
-  CLTTS_LOCKED (&lock);
-
-  return self->error != NULL;
-}
-
 ClttsModel *
 cltts_engine_get_model (ClttsEngine *self)
 {
   return self->model;
 }
 
-const gchar *
-cltts_engine_get_device_name (ClttsEngine *self)
+ClttsDevice *
+cltts_engine_get_device (ClttsEngine *self)
 {
-  return self->device->info.name;
+  return self->device;
+}
+
+ClttsClips *
+cltts_engine_get_clips (ClttsEngine *self)
+{
+  return self->clips;
 }
 
 guint
@@ -327,27 +328,8 @@ cltts_engine_get_slots (ClttsEngine *self)
   return self->slots;
 }
 
-static ClttsRequest *
-submit (ClttsEngine *self, const ClttsRequestParams *params)
+void
+cltts_engine_submit (ClttsEngine *self, ClttsRequest *request)
 {
-  ClttsRequest *request = cltts_request_new (params);
-
   cltts_batch_submit (self->batch, request, g_get_monotonic_time ());
-  return request;
-}
-
-ClttsRequest *
-cltts_engine_submit (ClttsEngine *self, ClttsStream *stream, ClttsScript *script, gint priority)
-{
-  GTimeSpan cap = (GTimeSpan) (script->max_samples * G_TIME_SPAN_SECOND / self->model->sample_rate);
-
-  return submit (
-      self, &(ClttsRequestParams){ stream, priority, cap, script, (GDestroyNotify) script->free });
-}
-
-ClttsRequest *
-cltts_engine_submit_errand (ClttsEngine *self, ClttsErrand *errand)
-{
-  return submit (self,
-      &(ClttsRequestParams){ .payload = errand, .free_payload = (GDestroyNotify) errand->free });
 }

@@ -13,11 +13,11 @@
 #define CLTTS_MAX_SLOTS 1024
 
 typedef struct _ClttsEngine ClttsEngine;
+typedef struct _ClttsClips ClttsClips;
 
 typedef struct {
   /* Users who agree on these, and on the files' contents, share an engine. */
-  const ClttsModelFamily *family;
-  const gchar *path;
+  ClttsModelSpec model;
   const gchar *device;
   const gchar *group; /* nullable */
   /* The first user's holds. 0 lets the model choose. */
@@ -35,22 +35,18 @@ ClttsEngine *cltts_engine_ref (ClttsEngine *self);
 void cltts_engine_release (ClttsEngine *self);
 
 /* Waits until the load has come further than @progress, and updates that. The
- * model is loaded at 1. Fails if the engine has. */
+ * model is loaded at 1. Fails if the engine has, and it is then shared no longer. */
 gboolean cltts_engine_wait (
     ClttsEngine *self, gdouble *progress, GCancellable *cancellable, GError **error);
 gboolean cltts_engine_is_loaded (ClttsEngine *self);
-/* A failed engine is shared no longer: acquire a new one. */
-gboolean cltts_engine_has_failed (ClttsEngine *self);
 
 ClttsModel *cltts_engine_get_model (ClttsEngine *self);
-const gchar *cltts_engine_get_device_name (ClttsEngine *self);
+ClttsDevice *cltts_engine_get_device (ClttsEngine *self);
+ClttsClips *cltts_engine_get_clips (ClttsEngine *self);
 guint cltts_engine_get_slots (ClttsEngine *self);
 
-/* @script: (transfer full)
- * Returns: (transfer full): free it before releasing the engine */
-ClttsRequest *cltts_engine_submit (
-    ClttsEngine *self, ClttsStream *stream, ClttsScript *script, gint priority);
-/* The same for an errand. Its request gives no audio, and ends when it has run. */
-ClttsRequest *cltts_engine_submit_errand (ClttsEngine *self, ClttsErrand *errand);
+/* Queues @request, whose payload is a script of the engine's model, or with no
+ * stream an errand. Never blocks. What is left at the engine's end is failed. */
+void cltts_engine_submit (ClttsEngine *self, ClttsRequest *request);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsEngine, cltts_engine_release)

@@ -1,4 +1,4 @@
-#include <gio/gio.h>
+
 
 #include "src/engine/schedule-private.h"
 
@@ -39,6 +39,18 @@ request_clear (gpointer data)
   g_clear_pointer (&self->params.stream, cltts_stream_unref);
   g_clear_error (&self->error);
   g_cond_clear (&self->changed);
+}
+
+ClttsRequest *
+cltts_request_ref (ClttsRequest *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+cltts_request_unref (ClttsRequest *self)
+{
+  g_atomic_rc_box_release_full (self, request_clear);
 }
 
 gpointer
@@ -94,14 +106,14 @@ cltts_request_enter (ClttsRequest *self, ClttsBatch *batch, gint64 now)
     g_queue_push_tail (&stream->requests, self);
   self->state = CLTTS_REQUEST_QUEUED;
   self->batch = batch;
-  (void) g_atomic_rc_box_acquire (self);
+  cltts_request_ref (self);
 }
 
 void
 cltts_request_leave (ClttsRequest *self)
 {
   self->batch = NULL;
-  g_atomic_rc_box_release_full (self, request_clear);
+  cltts_request_unref (self);
 }
 
 void
@@ -114,6 +126,7 @@ cltts_request_end (ClttsRequest *self, const GError *error, gint64 now)
     return;
   self->state = CLTTS_REQUEST_DONE;
   self->room = self->made;
+  self->served = error == NULL;
   if (error)
     self->error = g_error_copy (error);
   g_cond_broadcast (&self->changed);
@@ -135,7 +148,7 @@ cancel (ClttsRequest *self)
   g_autoptr (GError) error =
       g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, "The utterance was cancelled.");
 
-  cltts_request_end (self, NULL, g_get_monotonic_time ());
+  cltts_request_end (self, error, g_get_monotonic_time ());
   g_clear_error (&self->error);
   self->error = g_steal_pointer (&error);
   g_queue_clear_full (&self->outbox, (GDestroyNotify) g_bytes_unref);
@@ -163,7 +176,7 @@ cltts_request_free (ClttsRequest *self)
   g_mutex_lock (&cltts_schedule_lock);
   cancel (self);
   g_mutex_unlock (&cltts_schedule_lock);
-  g_atomic_rc_box_release_full (self, request_clear);
+  cltts_request_unref (self);
 }
 
 GBytes *
@@ -176,6 +189,33 @@ cltts_request_read (ClttsRequest *self, GError **error)
   if (self->outbox.length == 0 && self->error)
     g_propagate_error (error, g_error_copy (self->error));
   return g_queue_pop_head (&self->outbox);
+}
+
+static void
+wake_waiters (GCancellable *cancellable, gpointer data)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  g_cond_broadcast (&((ClttsRequest *) data)->changed);
+}
+
+gboolean
+cltts_request_wait (ClttsRequest *self, GCancellable *cancellable, GError **error)
+{
+  gulong handler =
+      cancellable ? g_cancellable_connect (cancellable, G_CALLBACK (wake_waiters), self, NULL) : 0;
+  gboolean served;
+
+  g_mutex_lock (&cltts_schedule_lock);
+  while (self->state != CLTTS_REQUEST_DONE && !g_cancellable_is_cancelled (cancellable))
+    g_cond_wait (&self->changed, &cltts_schedule_lock);
+  served = self->served;
+  if (!served && !g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_propagate_error (error, g_error_copy (self->error));
+  g_mutex_unlock (&cltts_schedule_lock);
+
+  g_cancellable_disconnect (cancellable, handler);
+  return served;
 }
 
 void

@@ -4,7 +4,7 @@
  * is on the monotonic clock. All calls are thread-safe. */
 #pragma once
 
-#include <glib.h>
+#include <gio/gio.h>
 
 /* The audio that a stream may hold or have promised, past its first request. */
 #define CLTTS_STREAM_ROOM (240 * G_TIME_SPAN_SECOND)
@@ -29,6 +29,11 @@ typedef struct {
 ClttsRequest *cltts_request_new (const ClttsRequestParams *params);
 /* Cancels the request unless it is done, and gives its room back to the stream. */
 void cltts_request_free (ClttsRequest *self);
+/* For others who want its outcome. These neither cancel it nor hold its room. */
+ClttsRequest *cltts_request_ref (ClttsRequest *self);
+void cltts_request_unref (ClttsRequest *self);
+/* Waits for its end. Returns: whether it was served whole, even if cancelled since */
+gboolean cltts_request_wait (ClttsRequest *self, GCancellable *cancellable, GError **error);
 gpointer cltts_request_get_payload (ClttsRequest *self);
 
 /* Waits for the next piece of audio.

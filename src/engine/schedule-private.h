@@ -31,6 +31,7 @@ struct _ClttsRequest {
   GTimeSpan made;
   GQueue outbox;
   GError *error;
+  gboolean served;
   GCond changed;
 };
 

@@ -2,17 +2,51 @@
 
 #include <string.h>
 
+const gchar *
+cltts_clone_mode_name (ClttsCloneMode mode)
+{
+  return (const gchar *[]){ "auto", "reference", "continuation", "both" }[mode];
+}
+
+gboolean
+cltts_clone_mode_parse (const gchar *name, ClttsCloneMode *mode)
+{
+  for (*mode = CLTTS_CLONE_BOTH; *mode > CLTTS_CLONE_AUTO; (*mode)--) {
+    if (g_str_equal (name, cltts_clone_mode_name (*mode)))
+      return TRUE;
+  }
+  return g_str_equal (name, cltts_clone_mode_name (*mode));
+}
+
+ClttsCloneMode
+cltts_clone_mode_resolve (
+    ClttsCloneMode mode, gboolean has_reference_mode, gboolean has_transcript, gboolean has_style)
+{
+  if (mode != CLTTS_CLONE_AUTO)
+    return mode;
+  /* A style would stand in the middle of a continuation's text. */
+  if (!has_transcript || has_style)
+    return CLTTS_CLONE_REFERENCE;
+  return has_reference_mode ? CLTTS_CLONE_BOTH : CLTTS_CLONE_CONTINUATION;
+}
+
 void
 cltts_settings_copy (ClttsSettings *self, const ClttsSettings *source)
 {
   *self = *source;
   self->voice = g_strdup (source->voice);
+  self->reference = g_strdup (source->reference);
+  self->reference_text = g_strdup (source->reference_text);
+  self->style = g_strdup (source->style);
 }
 
 void
 cltts_settings_clear (ClttsSettings *self)
 {
   g_clear_pointer (&self->voice, g_free);
+  g_clear_pointer (&self->reference, g_free);
+  g_clear_pointer (&self->reference_text, g_free);
+  g_clear_pointer (&self->style, g_free);
 }
 
 void

@@ -3,15 +3,35 @@
 
 #include <glib.h>
 
+typedef enum {
+  CLTTS_CLONE_AUTO = 0,
+  CLTTS_CLONE_REFERENCE = 1,    /* imitates a clip */
+  CLTTS_CLONE_CONTINUATION = 2, /* goes on from a clip and its transcript */
+  CLTTS_CLONE_BOTH = CLTTS_CLONE_REFERENCE | CLTTS_CLONE_CONTINUATION,
+} ClttsCloneMode;
+
+const gchar *cltts_clone_mode_name (ClttsCloneMode mode);
+gboolean cltts_clone_mode_parse (const gchar *name, ClttsCloneMode *mode);
+/* What CLTTS_CLONE_AUTO stands for. Any other mode stays. */
+ClttsCloneMode cltts_clone_mode_resolve (
+    ClttsCloneMode mode, gboolean has_reference_mode, gboolean has_transcript, gboolean has_style);
+
+/* The strings are nullable. */
 typedef struct {
-  gchar *voice; /* nullable */
+  gchar *voice;
+  gchar *reference;
+  gchar *reference_text;
+  gchar *style;
+  ClttsCloneMode clone_mode;
+  gboolean normalize;
   gdouble speed;
   gdouble temperature;
   gint64 seed; /* negative for a random one */
+  guint steps;
+  gdouble guidance;
+  guint max_takes; /* 0 is 1 */
   gint priority;
 } ClttsSettings;
-
-#define CLTTS_SETTINGS_DEFAULT ((ClttsSettings){ .speed = 1, .temperature = 1 })
 
 void cltts_settings_copy (ClttsSettings *self, const ClttsSettings *source);
 void cltts_settings_clear (ClttsSettings *self);

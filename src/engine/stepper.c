@@ -1,9 +1,6 @@
 #include "src/engine/stepper.h"
 
-#include <math.h>
-
 #include "opencl/counters.h"
-#include "src/error.h"
 
 G_STATIC_ASSERT (CLTTS_BATCH_IDLE == CLTTS_WORKER_IDLE);
 
@@ -85,16 +82,9 @@ admit (ClttsStepper *self, GError **error)
 static GTimeSpan
 deliver (ClttsStepper *self, ClttsSeat *seat, gint64 now)
 {
-  gsize size = 0;
-  const gfloat *samples = seat->audio ? g_bytes_get_data (seat->audio, &size) : NULL;
+  gsize size = seat->audio ? g_bytes_get_size (seat->audio) : 0;
   GTimeSpan duration = duration_of (self, size / sizeof (gfloat));
 
-  for (gsize i = 0; i < size / sizeof (gfloat); i++) {
-    if (!isfinite (samples[i]))
-      return cltts_fail (&seat->error, CLTTS_ERROR_UTTERANCE,
-          "The model made samples that are not numbers. Lower \"temperature\"; if it happens "
-          "again, its weights are damaged.");
-  }
   if (size > 0)
     cltts_request_deliver (
         self->requests[seat->slot], g_steal_pointer (&seat->audio), duration, now);

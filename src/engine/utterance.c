@@ -1,71 +1,33 @@
 #include "src/engine/utterance.h"
 
-#include "src/error.h"
-#include "src/text/breaks.h"
+#include <sonic.h>
 
-static gboolean
-add_pieces (GPtrArray *pieces, ClttsEngine *engine, const ClttsText *text,
-    const ClttsSettings *settings, GError **error)
+ClttsUtterance *
+cltts_utterance_new (ClttsEngine *engine, ClttsStream *stream, ClttsText *text, ClttsScript *script,
+    const ClttsSettings *settings)
 {
-  ClttsModel *model = cltts_engine_get_model (engine);
-  g_autoptr (GError) problem = NULL;
-  ClttsScript *script = model->family->prepare (model, text, settings, &problem);
+  const ClttsModel *model = cltts_engine_get_model (engine);
+  GTimeSpan cap = (GTimeSpan) (script->max_samples * G_TIME_SPAN_SECOND / model->sample_rate);
+  ClttsUtterance *self = g_new0 (ClttsUtterance, 1);
 
-  if (g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_TOO_LONG) && text->length > 1) {
-    guint cut = cltts_breaks_find_cut (text, text->length * 2 / 3);
-    g_autoptr (ClttsText) first = cltts_text_slice (text, 0, cut);
-    g_autoptr (ClttsText) second = cltts_text_slice (text, cut, text->length);
+  self->engine = cltts_engine_ref (engine);
+  self->text = text;
+  self->request = cltts_request_new (&(ClttsRequestParams){
+      stream, settings->priority, cap, script, (GDestroyNotify) script->free });
+  cltts_settings_copy (&self->settings, settings);
 
-    return add_pieces (pieces, engine, first, settings, error) &&
-        add_pieces (pieces, engine, second, settings, error);
-  }
-  if (problem) {
-    g_propagate_error (error, g_steal_pointer (&problem));
-    return FALSE;
-  }
-
-  if (script) {
-    ClttsUtterance *self = g_new0 (ClttsUtterance, 1);
-
-    self->engine = cltts_engine_ref (engine);
-    self->text = cltts_text_slice (text, 0, text->length);
-    self->script = script;
-    cltts_settings_copy (&self->settings, settings);
-    g_ptr_array_add (pieces, self);
-  }
-  return TRUE;
-}
-
-/* Marks alone, such as a row of stars, would be read out by name. */
-static gboolean
-has_words (const ClttsText *text)
-{
-  for (guint i = 0; i < text->length; i++) {
-    if (g_unichar_isalnum (text->chars[i].c))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-GPtrArray *
-cltts_utterance_prepare (
-    ClttsEngine *engine, const ClttsText *text, const ClttsSettings *settings, GError **error)
-{
-  g_autoptr (GPtrArray) pieces =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_utterance_free);
-
-  if (!add_pieces (pieces, engine, has_words (text) ? text : &(ClttsText){ 0 }, settings, error))
-    return NULL;
-  g_ptr_array_set_free_func (pieces, NULL);
-  return g_steal_pointer (&pieces);
+  if (!model->has_speed && settings->speed != 1)
+    self->stretcher = sonicCreateStream ((gint) model->sample_rate, 1);
+  if (self->stretcher)
+    sonicSetSpeed (self->stretcher, (gfloat) settings->speed);
+  return self;
 }
 
 void
 cltts_utterance_free (ClttsUtterance *self)
 {
-  if (self->script)
-    self->script->free (self->script);
-  g_clear_pointer (&self->request, cltts_request_free);
+  g_clear_pointer (&self->stretcher, sonicDestroyStream);
+  cltts_request_free (self->request);
   cltts_engine_release (self->engine);
   cltts_settings_clear (&self->settings);
   cltts_text_free (self->text);
@@ -73,14 +35,41 @@ cltts_utterance_free (ClttsUtterance *self)
 }
 
 void
-cltts_utterance_submit (ClttsUtterance *self, ClttsStream *stream)
+cltts_utterance_submit (ClttsUtterance *self)
 {
-  self->request = cltts_engine_submit (
-      self->engine, stream, g_steal_pointer (&self->script), self->settings.priority);
+  cltts_engine_submit (self->engine, self->request);
 }
 
 GBytes *
 cltts_utterance_read (ClttsUtterance *self, GError **error)
 {
-  return cltts_request_read (self->request, error);
+  gfloat *samples;
+  gint count;
+
+  while (self->stretcher && !self->drained && sonicSamplesAvailable (self->stretcher) == 0) {
+    g_autoptr (GBytes) audio = cltts_request_read (self->request, NULL);
+
+    self->drained = audio == NULL;
+    if (audio)
+      sonicWriteFloatToStream (self->stretcher, (gfloat *) g_bytes_get_data (audio, NULL),
+          (gint) (g_bytes_get_size (audio) / sizeof (gfloat)));
+    else
+      sonicFlushStream (self->stretcher);
+  }
+
+  /* A request that has ended tells its error again. */
+  count = self->stretcher ? sonicSamplesAvailable (self->stretcher) : 0;
+  if (count == 0)
+    return cltts_request_read (self->request, error);
+  samples = g_new (gfloat, count);
+  sonicReadFloatFromStream (self->stretcher, samples, count);
+  return g_bytes_new_take (samples, count * sizeof (gfloat));
+}
+
+guint
+cltts_utterance_get_takes (ClttsUtterance *self)
+{
+  const ClttsScript *script = cltts_request_get_payload (self->request);
+
+  return MAX (script->takes, 1);
 }

@@ -8,22 +8,23 @@ typedef struct {
   ClttsEngine *engine;
   ClttsSettings settings;
   ClttsText *text;
-  /*< private >*/
-  ClttsScript *script;
   ClttsRequest *request;
+  /*< private >*/
+  struct sonicStreamStruct *stretcher;
+  gboolean drained;
 } ClttsUtterance;
 
-/* Cuts @text until each piece fits a slot, and leaves out pieces with nothing
- * to say. With an empty text, it checks @settings against the model.
- * Returns: (transfer full) (element-type ClttsUtterance): with no free function */
-GPtrArray *cltts_utterance_prepare (
-    ClttsEngine *engine, const ClttsText *text, const ClttsSettings *settings, GError **error);
+/* @text, @script: (transfer full) */
+ClttsUtterance *cltts_utterance_new (ClttsEngine *engine, ClttsStream *stream, ClttsText *text,
+    ClttsScript *script, const ClttsSettings *settings);
 /* Cancels the utterance if it is still being made. */
 void cltts_utterance_free (ClttsUtterance *self);
 
-/* Queues the utterance, after the others of @stream. Never blocks. */
-void cltts_utterance_submit (ClttsUtterance *self, ClttsStream *stream);
-/* Mono floats at the model's rate; see cltts_request_read(). */
+/* Queues the utterance, after the others of its stream. Never blocks. */
+void cltts_utterance_submit (ClttsUtterance *self);
+/* Mono floats at the model's rate and the settings' speed; see cltts_request_read(). */
 GBytes *cltts_utterance_read (ClttsUtterance *self, GError **error);
+/* Once it was read to its end. */
+guint cltts_utterance_get_takes (ClttsUtterance *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsUtterance, cltts_utterance_free)

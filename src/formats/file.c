@@ -1,6 +1,9 @@
 #include "src/formats/file.h"
 
+#include <glib/gstdio.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "src/error.h"
 
@@ -39,4 +42,31 @@ cltts_file_map (const gchar *path, GError **error)
     return NULL;
   }
   return g_mapped_file_get_bytes (file);
+}
+
+gchar *
+cltts_file_choose (const gchar *folder, const gchar *preferred, const gchar *other)
+{
+  g_autofree gchar *first = g_build_filename (folder, preferred, NULL);
+  g_autofree gchar *second = g_build_filename (folder, other, NULL);
+
+  return g_strdup (
+      !g_file_test (first, G_FILE_TEST_EXISTS) && g_file_test (second, G_FILE_TEST_EXISTS) ? second
+                                                                                           : first);
+}
+
+gchar *
+cltts_file_identify (const gchar *path)
+{
+  GStatBuf info = { 0 };
+
+  (void) g_stat (path, &info);
+  return g_strdup_printf ("%ju:%ju:%jd:%jd.%ld", (uintmax_t) info.st_dev, (uintmax_t) info.st_ino,
+      (intmax_t) info.st_size, (intmax_t) info.st_mtime, info.st_mtim.tv_nsec);
+}
+
+void
+cltts_file_drop_pages (GBytes *mapped)
+{
+  madvise ((gpointer) g_bytes_get_data (mapped, NULL), g_bytes_get_size (mapped), MADV_DONTNEED);
 }

@@ -2,6 +2,8 @@
 
 #include "src/error.h"
 #include "src/models/piper/piper.h"
+#include "src/models/voice-file.h"
+#include "src/models/voxcpm/voxcpm.h"
 
 #define MANIFEST "cltts-model.ini"
 #define MANIFEST_GROUP "Model"
@@ -86,21 +88,31 @@ find_cached_voice (const gchar *name, const gchar *file)
   return g_build_filename (snapshot, language, parts[0], parts[1], parts[2], file, NULL);
 }
 
+static gboolean
+is_voxcpm_folder (const gchar *folder)
+{
+  g_autofree gchar *config = folder ? g_build_filename (folder, "config.json", NULL) : NULL;
+
+  return config && g_file_test (config, G_FILE_TEST_EXISTS);
+}
+
 static gchar *
 find_by_name (const gchar *name, GError **error)
 {
   g_autofree gchar *store = cltts_store_get_folder ();
   g_autofree gchar *folder = g_build_filename (store, name, NULL);
+  g_autofree gchar *snapshot = find_snapshot (name);
   g_autofree gchar *file = g_strconcat (name, ".onnx", NULL);
   g_autofree gchar *pulled = g_build_filename (folder, file, NULL);
   g_autofree gchar *loose = g_build_filename (store, file, NULL);
   g_autofree gchar *cached = find_cached_voice (name, file);
-  const gchar *places[] = { pulled, loose, cached };
+  const gchar *places[] = { pulled, loose, folder, cached, snapshot };
 
   if (!check_manifest (folder, error))
     return NULL;
   for (guint i = 0; i < G_N_ELEMENTS (places); i++) {
-    if (places[i] && g_file_test (places[i], G_FILE_TEST_IS_REGULAR))
+    if (places[i] &&
+        (g_file_test (places[i], G_FILE_TEST_IS_REGULAR) || is_voxcpm_folder (places[i])))
       return g_strdup (places[i]);
   }
   cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
@@ -109,23 +121,78 @@ find_by_name (const gchar *name, GError **error)
   return NULL;
 }
 
-gchar *
-cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error)
+const gchar *
+cltts_store_expand_name (const gchar *name)
 {
-  if (!model || !*model)
-    model = CLTTS_DEFAULT_MODEL;
+  static const gchar *const published[] = { "openbmb/VoxCPM-0.5B", "openbmb/VoxCPM1.5",
+    "openbmb/VoxCPM2" };
 
-  *family = &cltts_piper_family;
+  for (guint i = 0; i < G_N_ELEMENTS (published); i++) {
+    if (g_ascii_strcasecmp (name, published[i]) == 0 ||
+        g_ascii_strcasecmp (name, strchr (published[i], '/') + 1) == 0)
+      return published[i];
+  }
+  return name;
+}
+
+gboolean
+cltts_store_is_repository (const gchar *name)
+{
+  return g_regex_match_simple (
+      "^[A-Za-z0-9][\\w.-]*/[A-Za-z0-9][\\w.-]*$", name, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+static gchar *
+find (const gchar *model, GError **error)
+{
   if (g_file_test (model, G_FILE_TEST_IS_REGULAR))
     return g_str_has_suffix (model, ".onnx.json")
         ? g_strndup (model, strlen (model) - strlen (".json"))
         : g_strdup (model);
-  if (!strchr (model, G_DIR_SEPARATOR) && !g_str_has_suffix (model, ".onnx"))
-    return find_by_name (model, error);
+  if (is_voxcpm_folder (model) ||
+      (strchr (model, G_DIR_SEPARATOR) && g_file_test (model, G_FILE_TEST_IS_DIR)))
+    return g_strdup (model);
+  if ((!strchr (model, G_DIR_SEPARATOR) || cltts_store_is_repository (model)) &&
+      !g_str_has_suffix (model, ".onnx"))
+    return find_by_name (cltts_store_expand_name (model), error);
 
   cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-      "There is no model file %s. Set \"model\" to a Piper .onnx file, or to the name of a voice "
-      "from `cltts pull NAME`.",
+      "There is no model at %s. Set \"model\" to a Piper .onnx file, a VoxCPM folder, or the name "
+      "of a model from `cltts pull NAME`.",
       model);
+  return NULL;
+}
+
+gchar *
+cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error)
+{
+  gchar *path = find (model && *model ? model : CLTTS_DEFAULT_MODEL, error);
+
+  *family =
+      path && g_file_test (path, G_FILE_TEST_IS_DIR) ? &cltts_voxcpm_family : &cltts_piper_family;
+  return path;
+}
+
+gchar *
+cltts_store_get_voice_path (const gchar *name)
+{
+  g_autofree gchar *store = cltts_store_get_folder ();
+
+  if (strchr (name, G_DIR_SEPARATOR) || g_str_has_suffix (name, CLTTS_VOICE_SUFFIX))
+    return g_strdup (name);
+  return g_strconcat (
+      store, G_DIR_SEPARATOR_S "voices" G_DIR_SEPARATOR_S, name, CLTTS_VOICE_SUFFIX, NULL);
+}
+
+gchar *
+cltts_store_find_voice (const gchar *name, GError **error)
+{
+  g_autofree gchar *path = cltts_store_get_voice_path (name);
+
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return g_steal_pointer (&path);
+  cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+      "There is no saved voice \"%s\" (%s). Save one with `cltts clone CLIP %s`.", name, path,
+      name);
   return NULL;
 }

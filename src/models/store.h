@@ -18,3 +18,13 @@ gboolean cltts_store_write_manifest (const gchar *folder, const gchar *source, G
 /* @model: (nullable): a path or a name; the default voice if NULL
  * Returns: (transfer full): the path to open with @family */
 gchar *cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error);
+
+/* "openbmb/VoxCPM2" for "VoxCPM2" and its like; any other name stays.
+ * Returns: (transfer none) */
+const gchar *cltts_store_expand_name (const gchar *name);
+/* Whether @name has the form of a repository's, "owner/model". */
+gboolean cltts_store_is_repository (const gchar *name);
+
+/* Where the saved voice @name is or would be. Returns: (transfer full) */
+gchar *cltts_store_get_voice_path (const gchar *name);
+gchar *cltts_store_find_voice (const gchar *name, GError **error);

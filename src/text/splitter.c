@@ -11,6 +11,7 @@
 struct _ClttsSplitter {
   ClttsText *pending;
   ClttsBreak before; /* the pending sentence */
+  gboolean verbatim;
   gunichar previous;
   /* The white space since the last visible character. */
   gboolean spaced;
@@ -33,6 +34,12 @@ cltts_splitter_free (ClttsSplitter *self)
 {
   cltts_text_free (self->pending);
   g_free (self);
+}
+
+void
+cltts_splitter_set_verbatim (ClttsSplitter *self, gboolean verbatim)
+{
+  self->verbatim = verbatim;
 }
 
 gboolean
@@ -86,7 +93,7 @@ push_visible (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
   self->spaced = FALSE;
   self->line_ends = 0;
 
-  cltts_text_append_composed (self->pending, c.c, c.offset);
+  (self->verbatim ? cltts_text_append : cltts_text_append_composed) (self->pending, c.c, c.offset);
   if (self->pending->length > CLTTS_MAX_SENTENCE)
     sentence = take (
         self, cltts_breaks_find_cut (self->pending, CLTTS_MAX_SENTENCE), CLTTS_BREAK_NONE, before);
@@ -99,7 +106,7 @@ cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
   gboolean after_return = self->previous == '\r';
 
   self->previous = c.c;
-  if (cltts_char_in (c.c, INVISIBLE))
+  if (!self->verbatim && cltts_char_in (c.c, INVISIBLE))
     return NULL;
   /* Control characters are commands to some synthesisers; here they are space. */
   if (g_unichar_isspace (c.c) || g_unichar_iscntrl (c.c))

@@ -22,6 +22,9 @@ typedef struct _ClttsSplitter ClttsSplitter;
 ClttsSplitter *cltts_splitter_new (void);
 void cltts_splitter_free (ClttsSplitter *self);
 
+/* Whether to leave accents and invisible characters as they are written. */
+void cltts_splitter_set_verbatim (ClttsSplitter *self, gboolean verbatim);
+
 /* Returns: (transfer full) (nullable): the sentence that @c shows to be
  * whole, with the break @before it */
 ClttsText *cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before);

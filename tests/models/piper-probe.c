@@ -11,13 +11,13 @@
 static void
 print_ids (const gchar *path, GError **error)
 {
-  ClttsModel *model = cltts_piper_family.open (path, error);
+  ClttsModel *model = cltts_piper_family.open (&(ClttsModelSpec){ .path = path }, error);
   gchar line[4096];
 
   while (!*error && fgets (line, sizeof (line), stdin)) {
     g_autoptr (ClttsText) text = cltts_text_from_utf8 (g_strchomp (line));
     ClttsPiperScript *script = (ClttsPiperScript *) cltts_piper_family.prepare (
-        model, text, &CLTTS_SETTINGS_DEFAULT, error);
+        model, text, &(ClttsSettings){ .speed = 1 }, NULL, error);
 
     for (guint i = 0; script && i < script->ids->len; i++)
       g_print ("%u ", g_array_index (script->ids, guint, i));
@@ -32,7 +32,7 @@ static void
 speak (const gchar *path, gchar **words, GError **error)
 {
   g_autoptr (ClttsEngine) engine = cltts_engine_acquire (
-      &(ClttsEngineParams){ &cltts_piper_family, path, "auto", .scratch_limit = G_MAXUINT64 },
+      &(ClttsEngineParams){ { &cltts_piper_family, path }, "auto", .scratch_limit = G_MAXUINT64 },
       error);
   g_autoptr (ClttsStream) stream = cltts_stream_new ();
   g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -48,7 +48,9 @@ speak (const gchar *path, gchar **words, GError **error)
   if (!script)
     return;
 
-  request = cltts_engine_submit (engine, stream, script, 0);
+  request = cltts_request_new (
+      &(ClttsRequestParams){ stream, .payload = script, (GDestroyNotify) script->free });
+  cltts_engine_submit (engine, request);
   while ((audio = cltts_request_read (request, error))) {
     (void) fwrite (g_bytes_get_data (audio, NULL), 1, g_bytes_get_size (audio), stdout);
     g_bytes_unref (audio);

@@ -1,6 +1,5 @@
 """Piper against onnxruntime and PyPI piper-tts."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -9,6 +8,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from noise import noise, noise_key
 from piper import PiperVoice, SynthesisConfig
 
 from support import (
@@ -40,8 +40,8 @@ def our_ids(model, lines):
     return [[int(word) for word in line.split()] for line in result.stdout.splitlines()]
 
 
-def infer(model, ids, scales, sid=None, **noise):
-    inputs = {"input": np.array([ids]), "input_lengths": np.array([len(ids)]), **noise}
+def infer(model, ids, scales, sid=None, **draws):
+    inputs = {"input": np.array([ids]), "input_lengths": np.array([len(ids)]), **draws}
     inputs["scales"] = np.array(scales, np.float32)
     if sid is not None:
         inputs["sid"] = np.array([sid])
@@ -133,25 +133,10 @@ def test_tiny_voice_equals_onnxruntime(kernels, model, properties, sid, speed):
     assert relative_error(ours, expected) < 1e-4
 
 
-def philox_noise(key, source, channels, length):
-    """The noise that docs/architecture.md defines, as [1, channels, length]."""
-    block, position = np.mgrid[: (channels + 3) // 4, :length].astype(np.uint64)
-    c = [position, block, np.full_like(block, source), np.zeros_like(block)]
-    low = 0xFFFFFFFF
-    for i in range(10):
-        a, b = c[0] * 0xD2511F53, c[2] * 0xCD9E8D57
-        k = (key[0] + i * 0x9E3779B9) & low, (key[1] + i * 0xBB67AE85) & low
-        c = [b >> 32 ^ c[1] ^ k[0], b & low, a >> 32 ^ c[3] ^ k[1], a & low]
-    u = ((np.array(c) >> 9) + 0.5) / 2**23
-    radius, angle = np.sqrt(-2 * np.log(u[:2])), 2 * np.pi * u[2:]
-    noise = np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])
-    return noise.swapaxes(0, 1).reshape(1, -1, length)[:, :channels].astype(np.float32)
-
-
 def test_noise_equals_onnxruntime_given_the_same():
     ours = speak(TEXT, "seed=7 temperature=0.9")
     ids = our_ids(TINY, [TEXT])[0]
-    key = np.frombuffer(hashlib.sha256(f"7 0 {TEXT}".encode()).digest(), "<u4").tolist()
+    key = noise_key(TEXT, seed=7)
 
     model = onnx.load(TINY)
     draws = [node for node in model.graph.node if node.op_type == "RandomNormalLike"]
@@ -162,8 +147,8 @@ def test_noise_equals_onnxruntime_given_the_same():
         model.SerializeToString(),
         ids,
         [0.6 * 0.9, 1.1, 0.7 * 0.9],
-        durations=philox_noise(key, 1, 2, len(ids)),
-        frames=philox_noise(key, 0, 12, len(ours) // 256),
+        durations=noise(key, 1, 2, len(ids)),
+        frames=noise(key, 0, 12, len(ours) // 256),
     )
     assert relative_error(ours, expected) < 1e-4
 

@@ -19,6 +19,7 @@ LISTING = {
     path: {"size_bytes": len(data), "md5_digest": hashlib.md5(data).hexdigest()}
     for path, data in FILES.items()
 }
+LISTING["pt/MODEL_CARD"] = {"size_bytes": 9, "md5_digest": "a card that this mirror lacks"}
 INDEX = json.dumps({NAME: {"aliases": ["pt-old"], "files": LISTING}}).encode()
 
 
@@ -26,19 +27,25 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         folder, _, path = unquote(self.path).partition("/main/")
         if not folder.startswith("/moved"):
-            return self.answer(302, b"", Location=f"/moved{self.path}")
+            tag = {"X-Linked-ETag": f'"{self.server.tags.get(path)}"'}
+            return self.answer(302, b"", Location=f"/moved{self.path}", **tag)
+        if path not in self.server.files:
+            return self.answer(404, b"")
 
         data = self.server.files[path]
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.resumes else 0
         self.server.starts.append(start)
         return self.answer(206 if start else 200, data[start:])
 
+    do_HEAD = do_GET
+
     def answer(self, status, body, **headers):
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body[: self.server.limit])
+        if self.command == "GET":
+            self.wfile.write(body[: self.server.limit])
 
     def log_message(self, *_):
         pass
@@ -48,7 +55,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {**FILES, "voices.json": INDEX}
-        server.limit, server.resumes, server.starts = None, True, []
+        server.limit, server.resumes, server.starts, server.tags = None, True, [], {}
         server.env = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}/"}
         server.env |= {"CLTTS_MODELS": tmp_path, "no_proxy": "127.0.0.1", "LC_ALL": "C.UTF-8"}
         server.pull = lambda name=NAME: command("cltts", "pull", name, env=server.env)
@@ -114,6 +121,21 @@ def test_pull_through_a_proxy(hub):
     hub.files["voices.json"] = b"{}"
     hub.RequestHandlerClass = type("Proxy", (Hub,), {"do_GET": lambda s: s.answer(200, b"{}")})
     assert b"There is no voice" in hub.pull().stderr
+
+
+def test_pull_voxcpm(hub, tmp_path):
+    source = TINY.parents[2] / "voxcpm/0.5B"
+    hub.files = {path.name: path.read_bytes() for path in source.iterdir() if path.is_file()}
+    hub.tags = {"audiovae.pth": hashlib.sha256(b"another file").hexdigest()}
+    assert b"checksum" in hub.pull("VoxCPM-0.5B").stderr
+    assert not (tmp_path / "openbmb").exists()
+
+    config = hub.files["config.json"]
+    hub.tags["audiovae.pth"] = hashlib.sha256(hub.files["audiovae.pth"]).hexdigest()
+    hub.tags["config.json"] = hashlib.sha1(b"blob %d\0" % len(config) + config).hexdigest()
+    assert hub.pull("openbmb/VoxCPM-0.5B").returncode == 0
+    result = launch("fdsrc ! cltts model=openbmb/VoxCPM-0.5B ! fdsink", "One.", hub.env)
+    assert result.stdout == speak("One.", model=source).tobytes()
 
 
 def test_unknown_voice_suggests_others(hub):

@@ -17,6 +17,8 @@ from support import (
     Pipeline,
     command,
     error_of,
+    feed_directly,
+    flush,
     launch,
     relative_error,
     speak,
@@ -154,21 +156,6 @@ def test_changes_apply_from_the_next_sentence():
     assert np.array_equal(actual[: len(start)], start)
     last = len(speak("Four.", "speed=0.5", SPEAKERS)) * RATE / 16000
     assert len(actual) == len(start) + len(silence(600)) + round(last)
-
-
-def flush(pipeline):
-    pad = pipeline["src"].get_static_pad("src")
-    pad.push_event(Gst.Event.new_flush_start())
-    pad.push_event(Gst.Event.new_flush_stop(True))
-
-
-def feed_directly(pipeline, text):
-    pad = pipeline["tts"].get_static_pad("sink")
-    segment = Gst.Segment()
-    segment.init(Gst.Format.BYTES)
-    pad.send_event(Gst.Event.new_stream_start("text"))
-    pad.send_event(Gst.Event.new_segment(segment))
-    return pad.chain(Gst.Buffer.new_wrapped(text.encode()))
 
 
 def test_flush_at_any_moment():

@@ -163,6 +163,17 @@ def test_two_voices_retain_no_more_than_the_larger():
     assert 0 < min(alone) < max(alone) == scratch_after(TINY, SPEAKERS)
 
 
+def test_level_shares_the_programs_and_the_pool():
+    def costs(after):
+        with speaker(after=after) as pipeline:
+            before = pipeline.stats()
+            stats = pipeline.play().push("One.", end=True).finish().stats()
+        programs = sum(stats[n] - before[n] for n in ("programs-built", "programs-loaded"))
+        return programs, stats["scratch-bytes"]
+
+    assert costs("clttslevel !") == costs("")
+
+
 def test_scratch_limit():
     assert scratch_after(TINY, properties="scratch-limit=0") == 0
     assert np.array_equal(speak(TEXTS[0], "scratch-limit=0"), speak(TEXTS[0]))

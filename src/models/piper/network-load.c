@@ -4,50 +4,28 @@
  * for names, and are found by the graph's edges. */
 #include <math.h>
 
-#include "src/error.h"
 #include "src/formats/file.h"
+#include "src/formats/onnx.h"
+#include "src/formats/reader.h"
 #include "src/models/piper/network.h"
 
 #define EPSILON 1e-5f
-#define ANY 0
+#define ANY CLTTS_ANY
 /* Far above any voice, and low enough that no position overflows. */
 #define MAX_REACH 1024
 #define MAX_HOP 4096
 
 typedef struct {
+  ClttsReader *reader;
+  GBytes *file;
   const ClttsOnnx *onnx;
-  const gchar *file;
   ClttsWeights *weights;
   ClttsPiperNetwork *network;
-  GStringChunk *names;
 } Reader;
 
-static const gchar *name_of (Reader *r, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
-
-static const gchar *
-name_of (Reader *r, const gchar *format, ...)
-{
-  g_autofree gchar *name = NULL;
-  va_list args;
-
-  va_start (args, format);
-  name = g_strdup_vprintf (format, args);
-  va_end (args);
-  return g_string_chunk_insert (r->names, name);
-}
-
-/* The error sticks to the weights, which then take no more. */
-static gboolean
-require (Reader *r, gboolean condition, const gchar *tensor, const gchar *problem)
-{
-  if (!condition) {
-    cltts_feed_fail (r->weights->feed,
-        g_error_new (CLTTS_ERROR, CLTTS_ERROR_FORMAT,
-            "The file %s is not a Piper voice as they are published: %s %s. " CLTTS_FETCH_AGAIN,
-            r->file, tensor, problem));
-  }
-  return condition;
-}
+#define name_of(r, ...) cltts_reader_name ((r)->reader, __VA_ARGS__)
+#define require(r, ...) cltts_reader_require ((r)->reader, __VA_ARGS__)
+#define check_shape(r, ...) cltts_reader_check ((r)->reader, __VA_ARGS__)
 
 static gboolean
 has (Reader *r, const gchar *name)
@@ -71,21 +49,6 @@ static guint
 count_layers (Reader *r, const gchar *prefix, const gchar *suffix)
 {
   return count (r, prefix, 0, 1, suffix, CLTTS_PIPER_MAX_LAYERS);
-}
-
-static ClttsArray
-check_shape (Reader *r, ClttsArray array, const gchar *name, guint size0, guint size1, guint size2)
-{
-  guint wanted[] = { size0, size1, size2 };
-
-  if (!require (r, array.data != NULL, name, "is missing, or not float32"))
-    return array;
-  for (guint i = 0; i < CLTTS_ARRAY_AXES; i++) {
-    if (wanted[i] != ANY && wanted[i] != array.size[i])
-      require (
-          r, FALSE, name, name_of (r, "has %u on axis %u, not %u", array.size[i], i, wanted[i]));
-  }
-  return array;
 }
 
 static ClttsArray
@@ -153,6 +116,7 @@ static const ClttsConv *
 make_conv (Reader *r, ClttsConvSpec spec, guint rate)
 {
   r->network->frame_cost += 2.0 * (gdouble) cltts_array_count (&spec.weight) * rate;
+  cltts_file_drop_pages (r->file);
   return cltts_conv_new (r->weights, &spec);
 }
 
@@ -426,12 +390,16 @@ read_vocoder (Reader *r, ClttsPiperVocoder *vocoder)
 }
 
 ClttsPiperNetwork *
-cltts_piper_network_load (
-    const ClttsOnnx *onnx, const gchar *name, ClttsWeights *weights, GError **error)
+cltts_piper_network_load (const gchar *path, ClttsWeights *weights, GError **error)
 {
-  g_autoptr (GStringChunk) names = g_string_chunk_new (4096);
+  g_autoptr (GBytes) file = cltts_file_map (path, error);
+  g_autoptr (ClttsOnnx) onnx = file ? cltts_onnx_new (file, path, error) : NULL;
+  g_auto (ClttsReader) reader = CLTTS_READER_INIT (weights, path);
   ClttsPiperNetwork *network = cltts_weights_alloc (weights, sizeof (ClttsPiperNetwork));
-  Reader r = { onnx, name, weights, network, names };
+  Reader r = { &reader, file, onnx, weights, network };
+
+  if (!onnx)
+    return NULL;
 
   read_speakers (&r, network);
   read_encoder (&r, &network->encoder);

@@ -214,6 +214,7 @@ cltts_piper_record_audio (ClttsPlan *plan, const ClttsPiperNetwork *self)
         coupling (plan, &self->couplings[i], kept, halves[0], speaker_biases (plan, self, i));
     halves[0] = kept;
   }
-  cltts_plan_output (
-      plan, vocoder (plan, &self->vocoder, halves, speaker_biases (plan, self, self->n_couplings)));
+  z = vocoder (plan, &self->vocoder, halves, speaker_biases (plan, self, self->n_couplings));
+  cltts_plan_output (plan, z);
+  cltts_plan_output (plan, cltts_fold_record (plan, z));
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "opencl/ops/ops.h"
-#include "src/formats/onnx.h"
 
 /* The most of anything that repeats. Published voices have up to 6. */
 #define CLTTS_PIPER_MAX_LAYERS 16
@@ -89,15 +88,15 @@ typedef struct {
 /* The meanings of a row's values. */
 enum { CLTTS_PIPER_NOISE, CLTTS_PIPER_DURATION_NOISE };
 
-/* Checks every shape. @name stands for the file in errors.
+/* Checks every shape.
  * Returns: (transfer none): owned by @weights */
 ClttsPiperNetwork *cltts_piper_network_load (
-    const ClttsOnnx *onnx, const gchar *name, ClttsWeights *weights, GError **error);
+    const gchar *path, ClttsWeights *weights, GError **error);
 void cltts_piper_network_reserve_slots (
     ClttsPiperNetwork *self, ClttsWeights *weights, guint slots);
 
 /* A frame is a phoneme id. Inputs: the ids; the speaker, if there are several.
  * Output: z, from which the durations follow. */
 void cltts_piper_record_text (ClttsPlan *plan, const ClttsPiperNetwork *self);
-/* Streams. Input: the index of each frame's phoneme id. Output: samples. */
+/* Streams. Input: the index of each frame's phoneme id. Outputs: the samples, and their fold. */
 void cltts_piper_record_audio (ClttsPlan *plan, const ClttsPiperNetwork *self);

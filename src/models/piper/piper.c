@@ -7,7 +7,7 @@
 #include "opencl/shape-cache.h"
 #include "src/engine/chunks.h"
 #include "src/error.h"
-#include "src/formats/file.h"
+
 #include "src/models/piper/network.h"
 #include "src/models/piper/phonemes.h"
 
@@ -57,27 +57,34 @@ typedef struct {
 } Alignment;
 
 static GStrv
-list_files (const gchar *path)
+list_files (const ClttsModelSpec *spec)
 {
   GStrv files = g_new0 (gchar *, 3);
 
-  files[0] = g_strdup (path);
-  files[1] = g_strconcat (path, ".json", NULL);
+  files[0] = g_strdup (spec->path);
+  files[1] = g_strconcat (spec->path, ".json", NULL);
   return files;
 }
 
 static ClttsModel *
-open_voice (const gchar *path, GError **error)
+open_voice (const ClttsModelSpec *spec, GError **error)
 {
-  g_auto (GStrv) files = list_files (path);
-  ClttsPiperConfig *config = cltts_piper_config_load (files[1], error);
+  g_auto (GStrv) files = list_files (spec);
+  ClttsPiperConfig *config;
   Piper *self;
+
+  if (spec->lora) {
+    cltts_fail (error, CLTTS_ERROR_SETTINGS,
+        "A Piper voice takes no \"lora\". Unset it, or set \"model\" to a VoxCPM model.");
+    return NULL;
+  }
+  config = cltts_piper_config_load (files[1], error);
 
   if (!config)
     return NULL;
   self = g_new0 (Piper, 1);
-  self->parent = (ClttsModel){ &cltts_piper_family, config->sample_rate };
-  self->path = g_strdup (path);
+  self->parent = (ClttsModel){ &cltts_piper_family, config->sample_rate, .has_speed = TRUE };
+  self->path = g_strdup (spec->path);
   self->config = config;
   self->plans = cltts_shape_cache_new (2, (GDestroyNotify) cltts_plan_free);
   return &self->parent;
@@ -140,7 +147,8 @@ cltts_piper_script_new (ClttsModel *model, GArray *ids, const gchar *text,
 }
 
 static ClttsScript *
-prepare (ClttsModel *model, const ClttsText *text, const ClttsSettings *settings, GError **error)
+prepare (ClttsModel *model, const ClttsText *text, const ClttsSettings *settings,
+    const ClttsVoice *voice, GError **error)
 {
   g_autofree gchar *utf8 = cltts_text_to_utf8 (text);
   GArray *ids = cltts_piper_text_to_ids (((Piper *) model)->config, text, error);
@@ -171,11 +179,9 @@ get_plan (Piper *self, const ClttsShape *shape, GError **error)
 static gboolean
 read_network (Piper *self, GError **error)
 {
-  g_autoptr (GBytes) bytes = cltts_file_map (self->path, error);
-  g_autoptr (ClttsOnnx) onnx = bytes ? cltts_onnx_new (bytes, self->path, error) : NULL;
   const ClttsPiperConfig *config = self->config;
 
-  self->network = onnx ? cltts_piper_network_load (onnx, self->path, self->weights, error) : NULL;
+  self->network = cltts_piper_network_load (self->path, self->weights, error);
   if (!self->network)
     return FALSE;
   if (config->highest_id >= self->network->encoder.n_symbols) {
@@ -317,8 +323,9 @@ run_rows (Piper *self, ClttsPlan *plan, ClttsSeat **seats, guint n_seats, GError
   for (guint i = 0; i < n_seats; i++) {
     gsize n_samples = cltts_view_count (cltts_plan_output_view (plan, 0), &self->rows[i]);
 
-    seats[i]->audio =
-        g_bytes_new (cltts_plan_output_data (plan, 0, i), n_samples * sizeof (gfloat));
+    if (cltts_seat_check_samples (seats[i], cltts_fold_read (plan, 1, i)))
+      seats[i]->audio =
+          g_bytes_new (cltts_plan_output_data (plan, 0, i), n_samples * sizeof (gfloat));
     seats[i]->finished = cltts_chunk_job_complete (seats[i]->state);
   }
   return TRUE;

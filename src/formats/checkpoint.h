@@ -1,0 +1,23 @@
+/* Named tensors in a safetensors file or a torch ZIP file, as views into the
+ * mapped file. Nothing in a file is ever run. */
+#pragma once
+
+#include "opencl/array.h"
+#include "src/formats/json.h"
+
+typedef struct _ClttsCheckpoint ClttsCheckpoint;
+
+ClttsCheckpoint *cltts_checkpoint_open (const gchar *path, GError **error);
+void cltts_checkpoint_free (ClttsCheckpoint *self);
+
+const gchar *cltts_checkpoint_get_path (const ClttsCheckpoint *self);
+/* Its data is NULL unless there is such a tensor of f32, bf16 or f16. Leading
+ * axes of size 1 are dropped from a tensor that has more than three. */
+ClttsArray cltts_checkpoint_get (const ClttsCheckpoint *self, const gchar *name);
+/* A string of a safetensors file's metadata. Returns: (nullable) */
+const gchar *cltts_checkpoint_get_metadata (const ClttsCheckpoint *self, const gchar *key);
+
+/* See cltts_file_drop_pages(). Views stay valid. */
+void cltts_checkpoint_drop_pages (ClttsCheckpoint *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsCheckpoint, cltts_checkpoint_free)

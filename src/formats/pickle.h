@@ -1,0 +1,39 @@
+/* Reads a pickle into plain values. A call is recorded, never made. */
+#pragma once
+
+#include "src/formats/cursor.h"
+
+typedef enum {
+  CLTTS_PICKLE_OTHER, /* None, a float and the like */
+  CLTTS_PICKLE_INT,
+  CLTTS_PICKLE_STRING,
+  CLTTS_PICKLE_GLOBAL,     /* its string is "module name" */
+  CLTTS_PICKLE_SEQUENCE,   /* a tuple or a list */
+  CLTTS_PICKLE_DICT,       /* keys and values take turns; an OrderedDict too */
+  CLTTS_PICKLE_CALL,       /* its string is the global's, its items the arguments */
+  CLTTS_PICKLE_PERSISTENT, /* its items are the id's */
+} ClttsPickleKind;
+
+typedef struct {
+  ClttsPickleKind kind;
+  gint64 number;
+  const gchar *string; /* "" if it has none */
+  GPtrArray *items;    /* nullable */
+} ClttsPickleValue;
+
+typedef struct {
+  const ClttsPickleValue *root;
+  GPtrArray *values; /* all of them */
+  /*< private >*/
+  GStringChunk *strings;
+} ClttsPickle;
+
+/* Returns: (nullable): NULL if @data is damaged */
+ClttsPickle *cltts_pickle_new (ClttsCursor data);
+void cltts_pickle_free (ClttsPickle *self);
+
+guint cltts_pickle_length (const ClttsPickleValue *value);
+/* Past the end there are values of the kind OTHER. */
+const ClttsPickleValue *cltts_pickle_item (const ClttsPickleValue *value, guint index);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsPickle, cltts_pickle_free)

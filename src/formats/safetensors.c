@@ -1,0 +1,71 @@
+/* A safetensors file: the length of a JSON header, the header, then the data. */
+#include "src/formats/checkpoint-private.h"
+
+static gboolean
+find_type (const gchar *name, ClttsNumberType *type)
+{
+  static const gchar *const names[] = {
+    [CLTTS_F32] = "F32", [CLTTS_BF16] = "BF16", [CLTTS_F16] = "F16"
+  };
+
+  for (*type = 0; *type < G_N_ELEMENTS (names); (*type)++) {
+    if (g_str_equal (name, names[*type]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+add_entry (
+    ClttsCheckpoint *self, const gchar *name, JsonNode *entry, const guint8 *data, guint64 size)
+{
+  JsonNode *shape = cltts_json_member (entry, "shape"),
+           *offsets = cltts_json_member (entry, "data_offsets");
+  guint64 start = cltts_json_int (cltts_json_element (offsets, 0), -1),
+          end = cltts_json_int (cltts_json_element (offsets, 1), -1);
+  ClttsStoredTensor tensor = { .rank = cltts_json_length (shape) };
+  guint64 stride = 1;
+
+  if (start > end || end > size)
+    return FALSE;
+  if (!find_type (cltts_json_string (cltts_json_member (entry, "dtype"), ""), &tensor.type) ||
+      tensor.rank > CLTTS_MAX_RANK)
+    return TRUE;
+
+  tensor.data = data + start;
+  tensor.bytes = end - start;
+  for (guint i = tensor.rank; i-- > 0;) {
+    tensor.shape[i] = cltts_json_int (cltts_json_element (shape, i), -1);
+    tensor.strides[i] = stride;
+    stride *= tensor.shape[i];
+  }
+  return cltts_checkpoint_add (self, name, &tensor);
+}
+
+gboolean
+cltts_safetensors_read (ClttsCheckpoint *self, GError **error)
+{
+  gsize size;
+  const guint8 *file = g_bytes_get_data (self->bytes, &size);
+  JsonObjectIter iter;
+  const gchar *name;
+  JsonNode *entry;
+  guint64 length;
+
+  if (size < sizeof (length))
+    return FALSE;
+  memcpy (&length, file, sizeof (length));
+  file += sizeof (length);
+  size -= sizeof (length);
+  if (length <= size)
+    self->header = cltts_json_parse ((const gchar *) file, length, self->path, NULL);
+  if (!cltts_json_iterate (self->header, &iter))
+    return FALSE;
+
+  while (json_object_iter_next (&iter, &name, &entry)) {
+    if (!g_str_equal (name, "__metadata__") &&
+        !add_entry (self, name, entry, file + length, size - length))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,49 @@
+/* A VoxCPM folder's config.json. It does not change once read. */
+#pragma once
+
+#include <glib.h>
+
+#define CLTTS_VOXCPM_MAX_RATES 12
+#define CLTTS_VOXCPM_MAX_HEAD 512
+
+typedef struct {
+  guint width;
+  guint hidden; /* of the feed-forward network */
+  guint heads;
+  guint layers;
+  gboolean rotary;
+} ClttsVoxStackConfig;
+
+typedef struct {
+  guint width;
+  guint n_rates;
+  guint rates[CLTTS_VOXCPM_MAX_RATES];
+  guint hop; /* their product: the samples in a frame */
+  guint sample_rate;
+} ClttsVoxCoderConfig;
+
+typedef struct {
+  gboolean v2;
+  guint vocabulary;
+  guint positions; /* in a slot */
+  guint patch;     /* frames in one */
+  guint latent;    /* values in a frame */
+  guint quantized; /* the width of the quantiser */
+  gfloat levels;
+
+  ClttsVoxStackConfig base, residual, local_encoder, dit;
+  guint kv_heads;
+  guint head_size;
+  gfloat epsilon;
+  gfloat embedding_scale;
+  gfloat depth_scale; /* 0 unless muP is used */
+  /* A pair of channels turns by position × frequency, and is scaled by the amplitude. */
+  gdouble frequencies[CLTTS_VOXCPM_MAX_HEAD / 2];
+  gdouble amplitude;
+
+  ClttsVoxCoderConfig encoder, decoder;
+  gboolean depthwise;
+  gint rate_class; /* the row of the decoder's conditioning, or -1 without any */
+} ClttsVoxConfig;
+
+gboolean cltts_vox_config_load (ClttsVoxConfig *self, const gchar *folder, GError **error);

@@ -1,0 +1,134 @@
+/* VoxCPM (Zhou et al., 2025). A position holds a token or a patch of latents:
+ *
+ *   x = embedding of the token, or e = LocEnc (patch)
+ *   u = BaseLM (x);  h = FSQ (u) at a patch, and u at a token, where e = 0
+ *   ρ = ResidualLM (h + e), or in VoxCPM2, of W [h; e]
+ *   next patch = Solve (DiT (· | h, ρ, patch), noise);  stop = Head (h) */
+#include "src/models/voxcpm/network.h"
+
+/* The positions that a stack's caller wants. Its last layer computes no others. */
+typedef struct {
+  guint first;
+  guint count;
+} Wanted;
+
+/* In each layer:  x += Attention (Norm (x));  x += SwiGLU (Norm (x)) */
+static ClttsTensor *
+stack (ClttsPlan *plan, const ClttsVoxNetwork *self, const ClttsVoxStack *w, ClttsTensor *x,
+    guint positions, guint sequences, Wanted wanted)
+{
+  const ClttsVoxConfig *config = self->config;
+  ClttsAttention attention = { w->config->heads, config->kv_heads, config->head_size, self->rope,
+    w->config->rotary, .sequences = sequences };
+
+  for (guint i = 0; i < w->config->layers; i++) {
+    const ClttsVoxLayer *layer = &w->layers[i];
+    Wanted queries = i + 1 == w->config->layers ? wanted : (Wanted){ 0, positions };
+    ClttsTensor *h, *kv;
+
+    if (layer->cache)
+      attention.cache = cltts_plan_per_slot (
+          plan, layer->cache, config->positions, cltts_vox_cache_width (config));
+    h = cltts_rms_norm (plan, x, layer->attention_norm, config->epsilon);
+    h = cltts_linear (plan, h, layer->qkv, NULL);
+    kv = cltts_rope_append (plan, h, &attention);
+    if (queries.count == 0)
+      return NULL;
+    h = cltts_attention (plan, h, kv, &attention, queries.first, queries.count);
+    x = cltts_linear (plan, h, layer->out, cltts_plan_span (plan, x, queries.first, queries.count));
+
+    h = cltts_rms_norm (plan, x, layer->feed_forward_norm, config->epsilon);
+    h = cltts_linear (plan, h, layer->gate_up, NULL);
+    x = cltts_linear (plan, h, layer->down, x);
+  }
+  return cltts_rms_norm (plan, x, w->norm, config->epsilon);
+}
+
+void
+cltts_vox_embed_token (const ClttsVoxNetwork *self, guint token, gfloat *out)
+{
+  ClttsArray row = cltts_array_slice (self->embedding, 0, token, 1);
+
+  cltts_array_copy (&row, self->config->embedding_scale, out);
+}
+
+/* The output at a summary token that stands before the patch's frames. */
+ClttsTensor *
+cltts_vox_embed_patch (ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *patch)
+{
+  ClttsTensor *summary =
+      cltts_plan_constant (plan, self->summary_token, 1, self->config->local_encoder.width);
+  ClttsTensor *x = cltts_join (
+      plan, &(ClttsJoin){ { [3] = summary, cltts_linear (plan, patch, self->encoder_in, NULL) } });
+
+  x = stack (plan, self, &self->local_encoder, x, 1 + self->config->patch, 1, (Wanted){ 0, 1 });
+  return cltts_linear (plan, x, self->encoder_out, NULL);
+}
+
+ClttsVoxState
+cltts_vox_advance (
+    ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *x, gboolean cache_only)
+{
+  ClttsTensor *u = stack (plan, self, &self->base, x, 1, 1, (Wanted){ 0, 1 });
+  ClttsTensor *quantized =
+      cltts_linear (plan, cltts_linear (plan, u, self->quantize, NULL), self->dequantize, NULL);
+  ClttsTensor *h = cltts_select (plan, CLTTS_VOX_IS_PATCH, quantized, NULL, u);
+  ClttsTensor *fused;
+
+  if (self->config->v2) {
+    fused = cltts_linear (
+        plan, cltts_select (plan, CLTTS_VOX_IS_PATCH, x, NULL, NULL), self->fuse_patch, NULL);
+    fused = cltts_linear (plan, h, self->fuse_hidden, fused);
+  } else {
+    fused = cltts_select (plan, CLTTS_VOX_IS_PATCH, h, x, h);
+  }
+  return (ClttsVoxState){ h,
+    stack (plan, self, &self->residual, fused, 1, 1, (Wanted){ 0, !cache_only }) };
+}
+
+ClttsTensor *
+cltts_vox_stop (ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *hidden)
+{
+  return cltts_linear (
+      plan, cltts_linear (plan, hidden, self->stop_hidden, NULL), self->stop_out, NULL);
+}
+
+ClttsTensor *
+cltts_vox_time (
+    ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *sinusoid, ClttsTensor *zero)
+{
+  ClttsTensor *delta = cltts_linear (
+      plan, cltts_linear (plan, zero, self->delta_time[0], NULL), self->delta_time[1], NULL);
+
+  return cltts_linear (
+      plan, cltts_linear (plan, sinusoid, self->time[0], NULL), self->time[1], delta);
+}
+
+/* The DiT reads [a + b + τ, previous patch, x], or in VoxCPM2 [a, b, τ, previous
+ * patch, x], and gives x's velocity. Its unconditional half has a = b = 0. */
+ClttsTensor *
+cltts_vox_solve (ClttsPlan *plan, const ClttsVoxNetwork *self, const ClttsVoxSolve *solve)
+{
+  gboolean v2 = self->config->v2;
+  guint sequences = solve->sequences, patch = self->config->patch, before = (v2 ? 3 : 1) + patch;
+  ClttsTensor *a = cltts_linear (plan, solve->state.hidden, self->base_to_dit, NULL);
+  ClttsTensor *b = cltts_linear (plan, solve->state.residual, self->residual_to_dit, v2 ? NULL : a);
+  ClttsTensor *previous = cltts_linear (plan, solve->previous, self->dit_condition, NULL);
+  ClttsTensor *x = solve->noise;
+
+  for (guint k = 0; k < solve->n_steps; k++) {
+    ClttsTensor *time = cltts_plan_span (plan, solve->times, k, 1);
+    ClttsTensor *v = cltts_linear (plan, x, self->dit_in, NULL);
+
+    if (v2)
+      v = cltts_join (plan, &(ClttsJoin){ { a, b, time, previous, v }, NULL, (gint) sequences, 2 });
+    else
+      v = cltts_join (plan, &(ClttsJoin){ { [2] = b, previous, v }, time, (gint) sequences, 1 });
+    v = stack (plan, self, &self->dit, v, (before + patch) * sequences, sequences,
+        (Wanted){ before * sequences, patch * sequences });
+    v = cltts_linear (plan, v, self->dit_out, NULL);
+    x = cltts_guided_step (
+        plan, x, v, cltts_plan_span (plan, solve->intervals, k, 1), CLTTS_VOX_GUIDANCE);
+  }
+  return x;
+}

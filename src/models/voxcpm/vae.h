@@ -1,0 +1,40 @@
+/* VoxCPM's AudioVAE: samples to latent frames, and back. Both halves are causal
+ * chains, and stream. */
+#pragma once
+
+#include "opencl/ops/ops.h"
+#include "src/formats/checkpoint.h"
+#include "src/models/voxcpm/config.h"
+
+#define CLTTS_VOX_UNITS 3
+
+/* x + mix (snake (conv (snake (x)))) */
+typedef struct {
+  const ClttsBuffer *snakes[2];
+  const ClttsConv *conv, *mix;
+} ClttsVoxUnit;
+
+typedef struct {
+  ClttsVoxUnit units[CLTTS_VOX_UNITS];
+  const ClttsBuffer *snake; /* the decoder's holds the rate's conditioning too */
+  const ClttsConv *resample;
+} ClttsVoxBlock;
+
+typedef struct {
+  const ClttsVoxConfig *config;
+  const ClttsConv *encoder_in, *mean;
+  ClttsVoxBlock down[CLTTS_VOXCPM_MAX_RATES];
+  gdouble encoder_cost; /* FLOPs for a frame */
+
+  const ClttsConv *decoder_in, *widen, *decoder_out;
+  ClttsVoxBlock up[CLTTS_VOXCPM_MAX_RATES];
+  const ClttsBuffer *last_snake;
+} ClttsVoxVae;
+
+/* Checks every shape. Returns: (transfer none): owned by @weights */
+ClttsVoxVae *cltts_vox_vae_load (const ClttsVoxConfig *config, ClttsCheckpoint *checkpoint,
+    ClttsWeights *weights, GError **error);
+
+/* @samples: a frame's as the channels of one position */
+ClttsTensor *cltts_vox_encode (ClttsPlan *plan, const ClttsVoxVae *self, ClttsTensor *samples);
+ClttsTensor *cltts_vox_decode (ClttsPlan *plan, const ClttsVoxVae *self, ClttsTensor *latents);

@@ -1,0 +1,114 @@
+/* What the parts of the VoxCPM family share. */
+#pragma once
+
+#include "opencl/shape-cache.h"
+#include "src/engine/chunks.h"
+#include "src/formats/tokenizer.h"
+#include "src/models/voxcpm/network.h"
+#include "src/models/voxcpm/vae.h"
+#include "src/models/voxcpm/voxcpm.h"
+
+typedef struct {
+  ClttsModel parent;
+  GStrv files;
+  gchar *lora;
+  gboolean widen;
+  ClttsVoxConfig config;
+  ClttsTokenizer *tokenizer;
+
+  /* Set by the load, then used by the worker. */
+  ClttsWeights *weights;
+  ClttsVoxNetwork *network;
+  ClttsVoxVae *vae;
+  guint slots;
+  guint step_rows; /* the most in one run of each plan */
+  guint prefill_rows;
+  guint encoder_frames;
+  ClttsShapeCache *plans;
+  ClttsBuffer *decoder_history;
+  ClttsBuffer *encoder_history;
+
+  /* Work that need not be done twice. All are bounded. */
+  GHashTable *schedules;  /* a number of steps to its ClttsVoxSchedule */
+  GHashTable *embeddings; /* a clip's patch to its e, both GBytes */
+  GQueue prefixes;        /* the caches of references, last used first */
+} ClttsVox;
+
+static inline gsize
+cltts_vox_patch_size (const ClttsVox *self)
+{
+  return sizeof (gfloat) * self->config.patch * self->config.latent;
+}
+
+/* One position of a prefix. */
+typedef struct {
+  guint token;
+  const gfloat *patch; /* NULL at a token */
+} ClttsVoxInput;
+
+typedef struct {
+  ClttsScript parent;
+  GArray *prefix;    /* ClttsVoxInput */
+  GBytes *reference; /* these two hold the prefix's patches; nullable */
+  GBytes *prompt;
+  guint bad_length; /* in patches: a take that reaches it has run away */
+  guint max_length;
+  guint steps;
+  gfloat guidance;
+  gfloat temperature;
+  guint max_takes;
+  guint32 keys[][2]; /* of each take's noise */
+} ClttsVoxScript;
+
+/* script.c */
+ClttsText *cltts_vox_adapt (const ClttsText *text);
+ClttsScript *cltts_vox_prepare (ClttsModel *model, const ClttsText *text,
+    const ClttsSettings *settings, const ClttsVoice *voice, GError **error);
+
+/* plans.c. Each lists its inputs, then its outputs. */
+typedef enum {
+  CLTTS_VOX_PLAN_ENCODE,  /* a frame's samples; its latents */
+  CLTTS_VOX_PLAN_EMBED,   /* a patch; e */
+  CLTTS_VOX_PLAN_PREFILL, /* x; nothing */
+  CLTTS_VOX_PLAN_PRIME,   /* a patch; nothing */
+  CLTTS_VOX_PLAN_TIME,    /* the sinusoids of a time and of zero; τ */
+  CLTTS_VOX_N_PLANS
+} ClttsVoxPlanKind;
+
+enum { CLTTS_VOX_IN_PATCH, CLTTS_VOX_IN_TIMES, CLTTS_VOX_IN_INTERVALS };
+enum { CLTTS_VOX_OUT_PATCH, CLTTS_VOX_OUT_STOP, CLTTS_VOX_OUT_SAMPLES, CLTTS_VOX_OUT_FOLD };
+
+#define CLTTS_VOX_TIME_ROWS 16
+
+ClttsPlan *cltts_vox_get_plan (ClttsVox *self, ClttsVoxPlanKind kind, GError **error);
+ClttsPlan *cltts_vox_get_step_plan (
+    ClttsVox *self, guint evaluations, guint sequences, GError **error);
+
+/* schedule.c: the solver's evaluations, for a number of steps. */
+typedef struct {
+  guint evaluations;
+  gfloat *intervals;
+  gfloat times[]; /* τ for each */
+} ClttsVoxSchedule;
+
+guint cltts_vox_count_evaluations (guint steps);
+/* Returns: (transfer none): valid until the next call */
+const ClttsVoxSchedule *cltts_vox_get_schedule (ClttsVox *self, guint steps, GError **error);
+
+/* prefill.c: fills a slot's caches with all of a prefix but its last position,
+ * which the first step feeds. */
+ClttsChunkJob *cltts_vox_prefill_start (ClttsVox *self, ClttsSeat *seat, GError **error);
+/* Runs the next chunk of as many of @jobs as fit one run, and frees and clears
+ * those that are then done. */
+gboolean cltts_vox_prefill_advance (
+    ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **error);
+void cltts_vox_prefix_free (gpointer prefix);
+
+/* step.c */
+gboolean cltts_vox_admit (ClttsModel *model, ClttsSeat *seat, GError **error);
+gboolean cltts_vox_step (ClttsModel *model, ClttsSeat **seats, guint n_seats, GError **error);
+void cltts_vox_release (ClttsModel *model, ClttsSeat *seat);
+
+/* clip.c */
+ClttsErrand *cltts_vox_encode_clip (
+    ClttsModel *model, GBytes *samples, gboolean is_prompt, GError **error);

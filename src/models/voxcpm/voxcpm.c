@@ -1,0 +1,198 @@
+/* VoxCPM behind the engine's hooks: opening, sizing and loading. */
+#include <glib/gstdio.h>
+
+#include "src/error.h"
+#include "src/formats/file.h"
+#include "src/models/voxcpm/voxcpm-private.h"
+
+#define DEFAULT_STEPS 10
+#define MAX_PLANS 16
+
+/* A CPU is bound by arithmetic well before 8 rows. */
+#define CPU_SLOTS 8
+#define GPU_SLOTS 64
+#define CPU_STEP_ROWS 16
+/* What a chunk of a prefill or an encode may cost, between two steps. */
+#define CPU_CHUNK_FLOPS 24e9
+#define GPU_CHUNK_FLOPS 400e9
+#define CHUNK_UNITS 256
+/* For each slot: the decoder's history, and its share of the arena. */
+#define SLOT_EXTRA_BYTES ((guint64) 8 << 20)
+
+enum { FILE_CONFIG, FILE_TOKENIZER, FILE_NETWORK, FILE_VAE };
+
+static GStrv
+list_files (const ClttsModelSpec *spec)
+{
+  g_auto (GStrv) lora = spec->lora ? cltts_vox_lora_list_files (spec->lora) : NULL;
+  GStrv files = g_new0 (gchar *, FILE_VAE + 4);
+
+  files[FILE_CONFIG] = g_build_filename (spec->path, "config.json", NULL);
+  files[FILE_TOKENIZER] = g_build_filename (spec->path, "tokenizer.json", NULL);
+  files[FILE_NETWORK] = cltts_file_choose (spec->path, "model.safetensors", "pytorch_model.bin");
+  files[FILE_VAE] = cltts_file_choose (spec->path, "audiovae.safetensors", "audiovae.pth");
+  for (guint i = 0; lora && lora[i]; i++)
+    files[FILE_VAE + 1 + i] = g_strdup (lora[i]);
+  return files;
+}
+
+static void
+free_model (ClttsModel *model)
+{
+  g_autofree ClttsVox *self = (ClttsVox *) model;
+
+  cltts_shape_cache_free (self->plans);
+  g_clear_pointer (&self->decoder_history, cltts_buffer_free);
+  g_clear_pointer (&self->encoder_history, cltts_buffer_free);
+  g_queue_clear_full (&self->prefixes, cltts_vox_prefix_free);
+  g_hash_table_unref (self->schedules);
+  g_hash_table_unref (self->embeddings);
+  g_clear_pointer (&self->tokenizer, cltts_tokenizer_free);
+  g_strfreev (self->files);
+  g_free (self->lora);
+}
+
+static ClttsModel *
+open_model (const ClttsModelSpec *spec, GError **error)
+{
+  ClttsVox *self = g_new0 (ClttsVox, 1);
+  const ClttsVoxConfig *config = &self->config;
+
+  self->files = list_files (spec);
+  self->lora = g_strdup (spec->lora);
+  self->widen = spec->precision == CLTTS_PRECISION_F32;
+  self->plans = cltts_shape_cache_new (MAX_PLANS, (GDestroyNotify) cltts_plan_free);
+  self->schedules = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->embeddings = g_hash_table_new_full (
+      g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, (GDestroyNotify) g_bytes_unref);
+  if (cltts_vox_config_load (&self->config, spec->path, error))
+    self->tokenizer = cltts_tokenizer_load (self->files[FILE_TOKENIZER], config->vocabulary, error);
+  if (!self->tokenizer) {
+    free_model (&self->parent);
+    return NULL;
+  }
+
+  self->parent = (ClttsModel){
+    .family = &cltts_voxcpm_family,
+    .sample_rate = config->decoder.sample_rate,
+    .clip_rate = config->encoder.sample_rate,
+    .has_reference_mode = config->v2,
+    .latent_bytes_per_second = (gdouble) sizeof (gfloat) * config->latent *
+        config->decoder.sample_rate / config->decoder.hop,
+    .max_anchor_bytes = config->positions / 4 * cltts_vox_patch_size (self),
+  };
+  return &self->parent;
+}
+
+/* The files' sizes are close enough, and known before anything is read. */
+static guint64
+weight_bytes (const ClttsVox *self)
+{
+  GStatBuf network = { 0 }, vae = { 0 };
+
+  (void) g_stat (self->files[FILE_NETWORK], &network);
+  (void) g_stat (self->files[FILE_VAE], &vae);
+  return (guint64) network.st_size * (self->widen ? 2 : 1) + vae.st_size;
+}
+
+static guint64
+slot_bytes (const ClttsVoxConfig *config)
+{
+  return sizeof (gfloat) * config->positions * cltts_vox_cache_width (config) *
+      (config->base.layers + config->residual.layers) +
+      SLOT_EXTRA_BYTES;
+}
+
+static guint
+choose_slots (ClttsModel *model, const ClttsDeviceInfo *device)
+{
+  const ClttsVox *self = (ClttsVox *) model;
+  guint64 spare = device->memory - MIN (device->memory, weight_bytes (self));
+
+  return CLAMP (spare / 2 / slot_bytes (&self->config), 1, device->is_cpu ? CPU_SLOTS : GPU_SLOTS);
+}
+
+static gboolean
+check_memory (const ClttsVox *self, const ClttsDeviceInfo *device, GError **error)
+{
+  guint64 bytes = weight_bytes (self) + self->slots * slot_bytes (&self->config);
+  g_autofree gchar *needed = g_format_size (bytes);
+  g_autofree gchar *present = g_format_size (device->memory);
+
+  return bytes <= device->memory ||
+      cltts_fail (error, CLTTS_ERROR_SETTINGS,
+          "The model %s needs %s with %u slots, and %s has %s. Lower \"slots\", or choose a "
+          "smaller model or another \"device\".",
+          self->files[FILE_NETWORK], needed, self->slots, device->name, present);
+}
+
+static gboolean
+read_weights (ClttsVox *self, GError **error)
+{
+  g_autoptr (ClttsCheckpoint) network = cltts_checkpoint_open (self->files[FILE_NETWORK], error);
+  g_autoptr (ClttsCheckpoint) vae =
+      network ? cltts_checkpoint_open (self->files[FILE_VAE], error) : NULL;
+  g_autoptr (ClttsVoxLora) lora =
+      vae && self->lora ? cltts_vox_lora_open (self->lora, error) : NULL;
+
+  if (!vae || (self->lora && !lora))
+    return FALSE;
+  /* The VAE first: folding it takes the most memory in passing. */
+  self->vae = cltts_vox_vae_load (&self->config, vae, self->weights, error);
+  self->network = self->vae
+      ? cltts_vox_network_load (&self->config,
+            &(ClttsVoxSource){ network, lora, self->widen, self->slots }, self->weights, error)
+      : NULL;
+  return self->network != NULL;
+}
+
+static gdouble
+position_cost (const ClttsVoxConfig *config)
+{
+  gdouble attention = 2.0 * (config->base.heads + config->kv_heads) * config->head_size;
+
+  return 2.0 * config->base.width * (attention + 3.0 * config->base.hidden) *
+      (config->base.layers + config->residual.layers);
+}
+
+static gboolean
+load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
+{
+  ClttsVox *self = (ClttsVox *) model;
+  const ClttsDeviceInfo *device = &weights->device->info;
+  gdouble budget = device->is_cpu ? CPU_CHUNK_FLOPS : GPU_CHUNK_FLOPS;
+  ClttsPlan *plans[CLTTS_VOX_N_PLANS + 1];
+
+  self->weights = weights;
+  self->slots = slots;
+  if (!check_memory (self, device, error) || !read_weights (self, error))
+    return FALSE;
+
+  self->step_rows = MIN (slots, device->is_cpu ? CPU_STEP_ROWS : GPU_SLOTS);
+  self->prefill_rows = cltts_chunk_size (
+      device->is_cpu ? CHUNK_UNITS / 8 : CHUNK_UNITS, position_cost (&self->config), budget, 1);
+  self->encoder_frames = cltts_chunk_size (
+      device->is_cpu ? CHUNK_UNITS / 8 : CHUNK_UNITS / 2, self->vae->encoder_cost, budget, 1);
+  for (guint i = 0; i < G_N_ELEMENTS (plans); i++) {
+    plans[i] = i < CLTTS_VOX_N_PLANS
+        ? cltts_vox_get_plan (self, i, error)
+        : cltts_vox_get_step_plan (self, cltts_vox_count_evaluations (DEFAULT_STEPS), 2, error);
+    if (!plans[i])
+      return FALSE;
+  }
+  return cltts_plan_warm (plans, G_N_ELEMENTS (plans), error);
+}
+
+const ClttsModelFamily cltts_voxcpm_family = {
+  .open = open_model,
+  .list_files = list_files,
+  .free = free_model,
+  .choose_slots = choose_slots,
+  .adapt = cltts_vox_adapt,
+  .prepare = cltts_vox_prepare,
+  .encode = cltts_vox_encode_clip,
+  .load = load,
+  .admit = cltts_vox_admit,
+  .step = cltts_vox_step,
+  .release = cltts_vox_release,
+};
