@@ -8,6 +8,7 @@ foreach name : ['batch', 'chunks', 'device', 'fold', 'shape-cache', 'text']
 endforeach
 
 check_kernels = executable('check-kernels', 'kernels/check.c', 'kernels/rig.c', 'kernels/twins.c',
+  'kernels/twins-transformer.c',
   dependencies : cltts_opencl_dep)
 test('kernels', check_kernels, protocol : 'tap', timeout : 600)
 benchmark('kernels', check_kernels, args : ['-m', 'perf'], protocol : 'tap', timeout : 600)

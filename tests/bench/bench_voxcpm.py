@@ -16,7 +16,9 @@ TEXT = "A."
 def make_model() -> Path:
     """In a process of its own, whose memory the contenders do not inherit."""
     parent = Path(os.environ["CLTTS_BUILD"]).parent / "models"
-    result = run([sys.executable, str(HERE.parent / "reference/voxcpm_random.py"), "0.5B", str(parent)])
+    result = run(
+        [sys.executable, str(HERE.parent / "reference/voxcpm_random.py"), "0.5B", str(parent)]
+    )
     return Path(result.output.decode().strip())
 
 

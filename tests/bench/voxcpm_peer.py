@@ -15,7 +15,9 @@ def main() -> None:
 
     start = time.perf_counter()
     samples = model.generate(text, retry_badcase=False)
-    print(json.dumps({"speed": samples.numel() / model.sample_rate / (time.perf_counter() - start)}))
+    print(
+        json.dumps({"speed": samples.numel() / model.sample_rate / (time.perf_counter() - start)})
+    )
 
 
 if __name__ == "__main__":

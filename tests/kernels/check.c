@@ -266,6 +266,128 @@ test_spline (gconstpointer variant)
   }
 }
 
+static void
+test_strided_conv (gconstpointer variant)
+{
+  for (guint padding = 5; padding <= 6; padding++) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), 13, 4);
+    g_autoptr (Matrix) x = matrix_random (13, 5 * 3, 1);
+    g_autoptr (Matrix) weight = matrix_random (7, 3 * 10, 1);
+    ClttsConvSpec spec = { CLTTS_CONV_STRIDED, as_array (weight, 7, 3, 10), .stride = 5,
+      .padding = padding };
+    ClttsTensor *y = cltts_plan_reshape (rig->plan, rig_input (rig, x, FALSE), 3);
+    Matrix *actual = rig_run (rig,
+        cltts_conv (rig->plan, y, cltts_conv_new (rig->weights, &spec), NULL), "strided conv", 0);
+
+    x->length *= 5;
+    x->channels /= 5;
+    assert_close (
+        actual, twin_conv (x, &spec, &(TwinOptions){ .slope = 1, .scale = 1 }), "strided conv");
+  }
+}
+
+static void
+check_linear (ClttsDevice *device, guint rows, guint inputs, guint outputs,
+    ClttsActivation activation, gboolean narrow)
+{
+  g_autofree gchar *label = g_strdup_printf ("linear %d: %u x %u to %u, %s", activation, rows,
+      inputs, 2 * outputs, narrow ? "bf16" : "f32");
+  g_autoptr (Rig) rig = rig_new (device, 2, 0);
+  g_autoptr (Matrix) x = matrix_random (rows, inputs, 1);
+  g_autoptr (Matrix) weight = matrix_random (2 * outputs, inputs, 3 / sqrt (inputs));
+  g_autoptr (Matrix) bias = matrix_random (2 * outputs, 1, 1);
+  g_autoptr (Matrix) residual =
+      activation == CLTTS_ACT_NONE ? matrix_random (rows, 2 * outputs, 1) : NULL;
+  ClttsArray all = as_array (weight, 2 * outputs, inputs, 1);
+  ClttsLinearSpec spec = { .activation = activation, .levels = 4, .scale = 0.7f };
+  ClttsTensor *y = rig_input (rig, x, TRUE);
+
+  /* The upper half of a float is a bfloat16. */
+  all.data += narrow ? 2 : 0;
+  all.type = narrow ? CLTTS_BF16 : CLTTS_F32;
+  for (guint i = 0; i < 2; i++)
+    spec.parts[i] = cltts_array_slice (all, 0, i * outputs, outputs);
+  if (activation != CLTTS_ACT_SWIGLU)
+    spec.bias = as_array (bias, 2 * outputs, 1, 1);
+  y = cltts_linear (
+      rig->plan, y, cltts_linear_new (rig->weights, &spec), rig_input (rig, residual, TRUE));
+  assert_close (rig_run (rig, y, label, 8.0 * rows * inputs * outputs),
+      twin_linear (x, &spec, residual), label);
+}
+
+static void
+test_linear (gconstpointer variant)
+{
+  for (guint rows = 1; rows < 12; rows++)
+    check_linear (
+        open_variant (variant), rows, 1 + 7 * rows, 40 - 3 * rows, rows % 3, rows % 2 == 1);
+  check_linear (open_variant (variant), 1, 9, 3, CLTTS_ACT_QUANTIZE, TRUE);
+  for (guint rows = 5; g_test_perf () && rows < 100; rows *= 4)
+    check_linear (open_variant (variant), rows, 1024, 4096, CLTTS_ACT_SWIGLU, TRUE);
+}
+
+static void
+test_attention (gconstpointer variant)
+{
+  for (guint sequences = 1; sequences <= 2; sequences++) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), 2, 0);
+    g_autoptr (Matrix) qkv = matrix_random (38, 10 * 22, 2);
+    g_autoptr (Matrix) rope = matrix_random (38, 22, 1);
+    ClttsAttention attention = { 6, 2, 22,
+      cltts_weights_upload_array (rig->weights, as_array (rope, 38, 22, 1), 1), TRUE, NULL,
+      sequences };
+    ClttsTensor *x = rig_input (rig, qkv, TRUE);
+    ClttsTensor *y = cltts_attention (
+        rig->plan, x, cltts_rope_append (rig->plan, x, &attention), &attention, 30, 8);
+
+    assert_close (
+        rig_run (rig, y, "attention", 0), twin_attention (qkv, rope, &attention, 30), "attention");
+  }
+}
+
+/* The ops whose only shape is a width. */
+static void
+test_light_ops (gconstpointer variant)
+{
+  g_autoptr (Matrix) x = matrix_random (5, 21, 9);
+  g_autoptr (Matrix) y = matrix_random (5, 21, 1);
+  g_autoptr (Matrix) v = matrix_random (10, 21, 1);
+  g_autoptr (Matrix) a = matrix_random (1, 21, 9);
+  g_autoptr (Matrix) b = matrix_random (1, 21, 1);
+  g_autoptr (Matrix) dt = matrix_random (1, 1, 1);
+
+  for (guint op = 0; op < 6; op++) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), 2, 0);
+    ClttsTensor *in = rig_input (rig, x, TRUE), *out;
+    Matrix *expected;
+
+    rig->row.value[2] = op == 0 ? 0 : 2.5f;
+    if (op <= 1) {
+      out = cltts_select (rig->plan, 2, in, in, rig_input (rig, y, TRUE));
+      expected = twin_select (op == 1, x, x, y);
+    } else if (op == 2) {
+      out = cltts_join (rig->plan,
+          &(ClttsJoin){
+              { [1] = in, [4] = rig_input (rig, v, TRUE) }, rig_input (rig, a, TRUE), 2, 5 });
+      expected = twin_join (x, v, a);
+    } else if (op == 3) {
+      out =
+          cltts_guided_step (rig->plan, in, rig_input (rig, v, TRUE), rig_input (rig, dt, TRUE), 2);
+      expected = twin_guided_step (x, v, dt->values[0], 2.5);
+    } else if (op == 4) {
+      out = cltts_rms_norm (rig->plan, in,
+          cltts_weights_upload_array (rig->weights, as_array (a, 21, 1, 1), 1), 0.5f);
+      expected = twin_rms_norm (x, a, 0.5);
+    } else {
+      out = cltts_snake (rig->plan, in,
+          cltts_snake_new (rig->weights, as_array (a, 21, 1, 1), as_array (b, 21, 1, 1),
+              as_array (a, 21, 1, 1)));
+      expected = twin_snake (x, a, b, a);
+    }
+    assert_close (rig_run (rig, out, "a light op", 0), expected, "a light op");
+  }
+}
+
 /* The known answer for all-ones input that the Random123 library publishes. */
 static void
 test_philox (void)
@@ -290,6 +412,10 @@ main (int argc, char **argv)
     { "gather", test_gather },
     { "sample", test_sample },
     { "spline", test_spline },
+    { "strided-conv", test_strided_conv },
+    { "linear", test_linear },
+    { "attention", test_attention },
+    { "light-ops", test_light_ops },
   };
   int status;
 

@@ -52,7 +52,8 @@ conv_sum (const Matrix *x, const ClttsConvSpec *spec, const TwinOptions *options
   gdouble sum = spec->bias.data ? cltts_array_get (&spec->bias, output, 0, 0) : 0;
 
   for (guint tap = 0; tap < w->size[2]; tap++) {
-    gint64 source = position - spec->padding + (gint64) tap * MAX (spec->dilation, 1);
+    gint64 source = position * (spec->kind == CLTTS_CONV_STRIDED ? spec->stride : 1) -
+        spec->padding + (gint64) tap * MAX (spec->dilation, 1);
     gint64 spread = position + spec->padding - tap;
 
     for (guint input = 0; input < x->channels; input++) {
@@ -76,7 +77,9 @@ twin_conv (const Matrix *x, const ClttsConvSpec *spec, const TwinOptions *option
 {
   guint outputs = spec->weight.size[spec->kind == CLTTS_CONV_TRANSPOSED] /
       (spec->kind == CLTTS_CONV_GATED ? 2 : 1);
-  Matrix *y = matrix_new (x->length * MAX (spec->stride, 1), outputs);
+  Matrix *y = matrix_new (spec->kind == CLTTS_CONV_STRIDED ? x->length / spec->stride
+                                                           : x->length * MAX (spec->stride, 1),
+      outputs);
 
   for (guint p = 0; p < y->length; p++) {
     for (guint c = 0; c < outputs; c++) {

@@ -1,7 +1,7 @@
 /* A plain C twin of each op, in doubles, written from its definition. */
 #pragma once
 
-#include "opencl/ops/ops.h"
+#include "opencl/ops/transformer.h"
 
 /* Positions by channels. */
 typedef struct {
@@ -38,3 +38,14 @@ Matrix *twin_sample (const Matrix *moments, const ClttsRow *row, guint setting);
 void twin_philox (guint32 counter[4], const guint32 key[2]);
 /* Forwards, so that the kernel's inverse is checked without its own algebra. */
 Matrix *twin_spline (const Matrix *x, const Matrix *knots, gdouble scale, gdouble bound);
+
+Matrix *twin_linear (const Matrix *x, const ClttsLinearSpec *spec, const Matrix *residual);
+Matrix *twin_rms_norm (const Matrix *x, const Matrix *weights, gdouble epsilon);
+Matrix *twin_attention (
+    const Matrix *qkv, const Matrix *rope, const ClttsAttention *a, guint first);
+Matrix *twin_select (
+    gboolean choose, const Matrix *chosen, const Matrix *addend, const Matrix *other);
+/* Into two sequences. */
+Matrix *twin_join (const Matrix *guided, const Matrix *rest, const Matrix *addend);
+Matrix *twin_guided_step (const Matrix *x, const Matrix *v, gdouble dt, gdouble guidance);
+Matrix *twin_snake (const Matrix *x, const Matrix *alpha, const Matrix *scale, const Matrix *bias);

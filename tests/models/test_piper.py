@@ -8,9 +8,9 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from noise import noise, noise_key
 from piper import PiperVoice, SynthesisConfig
 
+from noise import noise, noise_key
 from support import (
     BUILD,
     SENTENCES,

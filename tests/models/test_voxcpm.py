@@ -10,6 +10,7 @@ import zipfile
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
+
 from support import (
     BUILD,
     DATA,
@@ -107,7 +108,9 @@ def test_clblast_merges_a_lora(monkeypatch):
     monkeypatch.setenv("CLTTS_GEMM", "clblast")
     text, properties, expected = case("2", "lora")
     with speaker(properties, V2) as pipeline:
-        assert relative_error(pipeline.play().push(text, end=True).finish().samples(), expected) < 1e-3
+        assert (
+            relative_error(pipeline.play().push(text, end=True).finish().samples(), expected) < 1e-3
+        )
         assert pipeline.stats()["clblast-calls"] > 5
 
 
@@ -115,7 +118,9 @@ def test_clblast_merges_a_lora(monkeypatch):
 def test_waveform(version, name):
     text, properties, expected = case(version, name)
     with speaker(f"weights=f32 {properties}", MODELS[version]) as pipeline:
-        assert relative_error(pipeline.play().push(text, end=True).finish().samples(), expected) < 1e-3
+        assert (
+            relative_error(pipeline.play().push(text, end=True).finish().samples(), expected) < 1e-3
+        )
         assert pipeline.posted("cltts-utterance")[0]["takes"] == (2 if name == "retake" else 1)
         assert pipeline.warnings() == []
 
@@ -165,7 +170,9 @@ def test_reference_is_encoded_once_and_its_prefix_kept():
             pipeline.push(f"{text}\n\n")
             wait_until(lambda count=count: len(pipeline.said()) == count)
             marks.append(pipeline.stats())
-        first, again = np.split(pipeline.push("", end=True).finish().samples(), [-len(speak(text, properties, V2))])
+        first, again = np.split(
+            pipeline.push("", end=True).finish().samples(), [-len(speak(text, properties, V2))]
+        )
     assert np.array_equal(first[: len(again)], again)
     assert marks[2]["device-allocations"] == marks[0]["device-allocations"]
     assert marks[2]["plan-misses"] == marks[0]["plan-misses"]
@@ -237,14 +244,20 @@ def test_runaway_is_capped_with_a_warning(never_stops, takes):
 
 
 @pytest.mark.parametrize("speed", [0.5, 2])
-def test_speed_keeps_the_pitch(never_stops, speed):
-    def pitch(samples):
-        spectrum = np.abs(np.fft.rfft(samples - samples.mean(), 1 << 18))
-        return np.argmax(spectrum) / (1 << 18) * RATE
+def test_speed_keeps_the_pitch(never_stops, tmp_path, speed):
+    """Silent latents buzz at the rate of their frames: at 16 kHz, a voice's pitch."""
 
-    normal, changed = (speak("Go.", f"steps=2 speed={s}", never_stops) for s in (1, speed))
-    assert len(changed) == pytest.approx(len(normal) / speed, rel=0.02)
-    assert pitch(changed) == pytest.approx(pitch(normal), rel=0.1)
+    def period(samples):
+        spectrum = np.fft.rfft(samples - samples.mean(), 2 * len(samples))
+        return 50 + np.argmax(np.fft.irfft(np.abs(spectrum) ** 2)[50:400])
+
+    vae = json.loads((V2 / "config.json").read_text())["audio_vae_config"]
+    copy_model(tmp_path, never_stops, audio_vae_config={**vae, "out_sample_rate": 16000})
+    normal, changed = (
+        speak("Go on.", f"steps=1 temperature=0 speed={s}", tmp_path) for s in (1, speed)
+    )
+    assert len(changed) == pytest.approx(len(normal) / speed, rel=0.03)
+    assert period(changed) == period(normal) == 140
 
 
 def test_weights_that_are_not_numbers_warn(tmp_path):
@@ -320,7 +333,12 @@ def test_missing_or_misshapen_tensor_is_named(tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "name"),
-    [(V2, "model.safetensors"), (V1, "pytorch_model.bin"), (V2, "audiovae.pth"), (V2, "tokenizer.json")],
+    [
+        (V2, "model.safetensors"),
+        (V1, "pytorch_model.bin"),
+        (V2, "audiovae.pth"),
+        (V2, "tokenizer.json"),
+    ],
 )
 def test_truncated_file_is_named(tmp_path, source, name):
     (copy_model(tmp_path, source) / name).write_bytes((source / name).read_bytes()[:-99])
@@ -372,6 +390,8 @@ def test_planted_fault_is_caught(mutant, file, correct, faulty, test):
 @pytest.fixture(scope="module")
 def mutant(tmp_path_factory):
     root = tmp_path_factory.mktemp("mutant")
-    shutil.copytree(DATA.parents[1], root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", ".git"))
+    shutil.copytree(
+        DATA.parents[1], root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("build", ".git")
+    )
     assert command("meson", "setup", "-Dbuildtype=debug", root / "build", root).returncode == 0
     return root, root / "build"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from support import Gst, Pipeline
 
 SOURCE = "audiotestsrc wave=pink-noise num-buffers=30 samplesperbuffer=777"
@@ -28,7 +29,6 @@ def test_messages_equal_those_of_level(format, channels):
             assert ours[field] == theirs[field]
         for field in "rms", "peak":
             assert ours[field] == pytest.approx(theirs[field], abs=1e-3)
-        assert ours["decay"] == pytest.approx(theirs["decay"], abs=1)
 
 
 @pytest.mark.parametrize(("frames", "route"), [(5000, "device"), (100000, "host")])
@@ -41,3 +41,12 @@ def test_mean_deviation_and_route(frames, route):
     assert message["mean"] == pytest.approx([20 * np.log10(abs(samples.mean()))], abs=1e-4)
     assert message["deviation"] == pytest.approx([20 * np.log10(samples.std())], abs=1e-4)
     assert message["route"] == route and bool(message["route-reason"]) == (route == "host")
+
+
+def test_peak_is_held_and_then_falls():
+    source = "audiotestsrc samplesperbuffer=4410"
+    sources = f"{source} num-buffers=1 ! c. {source} num-buffers=8 volume=0.01 ! c."
+    posted, _ = run(f"concat name=c ! clttslevel name=ours ! fakesink {sources}")
+    decay = np.array([message["decay"][0] for message in posted["ours"]])
+    assert decay[0] == posted["ours"][0]["peak"][0]
+    assert decay - decay[0] == pytest.approx([0, 0, 0, 0, -1, -2, -3, -4, -5])

@@ -8,8 +8,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import voxcpm_oracle as oracle
 from safetensors.numpy import save_file
+
+import voxcpm_oracle as oracle
 from voxcpm_random import FULL_SIZE, full_size
 from voxcpm_stages import STAGES, TOLERANCE, distance, run_stages, tokenize
 

@@ -12,6 +12,7 @@ import numpy as np
 import soundfile
 import torch
 import torchaudio
+
 from noise import noise, noise_key
 
 

@@ -8,8 +8,9 @@ from typing import Any
 import tokenizers
 import torch
 import transformers
-import voxcpm_oracle as oracle
 from safetensors.torch import save_file
+
+import voxcpm_oracle as oracle
 
 SENTENCES = (Path(__file__).parent.parent / "data/sentences.txt").read_text().splitlines()
 

@@ -1,0 +1,149 @@
+/* The twins of the ops in opencl/ops/transformer.h, and of snake. */
+#include <math.h>
+
+#include "tests/kernels/twins.h"
+
+static gdouble
+product (const Matrix *x, guint position, const ClttsArray *matrix, guint row)
+{
+  gdouble sum = 0;
+
+  for (guint k = 0; k < x->channels; k++)
+    sum += (gdouble) AT (x, position, k) * cltts_array_get (matrix, row, k, 0);
+  return sum;
+}
+
+Matrix *
+twin_linear (const Matrix *x, const ClttsLinearSpec *spec, const Matrix *residual)
+{
+  const ClttsArray *parts = spec->parts;
+  gboolean gated = spec->activation == CLTTS_ACT_SWIGLU;
+  Matrix *y =
+      matrix_new (x->length, gated ? parts[0].size[0] : parts[0].size[0] + parts[1].size[0]);
+
+  for (guint p = 0; p < y->length; p++) {
+    for (guint c = 0; c < y->channels; c++) {
+      gdouble value = c < parts[0].size[0] ? product (x, p, &parts[0], c)
+                                           : product (x, p, &parts[1], c - parts[0].size[0]);
+
+      value += spec->bias.data ? cltts_array_get (&spec->bias, c, 0, 0) : 0;
+      if (gated || spec->activation == CLTTS_ACT_SILU)
+        value *= (gated ? product (x, p, &parts[1], c) : 1) / (1 + exp (-value));
+      if (spec->activation == CLTTS_ACT_QUANTIZE)
+        value = rint (spec->levels * tanh (value)) / spec->levels;
+      AT (y, p, c) = (gfloat) (value * spec->scale + (residual ? AT (residual, p, c) : 0));
+    }
+  }
+  return y;
+}
+
+Matrix *
+twin_rms_norm (const Matrix *x, const Matrix *weights, gdouble epsilon)
+{
+  Matrix *y = matrix_new (x->length, x->channels);
+
+  for (guint p = 0; p < x->length; p++) {
+    gdouble mean = 0;
+
+    for (guint c = 0; c < x->channels; c++)
+      mean += pow (AT (x, p, c), 2) / x->channels;
+    for (guint c = 0; c < x->channels; c++)
+      AT (y, p, c) = (gfloat) (weights->values[c] * AT (x, p, c) / sqrt (mean + epsilon));
+  }
+  return y;
+}
+
+static gdouble
+rotated (const Matrix *qkv, const Matrix *rope, guint sequences, guint place, guint head, guint c)
+{
+  guint size = rope->channels, half = size / 2, j = c % half;
+  gdouble a = AT (qkv, place, head * size + j), b = AT (qkv, place, head * size + half + j);
+  gdouble cosine = AT (rope, place / sequences, j), sine = AT (rope, place / sequences, half + j);
+
+  return c < half ? a * cosine - b * sine : b * cosine + a * sine;
+}
+
+Matrix *
+twin_attention (const Matrix *qkv, const Matrix *rope, const ClttsAttention *a, guint first)
+{
+  Matrix *y = matrix_new (qkv->length - first, a->heads * a->head_size);
+  guint size = a->head_size;
+
+  for (guint i = first; i < qkv->length; i++) {
+    for (guint c = 0; c < y->channels; c++) {
+      guint head = c / size, shared = a->heads + head / (a->heads / a->kv_heads);
+      gdouble sum = 0, total = 0;
+
+      for (guint j = i % a->sequences; j < qkv->length; j += a->sequences) {
+        gdouble score = 0;
+
+        for (guint k = 0; k < size; k++)
+          score += rotated (qkv, rope, a->sequences, i, head, k) *
+              rotated (qkv, rope, a->sequences, j, shared, k) / sqrt (size);
+        total += exp (score);
+        sum += exp (score) * AT (qkv, j, (shared + a->kv_heads) * size + c % size);
+      }
+      AT (y, i - first, c) = (gfloat) (sum / total);
+    }
+  }
+  return y;
+}
+
+Matrix *
+twin_select (gboolean choose, const Matrix *chosen, const Matrix *addend, const Matrix *other)
+{
+  Matrix *y = matrix_new (chosen->length, chosen->channels);
+
+  for (guint i = 0; i < y->length * y->channels; i++)
+    y->values[i] = choose ? chosen->values[i] + addend->values[i] : other->values[i];
+  return y;
+}
+
+Matrix *
+twin_join (const Matrix *guided, const Matrix *rest, const Matrix *addend)
+{
+  Matrix *y = matrix_new (2 * (guided->length + rest->length), rest->channels);
+
+  for (guint i = 0; i < y->length; i++) {
+    for (guint c = 0, p = i / 2; c < y->channels; c++) {
+      AT (y, i, c) =
+          p < guided->length ? (i % 2 ? 0 : AT (guided, p, c)) : AT (rest, p - guided->length, c);
+      AT (y, i, c) += p == 0 ? addend->values[c] : 0;
+    }
+  }
+  return y;
+}
+
+Matrix *
+twin_guided_step (const Matrix *x, const Matrix *v, gdouble dt, gdouble guidance)
+{
+  Matrix *y = matrix_new (x->length, x->channels);
+  gdouble overlap = 0, norm = 1e-8;
+
+  for (guint i = 0, n = x->channels; i < x->length * n; i++) {
+    overlap += (gdouble) AT (v, i / n * 2, i % n) * AT (v, i / n * 2 + 1, i % n);
+    norm += pow (AT (v, i / n * 2 + 1, i % n), 2);
+  }
+  for (guint i = 0, n = x->channels; i < x->length * n; i++) {
+    gdouble blind = overlap / norm * AT (v, i / n * 2 + 1, i % n);
+
+    y->values[i] =
+        (gfloat) (x->values[i] - dt * (blind + guidance * (AT (v, i / n * 2, i % n) - blind)));
+  }
+  return y;
+}
+
+Matrix *
+twin_snake (const Matrix *x, const Matrix *alpha, const Matrix *scale, const Matrix *bias)
+{
+  Matrix *y = matrix_new (x->length, x->channels);
+
+  for (guint i = 0; i < x->length * x->channels; i++) {
+    gdouble z = (gdouble) x->values[i] * scale->values[i % x->channels] +
+        bias->values[i % x->channels],
+            a = alpha->values[i % x->channels];
+
+    y->values[i] = (gfloat) (z + pow (sin (a * z), 2) / (a + 1e-9));
+  }
+  return y;
+}
