@@ -56,6 +56,10 @@ def load(folder: Path, lora: Path | None = None) -> Any:
         return voxcpm.VoxCPM(copy, **options).tts_model
 
 
+def model_module(v2: bool) -> Any:
+    return voxcpm.model.voxcpm2 if v2 else voxcpm.model.voxcpm
+
+
 def is_v2(model: Any) -> bool:
     return hasattr(model, "fusion_concat_proj")
 

@@ -113,7 +113,7 @@ def build(folder: Path, config: dict[str, Any]) -> Any:
     (folder / "config.json").write_text(json.dumps({**config, "dtype": "bfloat16"}) + "\n")
 
     v2 = config["architecture"] == "voxcpm2"
-    module = oracle.voxcpm.model.voxcpm2 if v2 else oracle.voxcpm.model.voxcpm
+    module = oracle.model_module(v2)
     parsed = module.VoxCPMConfig.model_validate({**config, "dtype": "float32"})
     audio = (module.AudioVAEV2 if v2 else module.AudioVAE)(parsed.audio_vae_config)
     tokenizer = transformers.LlamaTokenizerFast.from_pretrained(folder)

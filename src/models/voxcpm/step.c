@@ -170,7 +170,7 @@ read_row (const ClttsVox *self, ClttsPlan *plan, guint index, ClttsSeat *seat)
 static gboolean
 run_rows (ClttsVox *self, ClttsSeat **seats, guint n_seats, GError **error)
 {
-  ClttsRow *rows = g_newa (ClttsRow, n_seats);
+  g_autofree ClttsRow *rows = g_new (ClttsRow, n_seats);
   guint evaluations = 0, sequences = 1;
   ClttsPlan *plan;
 
