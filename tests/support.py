@@ -17,6 +17,7 @@ TINY = DATA / "store/tiny-medium/tiny-medium.onnx"
 SPEAKERS = DATA / "store/tiny-speakers/tiny-speakers.onnx"
 SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
 PATIENCE = 120
+RATE = 22050
 
 Gst.init(None)
 
@@ -57,7 +58,7 @@ class Pipeline:
         self.buffers = {}
         self.pipeline.get_bus().set_sync_handler(self._on_message)
         for element in self.pipeline.children:
-            if element.get_factory().get_name() == "cltts":
+            if element.get_factory().get_name() in ("cltts", "clttssrc"):
                 element.set_property("keep-alive", 0)
             if element.get_factory().get_name() == "fakesink":
                 self.buffers[element.name] = []
@@ -126,7 +127,11 @@ class Pipeline:
 
 def as_dict(structure):
     names = [structure.nth_field_name(i) for i in range(structure.n_fields())]
-    return {name: structure.get_value(name) for name in names}
+    fields = {name: structure.get_value(name) for name in names if name != "words"}
+    if "words" in names:
+        words = structure.get_array("words")[1]
+        fields["words"] = [as_dict(words.get_nth(i)) for i in range(words.n_values)]
+    return fields
 
 
 def speaker(properties="", model=TINY, after=""):
@@ -143,6 +148,14 @@ def speak(text, properties="", model=TINY):
 def error_of(text, properties="", model=TINY):
     with speaker(properties, model) as pipeline:
         return pipeline.play().push(text, end=True).wait().errors()[0]
+
+
+def send_custom(pipeline, structure):
+    """In order with what the appsrc holds."""
+    event = Gst.Event.new_custom(
+        Gst.EventType.CUSTOM_DOWNSTREAM, Gst.Structure.from_string(structure)[0]
+    )
+    assert pipeline["src"].send_event(event)
 
 
 def flush(pipeline):

@@ -12,25 +12,22 @@
  */
 #include "gst/plugin/gstcltts.h"
 
-#include "gst/plugin/gstclttsclip.h"
 #include "gst/plugin/gstclttscontext.h"
 #include "gst/plugin/gstclttsmessages.h"
 #include "gst/plugin/gstclttsplayer.h"
 #include "gst/plugin/gstclttsreader.h"
-#include "opencl/scratch.h"
 #include "opencl/util.h"
-#include "src/models/store.h"
-#include "src/models/voices.h"
 
 enum { PROP_DEVICE_NAME = 1, PROP_STATS, PROP_CONFIG };
 
-static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS ("text/x-raw, format = (string) utf8"));
+/* subparse cannot make utf8 of WebVTT, so pango-markup comes first. */
+static GstStaticPadTemplate sink_template =
+    GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+        GST_STATIC_CAPS ("text/x-raw, format = (string) pango-markup; "
+                         "text/x-raw, format = (string) utf8; application/ssml+xml"));
 
 static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS ("audio/x-raw, format = (string) { F32LE, S16LE }, rate = (int) [ 1000, "
-                         "384000 ], channels = (int) 1, layout = (string) interleaved"));
+    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLTTS_CAPS));
 
 G_DEFINE_TYPE (GstCltts, gst_cltts, GST_TYPE_ELEMENT);
 GST_ELEMENT_REGISTER_DEFINE (cltts, "cltts", GST_RANK_NONE, GST_TYPE_CLTTS);
@@ -40,7 +37,7 @@ gst_cltts_dup_config (GstCltts *self)
 {
   CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
 
-  return gst_cltts_config_copy (self->config);
+  return gst_cltts_config_ref (self->config);
 }
 
 GstStructure *
@@ -55,100 +52,101 @@ gst_cltts_dup_stats (GstCltts *self)
   return stats;
 }
 
-static ClttsEngine *
-acquire_engine (GstCltts *self, const GstClttsConfig *config, GError **error)
+guint64
+gst_cltts_new_id (GstCltts *self)
 {
-  g_autofree gchar *device = gst_cltts_context_get (GST_ELEMENT (self), "device", config->device);
-  g_autofree gchar *group = gst_cltts_context_get (GST_ELEMENT (self), "group", NULL);
-  const ClttsModelFamily *family;
-  g_autofree gchar *path = cltts_store_resolve (config->model, &family, error);
-  guint64 scratch_limit =
-      config->scratch_limit < 0 ? CLTTS_SCRATCH_AUTOMATIC : (guint64) config->scratch_limit;
+  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
 
-  return path ? cltts_engine_acquire (
-                    &(ClttsEngineParams){
-                        { family, path, config->lora && *config->lora ? config->lora : NULL,
-                            config->weights },
-                        device, group, config->slots, scratch_limit, config->keep_alive },
-                    error)
-              : NULL;
+  return ++self->last_id;
 }
 
-static void
-announce_engine (GstCltts *self, const GstClttsConfig *config, ClttsEngine *engine)
+void
+gst_cltts_stop (GstCltts *self, GstFlowReturn flow)
 {
-  guint slots = cltts_engine_get_slots (engine);
+  g_autoptr (GstClttsTurn) turn = gst_cltts_inbox_stop (self->inbox, flow);
 
-  GST_INFO_OBJECT (self, "%s on %s, %u slots", config->model,
-      cltts_engine_get_device (engine)->info.name, slots);
+  gst_cltts_pacer_set_flushing (self->pacer, TRUE);
+  gst_cltts_queue_stop (self->queue);
+  gst_cltts_queue_drop_turn (self->queue, turn);
+}
+
+/* Under the source pad's stream lock. @flush_stop: (nullable) */
+static gboolean
+start (GstCltts *self, GstEvent *flush_stop)
+{
+  gst_cltts_reader_join (self->reader);
+  /* Of what the player had put back. */
+  gst_cltts_queue_stop (self->queue);
+  gst_cltts_pacer_set_flushing (self->pacer, FALSE);
+  gst_cltts_queue_start (self->queue);
+  gst_cltts_inbox_start (self->inbox);
+  return gst_cltts_reader_start (self->reader) && gst_cltts_player_start (self->player, flush_stop);
+}
+
+static guint64
+speak (GstCltts *self, const gchar *text)
+{
+  guint64 id = gst_cltts_new_id (self);
+
+  if (!text || !g_utf8_validate (text, -1, NULL))
+    gst_cltts_warn (GST_ELEMENT (self), "The text for \"speak\" is not UTF-8. Convert it.");
+  else if (!gst_cltts_inbox_offer (self->inbox,
+               &(GstClttsInput){
+                   .message = g_strdup (text), .id = id, .config = gst_cltts_dup_config (self) }))
+    gst_cltts_warn (GST_ELEMENT (self),
+        "\"speak\" was refused: the stream has ended, or hours of text are waiting.");
+  else
+    return id;
+  return 0;
+}
+
+static GstStructure *
+interrupt (GstCltts *self)
+{
+  g_autoptr (GstClttsTurn) turn = gst_cltts_inbox_interrupt (self->inbox);
+  GstClttsHeard heard;
+
+  gst_cltts_queue_drop_turn (self->queue, turn);
+  gst_cltts_inbox_resume (self->inbox);
+
   GST_OBJECT_LOCK (self);
-  g_free (self->stats.device);
-  self->stats.device = g_strdup (cltts_engine_get_device (engine)->info.name);
+  heard = self->heard;
   GST_OBJECT_UNLOCK (self);
+  return gst_structure_new ("cltts-interrupted", "id", G_TYPE_UINT64, heard.id, "offset",
+      G_TYPE_UINT64, heard.offset, NULL);
+}
 
-  if (config->slots != 0 && config->slots != slots) {
-    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
-        ("\"slots\" is %u, but the model already runs with %u. Its first user fixes the width; "
-         "give all the same, or separate them by context group.",
-            config->slots, slots),
-        (NULL));
+/* Returns: the minimum latency at our output */
+static GstClockTime
+update_latency (GstCltts *self)
+{
+  g_autoptr (GstClttsConfig) config = gst_cltts_dup_config (self);
+
+  return gst_cltts_pacer_update (self->pacer, self->sinkpad, config->latency * GST_MSECOND);
+}
+
+static GstFlowReturn
+sink_chain_list (GstPad *pad, GstObject *parent, GstBufferList *list)
+{
+  GstCltts *self = GST_CLTTS (parent);
+
+  if (gst_buffer_list_length (list) == 0) {
+    gst_buffer_list_unref (list);
+    return GST_FLOW_OK;
   }
-}
-
-static gchar *
-name_model (const GstClttsConfig *config)
-{
-  return g_strjoin ("\n", config->model, config->lora, NULL);
-}
-
-ClttsEngine *
-gst_cltts_dup_engine (GstCltts *self, const GstClttsConfig *config, GError **error)
-{
-  g_autofree gchar *model = name_model (config);
-  g_autoptr (ClttsEngine) old = NULL;
-  ClttsEngine *engine;
-  gboolean is_new;
-
-  g_mutex_lock (&self->engine_lock);
-  is_new = !self->engine || !g_str_equal (self->engine_model, model);
-  if (is_new) {
-    old = self->engine;
-    self->engine = acquire_engine (self, config, error);
-    g_free (self->engine_model);
-    self->engine_model = g_steal_pointer (&model);
-  }
-  engine = self->engine ? cltts_engine_ref (self->engine) : NULL;
-  g_mutex_unlock (&self->engine_lock);
-
-  if (engine && is_new)
-    announce_engine (self, config, engine);
-  return engine;
-}
-
-gboolean
-gst_cltts_narrate (GstCltts *self, ClttsNarrator *narrator, const GstClttsConfig *config,
-    const ClttsText *text, ClttsEmitFunc emit, gpointer user_data, GError **error)
-{
-  g_autoptr (GCancellable) cancellable = gst_cltts_queue_get_cancellable (self->queue);
-  g_autoptr (ClttsEngine) engine = gst_cltts_dup_engine (self, config, error);
-  g_autofree gchar *name = name_model (config);
-  g_auto (ClttsVoice) voice = { 0 };
-  ClttsSpeaker speaker = { engine, &config->settings, &voice, name,
-    gst_cltts_queue_get_stream (self->queue), cancellable, emit, user_data };
-
-  return engine &&
-      cltts_voices_resolve (
-          &voice, engine, &config->settings, gst_cltts_clip_read, cancellable, error) &&
-      cltts_narrator_say (narrator, &speaker, text, error);
+  /* A live source must not wait, so its text keeps the properties that it came under. */
+  return gst_cltts_inbox_push (self->inbox,
+      &(GstClttsInput){ list,
+          .config = gst_cltts_pacer_is_live (self->pacer) ? gst_cltts_dup_config (self) : NULL });
 }
 
 static GstFlowReturn
 sink_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
-  GstFlowReturn flow = gst_cltts_reader_push (GST_CLTTS (parent)->reader, buffer);
+  GstBufferList *list = gst_buffer_list_new_sized (1);
 
-  gst_buffer_unref (buffer);
-  return flow;
+  gst_buffer_list_add (list, buffer);
+  return sink_chain_list (pad, parent, list);
 }
 
 static gboolean
@@ -156,7 +154,7 @@ flush_start (GstCltts *self, GstEvent *event)
 {
   gboolean ok;
 
-  gst_cltts_queue_stop (self->queue, GST_FLOW_FLUSHING);
+  gst_cltts_stop (self, GST_FLOW_FLUSHING);
   ok = gst_pad_push_event (self->srcpad, event);
   gst_pad_pause_task (self->srcpad);
   return ok;
@@ -165,20 +163,17 @@ flush_start (GstCltts *self, GstEvent *event)
 static gboolean
 flush_stop (GstCltts *self, GstEvent *event)
 {
-  guint32 seqnum = gst_event_get_seqnum (event);
+  g_autoptr (GstEvent) own = gst_event_ref (event);
   gboolean ok;
 
   /* A flush may stop without having started, and the task must be at rest. */
-  gst_cltts_queue_stop (self->queue, GST_FLOW_FLUSHING);
+  gst_cltts_stop (self, GST_FLOW_FLUSHING);
   gst_pad_pause_task (self->srcpad);
-  gst_cltts_reader_flush (self->reader);
   ok = gst_pad_push_event (self->srcpad, event);
 
   GST_PAD_STREAM_LOCK (self->srcpad);
-  if (gst_pad_is_active (self->srcpad) && self->player) {
-    gst_cltts_queue_start (self->queue);
-    gst_cltts_player_start (self->player, seqnum);
-  }
+  if (gst_pad_is_active (self->srcpad))
+    start (self, own);
   GST_PAD_STREAM_UNLOCK (self->srcpad);
   return ok;
 }
@@ -188,27 +183,17 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstCltts *self = GST_CLTTS (parent);
 
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_FLUSH_START:
-      return flush_start (self, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
-    case GST_EVENT_FLUSH_STOP:
-      return flush_stop (self, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
-    case GST_EVENT_CAPS:
-    case GST_EVENT_SEGMENT:
-    case GST_EVENT_GAP:
-      /* These describe the text. The player sends its own for the audio. */
-      gst_event_unref (event);
-      return GST_FLOW_OK;
-    case GST_EVENT_STREAM_START:
-    case GST_EVENT_SEGMENT_DONE:
-    case GST_EVENT_EOS:
-      gst_cltts_reader_finish (self->reader);
-      break;
-    default:
-      if (!GST_EVENT_IS_SERIALIZED (event))
-        return gst_pad_event_default (pad, parent, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
-  }
-  return gst_cltts_queue_push (self->queue, &(GstClttsItem){ .event = event });
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START)
+    return flush_start (self, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    return flush_stop (self, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  if (!GST_EVENT_IS_SERIALIZED (event))
+    return gst_pad_event_default (pad, parent, event) ? GST_FLOW_OK : GST_FLOW_ERROR;
+
+  /* Upstream may have been linked only now. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+    update_latency (self);
+  return gst_cltts_inbox_push (self->inbox, &(GstClttsInput){ .event = event });
 }
 
 static gboolean
@@ -222,13 +207,56 @@ sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return gst_pad_query_default (pad, parent, query);
 }
 
+/* Times in the text are those of the audio. Its bytes mean nothing downstream. */
+static gboolean
+has_timed_input (GstCltts *self)
+{
+  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (self->sinkpad, GST_EVENT_SEGMENT, 0);
+  const GstSegment *segment = NULL;
+
+  if (event)
+    gst_event_parse_segment (event, &segment);
+  return !segment || segment->format == GST_FORMAT_TIME;
+}
+
+static gboolean
+src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstCltts *self = GST_CLTTS (parent);
+  GstClockTime latency;
+  GstFormat format;
+  gdouble rate;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_LATENCY) {
+    gst_event_parse_latency (event, &latency);
+    gst_cltts_pacer_set_sink_latency (self->pacer, latency);
+    gst_pad_event_default (pad, parent, event);
+    return TRUE;
+  }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK) {
+    gst_event_parse_seek (event, &rate, &format, NULL, NULL, NULL, NULL, NULL);
+    if (format != GST_FORMAT_TIME || rate < 0 || !has_timed_input (self)) {
+      gst_event_unref (event);
+      return FALSE;
+    }
+  }
+  return gst_pad_event_default (pad, parent, event);
+}
+
 static gboolean
 src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstCltts *self = GST_CLTTS (parent);
+  GstClockTime latency;
   GstFormat format;
 
   switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_LATENCY:
+      /* No maximum: a live appsrc has one of 0, which no mixer could meet. */
+      latency = update_latency (self);
+      gst_query_set_latency (
+          query, gst_cltts_pacer_is_live (self->pacer), latency, GST_CLOCK_TIME_NONE);
+      return TRUE;
     case GST_QUERY_POSITION:
       gst_query_parse_position (query, &format, NULL);
       GST_OBJECT_LOCK (self);
@@ -238,9 +266,14 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
       return format == GST_FORMAT_TIME;
     case GST_QUERY_SEEKING:
       gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
-      gst_query_set_seeking (query, format, FALSE, 0, -1);
+      if (format != GST_FORMAT_TIME || !has_timed_input (self) ||
+          !gst_pad_peer_query (self->sinkpad, query))
+        gst_query_set_seeking (query, format, FALSE, 0, -1);
       return TRUE;
     case GST_QUERY_DURATION:
+      gst_query_parse_duration (query, &format, NULL);
+      return format == GST_FORMAT_TIME && has_timed_input (self) &&
+          gst_pad_peer_query (self->sinkpad, query);
     case GST_QUERY_CONVERT:
     case GST_QUERY_SCHEDULING:
       /* Upstream would answer for the text. */
@@ -255,15 +288,22 @@ static gboolean
 src_activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
   GstCltts *self = GST_CLTTS (parent);
+  gboolean ok = mode == GST_PAD_MODE_PUSH;
 
-  if (mode != GST_PAD_MODE_PUSH)
-    return FALSE;
-  if (active) {
-    gst_cltts_queue_start (self->queue);
-    return gst_cltts_player_start (self->player, gst_util_seqnum_next ());
+  if (ok && !active) {
+    gst_cltts_stop (self, GST_FLOW_FLUSHING);
+    ok = gst_pad_stop_task (pad);
   }
-  gst_cltts_queue_stop (self->queue, GST_FLOW_FLUSHING);
-  return gst_pad_stop_task (pad);
+  GST_PAD_STREAM_LOCK (pad);
+  if (ok && active) {
+    ok = start (self, NULL);
+  } else if (ok) {
+    /* A flush may have started it again meanwhile. */
+    gst_cltts_stop (self, GST_FLOW_FLUSHING);
+    gst_cltts_reader_join (self->reader);
+  }
+  GST_PAD_STREAM_UNLOCK (pad);
+  return ok;
 }
 
 /* Only while the pads are inactive. */
@@ -272,7 +312,6 @@ reset (GstCltts *self)
 {
   g_clear_pointer (&self->reader, gst_cltts_reader_free);
   g_clear_pointer (&self->player, gst_cltts_player_free);
-  g_clear_pointer (&self->engine, cltts_engine_release);
   self->reader = gst_cltts_reader_new (self);
   self->player = gst_cltts_player_new (self);
 }
@@ -287,8 +326,13 @@ change_state (GstElement *element, GstStateChange transition)
     gst_cltts_context_request (element, self->srcpad, self->sinkpad);
     GST_OBJECT_LOCK (self);
     self->stats = (GstClttsStats){ .device = self->stats.device };
+    self->heard = (GstClttsHeard){ 0 };
     GST_OBJECT_UNLOCK (self);
+    gst_cltts_pacer_set_sink_latency (self->pacer, 0);
+    update_latency (self);
   }
+  gst_cltts_pacer_set_playing (
+      self->pacer, GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PLAYING);
   result = GST_ELEMENT_CLASS (gst_cltts_parent_class)->change_state (element, transition);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
     reset (self);
@@ -298,9 +342,18 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (object));
+  GstCltts *self = GST_CLTTS (object);
+  g_autoptr (GstClttsConfig) old = NULL;
+  gboolean latency_changed;
 
-  gst_cltts_config_set (GST_CLTTS (object)->config, id - PROP_CONFIG, value);
+  GST_OBJECT_LOCK (self);
+  old = self->config;
+  self->config = gst_cltts_config_with (old, id - PROP_CONFIG, value);
+  latency_changed = self->config->latency != old->latency;
+  GST_OBJECT_UNLOCK (self);
+
+  if (latency_changed)
+    gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
 }
 
 static void
@@ -328,12 +381,50 @@ finalize (GObject *object)
   gst_cltts_reader_free (self->reader);
   gst_cltts_player_free (self->player);
   gst_cltts_queue_free (self->queue);
-  gst_cltts_config_free (self->config);
-  g_clear_pointer (&self->engine, cltts_engine_release);
-  g_free (self->engine_model);
+  gst_cltts_inbox_free (self->inbox);
+  gst_cltts_pacer_free (self->pacer);
+  gst_cltts_config_unref (self->config);
   g_free (self->stats.device);
-  g_mutex_clear (&self->engine_lock);
+
   G_OBJECT_CLASS (gst_cltts_parent_class)->finalize (object);
+}
+
+void
+gst_cltts_install_interface (
+    GObjectClass *klass, guint first_id, GCallback on_speak, GCallback on_interrupt)
+{
+  const GSignalFlags flags = G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION;
+  guint shift = first_id - PROP_DEVICE_NAME;
+
+  gst_cltts_config_install (klass, shift + PROP_CONFIG);
+  g_object_class_install_property (klass, shift + PROP_DEVICE_NAME,
+      g_param_spec_string ("device-name", "Device name",
+          "The OpenCL device in use, once it is open", NULL,
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (klass, shift + PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "Diagnostic counters of the process and of this element", GST_TYPE_STRUCTURE,
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+
+  /**
+   * GstCltts::speak:
+   * @text: a whole message, in plain text
+   *
+   * Queues @text after all that is waiting. It never blocks.
+   *
+   * Returns: the id in the bus messages about it, or 0 if it was refused
+   */
+  g_signal_new_class_handler ("speak", G_TYPE_FROM_CLASS (klass), flags, on_speak, NULL, NULL, NULL,
+      G_TYPE_UINT64, 1, G_TYPE_STRING);
+  /**
+   * GstCltts::interrupt:
+   *
+   * Fades the speech out and drops all that is queued. It sends no flush.
+   *
+   * Returns: (transfer full): the `id` and the character `offset` reached
+   */
+  g_signal_new_class_handler ("interrupt", G_TYPE_FROM_CLASS (klass), flags, on_interrupt, NULL,
+      NULL, NULL, GST_TYPE_STRUCTURE, 0);
 }
 
 static void
@@ -347,15 +438,8 @@ gst_cltts_class_init (GstClttsClass *klass)
   object_class->finalize = finalize;
   element_class->change_state = change_state;
 
-  gst_cltts_config_install (object_class, PROP_CONFIG);
-  g_object_class_install_property (object_class, PROP_DEVICE_NAME,
-      g_param_spec_string ("device-name", "Device name",
-          "The OpenCL device in use, once it is open", NULL,
-          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
-  g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", "Statistics",
-          "Diagnostic counters of the process and of this element", GST_TYPE_STRUCTURE,
-          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  gst_cltts_install_interface (
+      object_class, PROP_DEVICE_NAME, G_CALLBACK (speak), G_CALLBACK (interrupt));
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
@@ -369,17 +453,20 @@ gst_cltts_init (GstCltts *self)
 {
   self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
   gst_pad_set_chain_function (self->sinkpad, sink_chain);
+  gst_pad_set_chain_list_function (self->sinkpad, sink_chain_list);
   gst_pad_set_event_full_function (self->sinkpad, sink_event);
   gst_pad_set_query_function (self->sinkpad, sink_query);
   GST_PAD_SET_ACCEPT_INTERSECT (self->sinkpad);
   gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
 
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
+  gst_pad_set_event_function (self->srcpad, src_event);
   gst_pad_set_query_function (self->srcpad, src_query);
   gst_pad_set_activatemode_function (self->srcpad, src_activate_mode);
   gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
 
-  g_mutex_init (&self->engine_lock);
+  self->inbox = gst_cltts_inbox_new ();
+  self->pacer = gst_cltts_pacer_new (GST_ELEMENT (self));
   self->config = gst_cltts_config_new ();
   self->queue = gst_cltts_queue_new ();
   reset (self);

@@ -10,6 +10,7 @@
 #define MAX_PAUSE 600000
 #define MAX_STEPS 200
 #define MAX_TAKES 100
+#define MAX_COMPRESSION 10
 
 static const GEnumValue clone_modes[] = {
   { CLTTS_CLONE_AUTO, "The best that the model and the transcript allow", "auto" },
@@ -22,6 +23,28 @@ static const GEnumValue clone_modes[] = {
 static const GEnumValue precisions[] = {
   { CLTTS_PRECISION_AUTO, "As the checkpoint holds them", "auto" },
   { CLTTS_PRECISION_F32, "32-bit floats", "f32" },
+  { 0 },
+};
+
+static const GEnumValue input_modes[] = {
+  { GST_CLTTS_INPUT_STREAM, "Pieces of one text", "stream" },
+  { GST_CLTTS_INPUT_MESSAGE, "Whole messages", "message" },
+  { 0 },
+};
+
+static const GEnumValue low_latencies[] = {
+  { GST_CLTTS_LOW_LATENCY_AUTO, "On behind a live source", "auto" },
+  { GST_CLTTS_LOW_LATENCY_ON, "Speak the first clause at once, and the rest after a timeout",
+      "on" },
+  { GST_CLTTS_LOW_LATENCY_OFF, "Speak whole sentences", "off" },
+  { 0 },
+};
+
+static const GEnumValue overflows[] = {
+  { GST_CLTTS_OVERFLOW_CLIP, "Cut it off", "clip" },
+  { GST_CLTTS_OVERFLOW_OVERLAP, "Mix it with the next cue", "overlap" },
+  { GST_CLTTS_OVERFLOW_SHIFT, "Start the next cue later", "shift" },
+  { GST_CLTTS_OVERFLOW_COMPRESS, "Speed it up, and past the maximum shift", "compress" },
   { 0 },
 };
 
@@ -41,7 +64,7 @@ get_enum (const gchar *name, const GEnumValue *values)
   return g_type_from_name (name) ? g_type_from_name (name) : g_enum_register_static (name, values);
 }
 
-guint
+void
 gst_cltts_config_install (GObjectClass *klass, guint first_id)
 {
   const Property all[] = {
@@ -66,9 +89,18 @@ gst_cltts_config_install (GObjectClass *klass, guint first_id)
         g_param_spec_string ("style", "Style",
             "A description of the voice or its manner, for VoxCPM2", NULL, PLAYING) },
     { FIELD (lora), g_param_spec_string ("lora", "LoRA", "A VoxCPM LoRA folder", NULL, PLAYING) },
+    { FIELD (speaker_map),
+        g_param_spec_boxed ("speaker-map", "Speaker map",
+            "For each speaker's name, a voice, a model, or model#voice", GST_TYPE_STRUCTURE,
+            PLAYING) },
+    { FIELD (settings.language),
+        g_param_spec_string ("language-code", "Language code",
+            "The text's language, such as en-GB, if it is not the voice's", NULL, PLAYING) },
+    { FIELD (lexicon),
+        g_param_spec_string ("lexicon", "Lexicon", "A file of pronunciations", NULL, PLAYING) },
     { FIELD (settings.normalize),
         g_param_spec_boolean ("normalize", "Normalize",
-            "Whether to mend text that the model would misread", TRUE, PLAYING) },
+            "Whether to spell out numbers, drop Markdown and the like", TRUE, PLAYING) },
     { FIELD (settings.steps),
         g_param_spec_uint (
             "steps", "Steps", "The steps of VoxCPM's solver", 1, MAX_STEPS, 10, PLAYING) },
@@ -101,6 +133,31 @@ gst_cltts_config_install (GObjectClass *klass, guint first_id)
     { FIELD (paragraph_pause),
         g_param_spec_uint ("paragraph-pause", "Paragraph pause",
             "The silence between paragraphs, in ms", 0, MAX_PAUSE, 600, PLAYING) },
+    { FIELD (input_mode),
+        g_param_spec_enum ("input-mode", "Input mode", "What untimed buffers are",
+            get_enum ("GstClttsInputMode", input_modes), GST_CLTTS_INPUT_STREAM, PLAYING) },
+    { FIELD (low_latency),
+        g_param_spec_enum ("low-latency", "Low latency", "When to speak a stream's text",
+            get_enum ("GstClttsLowLatency", low_latencies), GST_CLTTS_LOW_LATENCY_AUTO, PLAYING) },
+    { FIELD (turn_timeout),
+        g_param_spec_uint ("turn-timeout", "Turn timeout",
+            "With low latency, how long unfinished text waits for more, in ms", 0, G_MAXUINT, 500,
+            PLAYING) },
+    { FIELD (overflow),
+        g_param_spec_enum ("overflow", "Overflow",
+            "What to do with speech that is longer than its cue",
+            get_enum ("GstClttsOverflow", overflows), GST_CLTTS_OVERFLOW_COMPRESS, PLAYING) },
+    { FIELD (max_overflow),
+        g_param_spec_uint ("max-overflow", "Maximum overflow",
+            "How far speech may run past its cue before it is clipped or compressed, in ms", 0,
+            G_MAXUINT, 0, PLAYING) },
+    { FIELD (max_compression),
+        g_param_spec_double ("max-compression", "Maximum compression",
+            "How much faster speech may be made to fit its cue", 1, MAX_COMPRESSION, 1.5,
+            PLAYING) },
+    { FIELD (latency),
+        g_param_spec_uint ("latency", "Latency",
+            "The time that a live cue has to become speech, in ms", 0, G_MAXUINT, 200, PLAYING) },
     { FIELD (settings.priority),
         g_param_spec_int ("priority", "Priority",
             "Streams with a higher one are admitted to the batch first", G_MININT, G_MAXINT, 0,
@@ -129,19 +186,21 @@ gst_cltts_config_install (GObjectClass *klass, guint first_id)
     n_properties = G_N_ELEMENTS (all);
     g_once_init_leave (&properties, g_memdup2 (all, sizeof (all)));
   }
-  return first_id + G_N_ELEMENTS (all);
 }
 
-void
-gst_cltts_config_set (GstClttsConfig *self, guint index, const GValue *value)
+/* Only on a field that is still zero. */
+static void
+set_field (GstClttsConfig *self, guint index, const GValue *value)
 {
   gpointer field = G_STRUCT_MEMBER_P (self, properties[index].offset);
   const GValue *fallback = g_param_spec_get_default_value (properties[index].pspec);
 
   switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
     case G_TYPE_STRING:
-      g_free (*(gchar **) field);
       *(gchar **) field = g_value_dup_string (g_value_get_string (value) ? value : fallback);
+      break;
+    case G_TYPE_BOXED:
+      *(GstStructure **) field = g_value_dup_boxed (value);
       break;
     case G_TYPE_DOUBLE:
       *(gdouble *) field = g_value_get_double (value);
@@ -172,6 +231,9 @@ gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value)
     case G_TYPE_STRING:
       g_value_set_string (value, *(gchar *const *) field);
       break;
+    case G_TYPE_BOXED:
+      g_value_set_boxed (value, *(GstStructure *const *) field);
+      break;
     case G_TYPE_DOUBLE:
       g_value_set_double (value, *(const gdouble *) field);
       break;
@@ -195,33 +257,47 @@ gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value)
 GstClttsConfig *
 gst_cltts_config_new (void)
 {
-  GstClttsConfig *self = g_new0 (GstClttsConfig, 1);
+  GstClttsConfig *self = g_atomic_rc_box_new0 (GstClttsConfig);
 
   for (guint i = 0; i < n_properties; i++)
-    gst_cltts_config_set (self, i, g_param_spec_get_default_value (properties[i].pspec));
+    set_field (self, i, g_param_spec_get_default_value (properties[i].pspec));
   return self;
 }
 
 GstClttsConfig *
-gst_cltts_config_copy (const GstClttsConfig *self)
+gst_cltts_config_with (const GstClttsConfig *self, guint index, const GValue *value)
 {
-  GstClttsConfig *copy = g_new0 (GstClttsConfig, 1);
+  GstClttsConfig *changed = g_atomic_rc_box_new0 (GstClttsConfig);
 
   for (guint i = 0; i < n_properties; i++) {
-    g_auto (GValue) value = G_VALUE_INIT;
+    g_auto (GValue) old = G_VALUE_INIT;
 
-    gst_cltts_config_get (self, i, g_value_init (&value, properties[i].pspec->value_type));
-    gst_cltts_config_set (copy, i, &value);
+    gst_cltts_config_get (self, i, g_value_init (&old, properties[i].pspec->value_type));
+    set_field (changed, i, i == index ? value : &old);
   }
-  return copy;
+  return changed;
 }
 
-void
-gst_cltts_config_free (GstClttsConfig *self)
+GstClttsConfig *
+gst_cltts_config_ref (GstClttsConfig *self)
 {
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+config_clear (gpointer data)
+{
+  GstClttsConfig *self = data;
+
   for (guint i = 0; i < n_properties; i++) {
     if (properties[i].pspec->value_type == G_TYPE_STRING)
       g_free (G_STRUCT_MEMBER (gchar *, self, properties[i].offset));
   }
-  g_free (self);
+  gst_clear_structure (&self->speaker_map);
+}
+
+void
+gst_cltts_config_unref (GstClttsConfig *self)
+{
+  g_atomic_rc_box_release_full (self, config_clear);
 }

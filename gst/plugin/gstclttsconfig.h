@@ -1,33 +1,59 @@
-/* The writable properties of the speaking elements, as one value. */
+/* The writable properties of the speaking elements, as one value that never
+ * changes: setting a property makes another. */
 #pragma once
 
 #include <gst/gst.h>
 
 #include "src/engine/model.h"
 
+typedef enum { GST_CLTTS_INPUT_STREAM, GST_CLTTS_INPUT_MESSAGE } GstClttsInputMode;
+
+typedef enum {
+  GST_CLTTS_LOW_LATENCY_AUTO,
+  GST_CLTTS_LOW_LATENCY_ON,
+  GST_CLTTS_LOW_LATENCY_OFF,
+} GstClttsLowLatency;
+
+typedef enum {
+  GST_CLTTS_OVERFLOW_CLIP,
+  GST_CLTTS_OVERFLOW_OVERLAP,
+  GST_CLTTS_OVERFLOW_SHIFT,
+  GST_CLTTS_OVERFLOW_COMPRESS,
+} GstClttsOverflow;
+
 typedef struct {
   ClttsSettings settings;
   gchar *model;
   gchar *lora;
   ClttsPrecision weights;
+  GstStructure *speaker_map;
   gchar *encoding;
+  gchar *lexicon;
   guint sentence_pause;
   guint paragraph_pause;
+  GstClttsInputMode input_mode;
+  GstClttsLowLatency low_latency;
+  guint turn_timeout;
+  GstClttsOverflow overflow;
+  guint max_overflow;
+  gdouble max_compression;
+  guint latency;
   gchar *device;
   guint slots;
   gint64 scratch_limit;
   guint keep_alive;
 } GstClttsConfig;
 
-/* Installs them with the ids from @first_id on. Returns: the next free id */
-guint gst_cltts_config_install (GObjectClass *klass, guint first_id);
+/* Installs them with the ids from @first_id on. */
+void gst_cltts_config_install (GObjectClass *klass, guint first_id);
 
 GstClttsConfig *gst_cltts_config_new (void);
-GstClttsConfig *gst_cltts_config_copy (const GstClttsConfig *self);
-void gst_cltts_config_free (GstClttsConfig *self);
+GstClttsConfig *gst_cltts_config_ref (GstClttsConfig *self);
+void gst_cltts_config_unref (GstClttsConfig *self);
 
-/* @index: a property's id, less the first */
-void gst_cltts_config_set (GstClttsConfig *self, guint index, const GValue *value);
+/* @index: a property's id, less the first. Returns: (transfer full) */
+GstClttsConfig *gst_cltts_config_with (
+    const GstClttsConfig *self, guint index, const GValue *value);
 void gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsConfig, gst_cltts_config_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsConfig, gst_cltts_config_unref)

@@ -42,6 +42,18 @@ gst_cltts_post_error (GstElement *element, GstMessageType type, const GError *er
 }
 
 void
+gst_cltts_warn (GstElement *element, const gchar *format, ...)
+{
+  g_autoptr (GError) warning = NULL;
+  va_list args;
+
+  va_start (args, format);
+  warning = g_error_new_valist (CLTTS_ERROR, CLTTS_ERROR_UTTERANCE, format, args);
+  va_end (args);
+  gst_cltts_post_error (element, GST_MESSAGE_WARNING, warning);
+}
+
+void
 gst_cltts_post_progress (GstElement *element, GstProgressType type, gdouble fraction)
 {
   static const gchar *const texts[] = {

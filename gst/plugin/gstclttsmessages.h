@@ -7,6 +7,8 @@
  * @type: GST_MESSAGE_ERROR or GST_MESSAGE_WARNING */
 void gst_cltts_post_error (GstElement *element, GstMessageType type, const GError *error);
 
+void gst_cltts_warn (GstElement *element, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
+
 void gst_cltts_post_progress (GstElement *element, GstProgressType type, gdouble fraction);
 
 /* @structure: (transfer full) */

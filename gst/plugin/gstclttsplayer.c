@@ -1,25 +1,15 @@
-#include "gst/plugin/gstclttsplayer.h"
-
 #include "gst/plugin/gstclttsmessages.h"
-#include "gst/plugin/gstclttsresampler.h"
-#include "gst/plugin/gstclttstimeline.h"
+#include "gst/plugin/gstclttsplayer-private.h"
 #include "src/error.h"
 
 /* gst-launch-1.0 1.22 never quits after an error that comes before its main loop runs. */
 #define ERROR_GRACE (200 * G_TIME_SPAN_MILLISECOND)
-
-struct _GstClttsPlayer {
-  GstCltts *element;
-  guint model_rate; /* 0 until the first model is loaded */
-  gint64 loaded_at;
-  gint64 busy_since; /* when there first was text and a loaded model */
-
-  /* Since the last start. */
-  gint64 started_at;
-  guint32 seqnum;
-  GstClttsTimeline *timeline;
-  gboolean has_spoken;
-};
+/* It doubles whenever speech runs dry, so a model that is slower than real time
+ * soon speaks whole sentences with pauses between, and does not stutter. */
+#define MIN_CUSHION (200 * G_TIME_SPAN_MILLISECOND)
+#define MAX_CUSHION (60 * G_TIME_SPAN_SECOND)
+/* How long a demuxer has to send a cue that overlaps the last. */
+#define OVERLAP_PATIENCE (20 * G_TIME_SPAN_MILLISECOND)
 
 GstClttsPlayer *
 gst_cltts_player_new (GstCltts *element)
@@ -33,288 +23,371 @@ gst_cltts_player_new (GstCltts *element)
 void
 gst_cltts_player_free (GstClttsPlayer *self)
 {
-  g_clear_pointer (&self->timeline, gst_cltts_timeline_free);
+  g_clear_pointer (&self->next, gst_cltts_item_free);
+  g_clear_pointer (&self->output, gst_cltts_output_free);
   g_free (self);
+}
+
+gboolean
+gst_cltts_player_is_live (const GstClttsPlayer *self)
+{
+  return self->model_rate && gst_cltts_pacer_is_live (self->element->pacer);
+}
+
+const GstClttsTimeline *
+gst_cltts_player_get_timeline (const GstClttsPlayer *self)
+{
+  return gst_cltts_output_get_timeline (self->output);
+}
+
+static guint64
+get_position (const GstClttsPlayer *self)
+{
+  return gst_cltts_timeline_get_position (gst_cltts_player_get_timeline (self));
+}
+
+static guint64
+to_position (const GstClttsPlayer *self, GstClockTime time)
+{
+  return gst_cltts_timeline_to_position (gst_cltts_player_get_timeline (self), time);
+}
+
+static guint64
+to_samples (const GstClttsPlayer *self, GstClockTime duration)
+{
+  return gst_util_uint64_scale_round (
+      duration, gst_cltts_timeline_get_rate (gst_cltts_player_get_timeline (self)), GST_SECOND);
 }
 
 static GstFlowReturn
 report (GstClttsPlayer *self, const GError *error)
 {
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ||
-      gst_cltts_queue_sleep (self->element->queue, self->started_at + ERROR_GRACE) != GST_FLOW_OK)
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return GST_CLTTS_FLOW_INTERRUPTED;
+  /* All that came before it is heard. */
+  if (gst_cltts_player_get_timeline (self))
+    gst_cltts_output_drain (self->output);
+  if (!gst_cltts_queue_sleep (self->element->queue, self->started_at + ERROR_GRACE))
     return GST_FLOW_FLUSHING;
   gst_cltts_post_error (GST_ELEMENT (self->element), GST_MESSAGE_ERROR, error);
   return GST_FLOW_ERROR;
 }
 
-static gboolean
-wait_for_model (GstClttsPlayer *self, ClttsEngine *engine, GError **error)
-{
-  GstElement *element = GST_ELEMENT (self->element);
-  g_autoptr (GCancellable) cancellable = NULL;
-  gdouble progress = 0;
-
-  if (cltts_engine_is_loaded (engine))
-    return TRUE;
-
-  cancellable = gst_cltts_queue_get_cancellable (self->element->queue);
-  gst_cltts_post_progress (element, GST_PROGRESS_TYPE_START, 0);
-  while (progress < 1) {
-    if (!cltts_engine_wait (engine, &progress, cancellable, error)) {
-      gst_cltts_post_progress (element,
-          g_cancellable_is_cancelled (cancellable) ? GST_PROGRESS_TYPE_CANCELED
-                                                   : GST_PROGRESS_TYPE_ERROR,
-          progress);
-      return FALSE;
-    }
-    gst_cltts_post_progress (
-        element, progress < 1 ? GST_PROGRESS_TYPE_CONTINUE : GST_PROGRESS_TYPE_COMPLETE, progress);
-  }
-  self->loaded_at = g_get_monotonic_time ();
-  return TRUE;
-}
-
-/* Before any text, so that a wrong model or voice is reported at once. */
-static GstFlowReturn
-load_first_model (GstClttsPlayer *self)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstClttsConfig) config = gst_cltts_dup_config (self->element);
-  g_autoptr (ClttsEngine) engine = gst_cltts_dup_engine (self->element, config, &error);
-  g_autoptr (ClttsNarrator) narrator = cltts_narrator_new ();
-
-  if (!engine || !wait_for_model (self, engine, &error) ||
-      !gst_cltts_narrate (self->element, narrator, config, &(ClttsText){ 0 }, NULL, NULL, &error))
-    return report (self, error);
-  self->model_rate = cltts_engine_get_model (engine)->sample_rate;
-  return GST_FLOW_OK;
-}
-
-static GstCaps *
-choose_caps (GstPad *pad, guint rate)
-{
-  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
-  g_autoptr (GstCaps) allowed = gst_pad_peer_query_caps (pad, template);
-  g_autoptr (GstCaps) current = gst_pad_get_current_caps (pad);
-  g_autoptr (GstCaps) native =
-      gst_caps_new_simple ("audio/x-raw", "rate", G_TYPE_INT, (gint) rate, NULL);
-  GstCaps *caps;
-
-  if (current && gst_caps_can_intersect (current, allowed))
-    return g_steal_pointer (&current);
-  if (gst_caps_is_empty (allowed))
-    return NULL;
-
-  caps = gst_caps_can_intersect (allowed, native)
-      ? gst_caps_intersect_full (allowed, native, GST_CAPS_INTERSECT_FIRST)
-      : gst_caps_copy (allowed);
-  caps = gst_caps_make_writable (gst_caps_truncate (caps));
-  gst_structure_fixate_field_nearest_int (gst_caps_get_structure (caps, 0), "rate", (gint) rate);
-  return gst_caps_fixate (caps);
-}
-
-static void
-ensure_stream_start (GstClttsPlayer *self)
-{
-  GstPad *pad = self->element->srcpad;
-  g_autofree gchar *id = gst_pad_get_stream_id (pad);
-
-  if (!id) {
-    id = gst_pad_create_stream_id (pad, GST_ELEMENT (self->element), NULL);
-    gst_pad_push_event (pad, gst_event_new_stream_start (id));
-  }
-}
-
-static GstClockTime
-get_time (const GstClttsPlayer *self)
-{
-  return self->timeline ? gst_cltts_timeline_to_time (
-                              self->timeline, gst_cltts_timeline_get_position (self->timeline))
-                        : 0;
-}
-
-/* Sources of text often have no caps and no time, so we make both. */
 static GstFlowReturn
 negotiate (GstClttsPlayer *self)
 {
-  GstPad *pad = self->element->srcpad;
-  g_autoptr (GstCaps) current = gst_pad_get_current_caps (pad);
-  g_autoptr (GstCaps) caps = NULL;
-  GstClockTime origin = get_time (self);
-  GstAudioInfo info;
+  GstFlowReturn flow = gst_cltts_output_negotiate (self->output, self->model_rate);
 
-  if (!gst_pad_check_reconfigure (pad) && self->timeline)
-    return GST_FLOW_OK;
-  caps = choose_caps (pad, self->model_rate);
-  if (!caps || !gst_audio_info_from_caps (&info, caps))
-    return GST_PAD_IS_FLUSHING (pad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-  if (caps == current && self->timeline)
-    return GST_FLOW_OK;
-
-  ensure_stream_start (self);
-  gst_pad_push_event (pad, gst_event_new_caps (caps));
-  if (!self->timeline) {
-    GstSegment segment;
-    GstEvent *event;
-
-    gst_segment_init (&segment, GST_FORMAT_TIME);
-    event = gst_event_new_segment (&segment);
-    gst_event_set_seqnum (event, self->seqnum);
-    gst_pad_push_event (pad, event);
-  }
-  g_clear_pointer (&self->timeline, gst_cltts_timeline_free);
-  self->timeline = gst_cltts_timeline_new (&info, origin);
-  return GST_FLOW_OK;
+  return flow == GST_FLOW_OK ? gst_cltts_output_catch_up (self->output) : flow;
 }
 
-static void
-count (GstClttsPlayer *self, GstBuffer *buffer)
-{
-  GstClttsStats *stats = &self->element->stats;
-
-  GST_OBJECT_LOCK (self->element);
-  stats->last_audio_time = (g_get_monotonic_time () - self->busy_since) * GST_USECOND;
-  if (stats->audio_time == 0)
-    stats->first_audio_time = stats->last_audio_time;
-  stats->audio_time += GST_BUFFER_DURATION (buffer);
-  stats->position = GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer);
-  GST_OBJECT_UNLOCK (self->element);
-}
-
+/* Adds to @flow whether the turn that is playing was cancelled. */
 static GstFlowReturn
-push_until (GstClttsPlayer *self, guint64 position)
+check_turn (GstClttsPlayer *self, GstFlowReturn flow)
+{
+  const GstClttsTurn *turn = gst_cltts_output_get_turn (self->output);
+
+  return flow == GST_FLOW_OK && (!turn || gst_cltts_turn_is_cancelled (turn))
+      ? GST_CLTTS_FLOW_INTERRUPTED
+      : flow;
+}
+
+GstFlowReturn
+gst_cltts_player_begin (GstClttsPlayer *self, const GstClttsItem *item)
+{
+  GstFlowReturn flow = negotiate (self);
+
+  if (flow != GST_FLOW_OK)
+    return flow;
+  if (gst_cltts_output_get_turn (self->output) != item->turn) {
+    self->has_spoken = FALSE;
+    self->last_cue_start = self->cues_end = 0;
+  }
+  gst_cltts_output_set_turn (self->output, item->turn);
+  return check_turn (self, flow);
+}
+
+GstFlowReturn
+gst_cltts_player_advance (GstClttsPlayer *self, guint64 position)
+{
+  return check_turn (self, gst_cltts_output_push_until (self->output, position));
+}
+
+GstFlowReturn
+gst_cltts_player_peek (GstClttsPlayer *self, GTimeSpan patience, GstClttsTurn *turn)
 {
   GstFlowReturn flow = GST_FLOW_OK;
-  GstBuffer *buffer;
 
-  while (flow == GST_FLOW_OK && (buffer = gst_cltts_timeline_pull (self->timeline, position))) {
-    count (self, buffer);
-    flow = gst_pad_push (self->element->srcpad, buffer);
+  while (flow == GST_FLOW_OK && !self->next) {
+    gboolean live = gst_cltts_player_is_live (self);
+    gboolean was_idle = gst_cltts_inbox_is_idle (self->element->inbox);
+    gint64 until = patience == GST_CLTTS_FOREVER ? patience : g_get_monotonic_time () + patience;
+
+    if (!gst_cltts_queue_pop (self->element->queue, live ? 0 : until, turn, &self->next))
+      return GST_FLOW_FLUSHING;
+    if (gst_cltts_turn_is_cancelled (turn))
+      return GST_CLTTS_FLOW_INTERRUPTED;
+    if (self->next || (was_idle && patience != GST_CLTTS_FOREVER))
+      break;
+    if (live)
+      flow = gst_cltts_output_step (self->output, G_MAXUINT64);
   }
   return flow;
 }
 
-/* Pushes @first, then the rest of the utterance as it is made. */
 static GstFlowReturn
-push_speech (GstClttsPlayer *self, ClttsUtterance *utterance, GBytes *first, GError **error)
+wait_for_model (GstClttsPlayer *self, ClttsEngine *engine)
 {
-  g_autoptr (GstClttsResampler) resampler =
-      gst_cltts_resampler_new (cltts_engine_get_model (utterance->engine)->sample_rate,
-          gst_cltts_timeline_get_rate (self->timeline));
-  g_autoptr (GBytes) audio = g_bytes_ref (first);
-
-  for (;;) {
-    g_autoptr (GBytes) samples = gst_cltts_resampler_process (resampler, audio);
-    GstFlowReturn flow = push_until (self,
-        gst_cltts_timeline_place (
-            self->timeline, gst_cltts_timeline_get_position (self->timeline), samples));
-
-    if (flow != GST_FLOW_OK || !audio)
-      return flow;
-    g_bytes_unref (audio);
-    audio = cltts_utterance_read (utterance, error);
-  }
-}
-
-static void
-post_utterance (GstClttsPlayer *self, const GstClttsItem *item, GstClockTime start)
-{
-  g_autofree gchar *content = cltts_text_to_utf8 (item->utterance->text);
-
-  gst_cltts_post (GST_ELEMENT (self->element),
-      gst_structure_new ("cltts-utterance", "id", G_TYPE_UINT64, item->id, "running-time",
-          G_TYPE_UINT64, start, "content", G_TYPE_STRING, content, "pts", G_TYPE_UINT64, start,
-          "input-duration", G_TYPE_UINT64, GST_CLOCK_TIME_NONE, "actual-duration", G_TYPE_UINT64,
-          get_time (self) - start, "compression-factor", G_TYPE_DOUBLE, 1.0, "takes", G_TYPE_UINT,
-          cltts_utterance_get_takes (item->utterance), NULL));
-}
-
-static GstFlowReturn
-handle_failure (GstClttsPlayer *self, const GstClttsItem *item, GError *error)
-{
-  g_autofree gchar *content = cltts_text_to_utf8 (item->utterance->text);
-  g_autoptr (GError) warning = NULL;
-
-  if (!g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_UTTERANCE) &&
-      !g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_RUNAWAY))
-    return report (self, error);
-  cltts_fail (&warning, CLTTS_ERROR_UTTERANCE, "In \"%s\": %s", content, error->message);
-  gst_cltts_post_error (GST_ELEMENT (self->element), GST_MESSAGE_WARNING, warning);
-  return GST_FLOW_OK;
-}
-
-static GstFlowReturn
-play (GstClttsPlayer *self, const GstClttsItem *item)
-{
+  GstElement *element = GST_ELEMENT (self->element);
+  g_autoptr (GCancellable) cancellable = NULL;
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) first = NULL;
-  GstClockTime start;
-  GstFlowReturn flow;
+  GstFlowReturn flow = GST_FLOW_OK;
+  gdouble progress = 0;
 
-  if (wait_for_model (self, item->utterance->engine, &error))
-    first = cltts_utterance_read (item->utterance, &error);
-  if (!first)
-    return error ? handle_failure (self, item, error) : GST_FLOW_OK;
-  if (self->busy_since == 0)
-    self->busy_since = MAX (item->queued_at, self->loaded_at);
+  if (cltts_engine_is_loaded (engine))
+    return GST_FLOW_OK;
 
-  flow = negotiate (self);
-  if (flow == GST_FLOW_OK && self->has_spoken) {
-    guint64 pause = gst_util_uint64_scale_round (
-        item->pause, gst_cltts_timeline_get_rate (self->timeline), GST_SECOND);
-
-    flow = push_until (self, gst_cltts_timeline_get_position (self->timeline) + pause);
+  cancellable = gst_cltts_queue_get_cancellable (self->element->queue);
+  gst_cltts_post_progress (element, GST_PROGRESS_TYPE_START, 0);
+  while (flow == GST_FLOW_OK && !error && progress < 1) {
+    if (gst_cltts_player_is_live (self) && !cltts_engine_has_news (engine, progress))
+      flow = gst_cltts_output_step (self->output, G_MAXUINT64);
+    else if (cltts_engine_wait (engine, &progress, cancellable, &error))
+      gst_cltts_post_progress (element,
+          progress < 1 ? GST_PROGRESS_TYPE_CONTINUE : GST_PROGRESS_TYPE_COMPLETE, progress);
   }
-  if (flow != GST_FLOW_OK)
-    return flow;
+  self->loaded_at = g_get_monotonic_time ();
+  if (flow != GST_FLOW_OK || g_cancellable_is_cancelled (cancellable)) {
+    gst_cltts_post_progress (element, GST_PROGRESS_TYPE_CANCELED, progress);
+    return flow != GST_FLOW_OK ? flow : GST_FLOW_FLUSHING;
+  }
+  if (error)
+    gst_cltts_post_progress (element, GST_PROGRESS_TYPE_ERROR, progress);
+  return error ? report (self, error) : GST_FLOW_OK;
+}
+
+/* Meanwhile a live output goes on, though not past the position @until. */
+static GstFlowReturn
+read_piece (GstClttsPlayer *self, GstClttsPhrase *phrase, GTimeSpan ahead, guint64 until)
+{
+  ClttsUtterance *utterance = gst_cltts_phrase_get_open (phrase);
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn flow = wait_for_model (self, utterance->engine);
+
+  while (flow == GST_FLOW_OK && gst_cltts_player_is_live (self) &&
+      !cltts_utterance_is_ready (utterance, ahead)) {
+    if (ahead == 0 && get_position (self) >= until)
+      ahead = self->cushion = MIN (2 * self->cushion, MAX_CUSHION);
+    flow = check_turn (self, gst_cltts_output_step (self->output, until));
+  }
+  if (flow == GST_FLOW_OK && !gst_cltts_phrase_read (phrase, &error))
+    return report (self, error);
+  return check_turn (self, flow);
+}
+
+GstFlowReturn
+gst_cltts_player_read (GstClttsPlayer *self, GstClttsPhrase *phrase, GTimeSpan ahead)
+{
+  return read_piece (self, phrase, ahead, G_MAXUINT64);
+}
+
+GstFlowReturn
+gst_cltts_player_speak (GstClttsPlayer *self, GstClttsPhrase *phrase, gboolean may_be_mixed)
+{
+  gboolean pushes = !may_be_mixed && !gst_cltts_player_is_live (self);
+  guint64 fade = to_samples (self, GST_CLTTS_FADE);
+  GstFlowReturn flow = GST_FLOW_OK;
 
   self->has_spoken = TRUE;
-  start = get_time (self);
-  flow = push_speech (self, item->utterance, first, &error);
-  if (flow == GST_FLOW_OK && error)
-    flow = handle_failure (self, item, error);
-  if (flow == GST_FLOW_OK)
-    post_utterance (self, item, start);
+  while (flow == GST_FLOW_OK) {
+    guint64 end = gst_cltts_phrase_write (phrase, self->output);
+    /* An interruption needs something to fade out. */
+    guint64 safe = end - MIN (end, fade);
+
+    if (!gst_cltts_phrase_get_open (phrase))
+      return pushes ? check_turn (self, gst_cltts_output_drain (self->output)) : GST_FLOW_OK;
+    if (pushes)
+      flow = gst_cltts_player_advance (self, safe);
+    if (flow == GST_FLOW_OK)
+      flow = read_piece (self, phrase, 0, safe);
+  }
   return flow;
 }
 
-static GstBuffer *
-new_empty_buffer (void)
-{
-  GstBuffer *buffer = gst_buffer_new ();
-
-  GST_BUFFER_PTS (buffer) = GST_BUFFER_DURATION (buffer) = 0;
-  return buffer;
-}
-
+/* @item: (transfer full): speech or silence that is no part of a cue */
 static GstFlowReturn
-forward (GstClttsPlayer *self, GstEvent *event)
+play_untimed (GstClttsPlayer *self, GstClttsItem *item)
 {
-  GstFlowReturn flow =
-      GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START ? GST_FLOW_OK : negotiate (self);
+  g_autoptr (GstClttsItem) own = item;
+  g_autoptr (GstClttsPhrase) phrase = NULL;
+  GstFlowReturn flow = gst_cltts_player_begin (self, item);
+  gboolean is_speech = item->kind == GST_CLTTS_ITEM_SPEECH;
+  gint64 queued_at = item->queued_at;
+  guint64 start, length = 0, pause;
 
   if (flow != GST_FLOW_OK)
     return flow;
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
-    /* Without any buffer, wavenc leaves a header that claims 2 GB. */
-    if (get_time (self) == 0)
-      gst_pad_push (self->element->srcpad, new_empty_buffer ());
-    gst_cltts_post (GST_ELEMENT (self->element), gst_cltts_dup_stats (self->element));
+  pause = to_samples (self, is_speech && !self->has_spoken ? 0 : item->pause);
+  item->pause = 0;
+  phrase = gst_cltts_phrase_new (GST_ELEMENT (self->element),
+      gst_cltts_timeline_get_rate (gst_cltts_player_get_timeline (self)), item->id);
+  gst_cltts_phrase_add (phrase, g_steal_pointer (&own));
+  while (flow == GST_FLOW_OK && !gst_cltts_phrase_get_length (phrase, &length) && length == 0)
+    flow = gst_cltts_player_read (self, phrase, self->cushion);
+  if (flow != GST_FLOW_OK || (is_speech && length == 0))
+    return flow;
+
+  if (is_speech)
+    gst_cltts_output_set_busy (self->output, MAX (queued_at, self->loaded_at));
+  start = gst_cltts_output_get_end (self->output) + (is_speech ? pause : 0);
+  start = MAX (start, get_position (self));
+  flow = gst_cltts_player_advance (self, start);
+  if (flow != GST_FLOW_OK)
+    return flow;
+  gst_cltts_phrase_place (
+      phrase, &(GstClttsPlacement){ start, 1, G_MAXUINT64, GST_CLOCK_TIME_NONE }, self->output);
+  if (!is_speech)
+    gst_cltts_output_write (self->output, start + pause, NULL);
+  return gst_cltts_player_speak (self, phrase, FALSE);
+}
+
+static GstFlowReturn
+end_message (GstClttsPlayer *self, const GstClttsItem *item)
+{
+  GstFlowReturn flow = gst_cltts_player_begin (self, item);
+
+  if (flow != GST_FLOW_OK)
+    return flow;
+  gst_cltts_output_schedule (self->output,
+      &(GstClttsMoment){ MAX (gst_cltts_output_get_end (self->output), get_position (self)),
+          gst_structure_new ("cltts-finished", "id", G_TYPE_UINT64, item->id, NULL) });
+  return gst_cltts_player_is_live (self) ? GST_FLOW_OK : gst_cltts_output_drain (self->output);
+}
+
+static GstFlowReturn
+push_until_time (GstClttsPlayer *self, GstClockTime time)
+{
+  GstFlowReturn flow = negotiate (self);
+
+  /* The clock moves a live output on. */
+  while (flow == GST_FLOW_OK && !gst_cltts_player_is_live (self) &&
+      get_position (self) < to_position (self, time))
+    flow = gst_cltts_output_step (self->output, to_position (self, time));
+  return flow;
+}
+
+static GstFlowReturn
+finish_stream (GstClttsPlayer *self, gboolean is_eos)
+{
+  GstFlowReturn flow = push_until_time (self, self->cues_end);
+
+  if (flow == GST_FLOW_OK)
+    flow = gst_cltts_output_drain (self->output);
+  if (flow != GST_FLOW_OK || !is_eos)
+    return flow;
+  /* Without any buffer, wavenc leaves a header that claims 2 GB. */
+  if (gst_cltts_timeline_to_time (gst_cltts_player_get_timeline (self), get_position (self)) == 0) {
+    GstBuffer *empty = gst_buffer_new ();
+
+    GST_BUFFER_PTS (empty) = GST_BUFFER_DURATION (empty) = 0;
+    gst_pad_push (self->element->srcpad, empty);
   }
-  gst_pad_push_event (self->element->srcpad, gst_event_ref (event));
+  gst_cltts_post (GST_ELEMENT (self->element), gst_cltts_dup_stats (self->element));
   return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+forward (GstClttsPlayer *self, const GstClttsItem *item)
+{
+  GstEventType type = GST_EVENT_TYPE (item->event);
+  GstStreamFlags flags;
+  GstFlowReturn flow;
+
+  if (type == GST_EVENT_STREAM_START) {
+    gst_event_parse_stream_flags (item->event, &flags);
+    self->is_sparse = (flags & GST_STREAM_FLAG_SPARSE) != 0;
+    gst_cltts_output_start_stream (self->output, item->event);
+    return GST_FLOW_OK;
+  }
+  if (type == GST_EVENT_SEGMENT) {
+    flow = gst_cltts_player_get_timeline (self) ? push_until_time (self, item->end) : GST_FLOW_OK;
+    gst_cltts_output_set_segment (self->output, item->event);
+    return flow;
+  }
+  if (type == GST_EVENT_GAP) {
+    self->has_gaps = TRUE;
+    return push_until_time (self, item->end);
+  }
+
+  flow = negotiate (self);
+  if (flow == GST_FLOW_OK && (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE))
+    flow = finish_stream (self, type == GST_EVENT_EOS);
+  else if (flow == GST_FLOW_OK && self->cues_end == 0)
+    flow = gst_cltts_output_drain (self->output);
+  if (flow == GST_FLOW_OK)
+    gst_pad_push_event (self->element->srcpad, gst_event_ref (item->event));
+  return flow;
+}
+
+static GstFlowReturn
+load (GstClttsPlayer *self, ClttsEngine *engine)
+{
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  if (!self->model_rate)
+    self->model_rate = cltts_engine_get_model (engine)->sample_rate;
+  if (gst_cltts_player_is_live (self))
+    flow = negotiate (self);
+  return flow == GST_FLOW_OK ? wait_for_model (self, engine) : flow;
+}
+
+/* Waits for an item, or a little while. A demuxer sends no GAP before the last
+ * cue's end, and may never get there unless our silence does. */
+static GstFlowReturn
+idle (GstClttsPlayer *self)
+{
+  GstFlowReturn flow = GST_FLOW_OK;
+  guint64 owed;
+
+  if (gst_cltts_player_is_live (self)) {
+    flow = negotiate (self);
+    if (flow == GST_FLOW_OK)
+      flow = gst_cltts_player_peek (self, 0, NULL);
+    return flow == GST_FLOW_OK && !self->next ? gst_cltts_output_step (self->output, G_MAXUINT64)
+                                              : flow;
+  }
+
+  owed = self->cues_end && (self->is_sparse || self->has_gaps)
+      ? MAX (to_position (self, self->cues_end), gst_cltts_output_get_end (self->output))
+      : 0;
+  for (GTimeSpan patience = OVERLAP_PATIENCE;
+       flow == GST_FLOW_OK && !self->next && owed && get_position (self) < owed; patience /= 2) {
+    flow = gst_cltts_player_peek (self, MAX (patience, 100), NULL);
+    if (flow == GST_FLOW_OK && !self->next)
+      flow = gst_cltts_output_step (self->output, owed);
+  }
+  return flow == GST_FLOW_OK ? gst_cltts_player_peek (self, GST_CLTTS_FOREVER, NULL) : flow;
 }
 
 static GstFlowReturn
 play_next (GstClttsPlayer *self)
 {
-  g_autoptr (GstClttsItem) item = gst_cltts_queue_pop (self->element->queue);
+  g_autoptr (GstClttsItem) item = g_steal_pointer (&self->next);
 
-  if (!item)
-    return GST_FLOW_FLUSHING;
-  if (item->error)
-    return report (self, item->error);
-  return item->event ? forward (self, item->event) : play (self, item);
+  switch (item->kind) {
+    case GST_CLTTS_ITEM_MODEL:
+      return load (self, item->engine);
+    case GST_CLTTS_ITEM_EVENT:
+      return forward (self, item);
+    case GST_CLTTS_ITEM_ERROR:
+      return report (self, item->error);
+    case GST_CLTTS_ITEM_CUE:
+      return gst_cltts_player_play_cue (self, item);
+    case GST_CLTTS_ITEM_END:
+      return end_message (self, item);
+    default:
+      return play_untimed (self, g_steal_pointer (&item));
+  }
 }
 
 static void
@@ -322,8 +395,10 @@ loop (gpointer data)
 {
   GstClttsPlayer *self = data;
   GstCltts *element = self->element;
-  GstFlowReturn flow = self->model_rate ? play_next (self) : load_first_model (self);
+  GstFlowReturn flow = self->next ? play_next (self) : idle (self);
 
+  if (flow == GST_CLTTS_FLOW_INTERRUPTED)
+    flow = gst_cltts_output_drain (self->output);
   if (flow == GST_FLOW_OK)
     return;
 
@@ -331,18 +406,30 @@ loop (gpointer data)
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (element, flow);
   /* A recording of what was spoken so far stays whole. */
-  if (flow != GST_FLOW_FLUSHING && self->timeline)
+  if (flow != GST_FLOW_FLUSHING && gst_cltts_player_get_timeline (self))
     gst_pad_push_event (element->srcpad, gst_event_new_eos ());
-  gst_cltts_queue_stop (element->queue, flow);
+  gst_cltts_stop (element, flow);
+  g_clear_pointer (&self->next, gst_cltts_item_free);
   gst_pad_pause_task (element->srcpad);
 }
 
 gboolean
-gst_cltts_player_start (GstClttsPlayer *self, guint32 seqnum)
+gst_cltts_player_start (GstClttsPlayer *self, GstEvent *flush_stop)
 {
-  g_clear_pointer (&self->timeline, gst_cltts_timeline_free);
-  self->has_spoken = FALSE;
-  self->seqnum = seqnum;
+  GstClttsStart start = { flush_stop ? gst_event_get_seqnum (flush_stop)
+                                     : gst_util_seqnum_next () };
+
+  if (flush_stop)
+    gst_event_parse_flush_stop (flush_stop, &start.time_was_reset);
+  if (flush_stop && !start.time_was_reset && gst_cltts_player_get_timeline (self))
+    start.origin =
+        gst_cltts_timeline_to_time (gst_cltts_player_get_timeline (self), get_position (self));
+
+  g_clear_pointer (&self->next, gst_cltts_item_free);
+  g_clear_pointer (&self->output, gst_cltts_output_free);
+  self->output = gst_cltts_output_new (self->element, &start);
   self->started_at = g_get_monotonic_time ();
+  self->cushion = MIN_CUSHION;
+  self->last_cue_start = self->cues_end = 0;
   return gst_pad_start_task (self->element->srcpad, loop, self, NULL);
 }

@@ -1,5 +1,6 @@
-/* The audio side of cltts: the source pad's task. It waits for the model,
- * negotiates, and pushes what the queue brings. */
+/* The audio side of cltts: the source pad's task. It decides when
+ * each thing that the queue brings is heard. Whenever it waits behind a live
+ * source, the output goes on. */
 #pragma once
 
 #include "gst/plugin/gstcltts.h"
@@ -8,5 +9,6 @@
 GstClttsPlayer *gst_cltts_player_new (GstCltts *element);
 void gst_cltts_player_free (GstClttsPlayer *self);
 
-/* Starts the task. Its output begins at time 0, in a new segment. */
-gboolean gst_cltts_player_start (GstClttsPlayer *self, guint32 seqnum);
+/* Starts the task, and with it a new segment.
+ * @flush_stop: (nullable): the event that it starts after */
+gboolean gst_cltts_player_start (GstClttsPlayer *self, GstEvent *flush_stop);

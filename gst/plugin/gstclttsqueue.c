@@ -1,25 +1,31 @@
 #include "gst/plugin/gstclttsqueue.h"
+
 #include "opencl/util.h"
 
 /* Beyond an utterance for each slot, which is what look-ahead can use. */
-#define SPARE_ITEMS 8
+#define SPARE_UTTERANCES 8
+#define MAX_ITEMS 4096
 
 struct _GstClttsQueue {
-  ClttsStream *stream;
   GMutex lock; /* guards all below */
   GCond changed;
   GQueue items;
-  guint limit;
-  GstFlowReturn flow;
-  GCancellable *cancellable;
+  guint n_utterances;
+  GCancellable *stopped;
 };
 
 void
 gst_cltts_item_free (GstClttsItem *self)
 {
+  g_clear_pointer (&self->utterance, cltts_utterance_free);
+  g_clear_pointer (&self->engine, cltts_engine_release);
+  g_clear_pointer (&self->turn, gst_cltts_turn_unref);
+  g_clear_pointer (&self->written, cltts_text_free);
+  g_clear_pointer (&self->marks, g_array_unref);
+  g_clear_pointer (&self->config, gst_cltts_config_unref);
+  gst_clear_buffer_list (&self->metas);
   gst_clear_event (&self->event);
   g_clear_error (&self->error);
-  g_clear_pointer (&self->utterance, cltts_utterance_free);
   g_free (self);
 }
 
@@ -28,30 +34,21 @@ gst_cltts_queue_new (void)
 {
   GstClttsQueue *self = g_new0 (GstClttsQueue, 1);
 
-  self->stream = cltts_stream_new ();
-  self->limit = SPARE_ITEMS;
-  self->cancellable = g_cancellable_new ();
+  self->stopped = g_cancellable_new ();
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
-  gst_cltts_queue_stop (self, GST_FLOW_FLUSHING);
+  gst_cltts_queue_stop (self);
   return self;
 }
 
 void
 gst_cltts_queue_free (GstClttsQueue *self)
 {
-  gst_cltts_queue_stop (self, GST_FLOW_FLUSHING);
-  cltts_stream_unref (self->stream);
-  g_object_unref (self->cancellable);
+  gst_cltts_queue_stop (self);
+  g_object_unref (self->stopped);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   g_free (self);
-}
-
-ClttsStream *
-gst_cltts_queue_get_stream (GstClttsQueue *self)
-{
-  return self->stream;
 }
 
 void
@@ -59,23 +56,35 @@ gst_cltts_queue_start (GstClttsQueue *self)
 {
   CLTTS_LOCKED (&self->lock);
 
-  self->flow = GST_FLOW_OK;
-  g_object_unref (self->cancellable);
-  self->cancellable = g_cancellable_new ();
+  g_object_unref (self->stopped);
+  self->stopped = g_cancellable_new ();
 }
 
-void
-gst_cltts_queue_stop (GstClttsQueue *self, GstFlowReturn flow)
+/* Needs the lock. */
+static gboolean
+is_running (const GstClttsQueue *self)
 {
-  GQueue dropped;
+  return !g_cancellable_is_cancelled (self->stopped);
+}
+
+/* Drops the items of @turn; with none, stops and drops all. */
+static void
+drop (GstClttsQueue *self, const GstClttsTurn *turn)
+{
+  GQueue dropped = G_QUEUE_INIT;
 
   g_mutex_lock (&self->lock);
-  if (self->flow == GST_FLOW_OK || flow == GST_FLOW_FLUSHING)
-    self->flow = flow;
-  dropped = self->items;
-  g_queue_init (&self->items);
-  g_cancellable_cancel (self->cancellable);
-  cltts_stream_cancel (self->stream);
+  if (!turn)
+    g_cancellable_cancel (self->stopped);
+  for (guint n = self->items.length; n > 0; n--) {
+    GstClttsItem *item = g_queue_pop_head (&self->items);
+    gboolean stays = turn && item->turn != turn;
+
+    self->n_utterances -= !stays && item->utterance;
+    g_queue_push_tail (stays ? &self->items : &dropped, item);
+  }
+  if (turn)
+    cltts_stream_cancel (turn->stream);
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 
@@ -83,63 +92,85 @@ gst_cltts_queue_stop (GstClttsQueue *self, GstFlowReturn flow)
   g_queue_clear_full (&dropped, (GDestroyNotify) gst_cltts_item_free);
 }
 
+void
+gst_cltts_queue_stop (GstClttsQueue *self)
+{
+  drop (self, NULL);
+}
+
+void
+gst_cltts_queue_drop_turn (GstClttsQueue *self, GstClttsTurn *turn)
+{
+  drop (self, turn);
+}
+
 GCancellable *
 gst_cltts_queue_get_cancellable (GstClttsQueue *self)
 {
   CLTTS_LOCKED (&self->lock);
 
-  return g_object_ref (self->cancellable);
+  return g_object_ref (self->stopped);
 }
 
-GstFlowReturn
+gboolean
 gst_cltts_queue_push (GstClttsQueue *self, const GstClttsItem *item)
 {
   g_autoptr (GstClttsItem) own = g_memdup2 (item, sizeof (*item));
+  guint limit = own->utterance ? cltts_engine_get_slots (own->utterance->engine) + SPARE_UTTERANCES
+                               : G_MAXUINT;
   CLTTS_LOCKED (&self->lock);
 
-  if (own->utterance)
-    self->limit = cltts_engine_get_slots (own->utterance->engine) + SPARE_ITEMS;
-  while (self->flow == GST_FLOW_OK && self->items.length >= self->limit)
+  for (;;) {
+    if (!is_running (self) || gst_cltts_turn_is_cancelled (own->turn))
+      return FALSE;
+    if (self->n_utterances < limit && self->items.length < MAX_ITEMS)
+      break;
     g_cond_wait (&self->changed, &self->lock);
-  if (self->flow != GST_FLOW_OK)
-    return self->flow;
+  }
 
   own->queued_at = g_get_monotonic_time ();
   if (own->utterance)
     cltts_utterance_submit (own->utterance);
+  self->n_utterances += own->utterance != NULL;
   g_queue_push_tail (&self->items, g_steal_pointer (&own));
   g_cond_broadcast (&self->changed);
 
-  while (item->error && self->flow == GST_FLOW_OK)
+  while (item->error && is_running (self))
     g_cond_wait (&self->changed, &self->lock);
-  return self->flow;
+  return is_running (self);
 }
 
-GstClttsItem *
-gst_cltts_queue_pop (GstClttsQueue *self)
+gboolean
+gst_cltts_queue_pop (GstClttsQueue *self, gint64 until, GstClttsTurn *turn, GstClttsItem **item)
 {
   CLTTS_LOCKED (&self->lock);
 
-  while (self->flow == GST_FLOW_OK && self->items.length == 0)
-    g_cond_wait (&self->changed, &self->lock);
-  g_cond_broadcast (&self->changed);
-  return g_queue_pop_head (&self->items);
+  while (is_running (self) && self->items.length == 0 && !gst_cltts_turn_is_cancelled (turn) &&
+      g_cond_wait_until (&self->changed, &self->lock, until))
+    continue;
+  *item = g_queue_pop_head (&self->items);
+  if (*item) {
+    self->n_utterances -= (*item)->utterance != NULL;
+    g_cond_broadcast (&self->changed);
+  }
+  return is_running (self);
 }
 
-GstFlowReturn
-gst_cltts_queue_get_flow (GstClttsQueue *self)
+void
+gst_cltts_queue_put_back (GstClttsQueue *self, GstClttsItem *item)
 {
   CLTTS_LOCKED (&self->lock);
 
-  return self->flow;
+  self->n_utterances += item->utterance != NULL;
+  g_queue_push_head (&self->items, item);
 }
 
-GstFlowReturn
+gboolean
 gst_cltts_queue_sleep (GstClttsQueue *self, gint64 until)
 {
   CLTTS_LOCKED (&self->lock);
 
-  while (self->flow == GST_FLOW_OK && g_cond_wait_until (&self->changed, &self->lock, until))
+  while (is_running (self) && g_cond_wait_until (&self->changed, &self->lock, until))
     continue;
-  return self->flow;
+  return is_running (self);
 }

@@ -1,4 +1,5 @@
-/* The text side of cltts: turns buffers into utterances, and queues them. */
+/* The text side of cltts: a thread that sorts the inbox into passages, and
+ * passes its events on to the queue. */
 #pragma once
 
 #include "gst/plugin/gstcltts.h"
@@ -7,10 +8,7 @@
 GstClttsReader *gst_cltts_reader_new (GstCltts *element);
 void gst_cltts_reader_free (GstClttsReader *self);
 
-/* These block while the queue is full. */
-GstFlowReturn gst_cltts_reader_push (GstClttsReader *self, GstBuffer *buffer);
-/* Speaks what is left. The next buffer starts a new text. */
-GstFlowReturn gst_cltts_reader_finish (GstClttsReader *self);
-
-/* Drops what is left. */
-void gst_cltts_reader_flush (GstClttsReader *self);
+gboolean gst_cltts_reader_start (GstClttsReader *self);
+/* Once the element was stopped: waits for the thread, and drops unfinished text.
+ * The caps and the voices stay. */
+void gst_cltts_reader_join (GstClttsReader *self);

@@ -8,8 +8,9 @@
 
 typedef struct _GstClttsTimeline GstClttsTimeline;
 
-/* Position 0 is at the time @origin. */
-GstClttsTimeline *gst_cltts_timeline_new (const GstAudioInfo *info, GstClockTime origin);
+/* Position 0 is at the time @origin. No buffer is longer than @block. */
+GstClttsTimeline *gst_cltts_timeline_new (
+    const GstAudioInfo *info, GstClockTime origin, GstClockTime block);
 void gst_cltts_timeline_free (GstClttsTimeline *self);
 
 guint gst_cltts_timeline_get_rate (const GstClttsTimeline *self);
@@ -23,5 +24,14 @@ guint64 gst_cltts_timeline_to_position (const GstClttsTimeline *self, GstClockTi
  * Returns: the position after them */
 guint64 gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, GBytes *samples);
 
-/* Returns: (transfer full) (nullable): the next buffer before @until, if any */
+/* Fades what is placed out over @count samples, and drops the rest. */
+void gst_cltts_timeline_fade (GstClttsTimeline *self, gsize count);
+gboolean gst_cltts_timeline_is_silent (const GstClttsTimeline *self);
+
+/* The samples of the next buffer before @until. */
+gsize gst_cltts_timeline_measure (const GstClttsTimeline *self, guint64 until);
+/* Returns: (transfer full): that buffer */
 GstBuffer *gst_cltts_timeline_pull (GstClttsTimeline *self, guint64 until);
+/* Returns: (transfer full): a block of silence that takes no position: the
+ * times of all positions move on by its length */
+GstBuffer *gst_cltts_timeline_hold (GstClttsTimeline *self);

@@ -1,5 +1,6 @@
 #include "gst/plugin/gstcltts.h"
 #include "gst/plugin/gstclttslevel.h"
+#include "gst/plugin/gstclttssrc.h"
 
 GST_DEBUG_CATEGORY (gst_cltts_debug);
 
@@ -8,7 +9,8 @@ static gboolean
 plugin_init (GstPlugin *plugin)
 {
   GST_DEBUG_CATEGORY_INIT (gst_cltts_debug, "cltts", 0, "Text-to-speech on OpenCL");
-  return GST_ELEMENT_REGISTER (cltts, plugin) && GST_ELEMENT_REGISTER (clttslevel, plugin);
+  return GST_ELEMENT_REGISTER (cltts, plugin) && GST_ELEMENT_REGISTER (clttssrc, plugin) &&
+      GST_ELEMENT_REGISTER (clttslevel, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cltts, "Neural text-to-speech on OpenCL",

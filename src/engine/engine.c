@@ -275,6 +275,21 @@ wake_waiters (GCancellable *cancellable, gpointer user_data)
   g_cond_broadcast (&changed);
 }
 
+/* Needs the lock. */
+static gboolean
+has_news (const ClttsEngine *self, gdouble progress)
+{
+  return self->progress >= 1 || self->progress > progress || self->error;
+}
+
+gboolean
+cltts_engine_has_news (ClttsEngine *self, gdouble progress)
+{
+  CLTTS_LOCKED (&lock);
+
+  return has_news (self, progress);
+}
+
 gboolean
 cltts_engine_wait (ClttsEngine *self, gdouble *progress, GCancellable *cancellable, GError **error)
 {
@@ -283,8 +298,7 @@ cltts_engine_wait (ClttsEngine *self, gdouble *progress, GCancellable *cancellab
   gboolean failed;
 
   g_mutex_lock (&lock);
-  while (self->progress < 1 && self->progress <= *progress && !self->error &&
-      !g_cancellable_is_cancelled (cancellable))
+  while (!has_news (self, *progress) && !g_cancellable_is_cancelled (cancellable))
     g_cond_wait (&changed, &lock);
   *progress = self->progress;
   failed = self->error != NULL;

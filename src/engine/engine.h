@@ -38,6 +38,8 @@ void cltts_engine_release (ClttsEngine *self);
  * model is loaded at 1. Fails if the engine has, and it is then shared no longer. */
 gboolean cltts_engine_wait (
     ClttsEngine *self, gdouble *progress, GCancellable *cancellable, GError **error);
+/* Whether that would return at once. */
+gboolean cltts_engine_has_news (ClttsEngine *self, gdouble progress);
 gboolean cltts_engine_is_loaded (ClttsEngine *self);
 
 ClttsModel *cltts_engine_get_model (ClttsEngine *self);

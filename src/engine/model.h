@@ -3,7 +3,7 @@
 
 #include "opencl/fold.h"
 #include "src/engine/settings.h"
-#include "src/text/text.h"
+#include "src/text/words.h"
 
 typedef struct _ClttsModel ClttsModel;
 typedef struct _ClttsModelFamily ClttsModelFamily;
@@ -23,12 +23,13 @@ typedef struct {
   ClttsPrecision precision;
 } ClttsModelSpec;
 
-/* What a model that clones is to sound like. Any part may be NULL. */
+/* What a model is to sound like. Any part may be NULL. */
 typedef struct {
   GBytes *reference; /* the latents of a clip to imitate */
   GBytes *prompt;    /* those of a clip to go on from */
   gchar *transcript; /* of the prompt */
   gchar *style;
+  const GArray *pronunciations; /* ClttsNote: IPA, for models that take phonemes */
 } ClttsVoice;
 
 void cltts_voice_clear (ClttsVoice *self);
@@ -39,6 +40,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsVoice, cltts_voice_clear)
 struct _ClttsScript {
   void (*free) (ClttsScript *self);
   guint64 max_samples;
+  /* If the model has durations, admit() sets these. Others may read them once
+   * there is audio. */
+  guint64 n_samples;
+  GArray *words; /* ClttsSpan */
   /* The worker sets these. Others may read them once the request has ended. */
   guint takes;
   GBytes *latents; /* if the model clones, and the utterance came out whole */
@@ -50,8 +55,7 @@ typedef struct {
   ClttsScript *script;
   /* These are set by the model. */
   gpointer state;
-  guint64 n_samples; /* by admit(), if it knows them */
-  GBytes *audio;     /* by step(): mono floats, if there are new ones */
+  GBytes *audio; /* by step(): mono floats, if there are new ones */
   gboolean finished;
   GError *error; /* ends this row alone, after its audio */
 } ClttsSeat;
@@ -101,7 +105,8 @@ struct _ClttsModelFamily {
 struct _ClttsModel {
   const ClttsModelFamily *family;
   guint sample_rate;
-  gboolean has_speed; /* else its audio is stretched */
+  const gchar *language; /* NULL if it takes any */
+  gboolean has_speed;    /* else its audio is stretched */
 
   /* For models that clone. */
   guint clip_rate;

@@ -122,24 +122,11 @@ prepare (const ClttsSpeaker *speaker, const Anchor *anchor, const ClttsText *tex
   return model->family->prepare (model, text, speaker->settings, &voice, error);
 }
 
-/* Marks alone, such as a row of stars, would be read out by name. */
-static gboolean
-has_words (const ClttsText *text)
-{
-  for (guint i = 0; i < text->length; i++) {
-    if (g_unichar_isalnum (text->chars[i].c))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static ClttsText *
 adapt (const ClttsSpeaker *speaker, const ClttsText *text)
 {
   const ClttsModelFamily *family = cltts_engine_get_model (speaker->engine)->family;
 
-  if (speaker->settings->normalize && !has_words (text))
-    return cltts_text_new ();
   return speaker->settings->normalize && family->adapt ? family->adapt (text)
                                                        : cltts_text_slice (text, 0, text->length);
 }

@@ -191,6 +191,14 @@ cltts_request_read (ClttsRequest *self, GError **error)
   return g_queue_pop_head (&self->outbox);
 }
 
+gboolean
+cltts_request_is_ready (ClttsRequest *self, GTimeSpan duration)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  return self->state == CLTTS_REQUEST_DONE || (self->outbox.length > 0 && self->made >= duration);
+}
+
 static void
 wake_waiters (GCancellable *cancellable, gpointer data)
 {

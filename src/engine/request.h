@@ -41,6 +41,9 @@ gpointer cltts_request_get_payload (ClttsRequest *self);
  * the request failed, to G_IO_ERROR_CANCELLED if it was cancelled */
 GBytes *cltts_request_read (ClttsRequest *self, GError **error);
 
+/* Whether it has ended, or holds unread audio and has made @duration in all. */
+gboolean cltts_request_is_ready (ClttsRequest *self, GTimeSpan duration);
+
 /* For the batch's owner, on a request that it was given. */
 void cltts_request_set_duration (ClttsRequest *self, GTimeSpan duration);
 /* Never blocks. @audio: (transfer full) */

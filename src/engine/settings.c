@@ -38,6 +38,7 @@ cltts_settings_copy (ClttsSettings *self, const ClttsSettings *source)
   self->reference = g_strdup (source->reference);
   self->reference_text = g_strdup (source->reference_text);
   self->style = g_strdup (source->style);
+  self->language = g_strdup (source->language);
 }
 
 void
@@ -47,6 +48,7 @@ cltts_settings_clear (ClttsSettings *self)
   g_clear_pointer (&self->reference, g_free);
   g_clear_pointer (&self->reference_text, g_free);
   g_clear_pointer (&self->style, g_free);
+  g_clear_pointer (&self->language, g_free);
 }
 
 void

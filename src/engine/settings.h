@@ -22,6 +22,7 @@ typedef struct {
   gchar *reference;
   gchar *reference_text;
   gchar *style;
+  gchar *language;
   ClttsCloneMode clone_mode;
   gboolean normalize;
   gdouble speed;

@@ -72,8 +72,8 @@ admit (ClttsStepper *self, GError **error)
       return FALSE;
     if (seat->error || seat->finished)
       vacate (self, seat);
-    else if (seat->n_samples > 0)
-      cltts_request_set_duration (request, duration_of (self, seat->n_samples));
+    else if (seat->script->n_samples > 0)
+      cltts_request_set_duration (request, duration_of (self, seat->script->n_samples));
   }
   return TRUE;
 }

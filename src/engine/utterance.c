@@ -1,7 +1,5 @@
 #include "src/engine/utterance.h"
 
-#include <sonic.h>
-
 ClttsUtterance *
 cltts_utterance_new (ClttsEngine *engine, ClttsStream *stream, ClttsText *text, ClttsScript *script,
     const ClttsSettings *settings)
@@ -16,17 +14,15 @@ cltts_utterance_new (ClttsEngine *engine, ClttsStream *stream, ClttsText *text, 
       stream, settings->priority, cap, script, (GDestroyNotify) script->free });
   cltts_settings_copy (&self->settings, settings);
 
-  if (!model->has_speed && settings->speed != 1)
-    self->stretcher = sonicCreateStream ((gint) model->sample_rate, 1);
-  if (self->stretcher)
-    sonicSetSpeed (self->stretcher, (gfloat) settings->speed);
+  self->stretcher =
+      cltts_stretcher_new (model->sample_rate, model->has_speed ? 1 : settings->speed);
   return self;
 }
 
 void
 cltts_utterance_free (ClttsUtterance *self)
 {
-  g_clear_pointer (&self->stretcher, sonicDestroyStream);
+  cltts_stretcher_free (self->stretcher);
   cltts_request_free (self->request);
   cltts_engine_release (self->engine);
   cltts_settings_clear (&self->settings);
@@ -40,36 +36,31 @@ cltts_utterance_submit (ClttsUtterance *self)
   cltts_engine_submit (self->engine, self->request);
 }
 
+gboolean
+cltts_utterance_is_ready (ClttsUtterance *self, GTimeSpan ahead)
+{
+  guint rate = cltts_engine_get_model (self->engine)->sample_rate;
+
+  return cltts_request_is_ready (
+      self->request, (GTimeSpan) (self->n_read * G_TIME_SPAN_SECOND / rate) + ahead);
+}
+
 GBytes *
 cltts_utterance_read (ClttsUtterance *self, GError **error)
 {
-  gfloat *samples;
-  gint count;
-
-  while (self->stretcher && !self->drained && sonicSamplesAvailable (self->stretcher) == 0) {
-    g_autoptr (GBytes) audio = cltts_request_read (self->request, NULL);
-
-    self->drained = audio == NULL;
-    if (audio)
-      sonicWriteFloatToStream (self->stretcher, (gfloat *) g_bytes_get_data (audio, NULL),
-          (gint) (g_bytes_get_size (audio) / sizeof (gfloat)));
-    else
-      sonicFlushStream (self->stretcher);
-  }
+  g_autoptr (GBytes) audio = NULL;
 
   /* A request that has ended tells its error again. */
-  count = self->stretcher ? sonicSamplesAvailable (self->stretcher) : 0;
-  if (count == 0)
+  if (self->drained)
     return cltts_request_read (self->request, error);
-  samples = g_new (gfloat, count);
-  sonicReadFloatFromStream (self->stretcher, samples, count);
-  return g_bytes_new_take (samples, count * sizeof (gfloat));
+  audio = cltts_request_read (self->request, NULL);
+  self->drained = audio == NULL;
+  self->n_read += audio ? g_bytes_get_size (audio) / sizeof (gfloat) : 0;
+  return cltts_stretcher_process (self->stretcher, audio, self->drained);
 }
 
-guint
-cltts_utterance_get_takes (ClttsUtterance *self)
+const ClttsScript *
+cltts_utterance_get_script (ClttsUtterance *self)
 {
-  const ClttsScript *script = cltts_request_get_payload (self->request);
-
-  return MAX (script->takes, 1);
+  return cltts_request_get_payload (self->request);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/engine/engine.h"
+#include "src/engine/stretcher.h"
 
 typedef struct {
   ClttsEngine *engine;
@@ -10,7 +11,8 @@ typedef struct {
   ClttsText *text;
   ClttsRequest *request;
   /*< private >*/
-  struct sonicStreamStruct *stretcher;
+  ClttsStretcher *stretcher;
+  guint64 n_read; /* before the stretcher */
   gboolean drained;
 } ClttsUtterance;
 
@@ -22,9 +24,12 @@ void cltts_utterance_free (ClttsUtterance *self);
 
 /* Queues the utterance, after the others of its stream. Never blocks. */
 void cltts_utterance_submit (ClttsUtterance *self);
-/* Mono floats at the model's rate and the settings' speed; see cltts_request_read(). */
+/* Whether a read would not wait, and @ahead of audio is there or all that is to come. */
+gboolean cltts_utterance_is_ready (ClttsUtterance *self, GTimeSpan ahead);
+/* Mono floats at the model's rate and the settings' speed, perhaps none; see
+ * cltts_request_read(). */
 GBytes *cltts_utterance_read (ClttsUtterance *self, GError **error);
-/* Once it was read to its end. */
-guint cltts_utterance_get_takes (ClttsUtterance *self);
+/* See there for when its fields may be read. Returns: (transfer none) */
+const ClttsScript *cltts_utterance_get_script (ClttsUtterance *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsUtterance, cltts_utterance_free)

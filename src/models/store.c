@@ -173,6 +173,17 @@ cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError
   return path;
 }
 
+gboolean
+cltts_store_is_model (const gchar *name)
+{
+  g_autofree gchar *path = find (name, NULL);
+
+  if (path)
+    return g_str_has_suffix (path, ".onnx") || is_voxcpm_folder (path);
+  return cltts_store_expand_name (name) != name ||
+      g_regex_match_simple ("\\.onnx$|^[a-z]{2,3}_[A-Z]{2}-.+-[a-z_]+$", name, G_REGEX_RAW, 0);
+}
+
 gchar *
 cltts_store_get_voice_path (const gchar *name)
 {

@@ -19,6 +19,9 @@ gboolean cltts_store_write_manifest (const gchar *folder, const gchar *source, G
  * Returns: (transfer full): the path to open with @family */
 gchar *cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error);
 
+/* Whether @name is that of a model, installed or not, rather than of a voice. */
+gboolean cltts_store_is_model (const gchar *name);
+
 /* "openbmb/VoxCPM2" for "VoxCPM2" and its like; any other name stays.
  * Returns: (transfer none) */
 const gchar *cltts_store_expand_name (const gchar *name);

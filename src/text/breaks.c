@@ -5,6 +5,7 @@
 #define BARE_STOPS "。！？｡।॥؟۔"
 #define CLAUSE_MARKS ",;:—–،؛"
 #define BARE_CLAUSE_MARKS "，、；："
+#define NEXT_LINE 0x85
 
 gboolean
 cltts_breaks_is_enclosing (gunichar c)
@@ -14,6 +15,12 @@ cltts_breaks_is_enclosing (gunichar c)
   return cltts_char_in (c, "\"'*_") || type == G_UNICODE_OPEN_PUNCTUATION ||
       type == G_UNICODE_CLOSE_PUNCTUATION || type == G_UNICODE_INITIAL_PUNCTUATION ||
       type == G_UNICODE_FINAL_PUNCTUATION;
+}
+
+gboolean
+cltts_breaks_is_line_end (gunichar c)
+{
+  return cltts_char_in (c, "\n\r\v\u2028") || c == NEXT_LINE;
 }
 
 static gboolean
@@ -31,7 +38,7 @@ is_abbreviation (const ClttsText *text, gint stop, gunichar next)
 {
   static const gchar *const before_names[] = { "mr", "mrs", "ms", "dr", "prof", "st", "mt", "rev",
     "fr", "gen", "col", "capt", "lt", "sgt", "sen", "rep", "gov", "hon", "messrs", "mme", "mlle",
-    "sra", "vs", "cf", "approx", "e.g", "i.e", "u.s", "u.k", "z.b", NULL };
+    "pres", "sra", "vs", "cf", "approx", "e.g", "i.e", "u.s", "u.k", "z.b", NULL };
   static const gchar *const before_numbers[] = { "no", "nos", "nr", "p", "pp", "vol", "fig", "ch",
     "sec", "art", "ca", "est", "ext", "tel", "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep",
     "sept", "oct", "nov", "dec", NULL };
@@ -75,6 +82,55 @@ cltts_breaks_ends_sentence (const ClttsText *text, gboolean spaced, gunichar nex
   if (g_unichar_islower (next))
     return stop == last && cltts_char_in (mark, "!?");
   return mark != '.' || stop < last || !is_abbreviation (text, stop, next);
+}
+
+/* Then its last mark is not inside a number or an address. */
+static gboolean
+ends_after_word (const ClttsText *text, const gchar *marks)
+{
+  gint64 last = (gint64) text->length - 1, start = last;
+
+  while (g_unichar_isalpha (cltts_text_at (text, start - 1)) ||
+      cltts_char_in (cltts_text_at (text, start - 1), "'’-"))
+    start--;
+  return cltts_char_in (cltts_text_at (text, last), marks) && start < last &&
+      (start == 0 || cltts_text_at (text, start - 1) == ' ');
+}
+
+gboolean
+cltts_breaks_surely_ends_sentence (const ClttsText *text, gboolean spaced)
+{
+  if (spaced)
+    return cltts_breaks_ends_sentence (text, TRUE, '1');
+  return ends_after_word (text, "!?") ||
+      cltts_char_in (cltts_text_at (text, (gint64) text->length - 1), BARE_STOPS);
+}
+
+gboolean
+cltts_breaks_surely_ends_clause (const ClttsText *text, gboolean spaced)
+{
+  gint64 last = (gint64) text->length - 1;
+
+  while (spaced && cltts_breaks_is_enclosing (cltts_text_at (text, last)))
+    last--;
+  /* "March 4," may go on with its year, and "１，" with more digits. */
+  if (g_unichar_isdigit (cltts_text_at (text, last - 1)))
+    return FALSE;
+  return cltts_char_in (cltts_text_at (text, last), spaced ? CLAUSE_MARKS : BARE_CLAUSE_MARKS) ||
+      ends_after_word (text, ",;");
+}
+
+void
+cltts_breaks_add_stop (ClttsText *text)
+{
+  gint64 last = (gint64) text->length - 1;
+
+  if (last < 0 || cltts_breaks_ends_sentence (text, TRUE, 'A') || cltts_text_at (text, last) == '.')
+    return;
+  while (last > 0 && cltts_char_in (cltts_text_at (text, last), ",;:" BARE_CLAUSE_MARKS " "))
+    text->length = last--;
+  cltts_text_append_utf8 (text, cltts_char_is_ideograph (cltts_text_at (text, last)) ? "。" : ".",
+      text->chars[last].offset);
 }
 
 /* How good a place the gap before @index is. */

@@ -7,6 +7,14 @@
  * is @next, and that there is white space before that if @spaced. */
 gboolean cltts_breaks_ends_sentence (const ClttsText *text, gboolean spaced, gunichar next);
 
+/* Whether a sentence ends with @text whatever follows it, and the same for a
+ * clause. @spaced: white space does */
+gboolean cltts_breaks_surely_ends_sentence (const ClttsText *text, gboolean spaced);
+gboolean cltts_breaks_surely_ends_clause (const ClttsText *text, gboolean spaced);
+/* Appends a full stop, unless @text ends with a mark of that kind. It takes the
+ * place of a comma. */
+void cltts_breaks_add_stop (ClttsText *text);
+
 /* The index at which to cut a text that is too long: after a clause if there
  * is one, else between words, as close before @limit as can be. It is at
  * least 1, so @text needs two characters. */
@@ -14,3 +22,4 @@ guint cltts_breaks_find_cut (const ClttsText *text, guint limit);
 
 /* Quotation marks and brackets, which may stand between a mark and a space. */
 gboolean cltts_breaks_is_enclosing (gunichar c);
+gboolean cltts_breaks_is_line_end (gunichar c);

@@ -80,8 +80,17 @@ cltts_decoder_push (
   return problem != EILSEQ || refuse (self, error);
 }
 
+guint64
+cltts_decoder_get_offset (const ClttsDecoder *self)
+{
+  return self->offset;
+}
+
 gboolean
 cltts_decoder_finish (ClttsDecoder *self, GError **error)
 {
-  return self->pending->len == 0 || refuse (self, error);
+  gboolean whole = self->pending->len == 0;
+
+  g_byte_array_set_size (self->pending, 0);
+  return whole || refuse (self, error);
 }

@@ -12,7 +12,9 @@ void cltts_decoder_free (ClttsDecoder *self);
 /* Appends to @text the characters that @data completes, up to any error. */
 gboolean cltts_decoder_push (
     ClttsDecoder *self, const guint8 *data, gsize size, ClttsText *text, GError **error);
-/* Fails if the input ended inside a character. */
+/* That of the next character. */
+guint64 cltts_decoder_get_offset (const ClttsDecoder *self);
+/* Fails if the input ended inside a character, and drops that. */
 gboolean cltts_decoder_finish (ClttsDecoder *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsDecoder, cltts_decoder_free)

@@ -2,9 +2,8 @@
 
 #include "src/text/breaks.h"
 
-#define LINE_ENDS "\n\r\v\u2028"
 #define PARAGRAPH_ENDS "\f\u2029"
-#define NEXT_LINE 0x85
+#define SOFT_HYPHEN 0xAD
 /* Soft hyphen, zero-width space, word joiner, byte-order mark. */
 #define INVISIBLE "\u00AD\u200B\u2060\uFEFF"
 
@@ -12,7 +11,10 @@ struct _ClttsSplitter {
   ClttsText *pending;
   ClttsBreak before; /* the pending sentence */
   gboolean verbatim;
+  gboolean eager;
+  gboolean in_turn; /* its first clause is out */
   gunichar previous;
+  gboolean soft_hyphen; /* since the last visible character */
   /* The white space since the last visible character. */
   gboolean spaced;
   guint64 space_offset;
@@ -42,6 +44,24 @@ cltts_splitter_set_verbatim (ClttsSplitter *self, gboolean verbatim)
   self->verbatim = verbatim;
 }
 
+void
+cltts_splitter_set_eager (ClttsSplitter *self, gboolean eager)
+{
+  self->eager = eager;
+}
+
+void
+cltts_splitter_start_turn (ClttsSplitter *self)
+{
+  self->in_turn = FALSE;
+}
+
+void
+cltts_splitter_add_stop (ClttsSplitter *self)
+{
+  cltts_breaks_add_stop (self->pending);
+}
+
 gboolean
 cltts_splitter_is_empty (const ClttsSplitter *self)
 {
@@ -55,15 +75,34 @@ take (ClttsSplitter *self, guint count, ClttsBreak after, ClttsBreak *before)
   g_autoptr (ClttsText) all = self->pending;
 
   *before = self->before;
+  self->in_turn |= count > 0;
   self->before = count > 0 ? after : MAX (self->before, after);
   self->pending = cltts_text_slice (all, count, all->length);
   return count > 0 ? cltts_text_slice (all, 0, count) : NULL;
 }
 
 ClttsText *
-cltts_splitter_finish (ClttsSplitter *self, ClttsBreak *before)
+cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after, ClttsBreak *before)
 {
-  return take (self, self->pending->length, CLTTS_BREAK_SENTENCE, before);
+  if (cltts_breaks_ends_sentence (self->pending, TRUE, 'A'))
+    after = MAX (after, CLTTS_BREAK_SENTENCE);
+  return take (self, self->pending->length, after, before);
+}
+
+/* Whether the line end before @next fell inside a word. Drops its hyphen. */
+static gboolean
+mend_word (ClttsSplitter *self, gunichar next)
+{
+  gint64 last = (gint64) self->pending->length - 1;
+  gunichar end = cltts_text_at (self->pending, last);
+
+  if (self->verbatim || self->line_ends != 1)
+    return FALSE;
+  if (cltts_char_in (end, "-‐") && g_unichar_isalpha (cltts_text_at (self->pending, last - 1))) {
+    self->pending->length -= g_unichar_islower (next);
+    return TRUE;
+  }
+  return self->soft_hyphen || (cltts_char_is_ideograph (end) && cltts_char_is_ideograph (next));
 }
 
 static ClttsText *
@@ -75,7 +114,7 @@ push_space (ClttsSplitter *self, ClttsChar c, gboolean after_return, ClttsBreak 
 
   if (cltts_char_in (c.c, PARAGRAPH_ENDS))
     self->line_ends += 2;
-  else if ((cltts_char_in (c.c, LINE_ENDS) || c.c == NEXT_LINE) && !(c.c == '\n' && after_return))
+  else if (cltts_breaks_is_line_end (c.c) && !(c.c == '\n' && after_return))
     self->line_ends++;
   return self->line_ends >= 2 ? take (self, self->pending->length, CLTTS_BREAK_PARAGRAPH, before)
                               : NULL;
@@ -87,10 +126,10 @@ push_visible (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
   ClttsText *sentence = NULL;
 
   if (cltts_breaks_ends_sentence (self->pending, self->spaced, c.c))
-    sentence = cltts_splitter_finish (self, before);
-  else if (self->spaced && self->pending->length > 0)
+    sentence = cltts_splitter_finish (self, CLTTS_BREAK_SENTENCE, before);
+  else if (self->spaced && self->pending->length > 0 && !mend_word (self, c.c))
     cltts_text_append (self->pending, ' ', self->space_offset);
-  self->spaced = FALSE;
+  self->spaced = self->soft_hyphen = FALSE;
   self->line_ends = 0;
 
   (self->verbatim ? cltts_text_append : cltts_text_append_composed) (self->pending, c.c, c.offset);
@@ -100,16 +139,30 @@ push_visible (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
   return sentence;
 }
 
+static ClttsText *
+take_early (ClttsSplitter *self, ClttsBreak *before)
+{
+  if (cltts_breaks_surely_ends_sentence (self->pending, self->spaced))
+    return cltts_splitter_finish (self, CLTTS_BREAK_SENTENCE, before);
+  if (!self->in_turn && cltts_breaks_surely_ends_clause (self->pending, self->spaced))
+    return cltts_splitter_finish (self, CLTTS_BREAK_NONE, before);
+  return NULL;
+}
+
 ClttsText *
 cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
 {
   gboolean after_return = self->previous == '\r';
+  ClttsText *sentence;
 
   self->previous = c.c;
+  self->soft_hyphen |= c.c == SOFT_HYPHEN;
   if (!self->verbatim && cltts_char_in (c.c, INVISIBLE))
     return NULL;
   /* Control characters are commands to some synthesisers; here they are space. */
   if (g_unichar_isspace (c.c) || g_unichar_iscntrl (c.c))
-    return push_space (self, c, after_return, before);
-  return push_visible (self, c, before);
+    sentence = push_space (self, c, after_return, before);
+  else
+    sentence = push_visible (self, c, before);
+  return !sentence && self->eager ? take_early (self, before) : sentence;
 }

@@ -2,7 +2,7 @@
  *
  * It takes one character at a time, so nothing depends on how the input was
  * cut into buffers. A sentence has single spaces and composed accents. One
- * line end is a space, and a blank line ends a paragraph. */
+ * line end is a space, or nothing after a hyphen, and a blank line ends a paragraph. */
 #pragma once
 
 #include "src/text/text.h"
@@ -25,11 +25,19 @@ void cltts_splitter_free (ClttsSplitter *self);
 /* Whether to leave accents and invisible characters as they are written. */
 void cltts_splitter_set_verbatim (ClttsSplitter *self, gboolean verbatim);
 
+/* Whether to end a sentence without waiting for the next one to begin, and to
+ * cut the first of a turn after its first clause. */
+void cltts_splitter_set_eager (ClttsSplitter *self, gboolean eager);
+void cltts_splitter_start_turn (ClttsSplitter *self);
+
 /* Returns: (transfer full) (nullable): the sentence that @c shows to be
  * whole, with the break @before it */
 ClttsText *cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before);
-/* Ends the sentence under way. Returns: (transfer full) (nullable) */
-ClttsText *cltts_splitter_finish (ClttsSplitter *self, ClttsBreak *before);
+/* Ends the sentence under way, with at least the break @after it.
+ * Returns: (transfer full) (nullable) */
+ClttsText *cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after, ClttsBreak *before);
+/* See cltts_breaks_add_stop(). */
+void cltts_splitter_add_stop (ClttsSplitter *self);
 gboolean cltts_splitter_is_empty (const ClttsSplitter *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSplitter, cltts_splitter_free)

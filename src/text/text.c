@@ -28,8 +28,7 @@ cltts_text_slice (const ClttsText *self, guint start, guint end)
     start++;
   while (start < end && self->chars[end - 1].c == ' ')
     end--;
-  for (guint i = start; i < end; i++)
-    cltts_text_append (slice, self->chars[i].c, self->chars[i].offset);
+  cltts_text_append_range (slice, self, start, end);
   return slice;
 }
 
@@ -38,6 +37,15 @@ cltts_text_free (ClttsText *self)
 {
   g_free (self->chars);
   g_free (self);
+}
+
+void
+cltts_text_swap (ClttsText *self, ClttsText *other)
+{
+  ClttsText own = *self;
+
+  *self = *other;
+  *other = own;
 }
 
 void
@@ -55,6 +63,23 @@ cltts_text_append_utf8 (ClttsText *self, const gchar *utf8, guint64 offset)
 {
   for (; *utf8; utf8 = g_utf8_next_char (utf8))
     cltts_text_append (self, g_utf8_get_char (utf8), offset);
+}
+
+void
+cltts_text_append_instead (ClttsText *self, const gchar *utf8, guint64 first, guint64 last)
+{
+  guint start = self->length;
+
+  cltts_text_append_utf8 (self, utf8, first);
+  if (self->length - start > 1)
+    self->chars[self->length - 1].offset = last;
+}
+
+void
+cltts_text_append_range (ClttsText *self, const ClttsText *source, guint start, guint end)
+{
+  for (guint i = start; i < end; i++)
+    cltts_text_append (self, source->chars[i].c, source->chars[i].offset);
 }
 
 static gboolean
@@ -99,4 +124,13 @@ gchar *
 cltts_text_to_utf8 (const ClttsText *self)
 {
   return cltts_text_range_to_utf8 (self, 0, self->length);
+}
+
+gboolean
+cltts_char_is_ideograph (gunichar c)
+{
+  GUnicodeScript script = g_unichar_get_script (c);
+
+  return script == G_UNICODE_SCRIPT_HAN || script == G_UNICODE_SCRIPT_HIRAGANA ||
+      script == G_UNICODE_SCRIPT_KATAKANA;
 }

@@ -21,10 +21,15 @@ ClttsText *cltts_text_from_utf8 (const gchar *utf8);
 /* The characters [@start, @end), without spaces at either end. */
 ClttsText *cltts_text_slice (const ClttsText *self, guint start, guint end);
 void cltts_text_free (ClttsText *self);
+void cltts_text_swap (ClttsText *self, ClttsText *other);
 
 void cltts_text_append (ClttsText *self, gunichar c, guint64 offset);
 /* All of @utf8 stands for the input at @offset. */
 void cltts_text_append_utf8 (ClttsText *self, const gchar *utf8, guint64 offset);
+/* @utf8 stands for the input from the offset @first to @last: its last
+ * character gets @last, and all others @first. */
+void cltts_text_append_instead (ClttsText *self, const gchar *utf8, guint64 first, guint64 last);
+void cltts_text_append_range (ClttsText *self, const ClttsText *source, guint start, guint end);
 /* Appends @c and keeps the text in Unicode's composed form, NFC. */
 void cltts_text_append_composed (ClttsText *self, gunichar c, guint64 offset);
 
@@ -45,5 +50,8 @@ cltts_char_in (gunichar c, const gchar *set)
 {
   return c != 0 && g_utf8_strchr (set, -1, c) != NULL;
 }
+
+/* Whether @c is of a script that is written without spaces. */
+gboolean cltts_char_is_ideograph (gunichar c);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsText, cltts_text_free)

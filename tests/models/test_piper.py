@@ -107,7 +107,7 @@ def test_other_phoneme_routes(tmp_path, config):
 
 def test_long_run_of_numbers_loses_nothing():
     (one,) = our_ids(TINY, ["777777"])
-    with speaker() as pipeline:
+    with speaker("normalize=false") as pipeline:
         pieces = pipeline.play().push("777777 " * 40, end=True).finish().said()
     assert " ".join(pieces).split() == ["777777"] * 40
     for piece, ids in zip(pieces, our_ids(TINY, pieces), strict=True):

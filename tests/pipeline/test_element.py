@@ -10,6 +10,7 @@ import pytest
 
 from support import (
     DATA,
+    RATE,
     SENTENCES,
     SPEAKERS,
     TINY,
@@ -26,7 +27,6 @@ from support import (
     wait_until,
 )
 
-RATE = 22050
 BOOK = " ".join(SENTENCES * 20)
 
 

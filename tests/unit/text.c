@@ -27,8 +27,9 @@ split (const gchar *input)
 
   for (guint i = 0; i <= text->length; i++) {
     ClttsBreak before = CLTTS_BREAK_NONE;
-    ClttsText *sentence = i < text->length ? cltts_splitter_push (splitter, text->chars[i], &before)
-                                           : cltts_splitter_finish (splitter, &before);
+    ClttsText *sentence = i < text->length
+        ? cltts_splitter_push (splitter, text->chars[i], &before)
+        : cltts_splitter_finish (splitter, CLTTS_BREAK_SENTENCE, &before);
 
     describe (out, sentence, before);
   }
@@ -94,7 +95,7 @@ test_offsets (void)
   for (guint i = 0; i < text->length; i++)
     g_assert_null (cltts_splitter_push (splitter, text->chars[i], &before));
 
-  sentence = cltts_splitter_finish (splitter, &before);
+  sentence = cltts_splitter_finish (splitter, CLTTS_BREAK_SENTENCE, &before);
   g_assert_cmpuint (sentence->length, ==, G_N_ELEMENTS (expected));
   for (guint i = 0; i < sentence->length; i++)
     g_assert_cmpuint (sentence->chars[i].offset, ==, expected[i]);

@@ -99,6 +99,16 @@ read_clusters (ClttsPiperConfig *self)
   }
 }
 
+/* The code has the region, but the phonemes' language is what counts. */
+static void
+read_language (ClttsPiperConfig *self)
+{
+  const gchar *code = cltts_json_string (cltts_json_find (self->root, "language.code"), "und");
+  const gchar *voice = self->espeak_voice;
+
+  self->language = voice && g_ascii_strncasecmp (code, voice, 2) != 0 ? voice : code;
+}
+
 ClttsPiperConfig *
 cltts_piper_config_load (const gchar *path, GError **error)
 {
@@ -118,6 +128,7 @@ cltts_piper_config_load (const gchar *path, GError **error)
       !read_ids (self, error))
     return NULL;
   read_clusters (self);
+  read_language (self);
   return g_steal_pointer (&self);
 }
 

@@ -7,6 +7,7 @@ typedef struct {
   gchar *path;
   guint sample_rate;
   const gchar *espeak_voice; /* NULL if the phonemes are the text's characters */
+  const gchar *language;
   gfloat noise_scale;
   gfloat length_scale;
   gfloat duration_noise_scale;

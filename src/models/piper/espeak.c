@@ -47,8 +47,8 @@ select_voice (const gchar *voice, GError **error)
       (espeak_ng_SetVoiceByName (voice) != ENS_OK &&
           espeak_ng_SetVoiceByProperties (&by_language) != ENS_OK))
     return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "espeak-ng has no voice \"%s\". `espeak-ng --voices` lists those of this version; a newer "
-        "one may have it.",
+        "espeak-ng has no voice \"%s\". `espeak-ng --voices` lists those of this version; set "
+        "\"language-code\" to one of them.",
         voice);
   current_voice = g_strdup (voice);
   return TRUE;
@@ -109,11 +109,17 @@ gchar *
 cltts_espeak_phonemize (const gchar *voice, const gchar *text, GError **error)
 {
   CLTTS_LOCKED (&lock);
+  g_autoptr (GString) plain = g_string_new (text);
   const gchar *position = "";
   GString *phonemes;
 
   if (!initialize (error) || !select_voice (voice, error))
     return NULL;
+
+  /* It would take what stands in double brackets for phonemes. */
+  while (g_string_replace (plain, "[[", "[ [", 0) > 0)
+    continue;
+  text = plain->str;
 
   /* The library keeps a character of look-ahead, even from another text. */
   next_clause (&position);

@@ -2,61 +2,6 @@
 
 #include <string.h>
 
-#include "src/models/piper/espeak.h"
-
-/* espeak-ng silently drops the end of a clause of about 1,000 phonemes. A digit
- * can be a whole word, and a symbol or foreign letter several. */
-#define CLAUSE_BUDGET 600
-
-static guint
-weigh (gunichar c)
-{
-  if (g_unichar_isdigit (c))
-    return 10;
-  if (c == ' ' || cltts_char_in (c, ".,;:!?'\"-()") || g_unichar_ismark (c))
-    return 1;
-  if (!g_unichar_isalpha (c))
-    return 24;
-  return c < 0x2E80 ? 1 : 16;
-}
-
-/* The end of the longest piece from @start on that espeak-ng keeps whole. */
-static guint
-find_safe_end (const ClttsText *text, guint start)
-{
-  guint weight = 0, space = start;
-
-  for (guint i = start; i < text->length; i++) {
-    if (cltts_text_at (text, i) == ' ') {
-      space = i;
-      weight = cltts_char_in (cltts_text_at (text, (gint64) i - 1), ",;:") ? 0 : weight;
-    }
-    weight += weigh (cltts_text_at (text, i));
-    if (weight > CLAUSE_BUDGET)
-      return space > start ? space : i;
-  }
-  return text->length;
-}
-
-static gchar *
-phonemize (const gchar *voice, const ClttsText *text, GError **error)
-{
-  g_autoptr (GString) all = g_string_new (NULL);
-  guint start = 0;
-
-  do {
-    guint end = find_safe_end (text, start);
-    g_autofree gchar *piece = cltts_text_range_to_utf8 (text, start, end);
-    g_autofree gchar *phonemes = cltts_espeak_phonemize (voice, piece, error);
-
-    if (!phonemes)
-      return NULL;
-    g_string_append_printf (all, "%s%s", all->len > 0 ? " " : "", phonemes);
-    start = end;
-  } while (start < text->length);
-  return g_utf8_make_valid (all->str, -1);
-}
-
 /* The bytes of the phoneme at @p: one character, or the longest vowel cluster. */
 static gsize
 measure_phoneme (const ClttsPiperConfig *config, const gchar *p)
@@ -70,30 +15,52 @@ measure_phoneme (const ClttsPiperConfig *config, const gchar *p)
   return size;
 }
 
-GArray *
-cltts_piper_text_to_ids (const ClttsPiperConfig *config, const ClttsText *text, GError **error)
+static gchar *
+to_utf8 (const GArray *phonemes)
 {
-  g_autofree gchar *composed = config->espeak_voice ? phonemize (config->espeak_voice, text, error)
-                                                    : cltts_text_to_utf8 (text);
-  g_autofree gchar *phonemes = composed ? g_utf8_normalize (composed, -1, G_NORMALIZE_NFD) : NULL;
+  GString *utf8 = g_string_new (NULL);
+
+  for (guint i = 0; i < phonemes->len; i++)
+    g_string_append_unichar (utf8, g_array_index (phonemes, ClttsPhoneme, i).c);
+  return g_string_free (utf8, FALSE);
+}
+
+static void
+extend_word (GArray *words, guint index, guint from, guint to)
+{
+  ClttsSpan *word = index == CLTTS_NO_WORD ? NULL : &g_array_index (words, ClttsSpan, index);
+
+  if (word)
+    *word = (ClttsSpan){ word->start, word->end, word->to ? word->from : from, to };
+}
+
+GArray *
+cltts_piper_phonemes_to_ids (const ClttsPiperConfig *config, const GArray *phonemes, GArray *words)
+{
+  g_autofree gchar *utf8 = to_utf8 (phonemes);
+  GArray *ids = g_array_new (FALSE, FALSE, sizeof (guint));
   gboolean audible = FALSE;
-  GArray *ids;
+  guint index = 0;
 
-  if (!phonemes)
-    return NULL;
-
-  ids = g_array_new (FALSE, FALSE, sizeof (guint));
   cltts_piper_config_append_ids (config, "^", ids);
   cltts_piper_config_append_ids (config, "_", ids);
-  for (const gchar *p = phonemes; *p;) {
+  for (const gchar *p = utf8; *p;) {
     g_autofree gchar *phoneme = g_strndup (p, measure_phoneme (config, p));
+    guint first = ids->len;
 
     if (cltts_piper_config_append_ids (config, phoneme, ids)) {
       cltts_piper_config_append_ids (config, "_", ids);
       audible |= g_unichar_isalnum (g_utf8_get_char (p));
+      extend_word (words, g_array_index (phonemes, ClttsPhoneme, index).word, first, ids->len);
     }
     p += strlen (phoneme);
+    index += g_utf8_strlen (phoneme, -1);
   }
   cltts_piper_config_append_ids (config, "$", ids);
+
+  for (guint i = words->len; i-- > 0;) {
+    if (g_array_index (words, ClttsSpan, i).to == 0)
+      g_array_remove_index (words, i);
+  }
   return audible ? ids : g_array_set_size (ids, 0);
 }

@@ -83,7 +83,8 @@ open_voice (const ClttsModelSpec *spec, GError **error)
   if (!config)
     return NULL;
   self = g_new0 (Piper, 1);
-  self->parent = (ClttsModel){ &cltts_piper_family, config->sample_rate, .has_speed = TRUE };
+  self->parent =
+      (ClttsModel){ &cltts_piper_family, config->sample_rate, config->language, .has_speed = TRUE };
   self->path = g_strdup (spec->path);
   self->config = config;
   self->plans = cltts_shape_cache_new (2, (GDestroyNotify) cltts_plan_free);
@@ -111,6 +112,7 @@ static void
 script_free (ClttsScript *script)
 {
   g_array_unref (((ClttsPiperScript *) script)->ids);
+  g_clear_pointer (&script->words, g_array_unref);
   g_free (script);
 }
 
@@ -150,10 +152,24 @@ static ClttsScript *
 prepare (ClttsModel *model, const ClttsText *text, const ClttsSettings *settings,
     const ClttsVoice *voice, GError **error)
 {
+  const ClttsPiperConfig *config = ((Piper *) model)->config;
   g_autofree gchar *utf8 = cltts_text_to_utf8 (text);
-  GArray *ids = cltts_piper_text_to_ids (((Piper *) model)->config, text, error);
+  g_autofree gchar *language = settings->language && *settings->language && config->espeak_voice
+      ? g_strdelimit (g_ascii_strdown (settings->language, -1), "_", '-')
+      : g_strdup (config->espeak_voice);
+  g_autoptr (GArray) words = NULL;
+  g_autoptr (GArray) phonemes = cltts_piper_transcribe (text,
+      &(ClttsTranscriptParams){
+          language, voice->pronunciations, settings->normalize, CLTTS_PIPER_MAX_IDS },
+      &words, error);
+  ClttsScript *script = phonemes
+      ? cltts_piper_script_new (
+            model, cltts_piper_phonemes_to_ids (config, phonemes, words), utf8, settings, error)
+      : NULL;
 
-  return ids ? cltts_piper_script_new (model, ids, utf8, settings, error) : NULL;
+  if (script)
+    script->words = g_steal_pointer (&words);
+  return script;
 }
 
 static gpointer
@@ -272,6 +288,22 @@ align (const Piper *self, const ClttsPiperScript *script, const gfloat *z, GErro
   return alignment;
 }
 
+/* Turns the ids of @words into samples. */
+static void
+time_words (GArray *words, const Alignment *alignment, guint hop)
+{
+  guint frame = 0;
+
+  for (guint i = 0; words && i < 2 * words->len; i++) {
+    ClttsSpan *word = &g_array_index (words, ClttsSpan, i / 2);
+    guint64 *edge = i % 2 ? &word->to : &word->from;
+
+    while (frame < alignment->n_frames && alignment->ids[frame] < *edge)
+      frame++;
+    *edge = (guint64) frame * hop;
+  }
+}
+
 static gboolean
 admit (ClttsModel *model, ClttsSeat *seat, GError **error)
 {
@@ -296,7 +328,8 @@ admit (ClttsModel *model, ClttsSeat *seat, GError **error)
   if (alignment) {
     /* The samples run late, so the job goes on past the last frame. */
     delay = (cltts_plan_output_view (audio, 0)->lag + hop - 1) / hop;
-    seat->n_samples = (guint64) alignment->n_frames * hop;
+    seat->script->n_samples = (guint64) alignment->n_frames * hop;
+    time_words (seat->script->words, alignment, hop);
     seat->state = cltts_chunk_job_new_sized (alignment->n_frames + delay, delay + FIRST_FRAMES,
         self->audio_shape.sizes[FRAMES], alignment, g_free, &seat->error);
   }

@@ -17,29 +17,6 @@
 #define OPENING "(（"
 #define CLOSING ")）"
 
-static gboolean
-is_ideograph (gunichar c)
-{
-  GUnicodeScript script = g_unichar_get_script (c);
-
-  return script == G_UNICODE_SCRIPT_HAN || script == G_UNICODE_SCRIPT_HIRAGANA ||
-      script == G_UNICODE_SCRIPT_KATAKANA;
-}
-
-/* Without a final mark the model tends not to stop. */
-static void
-add_final_stop (ClttsText *text)
-{
-  gint64 last = (gint64) text->length - 1;
-
-  if (last < 0 || cltts_breaks_ends_sentence (text, TRUE, 'A') || cltts_text_at (text, last) == '.')
-    return;
-  while (last > 0 && cltts_char_in (cltts_text_at (text, last), ",;:，、；： "))
-    text->length = last--;
-  cltts_text_append_utf8 (
-      text, is_ideograph (cltts_text_at (text, last)) ? "。" : ".", text->chars[last].offset);
-}
-
 ClttsText *
 cltts_vox_adapt (const ClttsText *text)
 {
@@ -61,7 +38,8 @@ cltts_vox_adapt (const ClttsText *text)
     }
     cltts_text_append (adapted, c.c, c.offset);
   }
-  add_final_stop (adapted);
+  /* Without a final mark the model tends not to stop. */
+  cltts_breaks_add_stop (adapted);
   return adapted;
 }
 

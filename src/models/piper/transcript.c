@@ -1,0 +1,226 @@
+#include "src/models/piper/transcript.h"
+
+#include "src/models/piper/espeak.h"
+
+/* espeak-ng silently drops the end of a clause of about 1,000 phonemes. A digit
+ * can be a whole word, and a symbol or foreign letter several. */
+#define CLAUSE_BUDGET 600
+
+static const gchar letter_a[] = "ˈeɪ";
+
+static guint
+weigh (gunichar c)
+{
+  if (g_unichar_isdigit (c))
+    return 10;
+  if (c == ' ' || cltts_char_in (c, ".,;:!?'\"-()") || g_unichar_ismark (c))
+    return 1;
+  if (!g_unichar_isalpha (c))
+    return 24;
+  return c < 0x2E80 ? 1 : 16;
+}
+
+/* The end of the longest piece from @start on that espeak-ng keeps whole. */
+static guint
+find_safe_end (const ClttsText *text, guint start, guint end)
+{
+  guint weight = 0, space = start;
+
+  for (guint i = start; i < end; i++) {
+    if (cltts_text_at (text, i) == ' ') {
+      space = i;
+      weight = cltts_char_in (cltts_text_at (text, (gint64) i - 1), ",;:") ? 0 : weight;
+    }
+    weight += weigh (cltts_text_at (text, i));
+    if (weight > CLAUSE_BUDGET)
+      return space > start ? space : i;
+  }
+  return end;
+}
+
+static void
+append_phonemes (GArray *phonemes, const gchar *ipa, guint word)
+{
+  g_autofree gchar *valid = g_utf8_make_valid (ipa, -1);
+  g_autofree gchar *decomposed = g_utf8_normalize (valid, -1, G_NORMALIZE_NFD);
+
+  for (const gchar *p = decomposed; *p; p = g_utf8_next_char (p))
+    g_array_append_vals (phonemes, &(ClttsPhoneme){ g_utf8_get_char (p), word }, 1);
+}
+
+/* Appends the phonemes of @span, after a space. */
+static gboolean
+transcribe (GArray *phonemes, const gchar *voice, const ClttsText *text, ClttsSpan span, guint word,
+    GError **error)
+{
+  do {
+    guint end = voice ? find_safe_end (text, span.start, span.end) : span.end;
+    g_autofree gchar *piece = cltts_text_range_to_utf8 (text, span.start, end);
+    g_autofree gchar *ipa = voice ? cltts_espeak_phonemize (voice, piece, error) : g_strdup (piece);
+
+    if (!ipa)
+      return FALSE;
+    append_phonemes (phonemes, phonemes->len > 0 ? " " : "", CLTTS_NO_WORD);
+    append_phonemes (phonemes, ipa, word);
+    span.start = end;
+  } while (span.start < span.end);
+  return TRUE;
+}
+
+/* A word with a pronunciation is one of its own, also before an "'s". */
+static GArray *
+find_words (const ClttsText *text, const GArray *pronunciations)
+{
+  GArray *words = cltts_spans_find (text);
+
+  for (guint i = 0; i < words->len; i++) {
+    ClttsSpan *word = &g_array_index (words, ClttsSpan, i), rest = *word;
+    const ClttsNote *note = cltts_notes_find (pronunciations, text->chars[word->start].offset);
+
+    while (rest.start < rest.end &&
+        cltts_notes_find (pronunciations, text->chars[rest.start].offset) == note)
+      rest.start++;
+    word->end = rest.start;
+    if (rest.start < rest.end)
+      g_array_insert_val (words, i + 1, rest);
+  }
+  return words;
+}
+
+static gboolean
+is_sound (gunichar c)
+{
+  return c != ' ' && !g_unichar_ispunct (c);
+}
+
+/* No sound stands in for a space or a mark. */
+static guint
+substitution_cost (gunichar a, gunichar b)
+{
+  return a == b ? 0 : (is_sound (a) && is_sound (b) ? 1 : 3);
+}
+
+/* Gives each sound of @actual the word of its counterpart in @expected. */
+static void
+align (ClttsPhoneme *actual, guint n, const ClttsPhoneme *expected, guint m)
+{
+  g_autofree guint16 *cost = g_new (guint16, (gsize) (n + 1) * (m + 1));
+#define COST(i, j) cost[(i) * (m + 1) + (j)]
+#define DIAGONAL(i, j) \
+  (COST ((i) -1, (j) -1) + substitution_cost (actual[(i) -1].c, expected[(j) -1].c))
+
+  for (guint i = 0; i <= n; i++) {
+    for (guint j = 0; j <= m; j++)
+      COST (i, j) =
+          i && j ? MIN (DIAGONAL (i, j), 1u + MIN (COST (i - 1, j), COST (i, j - 1))) : i + j;
+  }
+  for (guint i = n, j = m; i > 0 && j > 0;) {
+    if (COST (i, j) == DIAGONAL (i, j)) {
+      i--, j--;
+      actual[i].word = is_sound (actual[i].c) ? expected[j].word : CLTTS_NO_WORD;
+    } else if (COST (i, j) == COST (i - 1, j) + 1) {
+      i--;
+    } else {
+      j--;
+    }
+  }
+#undef DIAGONAL
+#undef COST
+
+  /* A sound that the word does not have alone belongs to its neighbour. */
+  for (guint i = 1; i < n; i++) {
+    if (actual[i].word == CLTTS_NO_WORD && is_sound (actual[i].c))
+      actual[i].word = actual[i - 1].word;
+  }
+  for (guint i = n; i-- > 1;) {
+    if (actual[i - 1].word == CLTTS_NO_WORD && is_sound (actual[i - 1].c))
+      actual[i - 1].word = actual[i].word;
+  }
+}
+
+static gboolean
+is_lone_capital (const ClttsText *text, gint64 index)
+{
+  return g_unichar_isupper (cltts_text_at (text, index)) &&
+      !g_unichar_isalnum (cltts_text_at (text, index - 1)) &&
+      !g_unichar_isalnum (cltts_text_at (text, index + 1));
+}
+
+/* espeak-ng reads the A of "U S A" and of "plan A" as the article. */
+static gboolean
+is_letter_a (const ClttsText *text, gint64 index)
+{
+  gboolean after_space = cltts_text_at (text, index - 1) == ' ';
+
+  return cltts_text_at (text, index) == 'A' && cltts_text_at (text, index + 1) == ' ' &&
+      (is_lone_capital (text, index + 2) || (after_space && is_lone_capital (text, index - 2)) ||
+          (after_space && g_unichar_islower (cltts_text_at (text, index - 2)) &&
+              g_unichar_islower (cltts_text_at (text, index + 2))));
+}
+
+/* Returns: (nullable): the IPA that replaces espeak-ng's for @word */
+static const gchar *
+find_pronunciation (
+    const ClttsText *text, const ClttsTranscriptParams *params, const GArray *words, guint word)
+{
+  guint start = word == CLTTS_NO_WORD ? 0 : g_array_index (words, ClttsSpan, word).start;
+  const ClttsNote *note;
+
+  if (word == CLTTS_NO_WORD || !params->voice)
+    return NULL;
+  note = cltts_notes_find (params->pronunciations, text->chars[start].offset);
+  if (note)
+    return note->value;
+  return params->normalize && g_str_has_prefix (params->voice, "en") && is_letter_a (text, start)
+      ? letter_a
+      : NULL;
+}
+
+static GArray *
+pronounce (const GArray *phonemes, const ClttsText *text, const ClttsTranscriptParams *params,
+    const GArray *words)
+{
+  const ClttsPhoneme *own = (const ClttsPhoneme *) phonemes->data;
+  GArray *out = g_array_new (FALSE, FALSE, sizeof (ClttsPhoneme));
+
+  for (guint i = 0; i < phonemes->len; i++) {
+    const gchar *ipa = find_pronunciation (text, params, words, own[i].word);
+    guint word = own[i].word;
+
+    if (!ipa) {
+      g_array_append_val (out, own[i]);
+      continue;
+    }
+    append_phonemes (out, ipa, word);
+    /* One pronunciation may stand for several words. */
+    for (guint j = i + 1; j < phonemes->len; j++) {
+      if (own[j].word == word ||
+          (ipa != letter_a && find_pronunciation (text, params, words, own[j].word) == ipa))
+        i = j;
+      else if (own[j].word != CLTTS_NO_WORD)
+        break;
+    }
+  }
+  return out;
+}
+
+GArray *
+cltts_piper_transcribe (
+    const ClttsText *text, const ClttsTranscriptParams *params, GArray **words, GError **error)
+{
+  g_autoptr (GArray) actual = g_array_new (FALSE, FALSE, sizeof (ClttsPhoneme));
+  g_autoptr (GArray) expected = g_array_new (FALSE, FALSE, sizeof (ClttsPhoneme));
+
+  if (!transcribe (
+          actual, params->voice, text, (ClttsSpan){ 0, text->length }, CLTTS_NO_WORD, error))
+    return NULL;
+  *words = find_words (text, params->pronunciations);
+  if (actual->len > params->max_phonemes)
+    return g_steal_pointer (&actual);
+
+  for (guint i = 0; i < (*words)->len && expected->len < 2 * params->max_phonemes; i++)
+    transcribe (expected, params->voice, text, g_array_index (*words, ClttsSpan, i), i, NULL);
+  align ((ClttsPhoneme *) actual->data, actual->len, (const ClttsPhoneme *) expected->data,
+      MIN (expected->len, 2 * params->max_phonemes));
+  return pronounce (actual, text, params, *words);
+}

@@ -1,0 +1,121 @@
+#include "src/text/composer.h"
+
+/* More marks in one sentence cut it, so that memory stays flat. */
+#define MAX_MARKS 1024
+
+struct _ClttsComposer {
+  ClttsSentenceFunc func;
+  gpointer user_data;
+  ClttsSplitter *splitter;
+  gchar *speaker;
+  gchar *voice;
+  gdouble rate;
+  GArray *marks;
+  GArray *pronunciations;
+};
+
+ClttsComposer *
+cltts_composer_new (ClttsSentenceFunc func, gpointer user_data)
+{
+  ClttsComposer *self = g_new (ClttsComposer, 1);
+
+  *self = (ClttsComposer){ func, user_data, cltts_splitter_new (), .rate = 1,
+    .marks = cltts_notes_new (), .pronunciations = cltts_notes_new () };
+  return self;
+}
+
+void
+cltts_composer_free (ClttsComposer *self)
+{
+  cltts_splitter_free (self->splitter);
+  g_array_unref (self->marks);
+  g_array_unref (self->pronunciations);
+  g_free (self->speaker);
+  g_free (self->voice);
+  g_free (self);
+}
+
+ClttsSplitter *
+cltts_composer_get_splitter (ClttsComposer *self)
+{
+  return self->splitter;
+}
+
+/* Emits @text with the notes that start before the offset @end. */
+static void
+emit (ClttsComposer *self, const ClttsText *text, ClttsBreak before, guint64 end, GTimeSpan silence)
+{
+  g_autoptr (GArray) marks = cltts_notes_take_before (self->marks, end);
+  g_autoptr (GArray) pronunciations = cltts_notes_take_before (self->pronunciations, end);
+
+  if (text->length > 0 || marks->len > 0 || silence != CLTTS_NO_SILENCE)
+    self->func (&(ClttsSentence){ text, before, { self->speaker, self->voice, self->rate }, marks,
+                    pronunciations, silence },
+        self->user_data);
+}
+
+void
+cltts_composer_push (ClttsComposer *self, ClttsChar c)
+{
+  ClttsBreak before;
+  g_autoptr (ClttsText) text = cltts_splitter_push (self->splitter, c, &before);
+
+  if (text)
+    emit (self, text, before, text->chars[text->length - 1].offset + 1, CLTTS_NO_SILENCE);
+}
+
+void
+cltts_composer_push_text (ClttsComposer *self, const ClttsText *text)
+{
+  for (guint i = 0; i < text->length; i++)
+    cltts_composer_push (self, text->chars[i]);
+}
+
+static void
+end_sentence (ClttsComposer *self, ClttsBreak strength, GTimeSpan silence)
+{
+  ClttsBreak before;
+  g_autoptr (ClttsText) text = cltts_splitter_finish (self->splitter, strength, &before);
+
+  emit (self, text ? text : &(ClttsText){ 0 }, before, G_MAXUINT64, silence);
+}
+
+void
+cltts_composer_break (ClttsComposer *self, ClttsBreak strength)
+{
+  end_sentence (self, strength, CLTTS_NO_SILENCE);
+}
+
+void
+cltts_composer_add_silence (ClttsComposer *self, GTimeSpan silence)
+{
+  end_sentence (self, CLTTS_BREAK_NONE, silence);
+}
+
+void
+cltts_composer_set_manner (ClttsComposer *self, const ClttsManner *manner)
+{
+  if (g_strcmp0 (manner->speaker, self->speaker) == 0 &&
+      g_strcmp0 (manner->voice, self->voice) == 0 && manner->rate == self->rate)
+    return;
+  cltts_composer_break (self, CLTTS_BREAK_NONE);
+  g_free (self->speaker);
+  g_free (self->voice);
+  self->speaker = g_strdup (manner->speaker);
+  self->voice = g_strdup (manner->voice);
+  self->rate = manner->rate;
+}
+
+void
+cltts_composer_add_mark (ClttsComposer *self, guint64 offset, const gchar *name)
+{
+  if (self->marks->len == MAX_MARKS)
+    cltts_composer_break (self, CLTTS_BREAK_NONE);
+  cltts_notes_add (self->marks, offset, offset, name);
+}
+
+void
+cltts_composer_add_pronunciation (ClttsComposer *self, guint64 start, guint64 end, const gchar *ipa)
+{
+  cltts_notes_add (self->pronunciations, start, end, ipa);
+}

@@ -1,0 +1,46 @@
+/* Gathers characters, and what markup says about them, into sentences. */
+#pragma once
+
+#include "src/text/notes.h"
+#include "src/text/splitter.h"
+
+/* Who speaks, and how. The strings are nullable. */
+typedef struct {
+  const gchar *speaker; /* a character's name */
+  const gchar *voice;   /* a voice that the text asks for */
+  gdouble rate;
+} ClttsManner;
+
+#define CLTTS_NO_SILENCE (-1)
+
+typedef struct {
+  const ClttsText *text; /* may be empty */
+  ClttsBreak before;
+  ClttsManner manner;
+  GArray *marks;          /* ClttsNote: the names of places in it, or after it */
+  GArray *pronunciations; /* ClttsNote: IPA */
+  GTimeSpan silence;      /* asked for after it, in place of the usual pause */
+} ClttsSentence;
+
+typedef void (*ClttsSentenceFunc) (const ClttsSentence *sentence, gpointer user_data);
+
+typedef struct _ClttsComposer ClttsComposer;
+
+ClttsComposer *cltts_composer_new (ClttsSentenceFunc func, gpointer user_data);
+void cltts_composer_free (ClttsComposer *self);
+
+/* Returns: (transfer none) */
+ClttsSplitter *cltts_composer_get_splitter (ClttsComposer *self);
+
+void cltts_composer_push (ClttsComposer *self, ClttsChar c);
+void cltts_composer_push_text (ClttsComposer *self, const ClttsText *text);
+/* Ends the sentence under way, with at least @strength after it. */
+void cltts_composer_break (ClttsComposer *self, ClttsBreak strength);
+void cltts_composer_add_silence (ClttsComposer *self, GTimeSpan silence);
+/* If it differs, it ends the sentence under way. */
+void cltts_composer_set_manner (ClttsComposer *self, const ClttsManner *manner);
+
+/* In the order of the input, and before its characters are pushed. */
+void cltts_composer_add_mark (ClttsComposer *self, guint64 offset, const gchar *name);
+void cltts_composer_add_pronunciation (
+    ClttsComposer *self, guint64 start, guint64 end, const gchar *ipa);

@@ -1,0 +1,31 @@
+/* A kind of input: what its characters and tags mean to a composer. */
+#pragma once
+
+#include "src/text/composer.h"
+#include "src/text/markup.h"
+
+/* These may change between any two characters. */
+typedef struct {
+  gboolean normalize;
+  gboolean eager;        /* see cltts_splitter_set_eager() */
+  const gchar *language; /* nullable */
+} ClttsTextOptions;
+
+typedef struct _ClttsDialect ClttsDialect;
+
+/* Dialects extend it. Each function takes the dialect first. */
+struct _ClttsDialect {
+  ClttsMarkupHandler handler; /* without a function for tags, there are none */
+  /* Hands over what it holds back. If @for_good, what comes next is a new text. */
+  void (*drain) (gpointer self, gboolean for_good);
+  GDestroyNotify free;
+  /* Set by its user. */
+  ClttsComposer *composer;
+  const ClttsTextOptions *options;
+};
+
+/* Plain text, in which lines may be Markdown's headings, lists, tables and code. */
+ClttsDialect *cltts_markdown_new (void);
+/* Subtitles. Those that are no @cues only lose their tags. */
+ClttsDialect *cltts_captions_new (gboolean cues, gboolean has_tags);
+ClttsDialect *cltts_ssml_new (void);

@@ -1,0 +1,166 @@
+/* Numbers as words. */
+#include <string.h>
+
+#include "src/text/english/english-private.h"
+
+/* A longer run of digits is a code, not an amount. */
+#define MAX_PLAIN_DIGITS 10
+#define MAX_GROUPED_DIGITS 18
+
+static const gchar *const units[] = { "zero", "one", "two", "three", "four", "five", "six", "seven",
+  "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen",
+  "seventeen", "eighteen", "nineteen" };
+static const gchar *const tens[] = { "twenty", "thirty", "forty", "fifty", "sixty", "seventy",
+  "eighty", "ninety" };
+static const gchar *const scales[] = { "thousand", "million", "billion", "trillion", "quadrillion",
+  "quintillion" };
+
+guint64
+cltts_english_value (const gchar *number)
+{
+  guint64 value = 0;
+
+  for (; g_ascii_isdigit (*number) || *number == ','; number++) {
+    if (*number != ',')
+      value = value < G_MAXINT64 / 10 ? 10 * value + (*number - '0') : G_MAXINT64;
+  }
+  return value;
+}
+
+gboolean
+cltts_english_is_listed (const gchar *word, const gchar *list)
+{
+  g_autofree gchar *spaced = g_strconcat (" ", word, " ", NULL);
+
+  return strstr (list, spaced) != NULL;
+}
+
+const gchar *
+cltts_english_look_up (const gchar *const table[][2], gsize rows, const gchar *key)
+{
+  for (gsize i = 0; i < rows; i++) {
+    if (g_str_equal (table[i][0], key))
+      return table[i][1];
+  }
+  return NULL;
+}
+
+void
+cltts_say (GString *out, const gchar *words)
+{
+  if (*words && out->len > 0 && out->str[out->len - 1] != ' ')
+    g_string_append_c (out, ' ');
+  g_string_append (out, words);
+}
+
+void
+cltts_say_cardinal (GString *out, guint64 number)
+{
+  guint64 unit = 100;
+  const gchar *name = "hundred";
+
+  if (number < 100) {
+    cltts_say (out, number < 20 ? units[number] : tens[number / 10 - 2]);
+    if (number > 20 && number % 10)
+      g_string_append_printf (out, "-%s", units[number % 10]);
+    return;
+  }
+  for (guint64 scale = 0, size = 1; number / size >= 1000; scale++) {
+    unit = size *= 1000;
+    name = scales[scale];
+  }
+  cltts_say_cardinal (out, number / unit);
+  cltts_say (out, name);
+  if (number % unit)
+    cltts_say_cardinal (out, number % unit);
+}
+
+void
+cltts_say_ordinal (GString *out, guint64 number)
+{
+  static const gchar *const endings[][2] = { { "one", "first" }, { "two", "second" },
+    { "three", "third" }, { "five", "fifth" }, { "eight", "eighth" }, { "nine", "ninth" },
+    { "twelve", "twelfth" }, { "y", "ieth" }, { "", "th" } };
+  guint i = 0;
+
+  cltts_say_cardinal (out, number);
+  while (!g_str_has_suffix (out->str, endings[i][0]))
+    i++;
+  g_string_append (g_string_truncate (out, out->len - strlen (endings[i][0])), endings[i][1]);
+}
+
+void
+cltts_say_year (GString *out, guint year)
+{
+  if (year < 1000 || year % 1000 < 10) {
+    cltts_say_cardinal (out, year);
+    return;
+  }
+  cltts_say_cardinal (out, year / 100);
+  if (year % 100 < 10)
+    cltts_say (out, year % 100 ? "oh" : "hundred");
+  if (year % 100)
+    cltts_say_cardinal (out, year % 100);
+}
+
+void
+cltts_say_digits (GString *out, const gchar *digits)
+{
+  gboolean has_digit = FALSE;
+
+  for (const gchar *p = digits; *p; p++) {
+    if (!g_ascii_isdigit (*p))
+      continue;
+    if (has_digit && !g_ascii_isdigit (p[-1]))
+      g_string_append_c (out, ',');
+    cltts_say (out, units[*p - '0']);
+    has_digit = TRUE;
+  }
+}
+
+void
+cltts_say_number (GString *out, const gchar *number)
+{
+  g_autofree gchar *whole = g_strndup (number, strcspn (number, "."));
+  gsize length = strlen (whole), commas = strchr (whole, ',') ? length / 4 : 0;
+
+  if (length - commas > (commas ? MAX_GROUPED_DIGITS : MAX_PLAIN_DIGITS) ||
+      (length > 1 && *whole == '0'))
+    cltts_say_digits (out, whole);
+  else if (length > 0)
+    cltts_say_cardinal (out, cltts_english_value (whole));
+  if (number[length]) {
+    cltts_say (out, "point");
+    cltts_say_digits (out, number + length);
+  }
+}
+
+void
+cltts_say_fraction (GString *out, guint64 numerator, guint64 denominator)
+{
+  cltts_say_cardinal (out, numerator);
+  if (denominator == 2)
+    cltts_say (out, numerator == 1 ? "half" : "halve");
+  else if (denominator == 4)
+    cltts_say (out, "quarter");
+  else
+    cltts_say_ordinal (out, denominator);
+  if (numerator != 1)
+    g_string_append_c (out, 's');
+}
+
+void
+cltts_say_letters (GString *out, const gchar *letters)
+{
+  for (; *letters; letters++) {
+    if (g_ascii_isalpha (*letters))
+      cltts_say (out, (gchar[]){ g_ascii_toupper (*letters), 0 });
+  }
+}
+
+void
+cltts_say_final_stop (GString *out, const ClttsMatch *match)
+{
+  if (match->end[-1] == '.' && !match->end[strspn (match->end, "\"')]")])
+    g_string_append_c (out, '.');
+}

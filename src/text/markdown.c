@@ -1,0 +1,184 @@
+/* What Markdown says at the start of a line. That is held back until it is
+ * known to be a marker or not; the rest of the line passes at once. */
+#include "src/text/breaks.h"
+#include "src/text/dialect.h"
+
+#define MARKER_CHARS " \t>#*+-•_=|:~`[]0123456789.)"
+#define MAX_HELD 256
+
+#define FENCE "^\\s*(?:```|~~~)[`~]* ?[\\w+#-]*\\s*$"
+#define RULE "^(?:[\\s|:]*[-*_=]){3,}[\\s|:]*$"
+#define MARKER \
+  "^\\s*(?:>\\s*)*(?:(#{1,6}\\s+)|(\\|\\s*)|([-*+•]\\s+(?:\\[[ " \
+  "xX]\\]\\s+)?)|(?=([0-9]{1,2})[.)]\\s))?"
+
+enum { HEADING = 1, ROW, BULLET, NUMBER };
+
+typedef struct {
+  ClttsDialect parent;
+  ClttsText *held;
+  gboolean in_line; /* past its start */
+  gboolean in_code;
+  gint block;    /* the marker that began it, or 0 */
+  gunichar last; /* the last visible character; 0 at the start of a block */
+  gunichar previous;
+} Markdown;
+
+static gboolean
+held_is (const Markdown *self, const gchar *pattern)
+{
+  g_autofree gchar *utf8 = cltts_text_to_utf8 (self->held);
+
+  return g_regex_match_simple (pattern, utf8, 0, 0);
+}
+
+/* A heading or an item is a sentence, also without a full stop. */
+static void
+end_block (Markdown *self)
+{
+  cltts_splitter_add_stop (cltts_composer_get_splitter (self->parent.composer));
+  cltts_composer_break (self->parent.composer, CLTTS_BREAK_SENTENCE);
+  self->block = 0;
+  self->last = 0;
+}
+
+static void
+pass (Markdown *self, ClttsChar c)
+{
+  if (self->block == ROW && c.c == '|')
+    c.c = ',';
+  if (!g_unichar_isspace (c.c))
+    self->last = c.c;
+  cltts_composer_push (self->parent.composer, c);
+}
+
+/* Wrapped prose can put a dash or a number at the start of a line, too. */
+static gboolean
+may_start_item (const Markdown *self, gint kind, const gchar *marker, gunichar next)
+{
+  if (self->block || !self->last || cltts_char_in (self->last, ".:!?*"))
+    return TRUE;
+  return kind == NUMBER ? g_str_equal (marker, "1") : *marker != '-' || !g_unichar_islower (next);
+}
+
+/* Returns: how many of the held characters are a marker */
+static guint
+take_marker (Markdown *self, gunichar next)
+{
+  static GRegex *regex;
+  g_autofree gchar *utf8 = cltts_text_to_utf8 (self->held);
+  g_autoptr (GMatchInfo) info = NULL;
+  g_auto (GStrv) groups = NULL;
+  gint kind;
+
+  if (g_once_init_enter (&regex))
+    g_once_init_leave (&regex, g_regex_new (MARKER, 0, 0, NULL));
+  g_regex_match (regex, utf8, 0, &info);
+  groups = g_match_info_fetch_all (info);
+  kind = (gint) g_strv_length (groups) - 1;
+  if (kind >= BULLET && !may_start_item (self, kind, groups[kind], next))
+    return 0;
+  if (kind > 0) {
+    end_block (self);
+    self->block = kind;
+  }
+  return g_utf8_strlen (groups[0], -1);
+}
+
+static void
+release_held (Markdown *self, gunichar next)
+{
+  guint first = self->held->length > 0 && !self->in_code ? take_marker (self, next) : 0;
+
+  for (guint i = first; i < self->held->length; i++)
+    pass (self, self->held->chars[i]);
+  self->held->length = 0;
+  self->in_line = TRUE;
+}
+
+static void
+end_line (Markdown *self)
+{
+  gboolean is_marks = self->held->length > 0;
+
+  if (!self->in_line && (!is_marks || held_is (self, "^[\\s>]*$"))) {
+    if (self->block)
+      end_block (self);
+    self->last = 0;
+  } else if (is_marks && (held_is (self, FENCE) || held_is (self, RULE))) {
+    self->in_code ^= held_is (self, FENCE);
+    end_block (self);
+  } else {
+    release_held (self, 0);
+    if (self->in_code || self->block == HEADING || self->block == ROW)
+      end_block (self);
+  }
+  self->held->length = 0;
+  self->in_line = FALSE;
+}
+
+static gboolean
+may_be_marker (const Markdown *self, gunichar c)
+{
+  if (self->in_line || self->held->length == MAX_HELD)
+    return FALSE;
+  if (cltts_char_in (c, MARKER_CHARS))
+    return TRUE;
+  return self->held->length > 0 &&
+      (cltts_text_at (self->held, self->held->length - 1) == '[' ? cltts_char_in (c, "xX")
+                                                                 : held_is (self, FENCE));
+}
+
+static void
+push (gpointer data, ClttsChar c)
+{
+  Markdown *self = data;
+  gunichar previous = self->previous;
+
+  self->previous = c.c;
+  if (!self->parent.options->normalize) {
+    release_held (self, c.c);
+    cltts_composer_push (self->parent.composer, c);
+  } else if (cltts_breaks_is_line_end (c.c)) {
+    if (c.c != '\n' || previous != '\r')
+      end_line (self);
+    cltts_composer_push (self->parent.composer, c);
+  } else if (may_be_marker (self, c.c)) {
+    cltts_text_append (self->held, c.c, c.offset);
+  } else {
+    release_held (self, c.c);
+    pass (self, c);
+  }
+}
+
+static void
+drain (gpointer data, gboolean for_good)
+{
+  Markdown *self = data;
+
+  if (!for_good) {
+    /* Marks alone may still become a marker, but a number is to be heard. */
+    if (held_is (self, "[0-9]"))
+      release_held (self, 0);
+    return;
+  }
+  end_line (self);
+  end_line (self);
+  self->in_code = FALSE;
+}
+
+static void
+markdown_free (gpointer data)
+{
+  cltts_text_free (((Markdown *) data)->held);
+  g_free (data);
+}
+
+ClttsDialect *
+cltts_markdown_new (void)
+{
+  Markdown *self = g_new (Markdown, 1);
+
+  *self = (Markdown){ { { push }, drain, markdown_free }, cltts_text_new () };
+  return &self->parent;
+}

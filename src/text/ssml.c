@@ -1,0 +1,269 @@
+/* SSML. A tag that is not known here is left out, and its text is spoken. */
+#include "src/text/dialect.h"
+#include "src/text/english/english.h"
+
+#define MAX_DEPTH 64
+#define MAX_BREAK (60 * G_TIME_SPAN_SECOND)
+#define MAX_RATE 16.0
+
+/* An open <prosody> or <voice>. */
+typedef struct {
+  gchar *voice;
+  gdouble rate;
+} Scope;
+
+typedef struct {
+  ClttsDialect parent;
+  GArray *scopes;
+  guint excess; /* scopes beyond the deepest, which change nothing */
+  /* The open <sub>, <say-as> or <phoneme>, and its text so far. */
+  gchar *name;
+  gchar *attributes;
+  guint64 offset;
+  ClttsText *content;
+} Ssml;
+
+typedef struct {
+  const gchar *name;
+  gdouble value;
+} Keyword;
+
+static gdouble
+look_up (const Keyword *keywords, const gchar *name)
+{
+  while (keywords->name && g_strcmp0 (keywords->name, name) != 0)
+    keywords++;
+  return keywords->value;
+}
+
+static GTimeSpan
+read_break (const ClttsTag *tag)
+{
+  static const Keyword strengths[] = { { "none", 0 }, { "x-weak", 0.05 }, { "weak", 0.15 },
+    { "strong", 0.6 }, { "x-strong", 1 }, { NULL, 0.3 } };
+  g_autofree gchar *time = cltts_tag_dup_attribute (tag, "time");
+  g_autofree gchar *strength = cltts_tag_dup_attribute (tag, "strength");
+  gchar *unit = NULL;
+  gdouble seconds = time ? g_ascii_strtod (time, &unit) : -1;
+
+  if (unit == time || !(seconds >= 0))
+    seconds = look_up (strengths, strength);
+  else if (g_ascii_strcasecmp (g_strstrip (unit), "s") != 0)
+    seconds /= 1000;
+  return (GTimeSpan) MIN (seconds * G_TIME_SPAN_SECOND + 0.5, MAX_BREAK);
+}
+
+static gdouble
+read_rate (const gchar *rate)
+{
+  static const Keyword rates[] = { { "x-slow", 0.5 }, { "slow", 0.75 }, { "fast", 1.25 },
+    { "x-fast", 1.75 }, { NULL, 1 } };
+  gchar *unit;
+  gdouble value = g_ascii_strtod (rate, &unit);
+
+  if (*unit == '%')
+    value = value / 100 + (*rate == '+' || *rate == '-');
+  return unit != rate && value > 0 ? value : look_up (rates, rate);
+}
+
+static Scope
+get_scope (const Ssml *self)
+{
+  return self->scopes->len ? g_array_index (self->scopes, Scope, self->scopes->len - 1)
+                           : (Scope){ NULL, 1 };
+}
+
+static void
+apply_scope (Ssml *self)
+{
+  Scope scope = get_scope (self);
+
+  cltts_composer_set_manner (
+      self->parent.composer, &(ClttsManner){ NULL, scope.voice, scope.rate });
+}
+
+static void
+handle_scope (Ssml *self, const ClttsTag *tag)
+{
+  g_autofree gchar *voice = cltts_tag_dup_attribute (tag, "name");
+  g_autofree gchar *rate = cltts_tag_dup_attribute (tag, "rate");
+  Scope outer = get_scope (self);
+  gdouble product = outer.rate * read_rate (rate ? rate : "");
+
+  if (tag->opens && self->scopes->len == MAX_DEPTH)
+    self->excess++;
+  else if (tag->opens)
+    g_array_append_vals (self->scopes,
+        &(Scope){ g_strdup (voice ? voice : outer.voice), CLAMP (product, 1 / MAX_RATE, MAX_RATE) },
+        1);
+  if (tag->closes && self->excess > 0)
+    self->excess--;
+  else if (tag->closes && self->scopes->len > 0)
+    g_array_remove_index (self->scopes, self->scopes->len - 1);
+  apply_scope (self);
+}
+
+/* All of @reading stands for the content. */
+static void
+replace_content (Ssml *self, const gchar *reading)
+{
+  guint length = self->content->length;
+  guint64 start = length ? self->content->chars[0].offset : self->offset;
+  guint64 last = length ? self->content->chars[length - 1].offset : self->offset;
+
+  self->content->length = 0;
+  cltts_text_append_instead (self->content, reading, start, last);
+}
+
+static void
+spell_content (Ssml *self)
+{
+  g_autoptr (ClttsText) letters = cltts_text_new ();
+
+  for (guint i = 0; i < self->content->length; i++) {
+    ClttsChar c = self->content->chars[i];
+
+    if (i > 0 && !g_unichar_ismark (c.c))
+      cltts_text_append (letters, ' ', c.offset);
+    cltts_text_append (
+        letters, cltts_char_in (c.c, ".-") ? ',' : g_unichar_toupper (c.c), c.offset);
+  }
+  cltts_text_swap (self->content, letters);
+}
+
+static void
+say_content_as (Ssml *self, const ClttsTag *tag)
+{
+  static const gchar *const spelled[] = { "characters", "spell-out", "verbatim", "digits", NULL };
+  g_autofree gchar *kind = cltts_tag_dup_attribute (tag, "interpret-as");
+  g_autofree gchar *format = cltts_tag_dup_attribute (tag, "format");
+  g_autofree gchar *content = cltts_text_to_utf8 (self->content);
+  g_autofree gchar *reading = kind
+      ? cltts_english_say_as (g_strstrip (content), kind, format, self->parent.options->language)
+      : NULL;
+
+  if (reading)
+    replace_content (self, reading);
+  else if (kind && g_strv_contains (spelled, kind))
+    spell_content (self);
+}
+
+static void
+pronounce_content (Ssml *self, const ClttsTag *tag)
+{
+  g_autofree gchar *alphabet = cltts_tag_dup_attribute (tag, "alphabet");
+  g_autofree gchar *ipa = cltts_tag_dup_attribute (tag, "ph");
+
+  if (!ipa || (alphabet && g_ascii_strcasecmp (alphabet, "ipa") != 0))
+    return;
+  if (self->content->length == 0)
+    replace_content (self, ipa);
+  if (self->content->length > 0)
+    cltts_composer_add_pronunciation (self->parent.composer, self->content->chars[0].offset,
+        self->content->chars[self->content->length - 1].offset + 1, ipa);
+}
+
+static void
+end_element (Ssml *self)
+{
+  g_autofree gchar *name = g_steal_pointer (&self->name);
+  g_autofree gchar *attributes = g_steal_pointer (&self->attributes);
+  const ClttsTag tag = { name, attributes };
+  g_autofree gchar *alias = name ? cltts_tag_dup_attribute (&tag, "alias") : NULL;
+
+  if (alias)
+    replace_content (self, alias);
+  else if (g_strcmp0 (name, "say-as") == 0)
+    say_content_as (self, &tag);
+  else if (g_strcmp0 (name, "phoneme") == 0)
+    pronounce_content (self, &tag);
+  cltts_composer_push_text (self->parent.composer, self->content);
+  self->content->length = 0;
+}
+
+static void
+push (gpointer data, ClttsChar c)
+{
+  Ssml *self = data;
+
+  /* Line ends only lay out the markup. */
+  if (g_unichar_isspace (c.c))
+    c.c = ' ';
+  if (self->content->length == CLTTS_MAX_SENTENCE)
+    end_element (self);
+  if (self->name)
+    cltts_text_append (self->content, c.c, c.offset);
+  else
+    cltts_composer_push (self->parent.composer, c);
+}
+
+static void
+handle_tag (gpointer data, const ClttsTag *tag)
+{
+  static const gchar *const rewriting[] = { "sub", "say-as", "phoneme", NULL };
+  Ssml *self = data;
+  ClttsComposer *composer = self->parent.composer;
+
+  if (g_strv_contains (rewriting, tag->name)) {
+    if (tag->opens && !self->name) {
+      self->name = g_strdup (tag->name);
+      self->attributes = g_strdup (tag->rest);
+      self->offset = tag->offset;
+    }
+    if (tag->closes)
+      end_element (self);
+  } else if (g_str_equal (tag->name, "prosody") || g_str_equal (tag->name, "voice")) {
+    handle_scope (self, tag);
+  } else if (g_str_equal (tag->name, "p")) {
+    cltts_composer_break (composer, CLTTS_BREAK_PARAGRAPH);
+  } else if (g_str_equal (tag->name, "s") || g_str_equal (tag->name, "speak")) {
+    cltts_composer_break (composer, CLTTS_BREAK_SENTENCE);
+  } else if (g_str_equal (tag->name, "break") && tag->opens) {
+    cltts_composer_add_silence (composer, read_break (tag));
+  } else if (g_str_equal (tag->name, "mark") && tag->opens) {
+    g_autofree gchar *name = cltts_tag_dup_attribute (tag, "name");
+
+    cltts_composer_add_mark (composer, tag->offset, name ? name : "");
+  }
+}
+
+static void
+drain (gpointer data, gboolean for_good)
+{
+  Ssml *self = data;
+
+  if (!for_good)
+    return;
+  end_element (self);
+  g_array_set_size (self->scopes, 0);
+  self->excess = 0;
+  apply_scope (self);
+}
+
+static void
+scope_clear (gpointer data)
+{
+  g_free (((Scope *) data)->voice);
+}
+
+static void
+ssml_free (gpointer data)
+{
+  g_autofree Ssml *self = data;
+
+  g_array_unref (self->scopes);
+  cltts_text_free (self->content);
+  g_free (self->name);
+  g_free (self->attributes);
+}
+
+ClttsDialect *
+cltts_ssml_new (void)
+{
+  Ssml *self = g_new (Ssml, 1);
+
+  *self = (Ssml){ { { push, handle_tag }, drain, ssml_free },
+    g_array_new (FALSE, FALSE, sizeof (Scope)), .content = cltts_text_new () };
+  g_array_set_clear_func (self->scopes, scope_clear);
+  return &self->parent;
+}

@@ -1,0 +1,168 @@
+"""Tokens from a live source, on the system's clock. What must be exact is in harness.c."""
+
+import time
+import wave
+
+import numpy as np
+import pytest
+
+from support import (
+    DATA,
+    RATE,
+    SENTENCES,
+    TINY,
+    Gst,
+    Pipeline,
+    as_dict,
+    send_custom,
+    speak,
+    speaker,
+    wait_until,
+)
+
+SOURCE = "appsrc name=src is-live=true format=time do-timestamp=true caps=text/x-raw,format=utf8"
+STORY = " ".join(SENTENCES * 3)
+
+
+def agent(properties="", after="fakesink name=sink sync=true", model=TINY):
+    pipeline = Pipeline(f"{SOURCE} ! cltts name=tts model={model} {properties} ! {after}").play()
+    wait_until(lambda: Gst.ProgressType.COMPLETE in progress(pipeline))
+    return pipeline
+
+
+def progress(pipeline):
+    return [m.parse_progress()[0] for m in pipeline.of_type(Gst.MessageType.PROGRESS)]
+
+
+def sound(samples):
+    return samples[samples != 0]
+
+
+def test_tokens_are_joined_and_the_first_clause_is_early():
+    with agent("turn-timeout=600000") as pipeline:
+        pipeline.push("We").push("ll").push(",")
+        wait_until(lambda: pipeline.said() == ["Well,"])
+        for token in b" **it**| is $|1|,|200|.|5|0, at the caf|\xc3|\xa9|. And".split(b"|"):
+            pipeline.push(token)
+        wait_until(lambda: len(pipeline.said()) == 2)
+        pipeline.push(" so on")
+        send_custom(pipeline, "cltts/end-of-turn")
+        wait_until(lambda: len(pipeline.said()) == 3)
+        assert pipeline.said()[1:] == [
+            "it is one thousand two hundred dollars and fifty cents, at the café.",
+            "And so on",
+        ]
+
+
+def test_timeout_releases_the_rest():
+    with agent("turn-timeout=50") as pipeline:
+        pipeline.push("It is 42")
+        wait_until(lambda: pipeline.said() == ["It is forty-two"])
+
+
+def test_without_low_latency_arrival_times_do_not_count():
+    with speaker("turn-timeout=1") as pipeline:
+        pipeline.play().push("Well, it is 4")
+        time.sleep(0.3)
+        assert pipeline.push("2", end=True).finish().said() == ["Well, it is forty-two"]
+
+
+def test_messages():
+    with speaker("input-mode=message") as pipeline:
+        pipeline.play().push("No stop").push("Two. Three", end=True).finish()
+        ids = [message["id"] for message in pipeline.posted("cltts-utterance")]
+        assert pipeline.said() == ["No stop", "Two.", "Three"] and ids[0] != ids[1] == ids[2]
+        assert [message["id"] for message in pipeline.posted("cltts-finished")] == ids[:2]
+        assert pipeline["tts"].emit("speak", "After the end.") == 0
+        assert "ended" in pipeline.warnings()[0]
+
+
+@pytest.mark.parametrize("model", [TINY, DATA / "voxcpm/2"])
+@pytest.mark.parametrize("how", ["interrupt", "flush"])
+def test_no_old_word_after_a_stop(model, how):
+    with agent("slots=1", model=model) as pipeline:
+        for word in STORY.split():
+            pipeline.push(f"{word} ")
+        wait_until(lambda: len(sound(pipeline.samples())) > 600)
+        if how == "flush":
+            pipeline["src"].send_event(Gst.Event.new_flush_start())
+            pipeline["src"].send_event(Gst.Event.new_flush_stop(True))
+        else:
+            heard = as_dict(pipeline["tts"].emit("interrupt"))
+            assert 0 <= heard["offset"] < len(" ".join(SENTENCES[:3]))
+        # By the sink's own buffers, which no load on the machine can stretch.
+        count = len(pipeline.buffers["sink"])
+        wait_until(lambda: len(pipeline.buffers["sink"]) > count + 60)
+        later = pipeline.buffers["sink"][count:]
+        assert sum(b.duration for b in later if not b.has_flags(Gst.BufferFlags.GAP)) <= 50e6
+
+        pipeline.messages.clear()
+        pipeline.push("Fresh words.", end=True).finish()
+        assert [m["content"] for m in pipeline.posted("cltts-started")] == ["Fresh words."]
+
+
+@pytest.mark.parametrize("reset_time", [False, True])
+@pytest.mark.parametrize("queue", ["", "queue !"])
+def test_speech_goes_on_in_time_after_a_flush(reset_time, queue):
+    with agent(after=f"{queue} fakesink name=sink sync=true") as pipeline:
+        wait_until(lambda: len(pipeline.samples()) > 2 * RATE)
+        pipeline["src"].send_event(Gst.Event.new_flush_start())
+        pipeline["src"].send_event(Gst.Event.new_flush_stop(reset_time))
+        pipeline.push("Again! ")
+        wait_until(pipeline.said)
+        (spoken,) = pipeline.posted("cltts-utterance")
+        end = spoken["running-time"] + spoken["actual-duration"]
+        assert end <= pipeline["sink"].get_current_running_time()
+
+
+def test_recording_stays_whole_over_an_interruption(tmp_path):
+    with agent(
+        after=f"audio/x-raw,format=S16LE ! wavenc ! filesink location={tmp_path}/a"
+    ) as pipeline:
+        pipeline["tts"].emit("speak", STORY)
+        wait_until(pipeline.said)
+        pipeline["tts"].emit("interrupt")
+        pipeline.push("", end=True).finish()
+    with wave.open(f"{tmp_path}/a") as file:
+        actual = sound(np.frombuffer(file.readframes(file.getnframes()), np.int16))
+    first = sound(np.rint(speak(SENTENCES[0]) * 32768))
+    assert np.array_equal(actual[: len(first)], first) and len(actual) < 2 * len(first)
+
+
+def test_interrupt_without_a_live_source():
+    with speaker(after="identity sync=true !") as pipeline:
+        for line in SENTENCES * 10:
+            pipeline.play().push(f"{line} ")
+        wait_until(pipeline.said)
+        pipeline["tts"].emit("interrupt")
+        assert pipeline.push("Fresh.", end=True).finish().said() == [SENTENCES[0], "Fresh."]
+
+
+def test_mixer_loses_no_speech():
+    caps = f"audio/x-raw,format=F32LE,rate={RATE},channels=1"
+    music = f"audiotestsrc is-live=true wave=silence ! {caps} ! m."
+    with agent(
+        after=f"audiomixer name=m ! {caps} ! fakesink name=sink sync=true {music}"
+    ) as pipeline:
+        for line in SENTENCES[:3]:
+            time.sleep(0.3)
+            pipeline["tts"].emit("speak", line)
+        wait_until(lambda: len(pipeline.posted("cltts-finished")) == 3)
+        end = pipeline.posted("cltts-finished")[-1]["running-time"]
+        wait_until(lambda: pipeline.buffers["sink"][-1].pts > end)
+        actual = pipeline.samples()
+    assert np.array_equal(sound(actual), sound(speak(" ".join(SENTENCES[:3]))))
+
+
+def test_latency_probe_needs_no_model():
+    """As transcriberbin does it."""
+    with Pipeline(
+        "fakesrc is-live=true ! cltts name=tts model=missing latency=750 ! fakesink"
+    ) as pipeline:
+        assert pipeline.pipeline.set_state(Gst.State.PAUSED) == Gst.StateChangeReturn.NO_PREROLL
+        query = Gst.Query.new_latency()
+        assert pipeline["tts"].get_static_pad("src").query(query)
+        assert query.parse_latency() == (True, 750 * Gst.MSECOND, Gst.CLOCK_TIME_NONE)
+        time.sleep(0.4)
+        assert pipeline.errors() == []
+        assert "cltts pull missing" in pipeline.play().wait().errors()[0]

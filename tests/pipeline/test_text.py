@@ -1,0 +1,165 @@
+"""What the text side does to the sound: SSML, lexicons, languages and the times of words."""
+
+import subprocess
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+from support import (
+    BUILD,
+    DATA,
+    RATE,
+    SENTENCES,
+    SPEAKERS,
+    TINY,
+    Pipeline,
+    command,
+    error_of,
+    speak,
+    speaker,
+)
+
+STILL = "temperature=0"
+
+
+def read_ssml(text, properties="", model=TINY):
+    tail = f"cltts name=tts model={model} {properties} ! fakesink name=sink"
+    with Pipeline(f"appsrc name=src caps=application/ssml+xml ! {tail}") as pipeline:
+        return pipeline.play().push(f"<speak>{text}</speak>", end=True).finish()
+
+
+def silence(seconds, rate=RATE):
+    return np.zeros(round(rate * seconds), np.float32)
+
+
+def test_breaks_and_rates():
+    text = '<break time="1s"/><p>One.<break time="40ms"/>Two</p><p><prosody rate="50%">Three.'
+    parts = [silence(1), speak("One."), silence(0.04), speak("Two"), silence(0.6)]
+    parts += [speak("Three.", "speed=0.5"), silence(0.2)]
+    actual = read_ssml(f'{text}</prosody></p><break time="0.2s"/>').samples()
+    assert np.array_equal(actual, np.concatenate(parts))
+
+
+def test_voices():
+    text = '<voice name="high">One.</voice> <voice name="Ann">Two.</voice>'
+    text += f' <voice name="alto">Three.</voice> <voice name="{TINY}">Four.</voice>'
+    pipeline = read_ssml(text, "sentence-pause=0 speaker-map=map,Ann=0", SPEAKERS)
+    parts = [("One.", "voice-id=high"), ("Two.", "voice-id=0"), ("Three.", ""), ("Four.", "")]
+    expected = np.concatenate([speak(*part, SPEAKERS) for part in parts])
+    assert np.array_equal(pipeline.samples(), expected)
+    assert "alto" in pipeline.warnings()[0] and "cannot name a file" in pipeline.warnings()[1]
+
+
+def test_marks():
+    pipeline = read_ssml(
+        '<mark name="a"/>One <mark name="b"/>two.<mark name="c"/><break time="1s"/><mark name="d"/>'
+    )
+    (started,), (spoken,) = pipeline.posted("cltts-started"), pipeline.posted("cltts-utterance")
+    marks = {m["name"]: m["running-time"] for m in pipeline.posted("cltts-mark")}
+    end = spoken["actual-duration"]
+    assert marks == {"a": 0, "b": started["words"][1]["start"], "c": end, "d": end + 10**9}
+
+
+def test_voxcpm_reads_the_text_of_a_phoneme_and_posts_marks():
+    pipeline = read_ssml(
+        'One <mark name="a"/><phoneme ph="tuː">two</phoneme>.', model=DATA / "voxcpm/2"
+    )
+    assert np.array_equal(pipeline.samples(), speak("One two.", model=DATA / "voxcpm/2"))
+    (mark,), (spoken,) = pipeline.posted("cltts-mark"), pipeline.posted("cltts-utterance")
+    assert 0 < mark["running-time"] <= spoken["actual-duration"]
+
+
+def ipa(word):
+    return subprocess.check_output(["espeak-ng", "-q", "--ipa", "-ven", word], text=True).strip()
+
+
+def test_phonemes_and_lexicon(tmp_path):
+    expected = speak("Pass the melon, to the melon's owner.", STILL)
+    tag = f'<phoneme alphabet="ipa" ph="{ipa("melon")}">big cherry</phoneme>'
+    assert np.array_equal(
+        read_ssml(f"Pass the {tag}, to the melon's owner.", STILL).samples(), expected
+    )
+
+    (tmp_path / "a").write_text(f"Cherry = /{ipa('melon')}/\nboss = owner\n")
+    actual = speak("Pass the cherry, to the cherry's boss.", f"{STILL} lexicon={tmp_path}/a")
+    assert np.array_equal(actual, expected)
+    assert "lexicon" in error_of("", "lexicon=/no/such")
+
+
+def test_spelled_a_is_no_article():
+    tag = '<phoneme ph="ˈeɪ">A</phoneme>'
+    assert np.array_equal(
+        speak("At 5am now.", STILL),
+        read_ssml(f"At five {tag} M now.", f"{STILL} normalize=false").samples(),
+    )
+
+
+@pytest.mark.parametrize("normalize", ["true", "false"])
+def test_plain_text_is_no_command(normalize):
+    with speaker(f"{STILL} normalize={normalize}") as pipeline:
+        pipeline.play().push(
+            'Type [[h@loU]] <break time="9s"/> <mark name="a"/>', end=True
+        ).finish()
+        assert pipeline.posted("cltts-mark") == [] and np.mean(pipeline.samples() == 0) < 0.01
+    spaced = speak("[ [h@loU]]", f"{STILL} normalize={normalize}")
+    assert np.array_equal(speak("[[h@loU]]", f"{STILL} normalize={normalize}"), spaced)
+
+
+def test_language_code():
+    with speaker(f"{STILL} language-code=de_DE") as pipeline:
+        assert pipeline.play().push("13", end=True).finish().said() == ["13"]
+        assert np.array_equal(pipeline.samples(), speak("dreizehn", f"{STILL} language-code=de"))
+    assert "language-code" in error_of("One.", "language-code=xx")
+    with speaker() as pipeline:
+        (warning,) = pipeline.play().push("你好。再见。", end=True).finish().warnings()
+        assert "Chinese" in warning
+
+
+def test_words_have_their_offsets_in_a_wrapped_text():
+    text = f"\ufeff# Über\r\n\r\n{SENTENCES[1]} It is **$5** a hand-\r\nful of the 2nd kind.\r\n"
+    with speaker() as pipeline:
+        started = pipeline.play().push(text, end=True).finish().posted("cltts-started")
+        spoken = pipeline.posted("cltts-utterance")
+    assert [w["text"] for w in started[2]["words"]] == "It is $5 a handful of the 2nd kind".split()
+    for start, end in zip(started, spoken, strict=True):
+        times = [time for word in start["words"] for time in (word["start"], word["end"])]
+        bounds = [end["pts"], *times, end["pts"] + end["actual-duration"]]
+        assert bounds == sorted(bounds) and start["id"] == end["id"]
+        for word in start["words"]:
+            assert text[1 + word["offset"] :].startswith(word["text"].replace("ful", "-"))
+            assert word["start"] < word["end"]
+
+
+def test_word_times_are_the_durations_of_onnxruntime():
+    text = "Some of the old dogs, barking."
+    ids = [
+        int(i)
+        for i in command(
+            BUILD / "tests/piper-probe", "ids", TINY, stdin=text.encode()
+        ).stdout.split()
+    ]
+    model = onnx.load(TINY)
+    (ceiling,) = [node.output[0] for node in model.graph.node if node.op_type == "Ceil"]
+    model.graph.output.append(onnx.helper.make_empty_tensor_value_info(ceiling))
+    inputs = {
+        "input": [ids],
+        "input_lengths": [len(ids)],
+        "scales": np.array([0, 1.1, 0], np.float32),
+    }
+    frames = (
+        onnxruntime.InferenceSession(model.SerializeToString()).run([ceiling], inputs)[0].ravel()
+    )
+    # A phoneme is two ids, after the two that open the sentence.
+    edges = np.cumsum(frames)[1::2] * 256 / RATE
+
+    with speaker(STILL) as pipeline:
+        (started,) = pipeline.play().push(text, end=True).finish().posted("cltts-started")
+    phonemes, position = ipa(text).replace("\n", ", "), 0
+    for word, sounds in zip(
+        started["words"], ["sˌʌm", "ɒv", "ðɪ", "ˈəʊld", "dˈɒɡz", "bˈɑːkɪŋ"], strict=True
+    ):
+        position = phonemes.index(sounds, position)
+        expected = edges[position], edges[position + len(sounds)]
+        assert (word["start"] / 1e9, word["end"] / 1e9) == pytest.approx(expected, abs=1e-6)
