@@ -18,6 +18,9 @@ SPEAKERS = DATA / "store/tiny-speakers/tiny-speakers.onnx"
 SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
 PATIENCE = 120
 RATE = 22050
+LIVE_SOURCE = (
+    "appsrc name=src is-live=true format=time do-timestamp=true caps=text/x-raw,format=utf8"
+)
 
 Gst.init(None)
 
@@ -140,6 +143,18 @@ def speaker(properties="", model=TINY, after=""):
     )
 
 
+def agent(properties="", after="fakesink name=sink sync=true", model=TINY):
+    pipeline = Pipeline(
+        f"{LIVE_SOURCE} ! cltts name=tts model={model} {properties} ! {after}"
+    ).play()
+    wait_until(lambda: Gst.ProgressType.COMPLETE in progress(pipeline))
+    return pipeline
+
+
+def progress(pipeline):
+    return [m.parse_progress()[0] for m in pipeline.of_type(Gst.MessageType.PROGRESS)]
+
+
 def speak(text, properties="", model=TINY):
     with speaker(properties, model) as pipeline:
         return pipeline.play().push(text, end=True).finish().samples()
@@ -171,3 +186,20 @@ def feed_directly(pipeline, text):
     pad.send_event(Gst.Event.new_stream_start("text"))
     pad.send_event(Gst.Event.new_segment(segment))
     return pad.chain(Gst.Buffer.new_wrapped(text.encode()))
+
+
+def stamp(seconds, point):
+    whole, part = divmod(round(seconds * 1000), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{part:03}"
+
+
+def write_subtitles(path, cues):
+    point, heading = (".", "WEBVTT\n\n") if path.suffix == ".vtt" else (",", "")
+    path.write_text(
+        heading
+        + "".join(
+            f"{number}\n{stamp(start, point)} --> {stamp(end, point)}\n{text}\n\n"
+            for number, (start, end, text) in enumerate(cues, 1)
+        )
+    )
+    return path

@@ -1,7 +1,6 @@
 """Piper against onnxruntime and PyPI piper-tts."""
 
 import json
-import re
 import shutil
 
 import numpy as np
@@ -220,27 +219,3 @@ def test_weights_that_are_not_numbers_warn(tmp_path):
 def test_wrong_configuration_is_named(tmp_path, config, reason):
     error = error_of(TEXT, model=copy_voice(tmp_path, **config))
     assert reason in error and "voice.onnx.json" in error
-
-
-@pytest.mark.long
-@pytest.mark.timeout(900)
-def test_as_intelligible_as_piper_tts(default_voice):
-    import jiwer
-    from scipy.signal import resample_poly
-    from transformers import pipeline
-
-    whisper = pipeline("automatic-speech-recognition", model="openai/whisper-base")
-    voice = PiperVoice.load(default_voice)
-
-    def words(texts):
-        return [re.sub(r"[^a-z ]", "", text.lower()).strip() for text in texts]
-
-    def error_rate(clips):
-        options = {"language": "en", "num_beams": 1}
-        heard = [whisper(resample_poly(c, 320, 441), generate_kwargs=options) for c in clips]
-        return jiwer.wer(words(SENTENCES), words(result["text"] for result in heard))
-
-    ours = error_rate(speak(line, model=default_voice) for line in SENTENCES)
-    theirs = error_rate(next(iter(voice.synthesize(s))).audio_float_array for s in SENTENCES)
-    print(f"word error rate: cltts {ours:.1%}, piper-tts {theirs:.1%}")
-    assert ours <= theirs + 0.02

@@ -13,6 +13,7 @@ from support import (
     TINY,
     Gst,
     Pipeline,
+    agent,
     as_dict,
     send_custom,
     speak,
@@ -20,18 +21,7 @@ from support import (
     wait_until,
 )
 
-SOURCE = "appsrc name=src is-live=true format=time do-timestamp=true caps=text/x-raw,format=utf8"
 STORY = " ".join(SENTENCES * 3)
-
-
-def agent(properties="", after="fakesink name=sink sync=true", model=TINY):
-    pipeline = Pipeline(f"{SOURCE} ! cltts name=tts model={model} {properties} ! {after}").play()
-    wait_until(lambda: Gst.ProgressType.COMPLETE in progress(pipeline))
-    return pipeline
-
-
-def progress(pipeline):
-    return [m.parse_progress()[0] for m in pipeline.of_type(Gst.MessageType.PROGRESS)]
 
 
 def sound(samples):

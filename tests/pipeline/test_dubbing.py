@@ -16,27 +16,11 @@ from support import (
     launch,
     relative_error,
     speak,
+    write_subtitles,
 )
 
 LONG = SENTENCES[0]
 VOXCPM = DATA / "voxcpm/2"
-
-
-def stamp(seconds, point):
-    whole, part = divmod(round(seconds * 1000), 1000)
-    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{part:03}"
-
-
-def write_subtitles(path, cues):
-    point, heading = (".", "WEBVTT\n\n") if path.suffix == ".vtt" else (",", "")
-    path.write_text(
-        heading
-        + "".join(
-            f"{number}\n{stamp(start, point)} --> {stamp(end, point)}\n{text}\n\n"
-            for number, (start, end, text) in enumerate(cues, 1)
-        )
-    )
-    return path
 
 
 @pytest.fixture
