@@ -10,6 +10,7 @@ struct _GstClttsReader {
   GThread *thread;
   gboolean has_opened;
   gboolean has_caps;
+  gboolean has_buffers;
   ClttsFormat format;
   GstSegment segment;
   GstClttsPassage *stream; /* made at its first buffer */
@@ -206,6 +207,7 @@ read_buffers (GstClttsReader *self, const GstClttsInput *input)
   GstBuffer *last = gst_buffer_list_get (input->buffers, count - 1);
   GstClttsItem cue;
 
+  self->has_buffers = TRUE;
   if (is_timed (self, first) && is_timed (self, last)) {
     if (clip (
             self, GST_BUFFER_PTS (first), GST_BUFFER_PTS (last) + GST_BUFFER_DURATION (last), &cue))
@@ -288,6 +290,10 @@ read_event (GstClttsReader *self, GstEvent *event)
     default:
       read_custom_event (self, event);
   }
+  /* subparse says nothing when it finds no cue, as in a file with spaces after their numbers. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->format == CLTTS_FORMAT_PANGO && !self->has_buffers)
+    gst_cltts_warn (GST_ELEMENT (self->desk.element),
+        "No subtitle arrived. If the file has some, its parser found none: save it again with a subtitle editor.");
   item.event = gst_event_ref (event);
   queue (self, item);
 }

@@ -14,6 +14,7 @@ struct _ClttsSplitter {
   gboolean eager;
   gboolean in_turn; /* its first clause is out */
   gunichar previous;
+  enum { OUTSIDE, ESCAPED, INSIDE } colour_code;
   gboolean soft_hyphen; /* since the last visible character */
   /* The white space since the last visible character. */
   gboolean spaced;
@@ -149,6 +150,17 @@ take_early (ClttsSplitter *self, ClttsBreak *before)
   return NULL;
 }
 
+/* Text that is piped from a program may have colours: ESC [ 1 ; 31 m */
+static gboolean
+is_colour_code (ClttsSplitter *self, gunichar c)
+{
+  gboolean goes_on = self->colour_code == ESCAPED ? c == '[' : self->colour_code == INSIDE && c >= '0' && c <= '?';
+  gboolean ends = self->colour_code == INSIDE && c >= '@' && c <= '~';
+
+  self->colour_code = c == '\033' ? ESCAPED : (goes_on ? INSIDE : OUTSIDE);
+  return self->colour_code != OUTSIDE || ends;
+}
+
 ClttsText *
 cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
 {
@@ -157,7 +169,7 @@ cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
 
   self->previous = c.c;
   self->soft_hyphen |= c.c == SOFT_HYPHEN;
-  if (!self->verbatim && cltts_char_in (c.c, INVISIBLE))
+  if (!self->verbatim && (is_colour_code (self, c.c) || cltts_char_in (c.c, INVISIBLE)))
     return NULL;
   /* Control characters are commands to some synthesisers; here they are space. */
   if (g_unichar_isspace (c.c) || g_unichar_iscntrl (c.c))

@@ -48,6 +48,7 @@ test_sentences (void)
     { "\"Why?\" she asked. \"Go.\" (He went.) Wait... then stop.",
         "\"Why?\" she asked.|\"Go.\"|(He went.)|Wait... then stop." },
     { "A line\r\nwraps\rhere\nand  \t here.\r\n \r\n\r\nNext", "A line wraps here and here.#Next" },
+    { "\033[1;31mRed\033[0m [1m", "Red [1m" },
     { "Title\n\nText.\u2029More", "Title#Text.#More" },
     { "你好。他说：“走！”好吗？", "你好。|他说：“走！”|好吗？" },
     { "नमस्ते। ठीक है॥ كيف؟ نعم", "नमस्ते।|ठीक है॥|كيف؟|نعم" },
