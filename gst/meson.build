@@ -6,6 +6,7 @@ tool_sources = files(
   'tools/devices.c',
   'tools/hub.c',
   'tools/pull.c',
+  'tools/tune.c',
 )
 
 executable('cltts', tool_sources,

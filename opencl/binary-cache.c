@@ -47,7 +47,7 @@ cltts_binary_cache_load (const gchar *key)
   return g_bytes_new (file + DIGEST_SIZE, size - DIGEST_SIZE);
 }
 
-void
+gboolean
 cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size)
 {
   g_autofree gchar *path = path_of (key);
@@ -56,7 +56,6 @@ cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size)
 
   compute_digest (key, binary, size, file);
   memcpy (file + DIGEST_SIZE, binary, size);
-  if (g_mkdir_with_parents (folder, 0700) == 0)
-    g_file_set_contents_full (path, (gchar *) file, (gssize) (DIGEST_SIZE + size),
+  return g_mkdir_with_parents (folder, 0700) == 0 && g_file_set_contents_full (path, (gchar *) file, (gssize) (DIGEST_SIZE + size),
         G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }

@@ -12,4 +12,4 @@ gchar *cltts_binary_cache_key (
 
 /* Returns: (transfer full) (nullable) */
 GBytes *cltts_binary_cache_load (const gchar *key);
-void cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size);
+gboolean cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size);

@@ -13,6 +13,8 @@ typedef struct {
 /* Any thread. The contents are undefined. When memory is short, the scratch
  * pool is emptied before this fails. */
 ClttsBuffer *cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error);
+/* For state of which little may ever be used. */
+ClttsBuffer *cltts_buffer_new_sparse (ClttsDevice *device, guint64 size, GError **error);
 void cltts_buffer_free (ClttsBuffer *self);
 
 /* On the worker. Both block until the device is done. */
@@ -21,6 +23,9 @@ gboolean cltts_buffer_write (
 gboolean cltts_buffer_fill (ClttsBuffer *self, gfloat value, GError **error);
 
 /* On the worker. Only enqueues. */
+/* Makes a GPU's driver allocate it now, and not at some later launch. A CPU's
+ * pages are left until they are used, unless the device poisons. */
+gboolean cltts_buffer_touch (ClttsBuffer *self, GError **error);
 gboolean cltts_buffer_copy (ClttsBuffer *to, gsize to_offset, const ClttsBuffer *from,
     gsize from_offset, gsize size, GError **error);
 

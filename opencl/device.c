@@ -4,7 +4,10 @@
 #include "opencl/error.h"
 #include "opencl/programs.h"
 #include "opencl/scratch.h"
+#include "opencl/tuning.h"
 #include "opencl/util.h"
+
+#define GPU_TEAM 64
 
 static GMutex open_lock; /* held while opening, so that it happens once */
 static GMutex registry_lock;
@@ -16,6 +19,7 @@ device_free (ClttsDevice *self)
   g_clear_pointer (&self->worker, cltts_worker_free);
   g_clear_pointer (&self->scratch, cltts_scratch_free);
   g_clear_pointer (&self->programs, cltts_programs_free);
+  g_clear_pointer (&self->tuning, cltts_tuning_free);
   cltts_blast_forget (self);
   if (self->queue)
     clReleaseCommandQueue (self->queue);
@@ -50,6 +54,8 @@ cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels, GError **er
 
   self->programs = cltts_programs_new (self);
   self->scratch = cltts_scratch_new (self);
+  self->tuning = cltts_tuning_new (self);
+  self->poisons = g_getenv ("CLTTS_POISON") != NULL;
   return self;
 }
 
@@ -131,6 +137,12 @@ cltts_device_unref (ClttsDevice *self)
 
   if (last)
     device_free (self);
+}
+
+guint
+cltts_device_get_team (const ClttsDevice *self)
+{
+  return self->kernels == CLTTS_KERNELS_GPU ? MIN (GPU_TEAM, self->info.max_group_size) : 1;
 }
 
 gboolean

@@ -7,6 +7,7 @@
 
 typedef struct _ClttsPrograms ClttsPrograms;
 typedef struct _ClttsScratch ClttsScratch;
+typedef struct _ClttsTuning ClttsTuning;
 
 /* Which variant of each heavy op is used. Either runs on any device. */
 typedef enum {
@@ -24,8 +25,12 @@ typedef struct {
   ClttsWorker *worker;
   ClttsPrograms *programs;
   ClttsScratch *scratch;
+  ClttsTuning *tuning;
+  gboolean poisons; /* fills memory with NaN where nothing may be read */
   /*< private >*/
-  gint blast; /* atomic: the outcome of CLBlast's self-test */
+  /* Atomic: the outcomes of self-tests. */
+  gint blast;
+  gint tensor_cores;
   guint refs; /* under the registry's lock */
 } ClttsDevice;
 
@@ -41,6 +46,9 @@ ClttsDevice *cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels
 ClttsDevice *cltts_device_ref (ClttsDevice *self);
 /* The last reference must not be dropped on the device's worker. */
 void cltts_device_unref (ClttsDevice *self);
+
+/* The work-items that share a sum over one position's channels. */
+guint cltts_device_get_team (const ClttsDevice *self);
 
 /* cltts_cl_check() for calls on the queue. A failure there may mean that the
  * context is lost, so the next cltts_device_get() opens the device anew. */

@@ -5,6 +5,17 @@
 /* In floats: a whole number of cache lines and of the widest vectors. */
 #define ALIGNMENT 32
 
+/* One launch saves this many rings. */
+#define MAX_CARRIED 8
+/* The floats of a row that may stay in the arena only to share that launch. */
+#define MAX_DELAYED (1 << 18)
+
+typedef struct {
+  ClttsTensor *tensors[MAX_CARRIED];
+  guint count;
+  guint64 delayed;
+} Carry;
+
 static gboolean
 uses (const ClttsCommand *command, const ClttsTensor *tensor)
 {
@@ -15,26 +26,55 @@ uses (const ClttsCommand *command, const ClttsTensor *tensor)
   return FALSE;
 }
 
-/* The ring is overwritten in place, so the save follows the last reader. */
 static void
-add_carry (ClttsPlan *self, ClttsTensor *tensor)
+launch_carry (ClttsPlan *self, Carry *carry)
 {
-  guint place = self->commands->len;
-  ClttsCommand *commands;
-  ClttsCommand carry;
+  ClttsLaunch launch = { .kernel = "carry" };
+  ClttsTensor *rings;
 
-  while (place > 0 && !uses (&g_array_index (self->commands, ClttsCommand, place - 1), tensor))
-    place--;
-  cltts_plan_add_launch (self,
-      &(ClttsLaunch){ .kernel = "carry",
-          .max_positions = tensor->view.depth,
-          .args = { CLTTS_TENSOR (tensor) } });
+  if (carry->count == 0)
+    return;
+  rings = cltts_plan_alias (self, carry->tensors[0]);
+  rings->view = (ClttsView){ 0 };
+  launch.args[0] = (ClttsArg) CLTTS_TENSOR (rings);
+  for (guint i = 0; i < MAX_CARRIED; i++)
+    launch.args[1 + i] = (ClttsArg) CLTTS_TENSOR (carry->tensors[i]);
+  for (guint i = 0; i < carry->count; i++) {
+    rings->view.fixed += carry->tensors[i]->view.depth;
+    launch.across = MAX (launch.across, (guint) carry->tensors[i]->view.channels);
+  }
+  cltts_plan_add_launch (self, &launch);
+  *carry = (Carry){ 0 };
+}
 
-  commands = &g_array_index (self->commands, ClttsCommand, 0);
-  carry = commands[self->commands->len - 1];
-  memmove (
-      commands + place + 1, commands + place, (self->commands->len - 1 - place) * sizeof (carry));
-  commands[place] = carry;
+/* A ring is overwritten in place, so its save comes after its last reader. */
+static void
+add_carries (ClttsPlan *self)
+{
+  gsize n_commands, n_tensors = self->tensors->len;
+  g_autofree ClttsCommand *commands = g_array_steal (self->commands, &n_commands);
+  g_autofree gsize *last_readers = g_new0 (gsize, n_tensors);
+  Carry carry = { 0 };
+
+  for (gsize t = 0; t < n_tensors; t++) {
+    const ClttsTensor *tensor = self->tensors->pdata[t];
+
+    for (gsize i = 0; tensor->view.depth > 0 && i < n_commands; i++)
+      last_readers[t] = uses (&commands[i], tensor) ? i + 1 : last_readers[t];
+  }
+  for (gsize i = 0; i < n_commands; i++) {
+    g_array_append_val (self->commands, commands[i]);
+    for (gsize t = 0; t < n_tensors; t++) {
+      if (last_readers[t] != i + 1)
+        continue;
+      carry.tensors[carry.count++] = self->tensors->pdata[t];
+      carry.delayed += ((ClttsTensor *) self->tensors->pdata[t])->view.row_stride;
+      if (carry.count == MAX_CARRIED)
+        launch_carry (self, &carry);
+    }
+    if (carry.delayed > MAX_DELAYED || i + 1 == n_commands)
+      launch_carry (self, &carry);
+  }
 }
 
 /* Returns: the floats of history in one slot */
@@ -49,9 +89,9 @@ place_history (ClttsPlan *self)
     if (tensor->view.depth > 0) {
       tensor->view.ring_offset = size;
       size += CLTTS_ROUND_UP ((guint64) tensor->view.depth * tensor->view.channels, ALIGNMENT);
-      add_carry (self, tensor);
-    }
+      }
   }
+  add_carries (self);
   for (guint i = 0; i < self->tensors->len; i++)
     ((ClttsTensor *) self->tensors->pdata[i])->view.ring_stride = size;
   return size;
@@ -144,7 +184,7 @@ add_history (ClttsPlan *self, guint64 size, GError **error)
   ClttsBuffer **home = self->params.shared_history ? self->params.shared_history : &self->history;
 
   if (size > 0 && !*home)
-    *home = cltts_buffer_new (cltts_plan_device (self), size, error);
+    *home = cltts_buffer_new_sparse (cltts_plan_device (self), size, error);
   self->history = *home;
   if (self->history && self->history->size != size) {
     g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_INVALID,

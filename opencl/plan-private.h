@@ -18,7 +18,8 @@ typedef struct {
   ClttsLaunch launch; /* owns its values */
   ClttsProgram *program;
   cl_kernel kernel;
-  /* Summed over runs, while profiling. */
+  guint64 weight_bytes; /* of its first buffer */
+  /* Summed over runs, while it is timed. */
   gint64 elapsed;
   guint64 positions;
 } ClttsCommand;
@@ -28,6 +29,7 @@ struct _ClttsPlan {
   ClttsPlanParams params;
   GError *error;
   gchar *profile_path; /* NULL unless profiling */
+  gboolean is_timed;
 
   GPtrArray *storages;
   GPtrArray *tensors;
@@ -42,5 +44,5 @@ struct _ClttsPlan {
   guint64 bound_arena; /* the serial of the buffer that the kernels refer to */
 };
 
-/* Appends a table of the time in each launch to the profile, if there is one. */
-void cltts_plan_write_profile (ClttsPlan *self);
+/* Gives the time in each launch to the tuning, and to the profile if there is one. */
+void cltts_plan_report_times (ClttsPlan *self);

@@ -1,10 +1,11 @@
-/* The per-launch profile that CLTTS_PROFILE switches on. */
+/* The per-launch profile that CLTTS_PROFILE switches on, and the times of trials. */
 #include <glib/gstdio.h>
 
 #include "opencl/plan-private.h"
+#include "opencl/tuning.h"
 
-void
-cltts_plan_write_profile (ClttsPlan *self)
+static void
+write_profile (ClttsPlan *self)
 {
   FILE *file =
       self->profile_path && self->commands->len > 0 ? g_fopen (self->profile_path, "a") : NULL;
@@ -26,9 +27,24 @@ cltts_plan_write_profile (ClttsPlan *self)
                       *x = args[1].kind == CLTTS_ARG_TENSOR && args[1].data ? args[1].data : y;
     gdouble elapsed = (gdouble) MAX (command->elapsed, 1);
 
-    (void) fprintf (file, "%5u %-20s %8d %8d %10.2f %6.2f %8.1f\n", i, command->launch.kernel,
+    if (command->positions == 0)
+ continue;
+(void) fprintf (file, "%5u %-20s %8d %8d %10.2f %6.2f %8.1f\n", i, command->launch.kernel,
         x->view.channels, y->view.channels, elapsed / 1e3, 100 * elapsed / (gdouble) total,
         command->launch.flops * (gdouble) command->positions / elapsed / 1e3);
   }
   (void) fclose (file);
+}
+
+void
+cltts_plan_report_times (ClttsPlan *self)
+{
+  for (guint i = 0; self->is_timed && i < self->commands->len; i++) {
+    const ClttsCommand *command = &g_array_index (self->commands, ClttsCommand, i);
+
+    if (command->launch.shape)
+      cltts_tuning_report (cltts_plan_device (self)->tuning, command->launch.shape, command->elapsed,
+          command->positions);
+  }
+  write_profile (self);
 }

@@ -1,7 +1,6 @@
 /* Binding, warming up and running a finished plan. */
-#include <math.h>
-
 #include "opencl/blast.h"
+#include "opencl/counters.h"
 #include "opencl/error.h"
 #include "opencl/exit-guard.h"
 #include "opencl/plan-private.h"
@@ -15,6 +14,7 @@ typedef struct {
   ClttsCommand *only; /* to warm up, or NULL for all */
   ClttsBuffer *arena;
   cl_int status; /* the first failure sticks */
+  gint64 launches, flops, bytes;
 } Run;
 
 static void
@@ -129,14 +129,13 @@ enqueue (Run *run, ClttsCommand *command)
 
   if (launch->flat)
     positions *= run->n_rows;
-  if (launch->max_positions)
-    positions = MIN (positions, launch->max_positions);
+  
   global[1] = CLTTS_ROUND_UP (CLTTS_DIV_UP (positions, launch->tile), local[1]);
   run->status = clEnqueueNDRangeKernel (
       cltts_plan_device (run->plan)->queue, command->kernel, 3, NULL, global, local, 0, NULL, NULL);
 }
 
-/* Waits for the launch, since a queue that records times is slower for all. */
+/* It waits for the launch, since a queue that records times is slower for all. */
 static void
 enqueue_timed (Run *run, ClttsCommand *command)
 {
@@ -146,9 +145,27 @@ enqueue_timed (Run *run, ClttsCommand *command)
   if (run->status == CL_SUCCESS)
     run->status = clFinish (cltts_plan_device (run->plan)->queue);
   command->elapsed += g_get_monotonic_time () - start;
+  }
+
+static void
+enqueue_if_due (Run *run, ClttsCommand *command)
+{
+  const ClttsLaunch *launch = &command->launch;
+  guint64 positions = 0;
+
   for (guint i = 0; i < run->n_rows; i++)
-    command->positions += cltts_view_count (
-        &((const ClttsTensor *) command->launch.args[0].data)->view, &run->rows[i]);
+    positions += cltts_view_count (&((const ClttsTensor *) launch->args[0].data)->view, &run->rows[i]);
+  /* A flat launch covers the rows with no frames too. */
+  if (launch->flat && positions > 0)
+    positions = most_positions (run, launch->args[0].data) * run->n_rows;
+  if (positions < MAX (launch->only.least, 1) || (launch->only.most && positions > launch->only.most))
+    return;
+
+  (run->plan->is_timed ? enqueue_timed : enqueue) (run, command);
+  command->positions += positions;
+  run->launches++;
+  run->flops += (gint64) (launch->flops * (gdouble) positions);
+  run->bytes += (gint64) command->weight_bytes;
 }
 
 /* Copies the part of each tensor that the run holds, in one call a tensor. */
@@ -189,9 +206,11 @@ submit (Run *run, GError **error)
   if (run->only)
     enqueue (run, run->only);
   for (guint i = 0; !run->only && i < plan->commands->len; i++)
-    (plan->profile_path ? enqueue_timed : enqueue) (
-        run, &g_array_index (plan->commands, ClttsCommand, i));
+    enqueue_if_due (run, &g_array_index (plan->commands, ClttsCommand, i));
   transfer (run, plan->outputs, FALSE);
+  cltts_counter_add (CLTTS_COUNT_LAUNCHES, run->launches);
+  cltts_counter_add (CLTTS_COUNT_FLOPS, run->flops);
+  cltts_counter_add (CLTTS_COUNT_WEIGHT_BYTES, run->bytes);
 
   /* Also after a failure: the queue may still refer to the host's memory. */
   finished = clFinish (device->queue);
@@ -245,7 +264,7 @@ cltts_plan_run (ClttsPlan *self, const ClttsRow *rows, guint n_rows, GError **er
 static gboolean
 touch_history (gpointer history, GError **error)
 {
-  return cltts_buffer_fill (history, NAN, error);
+  return cltts_buffer_touch (history, error);
 }
 
 /* Has the worker run @only, or everything, over a row with no frames. */
@@ -253,6 +272,15 @@ static gboolean
 run_idle (ClttsPlan *self, ClttsCommand *only, GError **error)
 {
   Run run = { .plan = self, .rows = &(ClttsRow){ 0 }, .n_rows = 1, .only = only };
+
+  cltts_feed_push (self->weights->feed, execute, &run, NULL);
+  return cltts_feed_drain (self->weights->feed, error);
+}
+
+gboolean
+cltts_plan_run_once (ClttsPlan *self, GError **error)
+{
+  Run run = { .plan = self, .rows = &(ClttsRow){ .end = 1, .length = 1 }, .n_rows = 1 };
 
   cltts_feed_push (self->weights->feed, execute, &run, NULL);
   return cltts_feed_drain (self->weights->feed, error);

@@ -1,9 +1,11 @@
 /* Recording. */
 #include "opencl/error.h"
 #include "opencl/plan-private.h"
+#include "opencl/tuning.h"
 
 /* A light op's work-group on a GPU. On a CPU an item is a vector already. */
 #define GPU_GROUP 64
+#define GPU_ACROSS 16
 
 static void
 storage_free (gpointer data)
@@ -33,6 +35,7 @@ cltts_plan_new (ClttsWeights *weights, const ClttsPlanParams *params)
   self->weights = weights;
   self->params = *params;
   self->profile_path = g_strdup (g_getenv ("CLTTS_PROFILE"));
+  self->is_timed = self->profile_path || cltts_tuning_is_on_trial (weights->device->tuning);
   self->storages = g_ptr_array_new_with_free_func (storage_free);
   self->tensors = g_ptr_array_new_with_free_func (g_free);
   self->inputs = g_ptr_array_new ();
@@ -45,7 +48,7 @@ cltts_plan_new (ClttsWeights *weights, const ClttsPlanParams *params)
 void
 cltts_plan_free (ClttsPlan *self)
 {
-  cltts_plan_write_profile (self);
+  cltts_plan_report_times (self);
   g_free (self->profile_path);
   g_array_unref (self->commands);
   g_ptr_array_unref (self->inputs);
@@ -250,8 +253,13 @@ cltts_plan_add_launch (ClttsPlan *self, const ClttsLaunch *launch)
   if (self->error)
     return;
 
-  if (!own->group[0] && device->kernels == CLTTS_KERNELS_GPU)
-    own->group[1] = MIN (GPU_GROUP, device->info.max_group_size);
+  if (!own->group[0] && device->kernels == CLTTS_KERNELS_GPU) {
+    guint items = MIN (GPU_GROUP, device->info.max_group_size);
+
+    own->group[0] = own->across ? MIN (GPU_ACROSS, items) : 1;
+    own->group[1] = items / own->group[0];
+    own->lanes = MAX (own->lanes, CLTTS_DIV_UP (own->across, device->vector_width));
+  }
   own->group[0] = MAX (own->group[0], 1);
   own->group[1] = MAX (own->group[1], 1);
   own->lanes = CLTTS_ROUND_UP (MAX (own->lanes, 1), own->group[0]);
@@ -260,10 +268,12 @@ cltts_plan_add_launch (ClttsPlan *self, const ClttsLaunch *launch)
   for (guint i = 0; i < CLTTS_MAX_ARGS; i++) {
     if (own->args[i].kind == CLTTS_ARG_VALUE)
       own->args[i].data = g_memdup2 (own->args[i].data, own->args[i].size);
+    if (own->args[i].kind == CLTTS_ARG_BUFFER && own->args[i].data && !command.weight_bytes)
+      command.weight_bytes = ((const ClttsBuffer *) own->args[i].data)->size;
   }
 
   defines =
-      g_strdup_printf ("-DGROUP=%u %s", own->group[1], launch->defines ? launch->defines : "");
+      g_strdup_printf ("-DACROSS=%u -DGROUP=%u %s", own->group[0], own->group[1], launch->defines ? launch->defines : "");
   command.program = cltts_programs_get (device->programs, launch->kernel, defines);
   g_array_append_val (self->commands, command);
 }

@@ -59,6 +59,9 @@ gboolean cltts_plan_warm (ClttsPlan **plans, guint n_plans, GError **error);
 /* Advances @n_rows rows together, and returns when the outputs are read. */
 gboolean cltts_plan_run (ClttsPlan *self, const ClttsRow *rows, guint n_rows, GError **error);
 
+/* Has the worker run one row of one frame. For the loading thread. */
+gboolean cltts_plan_run_once (ClttsPlan *self, GError **error);
+
 /* Host memory for one row of the @index'th input or output, as they were
  * recorded. It starts at the first position that the run holds. */
 gfloat *cltts_plan_input_data (ClttsPlan *self, guint index, guint row);

@@ -1,7 +1,5 @@
 #include "opencl/weights.h"
 
-#include <math.h>
-
 #include "opencl/error.h"
 
 typedef struct {
@@ -66,14 +64,14 @@ cltts_weights_stage (ClttsWeights *self, gsize count)
 }
 
 static ClttsBuffer *
-add_buffer (ClttsWeights *self, guint64 count)
+add_buffer (ClttsWeights *self, guint64 count, gboolean is_sparse)
 {
   GError *error = NULL;
   ClttsBuffer *buffer;
 
   if (cltts_feed_failed (self->feed))
     return NULL;
-  buffer = cltts_buffer_new (self->device, count * sizeof (gfloat), &error);
+  buffer = (is_sparse ? cltts_buffer_new_sparse : cltts_buffer_new) (self->device, count * sizeof (gfloat), &error);
   if (buffer)
     g_ptr_array_add (self->buffers, buffer);
   else
@@ -100,7 +98,7 @@ upload_free (gpointer data)
 ClttsBuffer *
 cltts_weights_upload (ClttsWeights *self, gfloat *values, gsize count)
 {
-  ClttsBuffer *buffer = add_buffer (self, count);
+  ClttsBuffer *buffer = add_buffer (self, count, FALSE);
 
   if (buffer)
     cltts_feed_push (self->feed, upload_run,
@@ -157,13 +155,13 @@ cltts_weights_keep_on_host (ClttsWeights *self, ClttsArray array)
 static gboolean
 touch (gpointer buffer, GError **error)
 {
-  return cltts_buffer_fill (buffer, NAN, error);
+  return cltts_buffer_touch (buffer, error);
 }
 
 ClttsBuffer *
 cltts_weights_reserve (ClttsWeights *self, guint64 count)
 {
-  ClttsBuffer *buffer = add_buffer (self, count);
+  ClttsBuffer *buffer = add_buffer (self, count, TRUE);
 
   if (buffer)
     cltts_feed_push (self->feed, touch, buffer, NULL);

@@ -47,8 +47,7 @@ ClttsBuffer *cltts_weights_upload_pair (ClttsWeights *self, ClttsArray first, Cl
 /* Returns: a copy of the matrix @array in host memory, in its own type */
 ClttsArray cltts_weights_keep_on_host (ClttsWeights *self, ClttsArray array);
 
-/* Room for @count floats of state. It is touched now, since drivers allocate
- * lazily, and with NaN, so that reading it before writing it shows. */
+/* Room for @count floats of state. See cltts_buffer_touch(). */
 ClttsBuffer *cltts_weights_reserve (ClttsWeights *self, guint64 count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsWeights, cltts_weights_free)

@@ -22,6 +22,8 @@ LIVE_SOURCE = (
     "appsrc name=src is-live=true format=time do-timestamp=true caps=text/x-raw,format=utf8"
 )
 
+# State that is read before it is written then shows.
+os.environ["CLTTS_POISON"] = "1"
 Gst.init(None)
 
 

@@ -8,13 +8,6 @@
 #include "src/models/voice-file.h"
 
 static gboolean
-misuse (const gchar *message, GError **error)
-{
-  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
-  return FALSE;
-}
-
-static gboolean
 save (ClttsVoiceFile *voice, const gchar *clip, const gchar *path, GError **error)
 {
   g_autoptr (ClttsDevice) device =
@@ -53,11 +46,11 @@ cltts_command_clone (GStrv *argv, GError **error)
           entries, error))
     return FALSE;
   if (g_strv_length (*argv) != 3 || !*(*argv)[2])
-    return misuse ("A clip and a name are needed", error);
+    return cltts_command_misuse ("A clip and a name are needed", error);
   if (mode && !cltts_clone_mode_parse (mode, &voice.clone_mode))
-    return misuse ("--mode is one of auto, reference, continuation and both", error);
+    return cltts_command_misuse ("--mode is one of auto, reference, continuation and both", error);
   if (voice.clone_mode & CLTTS_CLONE_CONTINUATION && !voice.transcript)
-    return misuse ("This --mode needs --text", error);
+    return cltts_command_misuse ("This --mode needs --text", error);
 
   path = cltts_store_get_voice_path ((*argv)[2]);
   if (!force && g_file_test (path, G_FILE_TEST_EXISTS)) {

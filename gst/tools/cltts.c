@@ -14,7 +14,15 @@ static const struct {
   { "pull", cltts_command_pull, "download a model into the store" },
   { "clone", cltts_command_clone, "save a clip of speech as a voice" },
   { "devices", cltts_command_devices, "list the OpenCL devices" },
+  { "tune", cltts_command_tune, "find the fastest kernel tiles for a model" },
 };
+
+gboolean
+cltts_command_misuse (const gchar *message, GError **error)
+{
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
+  return FALSE;
+}
 
 gboolean
 cltts_command_parse (GStrv *argv, const gchar *operands, guint max_operands, const gchar *summary,

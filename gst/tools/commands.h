@@ -8,6 +8,10 @@
 gboolean cltts_command_clone (GStrv *argv, GError **error);
 gboolean cltts_command_devices (GStrv *argv, GError **error);
 gboolean cltts_command_pull (GStrv *argv, GError **error);
+gboolean cltts_command_tune (GStrv *argv, GError **error);
+
+/* Sets an error of usage. Returns: FALSE */
+gboolean cltts_command_misuse (const gchar *message, GError **error);
 
 /* Parses the options out of @argv, and leaves at most @max_operands after argv[0].
  * @entries: (nullable) */

@@ -1,6 +1,7 @@
 /* `cltts devices` */
 #include "gst/tools/commands.h"
-#include "opencl/discovery.h"
+#include "opencl/ops/transformer.h"
+#include "opencl/peak.h"
 
 static const gchar *
 describe_kind (const ClttsDeviceInfo *info)
@@ -10,16 +11,35 @@ describe_kind (const ClttsDeviceInfo *info)
   return info->is_cpu ? "CPU" : "accelerator";
 }
 
+static gboolean
+print_peak (const ClttsDeviceInfo *info, GError **error)
+{
+  g_autofree gchar *index = g_strdup_printf ("%u", info->index);
+  g_autoptr (ClttsDevice) device = cltts_device_get (index, error);
+  ClttsPeak peak;
+
+  if (!device || !cltts_peak_measure (device, &peak, error))
+    return FALSE;
+  g_print ("   %.0f GFLOP/s, %.0f MB/s, tensor cores %s\n", peak.flops / 1e9, peak.bytes / 1e6,
+      cltts_linear_uses_tensor_cores (device) ? "in use" : "not in use");
+  return TRUE;
+}
+
 gboolean
 cltts_command_devices (GStrv *argv, GError **error)
 {
   g_autoptr (GArray) devices = NULL;
   g_autofree gchar *hidden = NULL;
   const ClttsDeviceInfo *best;
+  gboolean measure = FALSE;
+  const GOptionEntry entries[] = {
+    { "measure", 'm', 0, G_OPTION_ARG_NONE, &measure, "Measure each one's arithmetic and memory", NULL },
+    { NULL },
+  };
 
   if (!cltts_command_parse (argv, NULL, 0,
           "Lists the OpenCL devices. The \"device\" property takes an index or part of a name.",
-          NULL, error))
+          entries, error))
     return FALSE;
   devices = cltts_discovery_list (error);
   if (!devices)
@@ -33,6 +53,8 @@ cltts_command_devices (GStrv *argv, GError **error)
     g_print ("%u: %s%s\n   %s, %u compute units, %s\n   %s, driver %s\n", i, info->name,
         info == best ? " (auto)" : "", describe_kind (info), info->compute_units, memory,
         info->platform, info->driver);
+    if (measure && !print_peak (info, error))
+      return FALSE;
   }
 
   hidden = cltts_discovery_hidden_driver (devices);

@@ -65,6 +65,8 @@ typedef struct {
   int taps;
   int dilation;
   int left;          /* positions that the first tap looks back */
+  int points; /* 1, or those of Winograd's form, in which a tap stands for four */
+  int gated;
   int panels;        /* of packed columns, in all */
   float slope;       /* of the leaky ReLU on the input */
   float scale;       /* of the result */
@@ -75,29 +77,59 @@ typedef struct {
   int blocks_per_pass;
 } ClttsConvArgs;
 
-typedef enum {
-  CLTTS_ACT_NONE,
-  CLTTS_ACT_SILU,
-  CLTTS_ACT_SWIGLU,   /* SiLU of one matrix's product, times the other's */
-  CLTTS_ACT_QUANTIZE, /* round (levels tanh (x)) / levels */
-} ClttsActivation;
+/* The units of work that cover @positions; see conv-cpu.cl. */
+static inline int
+cltts_conv_units (ClttsConvArgs conv, int positions)
+{
+  int period = 4 * conv.dilation, rest = positions % period;
 
-typedef struct {
-  int panels;
-  int activation;
-  float levels;
-  float scale;
-  unsigned int bias; /* its offset in the weights */
-} ClttsLinearArgs;
+  if (conv.points == 1)
+    return positions;
+  return positions / period * conv.dilation + (rest < conv.dilation ? rest : conv.dilation);
+}
 
 typedef struct {
   int heads;
   int kv_heads;
+  int head_size;
   int sequences;
   int cached;
   int rotary;
   int first_query;
 } ClttsAttentionArgs;
+
+typedef enum {
+  CLTTS_ACT_NONE,
+  CLTTS_ACT_SILU,
+  CLTTS_ACT_QUANTIZE, /* round (levels tanh (x)) / levels */
+  /* With these, the result is as wide as the first matrix. */
+  CLTTS_ACT_SWIGLU, /* SiLU of one matrix's product, times the other's */
+  CLTTS_ACT_ROTATE, /* of queries, keys and values, as attention takes them */
+} ClttsActivation;
+
+/* The inputs whose 8-bit weights share a scale. */
+#define CLTTS_LINEAR_GROUP 32
+
+typedef struct {
+  int panels;
+  int inputs; /* padded */
+  int activation;
+  float levels;
+  float scale;
+  float epsilon;
+  /* Offsets in the weights. That of the norm is 0 if there is none. */
+  unsigned int scales;
+  unsigned int norm;
+  unsigned int bias;
+  ClttsAttentionArgs attention;
+  /* How a CPU divides the work. */
+  int tile;
+  int panels_per_group;
+  int stage_blocks;
+} ClttsLinearArgs;
+
+/* Enough independent sums to hide a multiply-add's latency. */
+#define CLTTS_PEAK_CHAINS 12
 
 typedef enum { CLTTS_FOLD_F32, CLTTS_FOLD_F16, CLTTS_FOLD_S16 } ClttsFoldFormat;
 

@@ -1,16 +1,34 @@
-/* Saves a run's last positions in the slot's ring, for the next run to recall. */
+/* Saves the last positions of up to eight tensors in the slot's rings, for the
+ * next run to recall. The launch's positions are those of the rings in turn. */
 #include "common.h"
 
-KERNEL (1, GROUP)
-run (PLAN, TENSOR (x))
+#define TRY(name) \
+  if (back >= 0 && back < name##_view.depth) \
+    save (OPEN (name), back); \
+  back -= name##_view.depth
+
+INLINE void
+save (Tensor x, int back)
 {
-  Tensor x = OPEN (x);
-  int back = get_global_id (1);
   int position = x.end - 1 - back;
 
-  if (back >= x.depth || position < x.begin)
-    return;
-  for (int c = 0; c < x.channels; c += WIDTH)
+  FOR_CHANNELS (c, position >= x.begin ? x.channels : 0)
     store (load (at (x, position) + c, x.channels - c),
         x.ring + (position % x.depth) * x.channels + c, x.channels - c);
+}
+
+KERNEL (ACROSS, GROUP)
+run (PLAN, TENSOR (rings), TENSOR (a), TENSOR (b), TENSOR (c), TENSOR (d), TENSOR (e), TENSOR (f),
+    TENSOR (g), TENSOR (h))
+{
+  int back = get_global_id (1);
+
+  TRY (a);
+  TRY (b);
+  TRY (c);
+  TRY (d);
+  TRY (e);
+  TRY (f);
+  TRY (g);
+  TRY (h);
 }

@@ -16,13 +16,26 @@
 #define KERNEL(lanes, positions) \
   kernel __attribute__ ((reqd_work_group_size (lanes, positions, 1))) void
 
-/* OpenCL's own prefetch() does nothing on the CPU drivers. */
+/* OpenCL's own prefetch() does nothing on the CPU drivers. And a vload or vstore
+ * may be several accesses, so a pointer to a Vector is used where it can be. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define FETCH_LINE(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
+typedef floatv __attribute__ ((aligned (4))) Vector;
+#define IS_VECTOR(address) true
 #else
 #define FETCH_LINE(address)
+typedef floatv Vector;
+#define IS_VECTOR(address) ((size_t) (address) % sizeof (floatv) == 0)
 #endif
 #define LINE_BYTES 64
+
+/* The ACROSS items of a light op's first axis share a position's channels. */
+#if ACROSS == 1
+#define FOR_CHANNELS(c, channels) for (int c = 0; c < (channels); c += WIDTH)
+#else
+#define FOR_CHANNELS(c, channels) \
+  for (int c = get_global_id (0) * WIDTH; c < (channels); c += get_global_size (0) * WIDTH)
+#endif
 
 /* The first arguments of every kernel, and the two that a tensor takes. */
 #define PLAN global const ClttsRow *rows, global float *history
@@ -79,17 +92,23 @@ exists (Tensor t, int position)
   return position >= 0 && position < t.end;
 }
 
-/* The first @count floats at @p, then zeros. */
+/* The first @count floats at @p, then @rest. */
 INLINE floatv
-load (global const float *p, int count)
+load_or (global const float *p, int count, float rest)
 {
   float lanes[WIDTH];
 
-  if (count >= WIDTH)
-    return vloadv (0, p);
+  if (count >= WIDTH && IS_VECTOR (p))
+    return *(global const Vector *) p;
   for (int i = 0; i < WIDTH; i++)
-    lanes[i] = i < count ? p[i] : 0.0f;
+    lanes[i] = i < count ? p[i] : rest;
   return vloadv (0, lanes);
+}
+
+INLINE floatv
+load (global const float *p, int count)
+{
+  return load_or (p, count, 0.0f);
 }
 
 INLINE void
@@ -97,13 +116,15 @@ store (floatv value, global float *p, int count)
 {
   float lanes[WIDTH];
 
-  if (count >= WIDTH) {
-    vstorev (value, 0, p);
+  if (count >= WIDTH && IS_VECTOR (p)) {
+    *(global Vector *) p = value;
     return;
   }
   vstorev (value, 0, lanes);
-  for (int i = 0; i < count; i++)
-    p[i] = lanes[i];
+  for (int i = 0; i < WIDTH; i++) {
+    if (i < count)
+      p[i] = lanes[i];
+  }
 }
 
 INLINE float
@@ -120,6 +141,24 @@ sum_lanes (floatv v)
   float2 two = four.lo + four.hi;
 
   return two.x + two.y;
+}
+
+/* Over the lanes of all items of a work-group that is ACROSS by 1. */
+INLINE float
+sum_across (floatv v, local float *parts)
+{
+#if ACROSS == 1
+  return sum_lanes (v);
+#else
+  float sum = 0.0f;
+
+  barrier (CLK_LOCAL_MEM_FENCE);
+  parts[get_local_id (0)] = sum_lanes (v);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  for (int i = 0; i < ACROSS; i++)
+    sum += parts[i];
+  return sum;
+#endif
 }
 
 INLINE floatv

@@ -1,7 +1,7 @@
 /* A convolution of each channel with its own taps. Weights are [tap][channels]. */
 #include "common.h"
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (x), global const float *weights, ClttsConvArgs conv)
 {
   Tensor x = OPEN (x), y = OPEN (y);
@@ -10,7 +10,7 @@ run (PLAN, TENSOR (y), TENSOR (x), global const float *weights, ClttsConvArgs co
   if (position >= y.end)
     return;
 
-  for (int c = 0; c < y.channels; c += WIDTH) {
+  FOR_CHANNELS (c, y.channels) {
     int count = y.channels - c;
     floatv sum = load (weights + conv.bias + c, count);
 

@@ -1,7 +1,7 @@
 /* What follows a convolution's sums, in this order:
  *   bias, the row's bias, the gate, the residuals, the scale.
  *
- * Sums come in panels of two vectors. With GATED these are the tanh's and the
+ * Sums come in panels of two vectors. With a gate these are the tanh's and the
  * sigmoid's inputs for the same columns; otherwise they are neighbours. */
 
 #define CONV_ARGUMENTS \
@@ -10,7 +10,7 @@
 
 #define OPEN_EPILOGUE() \
   ((Epilogue){ \
-      OPEN (y), OPEN (row_bias), OPEN (first), OPEN (second), weights + conv.bias, conv.scale })
+      OPEN (y), OPEN (row_bias), OPEN (first), OPEN (second), weights + conv.bias, conv.scale, conv.gated })
 
 typedef struct {
   Tensor y;
@@ -19,6 +19,7 @@ typedef struct {
   Tensor second;
   global const float *bias;
   float scale;
+  bool gated;
 } Epilogue;
 
 /* One position's operands; those that are absent are null. */
@@ -59,25 +60,27 @@ write_result (const Epilogue *e, Targets t, floatv value, int column, int count)
   store (value * e->scale, t.y + column, count);
 }
 
+static __attribute__ ((noinline)) floatv
+gate (floatv a, floatv b)
+{
+  /* tanh (a) = 2 sigmoid (2 a) - 1 */
+  return (2.0f * sigmoid (2.0f * a) - 1.0f) * sigmoid (b);
+}
+
 /* @whole promises that no column of the panel lies past the tensor's last. */
 INLINE void
 finish_panel (const Epilogue *e, Targets t, int panel, floatv a, floatv b, bool whole)
 {
-#if GATED
-  int column = panel * WIDTH;
-  int count = whole ? WIDTH : e->y.channels - column;
-
-  a = add_biases (e, a, column, count);
-  b = add_biases (e, b, e->y.channels + column, count);
-  /* tanh (a) = 2 sigmoid (2 a) - 1 */
-  write_result (e, t, (2.0f * sigmoid (2.0f * a) - 1.0f) * sigmoid (b), column, count);
-#else
-  int column = panel * 2 * WIDTH;
+  int column = panel * (e->gated ? WIDTH : 2 * WIDTH);
   int count = whole ? 2 * WIDTH : e->y.channels - column;
 
-  write_result (e, t, add_biases (e, a, column, count), column, count);
+  a = add_biases (e, a, column, count);
+  if (e->gated) {
+    write_result (e, t, gate (a, add_biases (e, b, e->y.channels + column, count)), column, count);
+    return;
+  }
+  write_result (e, t, a, column, count);
   column += WIDTH;
   count -= WIDTH;
   write_result (e, t, add_biases (e, b, column, count), column, count);
-#endif
 }

@@ -1,7 +1,7 @@
 /* y[position] = table[index[position]] */
 #include "common.h"
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (table), TENSOR (index))
 {
   Tensor table = OPEN (table), index = OPEN (index), y = OPEN (y);
@@ -12,6 +12,6 @@ run (PLAN, TENSOR (y), TENSOR (table), TENSOR (index))
     return;
 
   entry = at (table, clamp ((int) *at (index, position), 0, table.end - 1));
-  for (int c = 0; c < y.channels; c += WIDTH)
+  FOR_CHANNELS (c, y.channels)
     store (load (entry + c, y.channels - c), at (y, position) + c, y.channels - c);
 }

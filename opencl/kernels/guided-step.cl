@@ -6,7 +6,7 @@
  * not read and may be absent; with dt = 0, neither is read. */
 #include "common.h"
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (x), TENSOR (v), TENSOR (dt), int setting)
 {
   Tensor x = OPEN (x), y = OPEN (y), v = OPEN (v);
@@ -28,7 +28,7 @@ run (PLAN, TENSOR (y), TENSOR (x), TENSOR (v), TENSOR (dt), int setting)
     }
   }
 
-  for (int c = 0; c < y.channels; c += WIDTH) {
+  FOR_CHANNELS (c, y.channels) {
     int count = y.channels - c;
     floatv velocity = load (at (v, sequences * position) + c, count),
            value = load (at (x, position) + c, count);

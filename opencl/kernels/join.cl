@@ -8,7 +8,7 @@
     from = at (OPEN (name), index); \
   index -= name##_view.fixed
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (a), TENSOR (b), TENSOR (c), TENSOR (d), TENSOR (e), TENSOR (addend),
     int sequences, int guided)
 {
@@ -25,7 +25,7 @@ run (PLAN, TENSOR (y), TENSOR (a), TENSOR (b), TENSOR (c), TENSOR (d), TENSOR (e
   TRY (c);
   TRY (d);
   TRY (e);
-  for (int i = 0; i < y.channels; i += WIDTH) {
+  FOR_CHANNELS (i, y.channels) {
     int count = y.channels - i;
     floatv value = blank ? 0.0f : load (from + i, count);
 

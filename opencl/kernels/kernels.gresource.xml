@@ -2,7 +2,8 @@
 <gresources>
   <gresource prefix="/cltts/kernels">
     <file>abi.h</file>
-    <file>append.cl</file>
+    <file>attention-cpu.cl</file>
+    <file>attention-gpu.cl</file>
     <file>attention.h</file>
     <file>carry.cl</file>
     <file>common.h</file>
@@ -13,21 +14,24 @@
     <file>fold.cl</file>
     <file>gather.cl</file>
     <file>gemm-operands.cl</file>
-    <file>grouped-attention.cl</file>
     <file>guided-step.cl</file>
     <file>join.cl</file>
+    <file>keys.h</file>
     <file>layer-norm.cl</file>
     <file>linear-cpu.cl</file>
     <file>linear-gpu.cl</file>
+    <file>linear-tensor.cl</file>
     <file>linear.h</file>
+    <file>mma.h</file>
     <file>noise.h</file>
+    <file>peak.cl</file>
     <file>relative-attention.cl</file>
     <file>rms-norm.cl</file>
-    <file>rope.h</file>
     <file>sample.cl</file>
     <file>select.cl</file>
     <file>snake.cl</file>
     <file>spline.cl</file>
     <file>waveform.cl</file>
+    <file>winograd.h</file>
   </gresource>
 </gresources>

@@ -17,35 +17,29 @@ gelu (floatv x)
   return x * (x < 0.0f ? tail : 1.0f - tail);
 }
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, 1)
 run (PLAN, TENSOR (y), TENSOR (x), TENSOR (residual), global const float *weights, float epsilon,
     int with_gelu)
 {
+  local float parts[ACROSS];
   Tensor x = OPEN (x), y = OPEN (y), residual = OPEN (residual);
-  int position = y.begin + get_global_id (1);
-  global const float *in;
+  int position = y.begin + get_global_id (1), channels = position < y.end ? CHANNELS : 0;
+  global const float *in = at (x, position);
   floatv sum = 0.0f, squares = 0.0f;
-  float mean, rest = 0.0f, scale;
-  int c;
+  float mean, scale;
 
-  if (position >= y.end)
-    return;
-
-  in = at (x, position);
-  for (c = 0; c < CHANNELS; c += WIDTH)
+  FOR_CHANNELS (c, channels)
     sum += load (in + c, CHANNELS - c);
-  mean = sum_lanes (sum) / CHANNELS;
-  for (c = 0; c + WIDTH <= CHANNELS; c += WIDTH) {
-    floatv centred = vloadv (0, in + c) - mean;
+  mean = sum_across (sum, parts) / CHANNELS;
+  FOR_CHANNELS (c, channels) {
+    floatv centred = load_or (in + c, CHANNELS - c, mean) - mean;
 
     squares = fma (centred, centred, squares);
   }
-  for (; c < CHANNELS; c++)
-    rest = fma (in[c] - mean, in[c] - mean, rest);
-  scale = 1.0f / sqrt ((sum_lanes (squares) + rest) / CHANNELS + epsilon);
+  scale = 1.0f / sqrt (sum_across (squares, parts) / CHANNELS + epsilon);
 
 #pragma nounroll
-  for (c = 0; c < CHANNELS; c += WIDTH) {
+  FOR_CHANNELS (c, channels) {
     int count = CHANNELS - c;
     floatv value = fma ((load (in + c, count) - mean) * scale, load (weights + c, count),
         load (weights + CHANNELS + c, count));

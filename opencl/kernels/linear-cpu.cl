@@ -1,86 +1,164 @@
-/* The matrix product for CPUs: a work-item takes one panel through all rows, up
- * to six at a time in registers. Weights are [panel][input]. They are read from
- * memory once, while the panel before is being multiplied. */
+/* The matrix product for CPUs: a work-item takes a few panels through a tile of
+ * rows, up to ROWS at a time in registers. Weights are [panel][input / 4][WORDS].
+ * They are read from memory once, while the panel before is being multiplied.
+ *
+ * The rows are staged, and normed, as [call][block][ROWS][BLOCK]: where they lie
+ * they would all fall in one set of the cache. */
 #include "common.h"
 #include "linear.h"
 
-#define MOST_ROWS 6
-#define UNROLL 4
+#define BLOCK CLTTS_LINEAR_GROUP
+#define QUAD_BYTES (WORDS * (int) sizeof (uintv))
+
+typedef struct {
+  int panel;
+  int first; /* block */
+  int blocks;
+  global const char *ahead; /* to fetch meanwhile, at @pace bytes for each four inputs */
+  int pace;
+} Pass;
 
 INLINE void
-step (floatv *a, floatv *b, global const float *const *x, Pair pair, int k, const int n_rows)
+multiply (local floatv *sums, local const float *x, global const float *weights,
+    ClttsLinearArgs linear, Pass pass, const int n_rows)
 {
-  floatv u = FIRST (pair), v = SECOND (pair);
+  global const uintv *w = (global const uintv *) weights +
+      ((size_t) pass.panel * linear.inputs + pass.first * BLOCK) / 4 * WORDS;
+  floatv a[ROWS], b[ROWS];
 
 #pragma unroll
-  for (int r = 0; r < MOST_ROWS; r++) {
-    if (r < n_rows) {
-      floatv value = x[r][k];
+  for (int r = 0; r < ROWS; r++) {
+    a[r] = r < n_rows && pass.first ? sums[2 * r] : 0.0f;
+    b[r] = r < n_rows && pass.first ? sums[2 * r + 1] : 0.0f;
+  }
+#pragma nounroll
+  for (int block = 0; block < pass.blocks; block++, x += (ROWS - 1) * BLOCK) {
+    uintv scales = read_scales (weights, linear, pass.panel, (pass.first + block) * BLOCK);
 
-      a[r] = fma (value, u, a[r]);
-      b[r] = fma (value, v, b[r]);
+#pragma nounroll
+    for (int quad = 0; quad < BLOCK / 4; quad++, x += 4, w += WORDS, pass.ahead += pass.pace) {
+#pragma unroll
+      for (int i = 0; i < QUAD_BYTES; i += LINE_BYTES)
+        FETCH_LINE (pass.ahead + i);
+#pragma unroll
+      for (int i = 0; i < 4; i++) {
+        floatv u, v;
+
+        widen (&u, &v, w, 1, i, scales);
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+          if (r < n_rows) {
+            a[r] = fma ((floatv) x[r * BLOCK + i], u, a[r]);
+            b[r] = fma ((floatv) x[r * BLOCK + i], v, b[r]);
+          }
+        }
+      }
+    }
+  }
+#pragma unroll
+  for (int r = 0; r < ROWS; r++) {
+    if (r < n_rows) {
+      sums[2 * r] = a[r];
+      sums[2 * r + 1] = b[r];
     }
   }
 }
 
-INLINE void
-multiply (floatv *sums, global const float *const *x, global const Pair *w, int inputs,
-    global const char *ahead, int pace, const int n_rows)
+/* A few sizes serve all counts of rows. */
+INLINE int
+round_rows (int n_rows)
 {
-  floatv a[MOST_ROWS], b[MOST_ROWS];
-  int k = 0;
+  return n_rows == 1 ? 1 : (n_rows + ROWS / 6 - 1) / (ROWS / 6) * (ROWS / 6);
+}
 
-#pragma unroll
-  for (int r = 0; r < MOST_ROWS; r++)
-    a[r] = b[r] = 0.0f;
-#pragma nounroll
-  for (; k + UNROLL <= inputs; k += UNROLL, ahead += pace) {
-#pragma unroll
-    for (int i = 0; i < UNROLL * (int) sizeof (Pair); i += LINE_BYTES)
-      FETCH_LINE (ahead + i);
-#pragma unroll
-    for (int i = 0; i < UNROLL; i++)
-      step (a, b, x, w[k + i], k + i, n_rows);
+#define MULTIPLY_IF(n) \
+  if (n_rows == (n)) \
+  multiply (sums, x, weights, linear, pass, n)
+
+INLINE void
+dispatch (local floatv *sums, local const float *x, global const float *weights,
+    ClttsLinearArgs linear, Pass pass, int n_rows)
+{
+#if ROWS > 6
+  MULTIPLY_IF (1);
+#endif
+  MULTIPLY_IF (ROWS / 6);
+  MULTIPLY_IF (ROWS / 6 * 2);
+  MULTIPLY_IF (ROWS / 6 * 3);
+  MULTIPLY_IF (ROWS / 6 * 4);
+  MULTIPLY_IF (ROWS / 6 * 5);
+  MULTIPLY_IF (ROWS);
+}
+
+INLINE float
+sum_squares (global const float *x, int channels)
+{
+  floatv squares = 0.0f;
+
+  for (int c = 0; c < channels; c += WIDTH) {
+    floatv value = load (x + c, channels - c);
+
+    squares = fma (value, value, squares);
   }
+  return sum_lanes (squares);
+}
+
+INLINE void
+stage_row (local floatv *to, global const float *x, int channels, global const float *norm,
+    float factor, Pass pass)
+{
+  for (int block = 0; block < pass.blocks; block++, to += ROWS * BLOCK / WIDTH) {
 #pragma nounroll
-  for (; k < inputs; k++)
-    step (a, b, x, w[k], k, n_rows);
-#pragma unroll
-  for (int r = 0; r < MOST_ROWS; r++) {
-    sums[2 * r] = a[r];
-    sums[2 * r + 1] = b[r];
+    for (int v = 0, c = (pass.first + block) * BLOCK; v < BLOCK / WIDTH; v++, c += WIDTH) {
+      floatv value = load (x + c, channels - c);
+
+      to[v] = norm ? value * factor * *(global const floatv *) (norm + c) : value;
+    }
   }
 }
 
 KERNEL (1, 1)
-run (LINEAR_ARGUMENTS)
+run (LINEAR_ARGUMENTS, local floatv *stage, local floatv *sums, local float *factors)
 {
-  int panel = get_global_id (0), inputs = x_view.channels;
-  int total = rows[0].batch * x_view.fixed, passes = (total + MOST_ROWS - 1) / MOST_ROWS;
-  global const Pair *w = (global const Pair *) weights + (size_t) panel * inputs;
+  int first = get_global_id (1) * linear.tile;
+  int count = min (linear.tile, rows[0].batch * x_view.fixed - first);
+  int calls = max ((count + ROWS - 1) / ROWS, 1), per_call = round_rows ((count + calls - 1) / calls);
+  int first_panel = get_global_id (0) * linear.panels_per_group;
+  int panels = min (linear.panels_per_group, linear.panels - first_panel);
+  int all_blocks = count > 0 ? linear.inputs / BLOCK : 0, most_blocks = linear.stage_blocks / calls;
+  global const float *norm = linear.norm ? weights + linear.norm : 0;
 
-  for (int pass = 0; pass < passes; pass++) {
-    int first = total * pass / passes, n_rows = total * (pass + 1) / passes - first;
-    int pace = UNROLL * sizeof (Pair) / passes;
-    global const char *ahead = (global const char *) (w + inputs) + inputs / UNROLL * pace * pass;
-    global const float *x[MOST_ROWS];
-    floatv sums[2 * MOST_ROWS];
+  for (int m = 0; m < count; m++)
+    factors[m] = norm_factor (
+        norm ? sum_squares (FLAT (x, first + m), x_view.channels) : 0.0f, x_view.channels, linear);
 
-#pragma unroll
-    for (int r = 0; r < MOST_ROWS; r++)
-      x[r] = FLAT (x, first + min (r, n_rows - 1));
-    if (n_rows == 1)
-      multiply (sums, x, w, inputs, ahead, pace, 1);
-    else if (n_rows <= 3)
-      multiply (sums, x, w, inputs, ahead, pace, 3);
-    else if (n_rows == 4)
-      multiply (sums, x, w, inputs, ahead, pace, 4);
-    else if (n_rows == 5)
-      multiply (sums, x, w, inputs, ahead, pace, 5);
-    else
-      multiply (sums, x, w, inputs, ahead, pace, 6);
+  for (Pass pass = { 0 }; pass.first < all_blocks; pass.first += most_blocks) {
+    pass.blocks = min (most_blocks, all_blocks - pass.first);
+    pass.pace = QUAD_BYTES / calls;
+    /* A call's spare rows repeat the last. */
+    for (int i = 0, m; m = min (i, count - 1), i < calls * per_call; i++) {
+      stage_row (stage + (i / per_call * pass.blocks * ROWS + i % per_call) * BLOCK / WIDTH,
+          FLAT (x, first + m), x_view.channels, norm, factors[m], pass);
+    }
 
-    for (int r = 0; r < n_rows; r++)
-      FINISH (first + r, panel, sums[2 * r], sums[2 * r + 1]);
+    for (int p = 0; p < panels; p++) {
+      bool wraps = p + 1 == panels && pass.first + pass.blocks < all_blocks;
+      size_t next = wraps ? (size_t) first_panel * all_blocks + pass.first + pass.blocks
+                          : (size_t) (first_panel + p + 1) * all_blocks + (p + 1 < panels) * pass.first;
+
+      pass.panel = first_panel + p;
+      for (int call = 0; call < calls; call++) {
+        pass.ahead = (global const char *) weights +
+            (next * QUAD_BYTES + call * pass.blocks * pass.pace) * (BLOCK / 4);
+        dispatch (sums + 2 * (p * calls + call) * per_call,
+            (local const float *) stage + call * pass.blocks * ROWS * BLOCK, weights, linear, pass,
+            per_call);
+      }
+    }
+  }
+
+  for (int m = 0; m < count; m++) {
+    for (int p = 0, i = 2 * m; p < panels; p++, i += 2 * calls * per_call)
+      FINISH (first + m, first_panel + p, sums[i], sums[i + 1]);
   }
 }

@@ -1,48 +1,85 @@
-/* The matrix product for GPUs: a work-group takes LANES panels through ROWS
- * rows. Its items split the inputs SPLIT ways, and the parts are added in one
- * order whatever the batch. Weights are [group][input][LANES]. */
+/* The portable matrix product for GPUs: a work-group takes PANELS panels through
+ * ROWS rows. SPLIT neighbouring items share a panel's inputs, four each in turn,
+ * so every load is 16 bytes beside the neighbour's. Their parts are added in an
+ * order that depends on SPLIT alone. Weights are [panel][step][WORDS][SPLIT].
+ *
+ * A norm's factor is common to a row, so it is applied to the sums. */
 #include "common.h"
 #include "linear.h"
 
-KERNEL (LANES *SPLIT, 1)
+/* Two vectors of sums, and the row's squares. */
+#define VALUES (2 * WIDTH + 1)
+#define ROUND (ROWS % 2 ? 1 : 2)
+
+KERNEL (PANELS *SPLIT, 1)
 run (LINEAR_ARGUMENTS)
 {
-  local floatv parts[ROWS][2][SPLIT][LANES];
-  int lane = get_local_id (0) % LANES, part = get_local_id (0) / LANES;
-  int panel = get_group_id (0) * LANES + lane, first = get_group_id (1) * ROWS;
-  int total = rows[0].batch * x_view.fixed, inputs = first < total ? x_view.channels : 0;
-  global const Pair *w = (global const Pair *) weights + get_group_id (0) * inputs * LANES + lane;
+  /* One vector of padding puts neighbouring sums in different banks. */
+  local floatv parts[ROUND * PANELS * VALUES][SPLIT / WIDTH + 1];
+  local float totals[ROWS * PANELS * VALUES];
+  int item = get_local_id (0), part = item % SPLIT, first_panel = get_group_id (0) * PANELS;
+  int panel = min (first_panel + item / SPLIT, linear.panels - 1), first = get_group_id (1) * ROWS;
+  int total = rows[0].batch * x_view.fixed, inputs = first < total ? linear.inputs : 0;
+  global const uintv *w = (global const uintv *) weights + (size_t) panel * inputs / 4 * WORDS + part;
   global const float *x[ROWS];
   floatv a[ROWS], b[ROWS];
+  float squares[ROWS];
 
 #pragma unroll
   for (int r = 0; r < ROWS; r++) {
     x[r] = FLAT (x, max (min (first + r, total - 1), 0));
-    a[r] = b[r] = 0.0f;
+    a[r] = b[r] = squares[r] = 0.0f;
   }
-  for (int k = part; k < inputs; k += SPLIT) {
-    Pair pair = w[k * LANES];
+#pragma unroll UNROLL
+  for (int k = 4 * part; k < inputs; k += 4 * SPLIT, w += WORDS * SPLIT) {
+    floatv gain = linear.norm ? *(global const floatv *) (weights + linear.norm + k) : 1.0f;
+    uintv scales = read_scales (weights, linear, panel, k);
+    floatv u[4], v[4];
 
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+      widen (&u[i], &v[i], w, SPLIT, i, scales);
 #pragma unroll
     for (int r = 0; r < ROWS; r++) {
-      a[r] = fma ((floatv) x[r][k], FIRST (pair), a[r]);
-      b[r] = fma ((floatv) x[r][k], SECOND (pair), b[r]);
+      floatv in = read_inputs (x[r], k, x_view.channels);
+
+      if (linear.norm) {
+        squares[r] += sum_lanes (in * in);
+        in *= gain;
+      }
+      a[r] = fma (in.wwww, u[3], fma (in.zzzz, u[2], fma (in.yyyy, u[1], fma (in.xxxx, u[0], a[r]))));
+      b[r] = fma (in.wwww, v[3], fma (in.zzzz, v[2], fma (in.yyyy, v[1], fma (in.xxxx, v[0], b[r]))));
     }
   }
+
 #pragma unroll
-  for (int r = 0; r < ROWS; r++) {
-    parts[r][0][part][lane] = a[r];
-    parts[r][1][part][lane] = b[r];
-  }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  for (int done = 0; done < ROWS; done += ROUND) {
+#pragma unroll
+    for (int r = done; r < done + ROUND; r++) {
+      float own[VALUES] = { a[r].x, a[r].y, a[r].z, a[r].w, b[r].x, b[r].y, b[r].z, b[r].w, squares[r] };
 
-  for (int r = part; r < ROWS && first + r < total && panel < linear.panels; r += SPLIT) {
-    floatv u = 0.0f, v = 0.0f;
-
-    for (int i = 0; i < SPLIT; i++) {
-      u += parts[r][0][i][lane];
-      v += parts[r][1][i][lane];
+#pragma unroll
+      for (int i = 0; i < VALUES; i++)
+        ((local float *) parts[((r - done) * PANELS + item / SPLIT) * VALUES + i])[part] = own[i];
     }
-    FINISH (first + r, panel, u, v);
+    barrier (CLK_LOCAL_MEM_FENCE);
+    for (int i = item; i < ROUND * PANELS * VALUES; i += PANELS * SPLIT) {
+      floatv sum = 0.0f;
+
+#pragma unroll 4
+      for (int j = 0; j < SPLIT / WIDTH; j++)
+        sum += parts[i][j];
+      totals[done * PANELS * VALUES + i] = sum_lanes (sum);
+    }
+    barrier (CLK_LOCAL_MEM_FENCE);
+  }
+
+  for (int i = item; i < ROWS * PANELS; i += PANELS * SPLIT) {
+    local const float *sums = totals + i * VALUES;
+    float factor = norm_factor (sums[2 * WIDTH], x_view.channels, linear);
+
+    if (first + i / PANELS < total && first_panel + i % PANELS < linear.panels)
+      FINISH (first + i / PANELS, first_panel + i % PANELS, vloadv (0, sums) * factor,
+          vloadv (1, sums) * factor);
   }
 }

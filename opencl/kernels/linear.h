@@ -1,42 +1,118 @@
 /* What the variants of the matrix product share. Its rows are the positions
  * of all rows of the batch, and its columns come in panels of two vectors.
  *
- * With NARROW, weights are bfloat16, and a panel's two vectors share each
- * 32-bit lane, so that widening them is one shift and one mask. */
+ * A panel's weights for four inputs are WORDS vectors of 32-bit words. Those
+ * narrower than a word share it, so that widening them takes only shifts. */
 
 #define LINEAR_ARGUMENTS \
-  PLAN, TENSOR (y), TENSOR (x), TENSOR (residual), global const float *weights, \
-      ClttsLinearArgs linear
+  PLAN, TENSOR (y), TENSOR (x), TENSOR (extra), global const float *weights, \
+      global const float *rope, ClttsLinearArgs linear
 #define FLAT(name, m) \
   (name##_base + name##_view.offset + \
       (size_t) ((m) / name##_view.fixed) * name##_view.row_stride + \
       (m) % name##_view.fixed * name##_view.stride)
 #define FINISH(m, panel, a, b) \
-  finish_panel (FLAT (y, m), residual_view.channels ? FLAT (residual, m) : 0, y_view.channels, \
-      weights + linear.bias, linear, panel, a, b)
+  finish_panel (rows, FLAT (y, m), y_view, extra_base, extra_view, weights, rope, linear, m, panel, \
+      a, b)
 
-#if NARROW
-typedef PASTE (uint, WIDTH) Pair;
-#define FIRST(pair) PASTE (as_float, WIDTH) ((pair) << 16)
-#define SECOND(pair) PASTE (as_float, WIDTH) ((pair) &0xFFFF0000u)
+#define WORDS (BITS / 4)
+#define uintv PASTE (uint, WIDTH)
+#define LOW_HALF(word) PASTE (as_float, WIDTH) ((word) << 16)
+#define HIGH_HALF(word) PASTE (as_float, WIDTH) ((word) &0xFFFF0000u)
+#define BYTE(word, index) \
+  PASTE (convert_float, WIDTH) (PASTE (as_int, WIDTH) ((word) << (24 - 8 * (index))) >> 24)
+
+/* The panel's two vectors for input @i of the four, whose words are @pitch apart.
+ * @scales: of 8-bit weights, as two bfloat16 */
+INLINE void
+widen (floatv *u, floatv *v, global const uintv *words, int pitch, int i, uintv scales)
+{
+#if BITS == 32
+  *u = PASTE (as_float, WIDTH) (words[2 * i * pitch]);
+  *v = PASTE (as_float, WIDTH) (words[(2 * i + 1) * pitch]);
+#elif BITS == 16
+  *u = LOW_HALF (words[i * pitch]);
+  *v = HIGH_HALF (words[i * pitch]);
 #else
-typedef struct {
-  floatv first, second;
-} Pair;
-#define FIRST(pair) (pair).first
-#define SECOND(pair) (pair).second
+  *u = BYTE (words[i / 2 * pitch], i % 2 * 2) * LOW_HALF (scales);
+  *v = BYTE (words[i / 2 * pitch], i % 2 * 2 + 1) * HIGH_HALF (scales);
 #endif
+}
+
+INLINE uintv
+read_scales (global const float *weights, ClttsLinearArgs linear, int panel, int input)
+{
+#if BITS == 8
+  global const uintv *scales = (global const uintv *) (weights + linear.scales);
+
+  return scales[((size_t) panel * linear.inputs + input) / CLTTS_LINEAR_GROUP];
+#else
+  return 0;
+#endif
+}
+
+/* Inputs from @first on, and zeros past the last. */
+INLINE floatv
+read_inputs (global const float *x, int first, int channels)
+{
+#if ALIGNED
+  return first < channels ? *(global const floatv *) (x + first) : 0.0f;
+#else
+  return load (x + first, channels - first);
+#endif
+}
+
+/* What an RMS norm multiplies a row by. */
+INLINE float
+norm_factor (float squares, int channels, ClttsLinearArgs linear)
+{
+  return linear.norm ? 1.0f / sqrt (squares / channels + linear.epsilon) : 1.0f;
+}
+
+/* A panel is channels j and j + head_size / 2 of one head, which turn together.
+ * Queries go to @y; each key goes to @kv, beside its value. */
+INLINE void
+finish_head (global float *y, global float *kv, global const float *angles, ClttsAttentionArgs args,
+    int panel, floatv a, floatv b)
+{
+  int middle = args.head_size / 2, per_head = (middle + WIDTH - 1) / WIDTH;
+  int head = panel / per_head, j = panel % per_head * WIDTH, shared = head - args.heads;
+  global float *to = shared < 0
+      ? y + head * args.head_size
+      : kv + (shared % args.kv_heads * 2 + shared / args.kv_heads) * args.head_size;
+  floatv first = a, second = b;
+
+  if (args.rotary && shared < args.kv_heads) {
+    floatv cosines = load (angles + j, middle - j), sines = load (angles + middle + j, middle - j);
+
+    first = a * cosines - b * sines;
+    second = b * cosines + a * sines;
+  }
+  store (first, to + j, middle - j);
+  store (second, to + middle + j, middle - j);
+}
 
 /* y = residual + scale activation (sums + bias) */
-static __attribute__ ((noinline)) void
-finish_panel (global float *y, global const float *residual, int channels, global const float *bias,
-    ClttsLinearArgs linear, int panel, floatv a, floatv b)
+INLINE void
+finish_panel (global const ClttsRow *rows, global float *y, ClttsView y_view, TENSOR (extra),
+    global const float *weights, global const float *rope, ClttsLinearArgs linear, int m, int panel,
+    floatv a, floatv b)
 {
   int vectors = linear.activation == CLTTS_ACT_SWIGLU ? 1 : 2;
 
+  if (linear.activation == CLTTS_ACT_ROTATE) {
+    ClttsAttentionArgs args = linear.attention;
+    int row = m / y_view.fixed, place = args.cached ? rows[row].position : m % y_view.fixed;
+    size_t start = (size_t) (args.cached ? rows[row].slot : row) * extra_view.row_stride;
+
+    finish_head (y, extra_base + extra_view.offset + start + place * extra_view.stride,
+        rope + place / args.sequences * args.head_size, args, panel, a, b);
+    return;
+  }
+#pragma nounroll
   for (int i = 0; i < vectors; i++) {
-    int column = (panel * vectors + i) * WIDTH, count = channels - column;
-    floatv value = (i ? b : a) + load (bias + column, count);
+    int column = (panel * vectors + i) * WIDTH, count = y_view.channels - column;
+    floatv value = (i ? b : a) + load (weights + linear.bias + column, count);
 
     if (linear.activation == CLTTS_ACT_SWIGLU || linear.activation == CLTTS_ACT_SILU)
       value *= sigmoid (value);
@@ -45,8 +121,8 @@ finish_panel (global float *y, global const float *residual, int channels, globa
     if (linear.activation == CLTTS_ACT_QUANTIZE)
       value = rint (tanh (value) * linear.levels) / linear.levels;
     value *= linear.scale;
-    if (residual)
-      value += load (residual + column, count);
+    if (extra_view.channels)
+      value += load (FLAT (extra, m) + column, count);
     store (value, y + column, count);
   }
 }

@@ -3,7 +3,7 @@
 #include "common.h"
 #include "noise.h"
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (moments), int setting)
 {
   Tensor moments = OPEN (moments), y = OPEN (y);
@@ -14,7 +14,7 @@ run (PLAN, TENSOR (y), TENSOR (moments), int setting)
   if (position >= y.end)
     return;
 
-  for (int c = 0; c < y.channels; c += 4) {
+  for (int c = 4 * get_global_id (0); c < y.channels; c += 4 * get_global_size (0)) {
     int count = min (4, y.channels - c);
     float mean[4] = { 0 }, log_scale[4] = { 0 }, value[4];
 

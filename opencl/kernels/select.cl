@@ -1,7 +1,7 @@
 /* y = row.value[setting] ? chosen + addend : other. An absent operand is zero. */
 #include "common.h"
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (chosen), TENSOR (addend), TENSOR (other), int setting)
 {
   bool choose = rows[get_global_id (2)].value[setting] != 0.0f;
@@ -11,7 +11,7 @@ run (PLAN, TENSOR (y), TENSOR (chosen), TENSOR (addend), TENSOR (other), int set
   if (position >= y.end)
     return;
 
-  for (int c = 0; c < y.channels; c += WIDTH) {
+  FOR_CHANNELS (c, y.channels) {
     int count = y.channels - c;
     floatv value = x.channels ? load (at (x, position) + c, count) : 0.0f;
 

@@ -19,7 +19,7 @@ sine_squared (floatv x)
   return series * series;
 }
 
-KERNEL (1, GROUP)
+KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (x), global const float *weights)
 {
   Tensor x = OPEN (x), y = OPEN (y);
@@ -28,7 +28,7 @@ run (PLAN, TENSOR (y), TENSOR (x), global const float *weights)
   if (position >= y.end)
     return;
 
-  for (int c = 0; c < y.channels; c += WIDTH) {
+  FOR_CHANNELS (c, y.channels) {
     int count = y.channels - c;
     global const float *w = weights + c;
     floatv z = fma (load (at (x, position) + c, count), load (w + 2 * y.channels, count),

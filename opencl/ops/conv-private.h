@@ -7,6 +7,11 @@
 /* The GPU variant interleaves this many panels, one for each lane. */
 #define CLTTS_CONV_GPU_LANES 8
 
+#define CLTTS_CONV_MOST_ROWS 12
+
+/* Whether the CPU variant has the local memory for @args. */
+gboolean cltts_conv_fits_cpu (const ClttsDevice *device, const ClttsConvArgs *args);
+
 /* A transposed convolution is held as a plain one with `stride` times the
  * outputs, whose result is then read as `stride` times the positions. A
  * strided one is the reverse, with `stride` times the inputs. */
@@ -16,6 +21,7 @@ struct _ClttsConv {
   guint outputs; /* of the kernel: after a gate, before that reading */
   guint stride;
   guint cut;
+  guint taps;
   ClttsConvArgs args;
   ClttsBuffer *weights;
   ClttsBuffer *matrices; /* [tap][in][out] for CLBlast, if that was chosen */

@@ -1,15 +1,14 @@
 /* Places a convolution on the time axis, and divides it among work-groups. */
 #include "opencl/ops/conv-private.h"
+#include "opencl/tuning.h"
 
 #define BLOCK CLTTS_CONV_BLOCK
 
-/* Six positions by two vectors fill the sixteen registers of AVX2. */
-#define CPU_ROWS 6
-#define CPU_TILE 96
+#define CPU_UNITS 96
+#define CPU_FAST_UNITS 48
 #define CPU_COLUMNS 128
-#define CPU_LOCAL_BYTES ((guint64) 256 * 1024)
+#define CPU_LOCAL_BYTES ((guint64) 384 * 1024)
 
-#define GPU_ROWS 4
 #define GPU_DEPTH 8
 
 typedef struct {
@@ -20,6 +19,7 @@ typedef struct {
   ClttsTensor *x;
   ClttsTensor *y;
   ClttsProducts products;
+  const gchar *shape;
 } Call;
 
 #define TILED_ARGS(call) \
@@ -28,9 +28,9 @@ typedef struct {
       CLTTS_BUFFER ((call)->conv->weights), CLTTS_VALUE ((call)->args)
 
 static guint
-halo (const ClttsConvArgs *args)
+halo (const ClttsConv *conv)
 {
-  return (args->taps - 1) * args->dilation;
+  return (conv->taps - 1) * conv->args.dilation;
 }
 
 static guint
@@ -42,7 +42,71 @@ count_columns (const ClttsConv *conv)
 static gdouble
 count_flops (const ClttsConv *conv)
 {
-  return 2.0 * conv->inputs * count_columns (conv) * conv->args.taps;
+  return 2.0 * conv->inputs * count_columns (conv) * conv->taps;
+}
+
+static guint
+choose (Call *call, const gchar *kernel, guint n_choices)
+{
+  const ClttsConv *conv = call->conv;
+  g_autofree gchar *shape = g_strdup_printf ("%s %u by %u, %u taps by %d, %d points, %u positions", kernel,
+      conv->inputs, count_columns (conv), conv->taps, conv->args.dilation, conv->args.points,
+      cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed);
+
+  call->shape = g_intern_string (shape);
+  return cltts_tuning_choose (cltts_plan_device (call->plan)->tuning, shape, n_choices, 0);
+}
+
+/* The floats of local memory that a work-item of the CPU variant needs. */
+typedef struct {
+  gsize panel; /* for each one's sums */
+  gsize block; /* for each of the input */
+  gsize budget;
+} Needs;
+
+static Needs
+measure_needs (const ClttsDevice *device, const ClttsConvArgs *args, guint units, guint rows)
+{
+  gsize padded = CLTTS_ROUND_UP ((gsize) units, rows);
+
+  return (Needs){ args->points * padded * 2 * device->vector_width,
+    args->points * (padded + (gsize) (args->taps - 1) * args->dilation) * BLOCK,
+    MIN (device->info.local_memory, CPU_LOCAL_BYTES) / sizeof (gfloat) };
+}
+
+/* Winograd's units come a dilation at a time. */
+static guint
+get_granule (const ClttsConvArgs *args)
+{
+  return args->points > 1 ? args->dilation : 1;
+}
+
+static gboolean
+fits (Needs needs)
+{
+  return needs.panel + needs.block <= needs.budget;
+}
+
+gboolean
+cltts_conv_fits_cpu (const ClttsDevice *device, const ClttsConvArgs *args)
+{
+  return fits (measure_needs (device, args, get_granule (args), CLTTS_CONV_MOST_ROWS));
+}
+
+/* About @wanted, with as few idle rows in the registers as can be. */
+static guint
+choose_units (const ClttsDevice *device, const ClttsConvArgs *args, guint wanted, guint rows)
+{
+  guint granule = get_granule (args), best = granule;
+
+  for (guint units = granule; units <= wanted * 5 / 4; units += granule) {
+    gboolean is_fuller = units * CLTTS_ROUND_UP (best, rows) > best * CLTTS_ROUND_UP (units, rows);
+
+    if ((is_fuller || (units % rows == 0 && units <= wanted)) &&
+        fits (measure_needs (device, args, units, rows)))
+      best = units;
+  }
+  return best;
 }
 
 /* Wide groups stage the input less often, but every core needs several. */
@@ -54,9 +118,12 @@ choose_panels (const Call *call, guint tile)
       cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed, tile);
   guint panels = MIN (CPU_COLUMNS / (2 * device->vector_width), (guint) call->args.panels);
 
+  /* A plan that does not stream is rarely full. */
+  if (cltts_plan_params (call->plan)->slots == 0)
+    tiles = 1;
   while (panels > 1 &&
-      CLTTS_DIV_UP (call->args.panels, panels) * tiles < 3 * device->info.compute_units)
-    panels /= 2;
+      CLTTS_DIV_UP (call->args.panels, panels) * tiles < 2 * device->info.compute_units)
+    panels--;
   return panels;
 }
 
@@ -64,35 +131,40 @@ static void
 launch_cpu (Call *call)
 {
   const ClttsDevice *device = cltts_plan_device (call->plan);
-  g_autofree gchar *defines =
-      g_strdup_printf ("-DROWS=%d -DGATED=%d", CPU_ROWS, call->conv->kind == CLTTS_CONV_GATED);
-  gsize budget = MIN (device->info.local_memory, CPU_LOCAL_BYTES) / sizeof (gfloat);
-  guint tile = CPU_TILE, panels = choose_panels (call, tile);
-  gsize panel = (gsize) tile * 2 * device->vector_width;
-  gsize block = (gsize) (tile + halo (&call->args)) * BLOCK;
+  ClttsConvArgs *args = &call->args;
+  /* Six rows by two vectors fill the 16 registers of AVX2, and twelve the 32 of AVX-512. */
+  guint choice = choose (call, "conv-cpu", device->vector_width == 16 ? 4 : 3);
+  guint rows = device->vector_width == 16 && choice < 3 ? 12 : 6;
+  guint usual = args->points > 1 ? CPU_FAST_UNITS : CPU_UNITS;
+  guint units = choose_units (device, args, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
+  guint tile = args->points > 1 ? 4 * units : units, panels = choose_panels (call, tile);
+  guint all_blocks = CLTTS_DIV_UP (call->conv->inputs, BLOCK);
+  Needs needs = measure_needs (device, args, units, rows);
+  g_autofree gchar *defines = g_strdup_printf ("-DROWS=%u", rows);
   gsize blocks;
 
-  while (panels > 1 && panels * panel > budget / 2)
-    panels /= 2;
-  if (!cltts_plan_expect (call->plan, panels * panel + block <= budget,
-          "a convolution whose reach fits in local memory"))
+  if (!cltts_plan_expect (call->plan, fits (needs), "a convolution whose reach fits in local memory"))
     return;
-  blocks = MIN (CLTTS_DIV_UP (call->conv->inputs, BLOCK), (budget - panels * panel) / block);
+  while (panels > 1 && panels * needs.panel > MIN (needs.budget / 2, needs.budget - needs.block))
+    panels /= 2;
+  blocks = MIN (all_blocks, (needs.budget - panels * needs.panel) / needs.block);
+  blocks = CLTTS_DIV_UP (all_blocks, CLTTS_DIV_UP (all_blocks, blocks));
 
-  call->args.tile = (gint) tile;
-  call->args.panels_per_group = (gint) panels;
-  call->args.blocks_per_pass = (gint) blocks;
+  args->tile = (gint) tile;
+  args->panels_per_group = (gint) panels;
+  args->blocks_per_pass = (gint) blocks;
   cltts_plan_add_launch (call->plan,
       &(ClttsLaunch){
           .kernel = "conv-cpu",
           .flops = count_flops (call->conv),
           .products = call->products,
+.shape = call->shape,
           .defines = defines,
-          .lanes = CLTTS_DIV_UP (call->args.panels, panels),
+          .lanes = CLTTS_DIV_UP (args->panels, panels),
           .group = { 1, 1 },
           .tile = tile,
-          .args = { TILED_ARGS (call), CLTTS_LOCAL (blocks * block * sizeof (gfloat)),
-              CLTTS_LOCAL (panels * panel * sizeof (gfloat)) },
+          .args = { TILED_ARGS (call), CLTTS_LOCAL (blocks * needs.block * sizeof (gfloat)),
+              CLTTS_LOCAL (panels * needs.panel * sizeof (gfloat)) },
       });
 }
 
@@ -100,10 +172,11 @@ static void
 launch_gpu (Call *call)
 {
   const ClttsDeviceInfo *info = &cltts_plan_device (call->plan)->info;
+  guint rows = (guint[]){ 4, 1, 2, 8 }[choose (call, "conv-gpu", 4)];
   guint depth = CLAMP (info->max_group_size / CLTTS_CONV_GPU_LANES, 1, GPU_DEPTH);
-  gsize stage = (gsize) (depth * GPU_ROWS + halo (&call->args)) * (BLOCK + 1) * sizeof (gfloat);
-  g_autofree gchar *defines = g_strdup_printf ("-DROWS=%d -DLANES=%d -DDEPTH=%u -DGATED=%d",
-      GPU_ROWS, CLTTS_CONV_GPU_LANES, depth, call->conv->kind == CLTTS_CONV_GATED);
+  gsize stage = (gsize) (depth * rows + halo (call->conv)) * (BLOCK + 1) * sizeof (gfloat);
+  g_autofree gchar *defines = g_strdup_printf ("-DROWS=%d -DLANES=%d -DDEPTH=%u",
+      rows, CLTTS_CONV_GPU_LANES, depth);
 
   cltts_plan_expect (
       call->plan, stage <= info->local_memory, "a convolution whose reach fits in local memory");
@@ -112,10 +185,11 @@ launch_gpu (Call *call)
           .kernel = "conv-gpu",
           .flops = count_flops (call->conv),
           .products = call->products,
+.shape = call->shape,
           .defines = defines,
           .lanes = call->args.panels,
           .group = { CLTTS_CONV_GPU_LANES, depth },
-          .tile = GPU_ROWS,
+          .tile = rows,
           .args = { TILED_ARGS (call), CLTTS_LOCAL (stage) },
       });
 }
@@ -131,7 +205,8 @@ launch_light (Call *call)
       &(ClttsLaunch){
           .kernel = waveform ? "waveform" : "depthwise",
           .defines = defines,
-          .tile = waveform ? cltts_plan_device (call->plan)->vector_width : 1,
+.across = waveform ? 0 : call->y->view.channels,
+ .tile = waveform ? cltts_plan_device (call->plan)->vector_width : 1,
           .args = { CLTTS_TENSOR (call->y), CLTTS_TENSOR (call->x),
               CLTTS_BUFFER (call->conv->weights), CLTTS_VALUE (call->args) },
       });
@@ -143,7 +218,7 @@ offer_to_clblast (Call *call)
 {
   const ClttsConvOptions *with = call->with;
   gint positions =
-      (gint) (cltts_plan_params (call->plan)->frames * call->y->view.rate + halo (&call->args));
+      (gint) (cltts_plan_params (call->plan)->frames * call->y->view.rate + halo (call->conv));
   ClttsTensor *window;
 
   if (!call->conv->matrices || with->rectify || with->row_bias || with->addend || with->into ||
@@ -175,7 +250,7 @@ check (const Call *call)
 
   cltts_plan_expect (
       call->plan, has_channels (call->x, conv->inputs), "as many channels as a convolution takes");
-  cltts_plan_expect (call->plan, (guint) conv->args.left <= halo (&conv->args),
+  cltts_plan_expect (call->plan, (guint) conv->args.left <= halo (conv),
       "no more padding than a convolution reaches");
   cltts_plan_expect (call->plan, conv->cut == 0 || params->slots > 0,
       "a streaming plan for a centred transposed convolution");
@@ -206,7 +281,7 @@ new_result (const Call *call)
     return y;
   }
   if (cltts_plan_params (call->plan)->slots > 0 && axis.rate > 0)
-    axis.lag += (gint) halo (&call->args) - call->args.left;
+    axis.lag += (gint) halo (call->conv) - call->args.left;
   if (with->residual)
     axis.lag = MAX (axis.lag, with->residual->view.lag);
   if (with->addend)

@@ -1,127 +1,189 @@
-/* The matrix product over all rows of a batch: its packing and its launch. */
-#include "opencl/launch.h"
-#include "opencl/ops/transformer.h"
+/* The matrix product over all rows of a batch: its tiles and its launches. No
+ * tile changes a bit of the result. */
+#include "opencl/ops/linear-private.h"
+#include "opencl/tuning.h"
 
-#define GPU_LANES 8
-#define GPU_SPLIT 8
-#define GPU_ROWS 8
+#define CPU_TILE 96
+#define CPU_STAGE_BYTES ((guint64) 96 * 1024)
+#define MAX_TILES 5
 
-struct _ClttsLinear {
-  guint inputs;
-  guint outputs;
-  gboolean narrow;
-  ClttsLinearArgs args;
-  ClttsBuffer *weights;
+/* On a GPU, @size is the most items of a work-group, or its tiles of 16 columns.
+ * On a CPU it is a work-item's panels. */
+typedef struct {
+  guint rows;
+  guint size;
+} Tile;
+
+/* The tiles for runs of up to @most rows, the largest first. */
+typedef struct {
+  guint most;
+  Tile tiles[MAX_TILES + 1];
+} Range;
+
+static const Range cpu_ranges[] = {
+  { G_MAXUINT, { { 12, 8 }, { 12, 4 }, { 12, 1 }, { 6, 8 }, { 6, 4 } } },
+};
+
+static const Range gpu_ranges[] = {
+  { 2, { { 1, 256 }, { 1, 128 }, { 1, 64 } } },
+  { 32, { { 8, 256 }, { 8, 128 }, { 4, 128 }, { 4, 64 }, { 2, 64 } } },
+  { G_MAXUINT, { { 8, 256 }, { 12, 128 }, { 8, 128 }, { 4, 128 } } },
+};
+
+static const Range tensor_ranges[] = {
+  { 8, { { 8, 2 }, { 8, 1 } } },
+  { 32, { { 24, 2 }, { 24, 1 }, { 8, 2 }, { 8, 1 } } },
+  { G_MAXUINT, { { 32, 4 }, { 32, 2 }, { 16, 2 }, { 16, 1 } } },
 };
 
 typedef struct {
+  ClttsPlan *plan;
+  const ClttsDevice *device;
   const ClttsLinear *linear;
-  guint width;
-  guint lanes;
-  gfloat *packed;
-} Packer;
+  ClttsLinearArgs args;
+  ClttsLaunch launch;
+  gboolean aligned;
+} Call;
 
-/* Row @row of @matrix becomes lane @lane of one of a panel's two vectors. */
-static void
-pack_column (
-    const Packer *p, const ClttsArray *matrix, guint row, gsize panel, gsize second, gsize lane)
+/* The panels of a work-group. */
+static guint
+count_panels (const Call *call, Tile tile)
 {
-  gsize pair = (gsize) p->width * (p->linear->narrow ? 1 : 2), pitch = pair * p->lanes;
-  gfloat *to =
-      p->packed + panel / p->lanes * p->linear->inputs * pitch + panel % p->lanes * pair + lane;
-  const guint8 *from = matrix->data + row * matrix->stride[0];
-  const gssize stride = matrix->stride[1];
-  const guint inputs = p->linear->inputs;
+  if (call->linear->variant == CLTTS_LINEAR_CPU)
+    return tile.size;
+  if (call->linear->variant != CLTTS_LINEAR_GPU)
+    return 2 * tile.size;
+  return MAX (MIN (tile.size, call->device->info.max_group_size) / call->linear->split, 1);
+}
 
-  if (p->linear->narrow) {
-    for (guint k = 0; k < inputs; k++, to += pitch, from += stride)
-      memcpy ((guint16 *) to + second, from, sizeof (guint16));
-  } else {
-    for (guint k = 0; k < inputs; k++, to += pitch)
-      to[second * p->width] = cltts_array_get (matrix, row, k, 0);
+/* The usual one is the largest that gives every compute unit work at @rows. */
+static Tile
+choose_tile (Call *call, const Range *range, guint rows)
+{
+  const ClttsLinear *linear = call->linear;
+  gboolean cpu = linear->variant == CLTTS_LINEAR_CPU;
+  guint wanted = call->device->info.compute_units * (cpu ? 4 : 1), n_tiles = 0, usual = 0;
+  g_autofree gchar *shape = g_strdup_printf ("%s %u bits %u by %d up to %u", call->launch.kernel,
+      linear->bits, linear->inputs, linear->args.panels, range->most);
+
+  /* Twelve rows by two vectors need the 32 registers of AVX-512. */
+  for (; range->tiles[n_tiles].rows; n_tiles++) {
+    Tile tile = range->tiles[usual];
+
+    if (CLTTS_DIV_UP (linear->args.panels, count_panels (call, tile)) *
+                (cpu ? 1 : CLTTS_DIV_UP (rows, tile.rows)) < wanted &&
+        (!cpu || range->tiles[n_tiles].rows == tile.rows))
+      usual = n_tiles;
   }
+  call->launch.shape = g_intern_string (shape);
+  return range->tiles[cltts_tuning_choose (call->device->tuning, shape, n_tiles, usual)];
 }
 
 static void
-pack (const Packer *p, const ClttsLinearSpec *spec)
+launch_cpu (Call *call, Tile tile)
 {
-  guint column = 0;
+  ClttsLinearArgs *args = &call->args;
+  guint64 budget = call->device->info.local_memory;
+  guint rows = MIN (tile.rows, call->device->vector_width == 16 ? 12 : 6), positions = CPU_TILE;
+  gsize block = sizeof (gfloat) * rows * CLTTS_LINEAR_GROUP;
+  gsize sum = sizeof (gfloat) * 2 * call->device->vector_width * tile.size;
+  g_autofree gchar *defines = g_strdup_printf ("-DBITS=%u -DROWS=%u", call->linear->bits, rows);
+  ClttsArg *locals = call->launch.args + 6;
 
-  for (guint i = 0; i < CLTTS_LINEAR_PARTS && spec->parts[i].data; i++) {
-    for (guint row = 0; row < spec->parts[i].size[0]; row++, column++) {
-      if (spec->activation == CLTTS_ACT_SWIGLU)
-        pack_column (p, &spec->parts[i], row, row / p->width, i, row % p->width);
-      else
-        pack_column (p, &spec->parts[i], row, column / (2 * p->width), column / p->width % 2,
-            column % p->width);
-    }
+  while (positions > 12 && positions * sum > budget / 2)
+    positions /= 2;
+  args->tile = (gint) positions;
+  args->panels_per_group = (gint) tile.size;
+  args->stage_blocks = (gint) (MIN (CPU_STAGE_BYTES, budget * 7 / 16) / block);
+  cltts_plan_expect (call->plan, args->stage_blocks * rows >= positions, "more local memory");
+
+  locals[0] = (ClttsArg) CLTTS_LOCAL (args->stage_blocks * block);
+  locals[1] = (ClttsArg) CLTTS_LOCAL (positions * sum);
+  locals[2] = (ClttsArg) CLTTS_LOCAL (CPU_TILE * sizeof (gfloat));
+  call->launch.defines = defines;
+  call->launch.lanes = CLTTS_DIV_UP (args->panels, tile.size);
+  call->launch.group[0] = 1;
+  call->launch.tile = positions;
+  cltts_plan_add_launch (call->plan, &call->launch);
+}
+
+static void
+launch_gpu (Call *call, Tile tile)
+{
+  const ClttsLinear *linear = call->linear;
+  gboolean portable = linear->variant == CLTTS_LINEAR_GPU;
+  guint panels = count_panels (call, tile);
+  /* Few rows leave the registers for more loads in flight. */
+  guint unroll = linear->variant == CLTTS_LINEAR_TENSOR_TWIN ? 1
+      : (portable ? tile.rows <= 2 : tile.rows * tile.size <= 24) ? 4 : 2;
+  g_autofree gchar *defines =
+      g_strdup_printf ("-DBITS=%u -DALIGNED=%d -DROWS=%u -DSPLIT=%u -DUNROLL=%u -D%s=%u -DPTX=%d",
+          linear->bits, call->aligned, tile.rows, linear->split, unroll, portable ? "PANELS" : "TILES",
+          portable ? panels : tile.size, linear->variant == CLTTS_LINEAR_TENSOR);
+
+  call->launch.defines = defines;
+  call->launch.group[0] = linear->split * (portable ? panels : CLTTS_WARP);
+  call->launch.lanes = CLTTS_DIV_UP (linear->args.panels, panels) * call->launch.group[0];
+  call->launch.tile = tile.rows;
+  cltts_plan_add_launch (call->plan, &call->launch);
+}
+
+/* One launch for each range of rows that the plan can meet. A run takes one of them. */
+static void
+launch_ranges (Call *call, guint fixed)
+{
+  static const struct {
+    const gchar *kernel;
+    const Range *ranges;
+  } variants[] = { { "linear-cpu", cpu_ranges }, { "linear-gpu", gpu_ranges },
+    { "linear-tensor", tensor_ranges }, { "linear-tensor", tensor_ranges } };
+  const Range *range = variants[call->linear->variant].ranges;
+  guint64 most = (guint64) fixed * cltts_plan_params (call->plan)->rows;
+
+  call->launch.kernel = variants[call->linear->variant].kernel;
+  for (guint64 least = fixed; least <= most; range++) {
+    if (range->most < least)
+      continue;
+    call->launch.only = (ClttsPositions){ least, range->most };
+    (call->linear->variant == CLTTS_LINEAR_CPU ? launch_cpu : launch_gpu) (
+        call, choose_tile (call, range, least));
+    least = ((guint64) range->most / fixed + 1) * fixed;
   }
 }
 
-const ClttsLinear *
-cltts_linear_new (ClttsWeights *weights, const ClttsLinearSpec *spec)
+ClttsTensor *
+cltts_linear_launch (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear, ClttsTensor *extra,
+    const ClttsBuffer *rope, const ClttsAttentionArgs *attention)
 {
-  ClttsLinear *self = cltts_weights_alloc (weights, sizeof (ClttsLinear));
-  Packer p = { self, weights->device->vector_width,
-    weights->device->kernels == CLTTS_KERNELS_GPU ? GPU_LANES : 1 };
-  guint columns = 0;
-  gsize count;
+  const ClttsView *view = &x->view;
+  Call call = { plan, cltts_plan_device (plan), linear };
+  ClttsTensor *y;
 
-  self->narrow = !spec->widen;
-  for (guint i = 0; i < CLTTS_LINEAR_PARTS && spec->parts[i].data; i++) {
-    columns += spec->parts[i].size[0];
-    self->narrow &= spec->parts[i].type == CLTTS_BF16;
-  }
-  self->inputs = spec->parts[0].size[1];
-  self->outputs = spec->activation == CLTTS_ACT_SWIGLU ? columns / 2 : columns;
-  self->args = (ClttsLinearArgs){ (gint) CLTTS_DIV_UP (columns, 2 * p.width), spec->activation,
-    spec->levels, spec->scale != 0 ? spec->scale : 1 };
-  count = CLTTS_ROUND_UP ((gsize) self->args.panels, p.lanes) * self->inputs * p.width *
-      (self->narrow ? 1 : 2);
-  self->args.bias = count;
-
-  p.packed = cltts_weights_stage (weights, count + self->outputs);
-  if (!p.packed)
-    return NULL;
-  pack (&p, spec);
-  if (spec->bias.data)
-    cltts_array_copy (&spec->bias, 1, p.packed + count);
-  self->weights = cltts_weights_upload (weights, p.packed, count + self->outputs);
-  return self->weights ? self : NULL;
+  if (!cltts_plan_expect (plan,
+          linear && (guint) view->channels == linear->inputs && view->fixed > 0 &&
+              (linear->args.activation == CLTTS_ACT_ROTATE) == (attention != NULL),
+          "as many channels as a matrix takes") ||
+      !linear)
+    return x;
+  y = cltts_plan_temporary (plan, view, linear->outputs);
+  call.args = linear->args;
+  call.args.attention = attention ? *attention : (ClttsAttentionArgs){ 0 };
+  call.aligned = (view->offset | view->row_stride | view->stride | view->channels) % 4 == 0;
+  call.launch = (ClttsLaunch){ .flat = TRUE,
+    .flops = 4.0 * linear->args.panels * call.device->vector_width * linear->inputs,
+    .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (extra), CLTTS_BUFFER (linear->weights),
+        CLTTS_BUFFER (rope ? rope : linear->weights), CLTTS_VALUE (call.args) } };
+  launch_ranges (&call, view->fixed);
+  return y;
 }
 
 ClttsTensor *
 cltts_linear (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear, ClttsTensor *residual)
 {
-  const ClttsDevice *device = cltts_plan_device (plan);
-  gboolean gpu = device->kernels == CLTTS_KERNELS_GPU;
-  guint split = CLAMP (device->info.max_group_size / GPU_LANES, 1, GPU_SPLIT);
-  g_autofree gchar *defines = NULL;
-  ClttsTensor *y;
+  ClttsTensor *y = cltts_linear_launch (plan, x, linear, residual, NULL, NULL);
 
-  if (!cltts_plan_expect (plan,
-          linear && (guint) x->view.channels == linear->inputs && x->view.fixed > 0,
-          "as many channels as a matrix takes") ||
-      !linear)
-    return x;
-  y = cltts_plan_temporary (plan, &x->view, linear->outputs);
   cltts_plan_expect (plan, !residual || residual->view.channels == y->view.channels,
       "a residual as wide as a product");
   cltts_plan_reads (plan, y, residual, 0);
-
-  defines = gpu ? g_strdup_printf ("-DNARROW=%d -DLANES=%d -DSPLIT=%u -DROWS=%d", linear->narrow,
-                      GPU_LANES, split, GPU_ROWS)
-                : g_strdup_printf ("-DNARROW=%d", linear->narrow);
-  cltts_plan_add_launch (plan,
-      &(ClttsLaunch){ .kernel = gpu ? "linear-gpu" : "linear-cpu",
-          .defines = defines,
-          .flat = TRUE,
-          .lanes = gpu ? CLTTS_ROUND_UP (linear->args.panels, GPU_LANES) * split
-                       : (guint) linear->args.panels,
-          .group = { gpu ? GPU_LANES * split : 1, 1 },
-          .tile = gpu ? GPU_ROWS : G_MAXINT,
-          .flops = 4.0 * linear->args.panels * device->vector_width * linear->inputs,
-          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (residual),
-              CLTTS_BUFFER (linear->weights), CLTTS_VALUE (linear->args) } });
   return y;
 }

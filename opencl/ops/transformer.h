@@ -7,17 +7,29 @@ typedef struct _ClttsLinear ClttsLinear;
 
 #define CLTTS_LINEAR_PARTS 3
 
-/* y = residual + scale activation (W x + bias). Zero means none. */
+typedef enum {
+  CLTTS_PRECISION_AUTO, /* bfloat16 stays so */
+  CLTTS_PRECISION_F32,
+  CLTTS_PRECISION_Q8, /* 8 bits, with a scale for each 32 inputs of an output */
+} ClttsPrecision;
+
+/* y = residual + scale activation (W norm (x) + bias). Zero means none. */
 typedef struct {
-  /* [out, in] each, one after the other; for SwiGLU, the gate and the value.
-   * If all are bfloat16 they stay so, unless @widen is set. */
+  /* [out, in] each, one after the other: for SwiGLU the gate and the value, and
+   * for a rotation queries, keys and values. */
   ClttsArray parts[CLTTS_LINEAR_PARTS];
   ClttsArray bias;
   ClttsActivation activation;
   gfloat levels; /* of CLTTS_ACT_QUANTIZE */
   gfloat scale;
-  gboolean widen;
+  ClttsPrecision precision;
+  guint head_size; /* of CLTTS_ACT_ROTATE */
+  ClttsArray norm; /* the weights of an RMS norm */
+  gfloat epsilon;
 } ClttsLinearSpec;
+
+/* Whether bfloat16 weights go to tensor cores. It may run their self-test. */
+gboolean cltts_linear_uses_tensor_cores (ClttsDevice *device);
 
 const ClttsLinear *cltts_linear_new (ClttsWeights *weights, const ClttsLinearSpec *spec);
 /* Reads the weights once for the whole batch. @residual: (nullable) */
@@ -42,12 +54,17 @@ typedef struct {
   guint sequences;
 } ClttsAttention;
 
-/* Rotates and stores the keys and values of @qkv, which has the queries first.
- * Returns: the cache, or a temporary */
-ClttsTensor *cltts_rope_append (ClttsPlan *plan, ClttsTensor *qkv, const ClttsAttention *attention);
-/* For @count queries from position @first of @qkv on. */
-ClttsTensor *cltts_attention (ClttsPlan *plan, ClttsTensor *qkv, ClttsTensor *kv,
-    const ClttsAttention *attention, guint first, guint count);
+typedef struct {
+  ClttsTensor *queries;
+  ClttsTensor *keys_and_values; /* the cache, or a temporary */
+} ClttsHeads;
+
+/* @qkv has CLTTS_ACT_ROTATE. Channel j of a head turns with j + head_size / 2. */
+ClttsHeads cltts_project_heads (
+    ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *qkv, const ClttsAttention *attention);
+/* For @count queries from position @first on. */
+ClttsTensor *cltts_attention (
+    ClttsPlan *plan, ClttsHeads heads, const ClttsAttention *attention, guint first, guint count);
 
 /* row.value[@setting] ? @chosen + @addend : @other; NULL is zero for the last two. */
 ClttsTensor *cltts_select (

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "opencl/fold.h"
+#include "opencl/ops/transformer.h"
 #include "src/engine/settings.h"
 #include "src/text/words.h"
 
@@ -9,11 +10,6 @@ typedef struct _ClttsModel ClttsModel;
 typedef struct _ClttsModelFamily ClttsModelFamily;
 typedef struct _ClttsScript ClttsScript;
 typedef struct _ClttsErrand ClttsErrand;
-
-typedef enum {
-  CLTTS_PRECISION_AUTO, /* as the checkpoint has them */
-  CLTTS_PRECISION_F32,
-} ClttsPrecision;
 
 /* All that makes one loaded model differ from another. */
 typedef struct {

@@ -2,62 +2,8 @@
  * With `-m perf` it adds real shapes, and prints each one's time. */
 #include <math.h>
 
-#include "tests/kernels/rig.h"
-
-#define TOLERANCE 3e-6
-
-typedef struct {
-  const gchar *name;
-  ClttsKernels kernels;
-  guint vector_width; /* 0 for the device's own, like the next */
-  guint64 local_memory;
-  ClttsDevice *device;
-} Variant;
-
-/* The smallest local memory that OpenCL allows makes convolutions take passes. */
-static Variant variants[] = {
-  { "cpu", CLTTS_KERNELS_CPU, 8, 0 },
-  { "cpu-wide", CLTTS_KERNELS_CPU, 16, 32768 },
-  { "gpu", CLTTS_KERNELS_GPU, 0, 32768 },
-};
-
-static ClttsDevice *
-open_variant (gconstpointer data)
-{
-  Variant *variant = (Variant *) data;
-
-  if (!variant->device) {
-    g_autoptr (GArray) devices = cltts_discovery_list (NULL);
-    ClttsDeviceInfo info;
-
-    g_assert_nonnull (devices);
-    info = *cltts_discovery_choose (devices, "auto", NULL);
-    g_test_message ("on %s", info.name);
-    info.vector_width = variant->vector_width;
-    if (variant->local_memory)
-      info.local_memory = MIN (info.local_memory, variant->local_memory);
-    variant->device = cltts_device_new (&info, variant->kernels, NULL);
-    g_assert_nonnull (variant->device);
-  }
-  return variant->device;
-}
-
-static void
-assert_close (Matrix *actual, Matrix *expected, const gchar *label)
-{
-  gdouble error = matrix_error (actual, expected);
-
-  if (!(error < TOLERANCE))
-    g_test_fail_printf ("%s: off by %g", label, error);
-  g_free (actual);
-  g_free (expected);
-}
-
-static ClttsArray
-as_array (const Matrix *m, guint size0, guint size1, guint size2)
-{
-  return cltts_array (m->values, size0, size1, size2);
-}
+#include "opencl/tuning.h"
+#include "tests/kernels/check.h"
 
 typedef struct {
   ClttsConvKind kind;
@@ -68,7 +14,8 @@ typedef struct {
 typedef struct {
   ClttsConvSpec spec;
   TwinOptions options;
-  Matrix *x, *weight, *bias;
+  Matrix *x;
+  gboolean is_regular;
 } ConvData;
 
 static Matrix *
@@ -80,6 +27,7 @@ run_conv (ClttsDevice *device, const ConvData *data, guint chunk, const gchar *l
     .slope = (gfloat) data->options.slope,
     .scale = (gfloat) data->options.scale };
 
+  rig->is_regular = data->is_regular;
   options.row_bias = rig_input (rig, data->options.row_bias, TRUE);
   options.residual = rig_input (rig, data->options.residual, FALSE);
   options.addend = rig_input (rig, data->options.addend, FALSE);
@@ -108,8 +56,7 @@ check_conv (ClttsDevice *device, ConvCase c)
            tiled = c.kind == CLTTS_CONV_PLAIN || c.kind == CLTTS_CONV_GATED;
   guint columns = c.outputs * (c.kind == CLTTS_CONV_GATED ? 2 : 1),
         fan_in = c.kind == CLTTS_CONV_DEPTHWISE ? 1 : c.inputs;
-  g_autofree gchar *label = g_strdup_printf ("conv %d: %u x %u to %u, %u taps by %u", c.kind,
-      c.length, c.inputs, columns, c.taps, c.dilation);
+  g_autoptr (GString) label = g_string_new (NULL);
   g_autoptr (Matrix) x = matrix_random (c.length, c.inputs, 1);
   g_autoptr (Matrix) weight = matrix_random (columns, fan_in * c.taps, 2 / sqrt (fan_in * c.taps));
   g_autoptr (Matrix) bias = matrix_random (columns, 1, 1);
@@ -125,20 +72,26 @@ check_conv (ClttsDevice *device, ConvCase c)
   };
   Matrix *whole;
 
+  g_string_printf (label, "conv %d: %u x %u to %u, %u taps by %u", c.kind, c.length, c.inputs, columns, c.taps, c.dilation);
   if (c.with_all)
     data.spec.bias = as_array (bias, columns, 1, 1);
   if (c.with_all && tiled)
     data.options = (TwinOptions){ 0.1, row_bias, residual, addend, 1.0 / 3 };
 
   /* In one run if it can be; a centred upsampler always runs late. */
-  whole = run_conv (device, &data, transposed ? c.length : 0, label);
+  whole = run_conv (device, &data, transposed ? c.length : 0, label->str);
   for (guint chunk = 7; chunk < 500 && !g_test_perf (); chunk *= 16) {
-    g_autoptr (Matrix) streamed = run_conv (device, &data, chunk, label);
+    g_autoptr (Matrix) streamed = run_conv (device, &data, chunk, label->str);
 
     g_assert_cmpmem (streamed->values, sizeof (gfloat) * streamed->length * c.outputs,
         whole->values, sizeof (gfloat) * whole->length * c.outputs);
   }
-  assert_close (whole, twin_conv (x, &data.spec, &data.options), label);
+  assert_close (whole, twin_conv (x, &data.spec, &data.options), label->str);
+
+  data.spec.fast = TRUE;
+  g_string_append (label, ", fast");
+  for (guint chunk = g_test_perf () ? c.length : 7; chunk <= MAX (c.length, 500); chunk *= 70)
+    assert_close (run_conv (device, &data, chunk, label->str), twin_conv (x, &data.spec, &data.options), label->str);
 }
 
 static void
@@ -151,6 +104,8 @@ test_conv (gconstpointer variant)
     { CLTTS_CONV_PLAIN, 5, 16, 32, 7, 12, 0, 36, TRUE },
     { CLTTS_CONV_PLAIN, 203, 7, 9, 7, 9, 0, 54, TRUE },
     { CLTTS_CONV_PLAIN, 19, 131, 5, 4, 1, 0, 1, TRUE },
+    { CLTTS_CONV_PLAIN, 431, 35, 40, 11, 5, 0, 25, TRUE },
+    { CLTTS_CONV_PLAIN, 41, 3, 4, 5, 50, 0, 100, FALSE },
     { CLTTS_CONV_GATED, 37, 19, 19, 5, 1, 0, 2, TRUE },
     { CLTTS_CONV_GATED, 6, 8, 32, 3, 1, 0, 1, FALSE },
     { CLTTS_CONV_TRANSPOSED, 23, 18, 9, 16, 1, 8, 4, TRUE },
@@ -174,6 +129,32 @@ test_conv (gconstpointer variant)
     check_conv (open_variant (variant), odd[i]);
   for (guint i = 0; g_test_perf () && i < G_N_ELEMENTS (real); i++)
     check_conv (open_variant (variant), real[i]);
+}
+
+/* The choices that `cltts tune` has give the same bits. */
+static void
+test_tiles (gconstpointer variant)
+{
+  ClttsDevice *device = open_variant (variant);
+  g_autoptr (Matrix) x = matrix_random (301, 37, 1);
+  g_autoptr (Matrix) inputs = matrix_random (49, 37 * 7, 1);
+  g_autoptr (Matrix) weight = matrix_random (70, 37 * 7, 1);
+  const ConvData data = { { CLTTS_CONV_PLAIN, as_array (weight, 70, 37, 7), { 0 }, 3, 0, 9, .fast = TRUE }, { .slope = 1, .scale = 1 }, x, TRUE };
+  g_autoptr (Matrix) conv = run_conv (device, &data, 130, "tiles");
+  g_autoptr (Matrix) linear = multiply_rows (device, inputs, weight, 1);
+  
+  for (guint trial = 0; trial == 0 || trial < cltts_tuning_count_trials (device->tuning); trial++) {
+    g_autoptr (Matrix) other = NULL;
+
+    cltts_tuning_begin_trial (device->tuning, trial);
+    other = run_conv (device, &data, 130, "tiles");
+    g_assert_cmpmem (other->values, sizeof (gfloat) * 301 * 70, conv->values, sizeof (gfloat) * 301 * 70);
+    for (guint rows = 1; rows < 50; rows *= 7) {
+      g_autoptr (Matrix) many = multiply_rows (device, inputs, weight, rows);
+
+      g_assert_cmpmem (many->values, sizeof (gfloat) * 70, linear->values, sizeof (gfloat) * 70);
+    }
+  }
 }
 
 static void
@@ -286,65 +267,6 @@ test_strided_conv (gconstpointer variant)
   }
 }
 
-static void
-check_linear (ClttsDevice *device, guint rows, guint inputs, guint outputs,
-    ClttsActivation activation, gboolean narrow)
-{
-  g_autofree gchar *label = g_strdup_printf ("linear %d: %u x %u to %u, %s", activation, rows,
-      inputs, 2 * outputs, narrow ? "bf16" : "f32");
-  g_autoptr (Rig) rig = rig_new (device, 2, 0);
-  g_autoptr (Matrix) x = matrix_random (rows, inputs, 1);
-  g_autoptr (Matrix) weight = matrix_random (2 * outputs, inputs, 3 / sqrt (inputs));
-  g_autoptr (Matrix) bias = matrix_random (2 * outputs, 1, 1);
-  g_autoptr (Matrix) residual =
-      activation == CLTTS_ACT_NONE ? matrix_random (rows, 2 * outputs, 1) : NULL;
-  ClttsArray all = as_array (weight, 2 * outputs, inputs, 1);
-  ClttsLinearSpec spec = { .activation = activation, .levels = 4, .scale = 0.7f };
-  ClttsTensor *y = rig_input (rig, x, TRUE);
-
-  /* The upper half of a float is a bfloat16. */
-  all.data += narrow ? 2 : 0;
-  all.type = narrow ? CLTTS_BF16 : CLTTS_F32;
-  for (guint i = 0; i < 2; i++)
-    spec.parts[i] = cltts_array_slice (all, 0, i * outputs, outputs);
-  if (activation != CLTTS_ACT_SWIGLU)
-    spec.bias = as_array (bias, 2 * outputs, 1, 1);
-  y = cltts_linear (
-      rig->plan, y, cltts_linear_new (rig->weights, &spec), rig_input (rig, residual, TRUE));
-  assert_close (rig_run (rig, y, label, 8.0 * rows * inputs * outputs),
-      twin_linear (x, &spec, residual), label);
-}
-
-static void
-test_linear (gconstpointer variant)
-{
-  for (guint rows = 1; rows < 12; rows++)
-    check_linear (
-        open_variant (variant), rows, 1 + 7 * rows, 40 - 3 * rows, rows % 3, rows % 2 == 1);
-  check_linear (open_variant (variant), 1, 9, 3, CLTTS_ACT_QUANTIZE, TRUE);
-  for (guint rows = 5; g_test_perf () && rows < 100; rows *= 4)
-    check_linear (open_variant (variant), rows, 1024, 4096, CLTTS_ACT_SWIGLU, TRUE);
-}
-
-static void
-test_attention (gconstpointer variant)
-{
-  for (guint sequences = 1; sequences <= 2; sequences++) {
-    g_autoptr (Rig) rig = rig_new (open_variant (variant), 2, 0);
-    g_autoptr (Matrix) qkv = matrix_random (38, 10 * 22, 2);
-    g_autoptr (Matrix) rope = matrix_random (38, 22, 1);
-    ClttsAttention attention = { 6, 2, 22,
-      cltts_weights_upload_array (rig->weights, as_array (rope, 38, 22, 1), 1), TRUE, NULL,
-      sequences };
-    ClttsTensor *x = rig_input (rig, qkv, TRUE);
-    ClttsTensor *y = cltts_attention (
-        rig->plan, x, cltts_rope_append (rig->plan, x, &attention), &attention, 30, 8);
-
-    assert_close (
-        rig_run (rig, y, "attention", 0), twin_attention (qkv, rope, &attention, 30), "attention");
-  }
-}
-
 /* The ops whose only shape is a width. */
 static void
 test_light_ops (gconstpointer variant)
@@ -415,21 +337,24 @@ main (int argc, char **argv)
     { "strided-conv", test_strided_conv },
     { "linear", test_linear },
     { "attention", test_attention },
+    { "tiles", test_tiles },
     { "light-ops", test_light_ops },
   };
   int status;
 
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/philox", test_philox);
-  for (guint i = 0; i < G_N_ELEMENTS (variants); i++) {
+  for (guint i = 0; i < N_VARIANTS; i++) {
     for (guint j = 0; j < G_N_ELEMENTS (ops); j++) {
       g_autofree gchar *path = g_strdup_printf ("/%s/%s", variants[i].name, ops[j].name);
 
-      g_test_add_data_func (path, &variants[i], ops[j].run);
+      /* Tensor cores change only the matrix products. */
+      if (!variants[i].tensor_cores || ops[j].run == test_linear || ops[j].run == test_attention || ops[j].run == test_tiles)
+        g_test_add_data_func (path, &variants[i], ops[j].run);
     }
   }
   status = g_test_run ();
-  for (guint i = 0; i < G_N_ELEMENTS (variants); i++)
+  for (guint i = 0; i < N_VARIANTS; i++)
     g_clear_pointer (&variants[i].device, cltts_device_unref);
   return status;
 }

@@ -113,8 +113,7 @@ rig_run (Rig *self, ClttsTensor *result, const gchar *label, gdouble flops)
 
     soil_scratch (self);
     run_range (self, start,
-        start +
-            (streams && g_test_rand_bit () ? g_test_rand_int_range (1, (gint) self->frames + 1)
+        start + (streams && !self->is_regular && g_test_rand_bit () ? g_test_rand_int_range (1, (gint) self->frames + 1)
                                            : (gint) self->frames),
         FALSE);
     count = cltts_view_count (view, &self->row);

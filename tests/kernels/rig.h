@@ -11,6 +11,7 @@ typedef struct {
   ClttsRow row;
   guint frames;
   GPtrArray *inputs;
+  gboolean is_regular; /* streams in full ranges */
   gdouble seconds; /* of the last run */
 } Rig;
 

@@ -3,14 +3,33 @@
 
 #include "tests/kernels/twins.h"
 
+/* To the nearest multiple of its group's scale: the smallest bfloat16 of which
+ * 127 reach the largest weight. */
 static gdouble
-product (const Matrix *x, guint position, const ClttsArray *matrix, guint row)
+quantized (const ClttsArray *matrix, guint row, guint k)
 {
-  gdouble sum = 0;
+  gfloat largest = 0, scale;
+  gint exponent;
 
-  for (guint k = 0; k < x->channels; k++)
-    sum += (gdouble) AT (x, position, k) * cltts_array_get (matrix, row, k, 0);
-  return sum;
+  for (guint i = k / 32 * 32; i < MIN (k / 32 * 32 + 32, matrix->size[1]); i++)
+    largest = fmaxf (largest, fabsf (cltts_array_get (matrix, row, i, 0)));
+  scale = ceilf (256 * frexpf (largest / 127, &exponent));
+  scale = ldexpf (scale, exponent - 8);
+  return (gdouble) rintf (cltts_array_get (matrix, row, k, 0) / scale) * scale;
+}
+
+static gdouble
+product (const Matrix *x, guint position, const ClttsLinearSpec *spec, guint part, guint row)
+{
+  const ClttsArray *matrix = &spec->parts[part];
+  gdouble sum = 0, mean = 0;
+
+  for (guint k = 0; k < x->channels; k++) {
+    sum += (gdouble) AT (x, position, k) * (spec->norm.data ? cltts_array_get (&spec->norm, k, 0, 0) : 1) *
+        (spec->precision == CLTTS_PRECISION_Q8 ? quantized (matrix, row, k) : cltts_array_get (matrix, row, k, 0));
+    mean += pow (AT (x, position, k), 2) / x->channels;
+  }
+  return spec->norm.data ? sum / sqrt (mean + spec->epsilon) : sum;
 }
 
 Matrix *
@@ -23,12 +42,12 @@ twin_linear (const Matrix *x, const ClttsLinearSpec *spec, const Matrix *residua
 
   for (guint p = 0; p < y->length; p++) {
     for (guint c = 0; c < y->channels; c++) {
-      gdouble value = c < parts[0].size[0] ? product (x, p, &parts[0], c)
-                                           : product (x, p, &parts[1], c - parts[0].size[0]);
+      gdouble value = c < parts[0].size[0] ? product (x, p, spec, 0, c)
+                                           : product (x, p, spec, 1, c - parts[0].size[0]);
 
       value += spec->bias.data ? cltts_array_get (&spec->bias, c, 0, 0) : 0;
       if (gated || spec->activation == CLTTS_ACT_SILU)
-        value *= (gated ? product (x, p, &parts[1], c) : 1) / (1 + exp (-value));
+        value *= (gated ? product (x, p, spec, 1, c) : 1) / (1 + exp (-value));
       if (spec->activation == CLTTS_ACT_QUANTIZE)
         value = rint (spec->levels * tanh (value)) / spec->levels;
       AT (y, p, c) = (gfloat) (value * spec->scale + (residual ? AT (residual, p, c) : 0));

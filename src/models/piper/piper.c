@@ -233,6 +233,7 @@ load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
   cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, 1);
 
   frames = cltts_chunk_size (CHUNK_FRAMES, self->network->frame_cost, CHUNK_FLOPS, CHUNK_GRANULE);
+ 
   self->rows = g_new0 (ClttsRow, rows);
   self->text_shape = (ClttsShape){ &text_recorder, { [ROWS] = 1, [FRAMES] = CLTTS_PIPER_MAX_IDS } };
   self->audio_shape =

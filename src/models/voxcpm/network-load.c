@@ -10,6 +10,7 @@ typedef struct {
   const ClttsVoxConfig *config;
   GPtrArray *merged; /* the matrices that the LoRA made for the next product */
   guint layers_read;
+  gboolean in_language_model;
 } Loader;
 
 #define name_of(l, ...) cltts_reader_name (&(l)->reader, __VA_ARGS__)
@@ -40,7 +41,10 @@ pack (Loader *l, ClttsLinearSpec spec)
 {
   const ClttsLinear *linear;
 
-  spec.widen = l->source->widen;
+  /* Eight bits in the stages that make the sound let sibilants whistle. */
+  if (l->source->precision != CLTTS_PRECISION_Q8 || l->in_language_model)
+    spec.precision = l->source->precision;
+  spec.epsilon = l->config->epsilon;
   linear = cltts_linear_new (l->reader.weights, &spec);
   cltts_checkpoint_drop_pages (l->source->checkpoint);
   return linear;
@@ -63,11 +67,10 @@ read_linear (
   return pack (l, read_biased (l, module, outputs, inputs, activation));
 }
 
-static const ClttsBuffer *
+static ClttsArray
 read_norm (Loader *l, const gchar *prefix, const gchar *norm, guint width)
 {
-  return cltts_weights_upload_array (
-      l->reader.weights, read_array (l, name_of (l, "%s.%s.weight", prefix, norm), width, 1, 1), 1);
+  return read_array (l, name_of (l, "%s.%s.weight", prefix, norm), width, 1, 1);
 }
 
 static void
@@ -80,17 +83,15 @@ read_layer (Loader *l, ClttsVoxLayer *layer, const gchar *prefix, const ClttsVox
 
 #define MATRIX(module, outputs, inputs) \
   read_matrix (l, name_of (l, "%s." module, prefix), outputs, inputs)
-  layer->attention_norm = read_norm (l, prefix, "input_layernorm", width);
   layer->qkv = pack (l,
       (ClttsLinearSpec){ { MATRIX ("self_attn.q_proj", q, width),
-          MATRIX ("self_attn.k_proj", kv, width), MATRIX ("self_attn.v_proj", kv, width) } });
+          MATRIX ("self_attn.k_proj", kv, width), MATRIX ("self_attn.v_proj", kv, width) }, .activation = CLTTS_ACT_ROTATE, .head_size = config->head_size, .norm = read_norm (l, prefix, "input_layernorm", width) });
   layer->out =
       pack (l, (ClttsLinearSpec){ { MATRIX ("self_attn.o_proj", width, q) }, .scale = scale });
-  layer->feed_forward_norm = read_norm (l, prefix, "post_attention_layernorm", width);
   layer->gate_up = pack (l,
       (ClttsLinearSpec){ { MATRIX ("mlp.gate_proj", stack->hidden, width),
                              MATRIX ("mlp.up_proj", stack->hidden, width) },
-          .activation = CLTTS_ACT_SWIGLU });
+          .activation = CLTTS_ACT_SWIGLU, .norm = read_norm (l, prefix, "post_attention_layernorm", width) });
   layer->down = pack (
       l, (ClttsLinearSpec){ { MATRIX ("mlp.down_proj", width, stack->hidden) }, .scale = scale });
 #undef MATRIX
@@ -108,7 +109,8 @@ read_stack (Loader *l, ClttsVoxStack *stack, const gchar *prefix, const ClttsVox
 
   stack->config = own;
   stack->layers = cltts_weights_alloc (weights, sizeof (ClttsVoxLayer) * own->layers);
-  stack->norm = read_norm (l, prefix, "norm", own->width);
+  stack->norm = cltts_weights_upload_array (weights, read_norm (l, prefix, "norm", own->width), 1);
+  l->in_language_model = cached;
   for (guint i = 0; i < own->layers; i++) {
     read_layer (l, &stack->layers[i], name_of (l, "%s.layers.%u", prefix, i), own);
     if (cached)
@@ -116,6 +118,7 @@ read_stack (Loader *l, ClttsVoxStack *stack, const gchar *prefix, const ClttsVox
           weights, (guint64) l->source->slots * config->positions * cltts_vox_cache_width (config));
     cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, (gdouble) ++l->layers_read / all_layers);
   }
+  l->in_language_model = FALSE;
 }
 
 static void

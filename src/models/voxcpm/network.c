@@ -24,21 +24,19 @@ stack (ClttsPlan *plan, const ClttsVoxNetwork *self, const ClttsVoxStack *w, Clt
   for (guint i = 0; i < w->config->layers; i++) {
     const ClttsVoxLayer *layer = &w->layers[i];
     Wanted queries = i + 1 == w->config->layers ? wanted : (Wanted){ 0, positions };
-    ClttsTensor *h, *kv;
+    ClttsHeads heads;
+    ClttsTensor *h;
 
     if (layer->cache)
       attention.cache = cltts_plan_per_slot (
           plan, layer->cache, config->positions, cltts_vox_cache_width (config));
-    h = cltts_rms_norm (plan, x, layer->attention_norm, config->epsilon);
-    h = cltts_linear (plan, h, layer->qkv, NULL);
-    kv = cltts_rope_append (plan, h, &attention);
+    heads = cltts_project_heads (plan, x, layer->qkv, &attention);
     if (queries.count == 0)
       return NULL;
-    h = cltts_attention (plan, h, kv, &attention, queries.first, queries.count);
+    h = cltts_attention (plan, heads, &attention, queries.first, queries.count);
     x = cltts_linear (plan, h, layer->out, cltts_plan_span (plan, x, queries.first, queries.count));
 
-    h = cltts_rms_norm (plan, x, layer->feed_forward_norm, config->epsilon);
-    h = cltts_linear (plan, h, layer->gate_up, NULL);
+    h = cltts_linear (plan, x, layer->gate_up, NULL);
     x = cltts_linear (plan, h, layer->down, x);
   }
   return cltts_rms_norm (plan, x, w->norm, config->epsilon);

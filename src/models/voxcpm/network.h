@@ -17,8 +17,7 @@ enum {
 enum { CLTTS_VOX_TEMPERATURE, CLTTS_VOX_GUIDANCE, CLTTS_VOX_IS_PATCH };
 
 typedef struct {
-  const ClttsBuffer *attention_norm, *feed_forward_norm;
-  const ClttsLinear *qkv, *out, *gate_up, *down;
+  const ClttsLinear *qkv, *out, *gate_up, *down; /* the first and the third with their norms */
   ClttsBuffer *cache; /* of an LM: [slot][position][kv head][key, value] */
 } ClttsVoxLayer;
 
@@ -47,7 +46,7 @@ typedef struct {
 typedef struct {
   ClttsCheckpoint *checkpoint;
   ClttsVoxLora *lora; /* nullable */
-  gboolean widen;
+  ClttsPrecision precision;
   guint slots;
 } ClttsVoxSource;
 

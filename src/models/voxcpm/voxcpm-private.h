@@ -12,7 +12,7 @@ typedef struct {
   ClttsModel parent;
   GStrv files;
   gchar *lora;
-  gboolean widen;
+  ClttsPrecision precision;
   ClttsVoxConfig config;
   ClttsTokenizer *tokenizer;
 

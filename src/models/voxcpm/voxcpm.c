@@ -60,7 +60,7 @@ open_model (const ClttsModelSpec *spec, GError **error)
 
   self->files = list_files (spec);
   self->lora = g_strdup (spec->lora);
-  self->widen = spec->precision == CLTTS_PRECISION_F32;
+  self->precision = spec->precision;
   self->plans = cltts_shape_cache_new (MAX_PLANS, (GDestroyNotify) cltts_plan_free);
   self->schedules = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->embeddings = g_hash_table_new_full (
@@ -84,15 +84,26 @@ open_model (const ClttsModelSpec *spec, GError **error)
   return &self->parent;
 }
 
+static gdouble
+position_cost (const ClttsVoxConfig *config)
+{
+  gdouble attention = 2.0 * (config->base.heads + config->kv_heads) * config->head_size;
+
+  return 2.0 * config->base.width * (attention + 3.0 * config->base.hidden) *
+      (config->base.layers + config->residual.layers);
+}
+
 /* The files' sizes are close enough, and known before anything is read. */
 static guint64
 weight_bytes (const ClttsVox *self)
 {
+  /* A multiply-add is two FLOPs, as a weight is two bytes; of 16 bits, 7.5 are saved. */
+  guint64 saved = self->precision == CLTTS_PRECISION_Q8 ? (guint64) (position_cost (&self->config) * 7.5 / 16) : 0;
   GStatBuf network = { 0 }, vae = { 0 };
 
   (void) g_stat (self->files[FILE_NETWORK], &network);
   (void) g_stat (self->files[FILE_VAE], &vae);
-  return (guint64) network.st_size * (self->widen ? 2 : 1) + vae.st_size;
+  return (guint64) network.st_size * (self->precision == CLTTS_PRECISION_F32 ? 2 : 1) - MIN (saved, (guint64) network.st_size) + vae.st_size;
 }
 
 static guint64
@@ -141,18 +152,9 @@ read_weights (ClttsVox *self, GError **error)
   self->vae = cltts_vox_vae_load (&self->config, vae, self->weights, error);
   self->network = self->vae
       ? cltts_vox_network_load (&self->config,
-            &(ClttsVoxSource){ network, lora, self->widen, self->slots }, self->weights, error)
+            &(ClttsVoxSource){ network, lora, self->precision, self->slots }, self->weights, error)
       : NULL;
   return self->network != NULL;
-}
-
-static gdouble
-position_cost (const ClttsVoxConfig *config)
-{
-  gdouble attention = 2.0 * (config->base.heads + config->kv_heads) * config->head_size;
-
-  return 2.0 * config->base.width * (attention + 3.0 * config->base.hidden) *
-      (config->base.layers + config->residual.layers);
 }
 
 static gboolean

@@ -1,0 +1,126 @@
+/* `cltts tune`: speaks with each choice of tiles in turn, and keeps the fastest. */
+#include "gst/tools/commands.h"
+#include "opencl/scratch.h"
+#include "opencl/tuning.h"
+#include "src/engine/narrator.h"
+#include "src/error.h"
+#include "src/models/store.h"
+
+#define TEXT "The quick brown fox jumps over the lazy dog, and then it rests."
+/* Of each stream: for VoxCPM, patches. */
+#define PIECES 6
+#define MAX_STREAMS 32
+
+typedef struct {
+  ClttsEngineParams params;
+  GPtrArray *utterances;
+  GChecksum *sound;
+} Trial;
+
+static gboolean
+submit (ClttsUtterance *utterance, gpointer user_data)
+{
+  g_ptr_array_add (((Trial *) user_data)->utterances, utterance);
+  cltts_utterance_submit (utterance);
+  return TRUE;
+}
+
+static gboolean
+speak (Trial *trial, ClttsEngine *engine, guint n_streams, GError **error)
+{
+  const ClttsSettings settings = { .speed = 1, .temperature = 1, .steps = 10, .guidance = 2 };
+  g_autoptr (ClttsText) text = cltts_text_from_utf8 (TEXT);
+  g_autoptr (GPtrArray) utterances = trial->utterances =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_utterance_free);
+
+  for (guint i = 0; i < n_streams && !*error; i++) {
+    g_autoptr (ClttsNarrator) narrator = cltts_narrator_new ();
+    g_autoptr (ClttsStream) stream = cltts_stream_new ();
+
+    cltts_narrator_say (narrator,
+        &(ClttsSpeaker){ engine, &settings, &(ClttsVoice){ 0 }, "", stream, NULL, submit, trial },
+        text, error);
+  }
+  for (guint i = 0; i < utterances->len * PIECES && !*error; i++) {
+    g_autoptr (GBytes) audio = cltts_utterance_read (utterances->pdata[i / PIECES], error);
+
+    if (audio)
+      g_checksum_update (trial->sound, g_bytes_get_data (audio, NULL), (gssize) g_bytes_get_size (audio));
+  }
+  return *error == NULL;
+}
+
+/* Plans are recorded at the load, and report their times when they go.
+ * Returns: (transfer full): a digest of all that was heard */
+static gchar *
+run_trial (Trial *trial, GError **error)
+{
+  g_autoptr (ClttsEngine) engine = cltts_engine_acquire (&trial->params, error);
+  g_autoptr (GChecksum) sound = trial->sound = g_checksum_new (G_CHECKSUM_SHA256);
+
+  return engine && speak (trial, engine, 1, error) &&
+          speak (trial, engine, MIN (cltts_engine_get_slots (engine), MAX_STREAMS), error)
+      ? g_strdup (g_checksum_get_string (sound))
+      : NULL;
+}
+
+static gboolean
+tune (Trial *trial, ClttsDevice *device, GError **error)
+{
+  g_autofree gchar *first = NULL;
+  ClttsTuningResult result;
+
+  g_print ("Tuning on %s\n", device->info.name);
+  for (guint i = 0; i == 0 || i < cltts_tuning_count_trials (device->tuning); i++) {
+    g_autofree gchar *sound = NULL;
+
+    g_printerr ("Trial %u\n", i + 1);
+    cltts_tuning_begin_trial (device->tuning, i);
+    sound = run_trial (trial, error);
+    if (!sound)
+      return FALSE;
+    if (first && !g_str_equal (first, sound))
+      return cltts_fail (error, CLTTS_ERROR_SETTINGS,
+          "Two choices of tiles gave different samples, so none was kept. Update the driver.");
+    first = first ? first : g_steal_pointer (&sound);
+  }
+  if (!cltts_tuning_finish (device->tuning, &result))
+    return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+        "The choices could not be saved. Set XDG_CACHE_HOME to a folder that you can write.");
+  g_print ("%u of %u shapes have a faster tile than the usual one; together they take %.0f%% of the time.\n",
+      result.changed, result.shapes, 100 / result.speedup);
+  return TRUE;
+}
+
+gboolean
+cltts_command_tune (GStrv *argv, GError **error)
+{
+  static const gchar *const precisions[] = { "auto", "f32", "q8", NULL };
+  g_autofree gchar *choice = NULL;
+  g_autofree gchar *weights = NULL;
+  g_autofree gchar *path = NULL;
+  g_autoptr (ClttsDevice) device = NULL;
+  Trial trial = { { .scratch_limit = CLTTS_SCRATCH_AUTOMATIC } };
+  ClttsModelSpec *model = &trial.params.model;
+  const GOptionEntry entries[] = {
+    { "device", 'd', 0, G_OPTION_ARG_STRING, &choice, "As the property", "DEVICE" },
+    { "weights", 'w', 0, G_OPTION_ARG_STRING, &weights, "auto, f32 or q8", "TYPE" },
+    { NULL },
+  };
+
+  if (!cltts_command_parse (argv, "[MODEL]", 1,
+          "Measures the kernels' tiles for a model on a device, and keeps the fastest in the kernel\n"
+          "cache. The samples stay the same. Leave the machine idle meanwhile.\n\n"
+          "  cltts tune VoxCPM2",
+          entries, error))
+    return FALSE;
+  while (weights && precisions[model->precision] && !g_str_equal (precisions[model->precision], weights))
+    model->precision++;
+  if (!precisions[model->precision])
+    return cltts_command_misuse ("--weights is one of auto, f32 and q8", error);
+
+  model->path = path = cltts_store_resolve ((*argv)[1], &model->family, error);
+  trial.params.device = choice ? choice : "auto";
+  device = path ? cltts_device_get (trial.params.device, error) : NULL;
+  return device && tune (&trial, device, error);
+}

@@ -1,0 +1,20 @@
+/* What a query attends to: the slot's cache up to the row's position, or its own
+ * sequence. Several query heads share a head of keys, each beside its value. */
+
+#define ATTENTION_ARGUMENTS PLAN, TENSOR (y), TENSOR (q), TENSOR (kv), ClttsAttentionArgs attention
+
+typedef struct {
+  global const float *first;
+  int pitch;
+  int count;
+} Keys;
+
+INLINE Keys
+find_keys (Tensor kv, global const ClttsRow *rows, ClttsAttentionArgs attention, int head)
+{
+  int sequence = (attention.first_query + get_global_id (1)) % attention.sequences;
+
+  return (Keys){ at (kv, sequence) + head / (attention.heads / attention.kv_heads) * 2 * HEAD,
+    attention.sequences * kv.stride,
+    attention.cached ? rows[get_global_id (2)].position + 1 : kv.end / attention.sequences };
+}

@@ -1,0 +1,33 @@
+/* Work that is bound by arithmetic alone, or with @n_vectors by memory alone. */
+#include "common.h"
+
+KERNEL (ACROSS, 1)
+run (PLAN, TENSOR (y), global const floatv *memory, int n_vectors, int rounds)
+{
+  /* A CPU's item reads vectors that lie together, and a GPU's items do together. */
+  int items = get_global_size (0), each = n_vectors / items, step = ACROSS == 1 ? 1 : items;
+  global const floatv *from = memory + get_global_id (0) * (ACROSS == 1 ? each : 1);
+  floatv chains[CLTTS_PEAK_CHAINS], sum = 0.0f, factor = 1.0f / (2 + get_global_id (0));
+
+  if (rows[0].batch == 0)
+    return;
+
+#pragma unroll 4
+  for (int i = 0; i < each; i++) {
+    FETCH_LINE (from + i + 4096 / sizeof (floatv));
+    sum += from[(size_t) i * step];
+  }
+#pragma unroll
+  for (int i = 0; i < CLTTS_PEAK_CHAINS; i++)
+    chains[i] = sum + (float) i;
+#pragma unroll 4
+  for (int round = 0; round < rounds; round++) {
+#pragma unroll
+    for (int i = 0; i < CLTTS_PEAK_CHAINS; i++)
+      chains[i] = fma (chains[i], factor, factor);
+  }
+#pragma unroll
+  for (int i = 0; i < CLTTS_PEAK_CHAINS; i++)
+    sum += chains[i];
+  OPEN (y).data[get_global_id (0)] = sum_lanes (sum);
+}

@@ -1,0 +1,67 @@
+/* Winograd's F(4, r): four results of r taps from r + 3 products, not 4 r.
+ *
+ * Taps and inputs are polynomials, which are multiplied at the points 0, ±1, ±2,
+ * then for more than three taps ±1/2, and last, if the count is even, infinity.
+ * An input's value at a point is its sum with the coefficients of the product
+ * of (x - p) over the other finite points p. */
+
+#define FMA(a, b, c) fma ((floatv) (a), b, c)
+
+/* The values go to @to, @pitch apart. */
+INLINE void
+transform_six (local floatv *to, int pitch, const floatv *d, int points)
+{
+  floatv even = FMA (-4.0f, d[2], d[4]), odd = FMA (-4.0f, d[1], d[3]);
+
+  to[0] = FMA (4.0f, d[0], FMA (-5.0f, d[2], d[4]));
+  to[pitch] = even + odd;
+  to[2 * pitch] = even - odd;
+  to[3 * pitch] = FMA (2.0f, d[3] - d[1], d[4] - d[2]);
+  to[4 * pitch] = FMA (-2.0f, d[3] - d[1], d[4] - d[2]);
+  if (points == 6)
+    to[5 * pitch] = FMA (4.0f, d[1], FMA (-5.0f, d[3], d[5]));
+}
+
+INLINE void
+transform_eight (local floatv *to, int pitch, const floatv *d, int points)
+{
+  floatv even = FMA (-4.25f, d[4], d[2] + d[6]), odd = FMA (-4.25f, d[3], d[1] + d[5]);
+
+  to[0] = FMA (5.25f, d[2] - d[4], d[6] - d[0]);
+  to[pitch] = even + odd;
+  to[2 * pitch] = even - odd;
+  even = FMA (0.25f, d[2], FMA (-1.25f, d[4], d[6]));
+  odd = FMA (0.25f, d[1], FMA (-1.25f, d[3], d[5]));
+  to[3 * pitch] = FMA (2.0f, odd, even);
+  to[4 * pitch] = FMA (-2.0f, odd, even);
+  even = FMA (4.0f, d[2], FMA (-5.0f, d[4], d[6]));
+  odd = FMA (4.0f, d[1], FMA (-5.0f, d[3], d[5]));
+  to[5 * pitch] = FMA (0.5f, odd, even);
+  to[6 * pitch] = FMA (-0.5f, odd, even);
+  if (points == 8)
+    to[7 * pitch] = FMA (5.25f, d[3] - d[5], d[7] - d[1]);
+}
+
+/* Result j is the sum of p^j times the product at p. The four take the place of
+ * the first four products. */
+INLINE void
+transform_back (local floatv *m, int pitch, int points)
+{
+  floatv even = m[pitch] + m[2 * pitch], odd = m[pitch] - m[2 * pitch];
+  floatv even2 = m[3 * pitch] + m[4 * pitch], odd2 = m[3 * pitch] - m[4 * pitch];
+  floatv y0 = m[0] + even + even2, y1 = FMA (2.0f, odd2, odd);
+  floatv y2 = FMA (4.0f, even2, even), y3 = FMA (8.0f, odd2, odd);
+
+  if (points > 6) {
+    even = m[5 * pitch] + m[6 * pitch];
+    odd = m[5 * pitch] - m[6 * pitch];
+    y0 += even;
+    y1 = FMA (0.5f, odd, y1);
+    y2 = FMA (0.25f, even, y2);
+    y3 = FMA (0.125f, odd, y3);
+  }
+  m[0] = y0;
+  m[pitch] = y1;
+  m[2 * pitch] = y2;
+  m[3 * pitch] = points % 2 ? y3 : y3 + m[(points - 1) * pitch];
+}

@@ -1,0 +1,94 @@
+/* Whether a device's tensor cores are used. NVIDIA does not promise them to
+ * OpenCL, so a program that compiles is not enough: it must also be right. */
+#include <math.h>
+
+#include "opencl/error.h"
+#include "opencl/ops/linear-private.h"
+
+enum { UNTESTED, PASSED, FAILED };
+
+/* Odd sizes, with several tiles and steps. */
+enum { OUTPUTS = 83, INPUTS = 1100 };
+#define TOLERANCE 1e-4
+
+static gboolean
+is_close (const gfloat *y, const gfloat *x, const ClttsArray *matrix, guint rows)
+{
+  gdouble error = 0, size = 0;
+
+  for (guint i = 0; i < rows * OUTPUTS; i++) {
+    gdouble sum = 0;
+
+    for (guint k = 0; k < INPUTS; k++)
+      sum += (gdouble) x[i / OUTPUTS * INPUTS + k] * cltts_array_get (matrix, i % OUTPUTS, k, 0);
+    error += (y[i] - sum) * (y[i] - sum);
+    size += sum * sum;
+  }
+  return sqrt (error / size) < TOLERANCE;
+}
+
+static gboolean
+multiplies_correctly (ClttsDevice *device, ClttsLinearVariant variant, guint rows)
+{
+  g_autoptr (ClttsWeights) weights = cltts_weights_new (device, NULL);
+  g_autoptr (ClttsPlan) plan = cltts_plan_new (weights, &(ClttsPlanParams){ 1, 1 });
+  g_autofree gfloat *values = g_new (gfloat, (gsize) OUTPUTS * INPUTS);
+  ClttsLinearSpec spec = { { cltts_array (values, OUTPUTS, INPUTS, 1) } };
+  gfloat *x;
+
+  /* The upper half of a float is a bfloat16. */
+  spec.parts[0].data += 2;
+  spec.parts[0].type = CLTTS_BF16;
+  for (guint i = 0; i < OUTPUTS * INPUTS; i++)
+    values[i] = (gfloat) sin ((gdouble) i * i);
+  cltts_plan_output (plan,
+      cltts_linear (plan, cltts_plan_input (plan, INPUTS, rows),
+          cltts_linear_new_variant (weights, &spec, variant), NULL));
+  if (!cltts_plan_finish (plan, NULL) || !cltts_plan_warm (&plan, 1, NULL))
+    return FALSE;
+
+  x = cltts_plan_input_data (plan, 0, 0);
+  for (guint i = 0; i < rows * INPUTS; i++)
+    x[i] = (gfloat) cos ((gdouble) i * i);
+  return cltts_plan_run_once (plan, NULL) &&
+      is_close (cltts_plan_output_data (plan, 0, 0), x, &spec.parts[0], rows);
+}
+
+static gboolean
+passes_self_test (ClttsDevice *device, ClttsLinearVariant variant)
+{
+  if (g_atomic_int_get (&device->tensor_cores) == UNTESTED) {
+    gboolean passed = device->info.max_group_size >= CLTTS_WARP &&
+        multiplies_correctly (device, variant, 1) && multiplies_correctly (device, variant, 21) &&
+        multiplies_correctly (device, variant, 43);
+
+    g_atomic_int_set (&device->tensor_cores, passed ? PASSED : FAILED);
+  }
+  return g_atomic_int_get (&device->tensor_cores) == PASSED;
+}
+
+ClttsLinearVariant
+cltts_linear_choose_variant (ClttsWeights *weights)
+{
+  ClttsDevice *device = weights->device;
+  const gchar *choice = g_getenv ("CLTTS_TENSOR_CORES");
+  gboolean is_twin = g_strcmp0 (choice, "twin") == 0;
+  ClttsLinearVariant variant = is_twin ? CLTTS_LINEAR_TENSOR_TWIN : CLTTS_LINEAR_TENSOR;
+  gboolean is_wanted = choice && *choice ? is_twin : strstr (device->info.platform, "NVIDIA") != NULL;
+
+  if (choice && *choice && !is_twin && !g_str_equal (choice, "off"))
+    cltts_feed_fail (weights->feed,
+        g_error_new (CLTTS_CL_ERROR, CLTTS_CL_ERROR_INVALID,
+            "CLTTS_TENSOR_CORES is \"%s\". Set it to off or twin, or unset it.", choice));
+  if (device->kernels == CLTTS_KERNELS_CPU)
+    return CLTTS_LINEAR_CPU;
+  return is_wanted && passes_self_test (device, variant) ? variant : CLTTS_LINEAR_GPU;
+}
+
+gboolean
+cltts_linear_uses_tensor_cores (ClttsDevice *device)
+{
+  g_autoptr (ClttsWeights) weights = cltts_weights_new (device, NULL);
+
+  return cltts_linear_choose_variant (weights) >= CLTTS_LINEAR_TENSOR;
+}

@@ -1,0 +1,216 @@
+/* The weight layouts that the matrix products read. */
+#include <math.h>
+
+#include "opencl/ops/linear-private.h"
+
+#define GROUP CLTTS_LINEAR_GROUP
+#define MAX_ITEM_SPLIT 128
+#define MAX_WARP_SPLIT 8
+/* The work-items that keep a GPU's compute unit busy. */
+#define ITEMS_A_UNIT 512
+/* What an item should do before its sum is added to the others'. */
+#define MIN_STEPS 4
+
+typedef struct {
+  const ClttsLinear *linear;
+  guint width;
+  guint8 *packed;
+} Packer;
+
+/* A row of a matrix is one lane of one of a panel's two vectors. */
+typedef struct {
+  gsize panel;
+  gsize second;
+  gsize lane;
+} Column;
+
+static gboolean
+is_tensor (ClttsLinearVariant variant)
+{
+  return variant == CLTTS_LINEAR_TENSOR || variant == CLTTS_LINEAR_TENSOR_TWIN;
+}
+
+/* The index of a weight in units of its size is the sum of these two. */
+static gsize
+locate_column (const Packer *p, Column c)
+{
+  const ClttsLinear *linear = p->linear;
+
+  if (is_tensor (linear->variant))
+    return c.panel / 2 * linear->args.inputs * 16 + (c.second * 4 + c.lane) * 32 + c.panel % 2 * 2;
+  return c.panel * linear->args.inputs * 2 * p->width +
+      (linear->bits == 32 ? c.second * linear->split * p->width + c.lane
+                          : c.lane * 32 / linear->bits + c.second);
+}
+
+static gsize
+locate_input (const Packer *p, gsize k)
+{
+  gsize split = p->linear->split, per_word = 32 / p->linear->bits, words = 8 / per_word;
+  gsize quad = k / 4, place = k % 4 * 2;
+
+  if (is_tensor (p->linear->variant))
+    return k / 16 * 256 + quad % 4 * 8 + k % 4 / 2 * 4 + k % 2;
+  return ((quad / split * words + place / per_word) * split + quad % split) * p->width * per_word +
+      place % per_word;
+}
+
+/* The scale is the largest weight over 127, rounded up to a bfloat16. */
+static void
+quantize_group (const Packer *p, const ClttsArray *row, Column c, guint first, const gsize *places)
+{
+  const ClttsLinearArgs *args = &p->linear->args;
+  gsize group = (c.panel * args->inputs + first) / GROUP;
+  guint count = MIN (GROUP, p->linear->inputs - first);
+  gint8 *to = (gint8 *) p->packed + locate_column (p, c);
+  gfloat values[GROUP], scale = 0;
+  guint32 bits;
+
+  for (guint k = 0; k < count; k++) {
+    values[k] = cltts_array_get (row, 0, first + k, 0);
+    scale = isnan (values[k]) || fabsf (values[k]) > scale ? fabsf (values[k]) : scale;
+  }
+  scale /= G_MAXINT8;
+  memcpy (&bits, &scale, sizeof (bits));
+  bits = (bits + (isnan (scale) ? 0 : 0xFFFF)) & 0xFFFF0000;
+  memcpy (&scale, &bits, sizeof (bits));
+
+  ((guint16 *) p->packed)[2 * (args->scales + group * p->width + c.lane) + c.second] = bits >> 16;
+  for (guint k = 0; k < count && isnormal (scale); k++)
+    to[places[first + k]] = (gint8) lrintf (values[k] / scale);
+}
+
+static void
+pack_column (const Packer *p, const ClttsArray *row, Column c, const gsize *places)
+{
+  guint8 *to = p->packed + locate_column (p, c) * p->linear->bits / 8;
+  const guint inputs = p->linear->inputs;
+
+  if (p->linear->bits == 8) {
+    for (guint k = 0; k < inputs; k += GROUP)
+      quantize_group (p, row, c, k, places);
+  } else if (p->linear->bits == 16) {
+    for (guint k = 0; k < inputs; k++)
+      memcpy (to + 2 * places[k], row->data + k * row->stride[1], 2);
+  } else {
+    for (guint k = 0; k < inputs; k++)
+      ((gfloat *) to)[places[k]] = cltts_array_get (row, 0, k, 0);
+  }
+}
+
+/* @column counts over all parts, and @row within its own. */
+static Column
+find_column (const ClttsLinearSpec *spec, guint width, guint part, guint row, guint column)
+{
+  guint middle = spec->head_size / 2;
+
+  if (spec->activation == CLTTS_ACT_SWIGLU)
+    return (Column){ row / width, part, row % width };
+  if (spec->activation == CLTTS_ACT_ROTATE)
+    return (Column){ column / spec->head_size * CLTTS_DIV_UP (middle, width) + column % middle / width,
+      column / middle % 2, column % middle % width };
+  return (Column){ column / (2 * width), column / width % 2, column % width };
+}
+
+static void
+pack (const Packer *p, const ClttsLinearSpec *spec)
+{
+  g_autofree gsize *places = g_new (gsize, p->linear->inputs);
+  guint column = 0;
+
+  for (guint k = 0; k < p->linear->inputs; k++)
+    places[k] = locate_input (p, k);
+  for (guint i = 0; i < CLTTS_LINEAR_PARTS && spec->parts[i].data; i++) {
+    for (guint row = 0; row < spec->parts[i].size[0]; row++, column++) {
+      ClttsArray values = cltts_array_slice (spec->parts[i], 0, row, 1);
+
+      pack_column (p, &values, find_column (spec, p->width, i, row, column), places);
+    }
+  }
+}
+
+/* Splits the sums further for as long as the device is not full at one row. */
+static void
+choose_split (ClttsLinear *self, const ClttsDeviceInfo *info)
+{
+  gboolean tensor = is_tensor (self->variant);
+  guint items = tensor ? CLTTS_WARP : 1, inputs = tensor ? 16 : 4;
+  guint most = MIN (tensor ? MAX_WARP_SPLIT : MAX_ITEM_SPLIT, info->max_group_size / items);
+  guint sums = CLTTS_DIV_UP (self->args.panels, tensor ? 2 : 1);
+
+  self->split = self->variant == CLTTS_LINEAR_CPU ? 1 : (tensor ? MIN (2, most) : (most < 32 ? 8 : 32));
+  while (self->variant != CLTTS_LINEAR_CPU && 2 * self->split <= most &&
+      (guint64) sums * self->split * items < (guint64) info->compute_units * ITEMS_A_UNIT &&
+      2 * self->split * inputs * MIN_STEPS <= self->inputs)
+    self->split *= 2;
+  self->args.inputs = (gint) CLTTS_ROUND_UP (self->inputs, MAX (self->split * inputs, GROUP));
+}
+
+static guint
+choose_bits (const ClttsLinearSpec *spec)
+{
+  gboolean narrow = spec->precision == CLTTS_PRECISION_AUTO;
+
+  for (guint i = 0; i < CLTTS_LINEAR_PARTS && spec->parts[i].data; i++)
+    narrow &= spec->parts[i].type == CLTTS_BF16;
+  return spec->precision == CLTTS_PRECISION_Q8 ? 8 : (narrow ? 16 : 32);
+}
+
+static void
+measure (ClttsLinear *self, const ClttsLinearSpec *spec, guint width)
+{
+  guint columns = 0;
+
+  for (guint i = 0; i < CLTTS_LINEAR_PARTS && spec->parts[i].data; i++)
+    columns += spec->parts[i].size[0];
+  self->inputs = spec->parts[0].size[1];
+  self->outputs = spec->activation >= CLTTS_ACT_SWIGLU ? spec->parts[0].size[0] : columns;
+  self->args = (ClttsLinearArgs){ .panels = (gint) CLTTS_DIV_UP (columns, 2 * width),
+    .activation = spec->activation,
+    .levels = spec->levels,
+    .scale = spec->scale != 0 ? spec->scale : 1,
+    .epsilon = spec->epsilon };
+  if (spec->activation == CLTTS_ACT_ROTATE)
+    self->args.panels = (gint) (columns / spec->head_size * CLTTS_DIV_UP (spec->head_size / 2, width));
+}
+
+const ClttsLinear *
+cltts_linear_new_variant (
+    ClttsWeights *weights, const ClttsLinearSpec *spec, ClttsLinearVariant variant)
+{
+  ClttsLinear *self = cltts_weights_alloc (weights, sizeof (ClttsLinear));
+  Packer p = { self, weights->device->vector_width };
+  gsize vectors, count;
+
+  if (cltts_feed_failed (weights->feed))
+    return NULL;
+  self->bits = choose_bits (spec);
+  self->variant = is_tensor (variant) && self->bits != 16 ? CLTTS_LINEAR_GPU : variant;
+  measure (self, spec, p.width);
+  choose_split (self, &weights->device->info);
+
+  /* The weights, their scales, the norm's weights, the bias. */
+  vectors = CLTTS_ROUND_UP ((gsize) self->args.panels, 2) * self->args.inputs;
+  count = self->args.scales = vectors * p.width * self->bits / 16;
+  count += self->bits == 8 ? vectors / GROUP * p.width : 0;
+  self->args.norm = spec->norm.data ? count : 0;
+  count = self->args.bias = count + (spec->norm.data ? self->args.inputs : 0);
+  count += self->outputs;
+
+  p.packed = (guint8 *) cltts_weights_stage (weights, count);
+  if (!p.packed)
+    return NULL;
+  pack (&p, spec);
+  if (spec->norm.data)
+    cltts_array_copy (&spec->norm, 1, (gfloat *) p.packed + self->args.norm);
+  if (spec->bias.data)
+    cltts_array_copy (&spec->bias, 1, (gfloat *) p.packed + self->args.bias);
+  self->weights = cltts_weights_upload (weights, (gfloat *) p.packed, count);
+  return self->weights ? self : NULL;
+}
+
+const ClttsLinear *
+cltts_linear_new (ClttsWeights *weights, const ClttsLinearSpec *spec)
+{
+  return cltts_linear_new_variant (weights, spec, cltts_linear_choose_variant (weights));
+}

@@ -1,0 +1,36 @@
+/* What the packing and the launching of matrix products share. */
+#pragma once
+
+#include "opencl/launch.h"
+#include "opencl/ops/transformer.h"
+
+#define CLTTS_WARP 32
+
+typedef enum {
+  CLTTS_LINEAR_CPU,
+  CLTTS_LINEAR_GPU,
+  CLTTS_LINEAR_TENSOR,      /* NVIDIA's tensor cores */
+  CLTTS_LINEAR_TENSOR_TWIN, /* the same fragments, on any device */
+} ClttsLinearVariant;
+
+struct _ClttsLinear {
+  ClttsLinearVariant variant;
+  guint inputs;
+  guint outputs;
+  guint bits;
+  /* The items or warps that share a sum. It depends on the matrix and the device alone. */
+  guint split;
+  ClttsLinearArgs args;
+  ClttsBuffer *weights;
+};
+
+/* Only bfloat16 goes to a variant for tensor cores; the rest then takes the GPU's. */
+const ClttsLinear *cltts_linear_new_variant (
+    ClttsWeights *weights, const ClttsLinearSpec *spec, ClttsLinearVariant variant);
+
+/* The best variant that the device has. Tensor cores must pass a self-test, once. */
+ClttsLinearVariant cltts_linear_choose_variant (ClttsWeights *weights);
+
+/* @extra: the residual, or with @attention the keys and values */
+ClttsTensor *cltts_linear_launch (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear,
+    ClttsTensor *extra, const ClttsBuffer *rope, const ClttsAttentionArgs *attention);

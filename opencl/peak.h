@@ -1,0 +1,12 @@
+/* The most that a device can do, as our own kernels find it. */
+#pragma once
+
+#include "opencl/device.h"
+
+typedef struct {
+  gdouble flops; /* a second, of f32 multiply-adds */
+  gdouble bytes; /* a second, read from memory */
+} ClttsPeak;
+
+/* Takes some seconds. Not for the device's worker. */
+gboolean cltts_peak_measure (ClttsDevice *device, ClttsPeak *peak, GError **error);

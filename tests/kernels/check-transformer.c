@@ -1,0 +1,119 @@
+/* The checks of the matrix product and of attention. */
+#include <math.h>
+
+#include "tests/kernels/check.h"
+
+/* Two bfloat16 terms keep 16 bits of an input. */
+#define TENSOR_TOLERANCE (1.0 / (1 << 16))
+
+typedef struct {
+  guint rows, inputs, outputs;
+  ClttsActivation activation;
+  ClttsPrecision precision;
+  gboolean normed;
+} LinearCase;
+
+/* The upper half of a float is a bfloat16. */
+static ClttsArray
+as_narrow (const Matrix *m)
+{
+  ClttsArray array = as_array (m, m->length, m->channels, 1);
+
+  array.data += 2;
+  array.type = CLTTS_BF16;
+  return array;
+}
+
+static void
+assert_product (const Variant *variant, ClttsPrecision precision, Matrix *actual, Matrix *expected,
+    const gchar *label)
+{
+  if (variant->tensor_cores && precision == CLTTS_PRECISION_AUTO)
+    assert_within (actual, expected, TENSOR_TOLERANCE, label);
+  else
+    assert_close (actual, expected, label);
+}
+
+static void
+check_linear (const Variant *variant, LinearCase c)
+{
+  g_autofree gchar *label = g_strdup_printf ("linear %d: %u x %u to %u, %s", c.activation, c.rows,
+      c.inputs, 2 * c.outputs, (const gchar *[]){ "bf16", "f32", "q8" }[c.precision]);
+  g_autoptr (Rig) rig = rig_new (open_variant (variant), 2, 0);
+  g_autoptr (Matrix) x = matrix_random (c.rows, c.inputs, 1);
+  g_autoptr (Matrix) weight = matrix_random (2 * c.outputs, c.inputs, 3 / sqrt (c.inputs));
+  g_autoptr (Matrix) bias = matrix_random (2 * c.outputs, 1, 1);
+  g_autoptr (Matrix) norm = matrix_random (c.inputs, 1, 1);
+  g_autoptr (Matrix) residual =
+      c.activation == CLTTS_ACT_NONE ? matrix_random (c.rows, 2 * c.outputs, 1) : NULL;
+  ClttsLinearSpec spec = { .activation = c.activation, .levels = 4, .scale = 0.7f,
+    .precision = c.precision, .epsilon = 0.1f };
+  ClttsTensor *y = rig_input (rig, x, TRUE);
+
+  for (guint i = 0; i < 2; i++)
+    spec.parts[i] = cltts_array_slice (as_narrow (weight), 0, i * c.outputs, c.outputs);
+  if (c.activation != CLTTS_ACT_SWIGLU)
+    spec.bias = as_array (bias, 2 * c.outputs, 1, 1);
+  if (c.normed)
+    spec.norm = as_array (norm, c.inputs, 1, 1);
+  y = cltts_linear (
+      rig->plan, y, cltts_linear_new (rig->weights, &spec), rig_input (rig, residual, TRUE));
+  assert_product (variant, c.precision, rig_run (rig, y, label, 8.0 * c.rows * c.inputs * c.outputs),
+      twin_linear (x, &spec, residual), label);
+}
+
+void
+test_linear (gconstpointer variant)
+{
+  static const ClttsActivation activations[] = { CLTTS_ACT_NONE, CLTTS_ACT_SILU, CLTTS_ACT_SWIGLU };
+
+  for (guint rows = 1; rows < 12; rows++)
+    check_linear (variant,
+        (LinearCase){ rows, 1 + 14 * rows, 40 - 3 * rows, activations[rows % 3],
+            rows % 4 ? CLTTS_PRECISION_AUTO : rows / 4, rows % 2 });
+  check_linear (variant, (LinearCase){ 1, 9, 3, CLTTS_ACT_QUANTIZE });
+  check_linear (variant, (LinearCase){ 1, 2100, 9, CLTTS_ACT_SWIGLU, CLTTS_PRECISION_AUTO, TRUE });
+  check_linear (variant, (LinearCase){ 53, 1060, 7, CLTTS_ACT_NONE, CLTTS_PRECISION_Q8, TRUE });
+  for (guint rows = 5; g_test_perf () && rows < 100; rows *= 4)
+    check_linear (variant, (LinearCase){ rows, 1024, 4096, CLTTS_ACT_SWIGLU });
+}
+
+Matrix *
+multiply_rows (ClttsDevice *device, const Matrix *x, const Matrix *weight, guint rows)
+{
+  g_autoptr (Rig) rig = rig_new (device, 2, 0);
+  g_autoptr (Matrix) first = matrix_new (rows, x->channels);
+  const ClttsLinearSpec spec = { { as_narrow (weight) }, .norm = as_array (x, x->channels, 1, 1) };
+
+  memcpy (first->values, x->values, sizeof (gfloat) * rows * x->channels);
+  return rig_run (rig,
+      cltts_linear (rig->plan, rig_input (rig, first, TRUE), cltts_linear_new (rig->weights, &spec), NULL),
+      "rows", 0);
+}
+
+void
+test_attention (gconstpointer variant)
+{
+  enum { HEAD = 22, HEADS = 2, WIDTH = (HEADS + 2) * HEAD, LENGTH = 70, FIRST = 66 };
+
+  for (guint sequences = 1; sequences <= 2; sequences++) {
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), 2, 0);
+    g_autoptr (Matrix) qkv = matrix_random (LENGTH, WIDTH, 1.5);
+    g_autoptr (Matrix) rope = matrix_random (LENGTH, HEAD, 1);
+    g_autoptr (Matrix) identity = matrix_new (WIDTH, WIDTH);
+    ClttsAttention attention = { HEADS, 1, HEAD,
+      cltts_weights_upload_array (rig->weights, as_array (rope, LENGTH, HEAD, 1), 1), TRUE, NULL, sequences };
+    const ClttsLinearSpec spec = { { cltts_array_slice (as_narrow (identity), 0, 0, HEADS * HEAD),
+                                       cltts_array_slice (as_narrow (identity), 0, HEADS * HEAD, 2 * HEAD) },
+      .activation = CLTTS_ACT_ROTATE, .head_size = HEAD };
+    ClttsHeads heads;
+
+    for (guint i = 0; i < WIDTH; i++)
+      AT (identity, i, i) = 1;
+    heads = cltts_project_heads (
+        rig->plan, rig_input (rig, qkv, TRUE), cltts_linear_new (rig->weights, &spec), &attention);
+    assert_product (variant, CLTTS_PRECISION_AUTO,
+        rig_run (rig, cltts_attention (rig->plan, heads, &attention, FIRST, LENGTH - FIRST), "attention", 0),
+        twin_attention (qkv, rope, &attention, FIRST), "attention");
+  }
+}

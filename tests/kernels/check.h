@@ -1,0 +1,33 @@
+/* What the checks of the ops share. */
+#pragma once
+
+#include "tests/kernels/rig.h"
+
+typedef struct {
+  const gchar *name;
+  ClttsKernels kernels;
+  /* These are 0 for the device's own. */
+  guint vector_width;
+  guint64 local_memory;
+  gsize max_group_size;
+  guint compute_units;
+  gboolean tensor_cores;
+  ClttsDevice *device;
+} Variant;
+
+#define N_VARIANTS 5
+extern Variant variants[N_VARIANTS];
+
+/* @variant: a Variant. Returns: (transfer none) */
+ClttsDevice *open_variant (gconstpointer variant);
+
+/* Both are (transfer full). */
+void assert_within (Matrix *actual, Matrix *expected, gdouble tolerance, const gchar *label);
+void assert_close (Matrix *actual, Matrix *expected, const gchar *label);
+
+ClttsArray as_array (const Matrix *m, guint size0, guint size1, guint size2);
+
+/* The first @rows of @x, normed, times @weight in bfloat16. */
+Matrix *multiply_rows (ClttsDevice *device, const Matrix *x, const Matrix *weight, guint rows);
+void test_linear (gconstpointer variant);
+void test_attention (gconstpointer variant);
