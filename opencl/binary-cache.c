@@ -56,6 +56,7 @@ cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size)
 
   compute_digest (key, binary, size, file);
   memcpy (file + DIGEST_SIZE, binary, size);
-  return g_mkdir_with_parents (folder, 0700) == 0 && g_file_set_contents_full (path, (gchar *) file, (gssize) (DIGEST_SIZE + size),
-        G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+  return g_mkdir_with_parents (folder, 0700) == 0 &&
+      g_file_set_contents_full (path, (gchar *) file, (gssize) (DIGEST_SIZE + size),
+          G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }

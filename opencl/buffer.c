@@ -2,63 +2,14 @@
 
 #include <math.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 
 #include "opencl/counters.h"
 #include "opencl/error.h"
 #include "opencl/exit-guard.h"
 #include "opencl/scratch.h"
-#include "opencl/util.h"
 
-#define HUGE_PAGE ((gsize) 2 << 20)
-
-typedef struct {
-  gpointer start;
-  gsize size;
-} Mapping;
-
-static void CL_CALLBACK
-unmap (cl_mem mem, gpointer data)
-{
-  g_autofree Mapping *mapping = data;
-
-  munmap (mapping->start, mapping->size);
-}
-
-/* A CPU streams weights faster from huge pages, which its driver does not ask for. */
-static cl_mem
-create_in_huge_pages (ClttsDevice *device, gsize size, cl_int *status)
-{
-  Mapping mapping = { mmap (NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size + HUGE_PAGE };
-  gpointer aligned = (gpointer) CLTTS_ROUND_UP ((gsize) mapping.start, HUGE_PAGE);
-  Mapping *own;
-  cl_mem mem;
-
-  *status = CL_OUT_OF_HOST_MEMORY;
-  if (mapping.start == MAP_FAILED)
-    return NULL;
-  madvise (aligned, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-  own = g_memdup2 (&mapping, sizeof (mapping));
-  mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size, aligned, status);
-  if (mem)
-    *status = clSetMemObjectDestructorCallback (mem, unmap, own);
-  if (*status != CL_SUCCESS) {
-    g_clear_pointer (&mem, clReleaseMemObject);
-    unmap (NULL, own);
-  }
-  return mem;
-}
-
-static cl_mem
-create (ClttsDevice *device, gsize size, gboolean is_sparse, cl_int *status)
-{
-  if (device->info.is_cpu && size >= HUGE_PAGE && !is_sparse && !g_getenv ("XH"))
-    return create_in_huge_pages (device, size, status);
-  return clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, status);
-}
-
-static ClttsBuffer *
-buffer_new (ClttsDevice *device, guint64 size, gboolean is_sparse, GError **error)
+ClttsBuffer *
+cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error)
 {
   static _Atomic guint64 serials;
   /* Kernels address a buffer by 32-bit offsets, in floats. */
@@ -79,10 +30,10 @@ buffer_new (ClttsDevice *device, guint64 size, gboolean is_sparse, GError **erro
     return NULL;
   }
 
-  mem = create (device, size, is_sparse, &status);
+  mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, &status);
   if (status != CL_SUCCESS) {
     cltts_scratch_clear (device->scratch);
-    mem = create (device, size, is_sparse, &status);
+    mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, &status);
   }
   if (!cltts_cl_check (status, "allocate a buffer", error))
     return NULL;
@@ -92,18 +43,6 @@ buffer_new (ClttsDevice *device, guint64 size, gboolean is_sparse, GError **erro
   cltts_counter_add (CLTTS_COUNT_DEVICE_ALLOCATIONS, 1);
   cltts_counter_add (CLTTS_COUNT_DEVICE_BYTES, (gint64) size);
   return self;
-}
-
-ClttsBuffer *
-cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error)
-{
-  return buffer_new (device, size, FALSE, error);
-}
-
-ClttsBuffer *
-cltts_buffer_new_sparse (ClttsDevice *device, guint64 size, GError **error)
-{
-  return buffer_new (device, size, TRUE, error);
 }
 
 void
@@ -145,7 +84,8 @@ cltts_buffer_fill (ClttsBuffer *self, gfloat value, GError **error)
 gboolean
 cltts_buffer_touch (ClttsBuffer *self, GError **error)
 {
-  return (self->device->info.is_cpu && !self->device->poisons) || cltts_buffer_fill (self, NAN, error);
+  return (self->device->info.is_cpu && !self->device->poisons) ||
+      cltts_buffer_fill (self, NAN, error);
 }
 
 gboolean

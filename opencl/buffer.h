@@ -13,8 +13,6 @@ typedef struct {
 /* Any thread. The contents are undefined. When memory is short, the scratch
  * pool is emptied before this fails. */
 ClttsBuffer *cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error);
-/* For state of which little may ever be used. */
-ClttsBuffer *cltts_buffer_new_sparse (ClttsDevice *device, guint64 size, GError **error);
 void cltts_buffer_free (ClttsBuffer *self);
 
 /* On the worker. Both block until the device is done. */

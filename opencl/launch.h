@@ -65,10 +65,10 @@ typedef struct {
   guint lanes;            /* work-items on the first axis */
   guint group[2];         /* the work-group; all zero for a light op's, ACROSS by GROUP */
   guint tile;             /* positions for each work-item */
-  guint across; /* the channels of a light op, which a GPU's lanes share */
+  guint across;           /* the channels of a light op, which a GPU's lanes share */
   gboolean flat;          /* the positions of all rows make one axis */
-  ClttsPositions only; /* if set, it is left out of runs with other numbers of them */
-  const gchar *shape; /* interned: the name of its tuning, if it has any */
+  ClttsPositions only;    /* if set, it is left out of runs with other numbers of them */
+  const gchar *shape;     /* interned: the name of its tuning, if it has any */
   ClttsProducts products; /* optional: tried first, in a run of one row */
   gdouble flops;          /* for each position, for the profile */
   /* The kernel's arguments after PLAN. The first is a tensor: each run

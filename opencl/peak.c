@@ -49,7 +49,9 @@ cltts_peak_measure (ClttsDevice *device, ClttsPeak *peak, GError **error)
   guint each = device->kernels == CLTTS_KERNELS_CPU ? CPU_ITEMS : GPU_ITEMS;
   guint items = info->compute_units * each, rounds = VECTOR_FMAS_A_UNIT / CLTTS_PEAK_CHAINS / each;
   guint64 vector = sizeof (gfloat) * device->vector_width;
-  guint n_vectors = MIN (info->is_cpu ? BYTES : 4 * BYTES, MIN (info->max_buffer, info->memory / 4)) / vector / items * items;
+  guint n_vectors =
+      MIN (info->is_cpu ? BYTES : 4 * BYTES, MIN (info->max_buffer, info->memory / 4)) / vector /
+      items * items;
   g_autoptr (ClttsBuffer) memory = cltts_buffer_new (device, n_vectors * vector, error);
   gdouble computing = 0, reading = 0;
 

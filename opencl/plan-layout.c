@@ -89,7 +89,7 @@ place_history (ClttsPlan *self)
     if (tensor->view.depth > 0) {
       tensor->view.ring_offset = size;
       size += CLTTS_ROUND_UP ((guint64) tensor->view.depth * tensor->view.channels, ALIGNMENT);
-      }
+    }
   }
   add_carries (self);
   for (guint i = 0; i < self->tensors->len; i++)
@@ -184,7 +184,7 @@ add_history (ClttsPlan *self, guint64 size, GError **error)
   ClttsBuffer **home = self->params.shared_history ? self->params.shared_history : &self->history;
 
   if (size > 0 && !*home)
-    *home = cltts_buffer_new_sparse (cltts_plan_device (self), size, error);
+    *home = cltts_buffer_new (cltts_plan_device (self), size, error);
   self->history = *home;
   if (self->history && self->history->size != size) {
     g_set_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_INVALID,

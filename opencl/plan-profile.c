@@ -28,8 +28,8 @@ write_profile (ClttsPlan *self)
     gdouble elapsed = (gdouble) MAX (command->elapsed, 1);
 
     if (command->positions == 0)
- continue;
-(void) fprintf (file, "%5u %-20s %8d %8d %10.2f %6.2f %8.1f\n", i, command->launch.kernel,
+      continue;
+    (void) fprintf (file, "%5u %-20s %8d %8d %10.2f %6.2f %8.1f\n", i, command->launch.kernel,
         x->view.channels, y->view.channels, elapsed / 1e3, 100 * elapsed / (gdouble) total,
         command->launch.flops * (gdouble) command->positions / elapsed / 1e3);
   }
@@ -43,8 +43,8 @@ cltts_plan_report_times (ClttsPlan *self)
     const ClttsCommand *command = &g_array_index (self->commands, ClttsCommand, i);
 
     if (command->launch.shape)
-      cltts_tuning_report (cltts_plan_device (self)->tuning, command->launch.shape, command->elapsed,
-          command->positions);
+      cltts_tuning_report (cltts_plan_device (self)->tuning, command->launch.shape,
+          command->elapsed, command->positions);
   }
   write_profile (self);
 }

@@ -129,7 +129,7 @@ enqueue (Run *run, ClttsCommand *command)
 
   if (launch->flat)
     positions *= run->n_rows;
-  
+
   global[1] = CLTTS_ROUND_UP (CLTTS_DIV_UP (positions, launch->tile), local[1]);
   run->status = clEnqueueNDRangeKernel (
       cltts_plan_device (run->plan)->queue, command->kernel, 3, NULL, global, local, 0, NULL, NULL);
@@ -145,7 +145,7 @@ enqueue_timed (Run *run, ClttsCommand *command)
   if (run->status == CL_SUCCESS)
     run->status = clFinish (cltts_plan_device (run->plan)->queue);
   command->elapsed += g_get_monotonic_time () - start;
-  }
+}
 
 static void
 enqueue_if_due (Run *run, ClttsCommand *command)
@@ -154,11 +154,13 @@ enqueue_if_due (Run *run, ClttsCommand *command)
   guint64 positions = 0;
 
   for (guint i = 0; i < run->n_rows; i++)
-    positions += cltts_view_count (&((const ClttsTensor *) launch->args[0].data)->view, &run->rows[i]);
+    positions +=
+        cltts_view_count (&((const ClttsTensor *) launch->args[0].data)->view, &run->rows[i]);
   /* A flat launch covers the rows with no frames too. */
   if (launch->flat && positions > 0)
     positions = most_positions (run, launch->args[0].data) * run->n_rows;
-  if (positions < MAX (launch->only.least, 1) || (launch->only.most && positions > launch->only.most))
+  if (positions < MAX (launch->only.least, 1) ||
+      (launch->only.most && positions > launch->only.most))
     return;
 
   (run->plan->is_timed ? enqueue_timed : enqueue) (run, command);

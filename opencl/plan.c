@@ -272,8 +272,8 @@ cltts_plan_add_launch (ClttsPlan *self, const ClttsLaunch *launch)
       command.weight_bytes = ((const ClttsBuffer *) own->args[i].data)->size;
   }
 
-  defines =
-      g_strdup_printf ("-DACROSS=%u -DGROUP=%u %s", own->group[0], own->group[1], launch->defines ? launch->defines : "");
+  defines = g_strdup_printf ("-DACROSS=%u -DGROUP=%u %s", own->group[0], own->group[1],
+      launch->defines ? launch->defines : "");
   command.program = cltts_programs_get (device->programs, launch->kernel, defines);
   g_array_append_val (self->commands, command);
 }

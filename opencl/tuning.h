@@ -14,7 +14,8 @@ guint cltts_tuning_choose (ClttsTuning *self, const gchar *shape, guint n_choice
 /* Plans that are recorded from now on take their shapes' choice @trial, and time it. */
 void cltts_tuning_begin_trial (ClttsTuning *self, guint trial);
 gboolean cltts_tuning_is_on_trial (ClttsTuning *self);
-void cltts_tuning_report (ClttsTuning *self, const gchar *shape, GTimeSpan elapsed, guint64 positions);
+void cltts_tuning_report (
+    ClttsTuning *self, const gchar *shape, GTimeSpan elapsed, guint64 positions);
 /* The most choices that a shape has had in the trials so far. */
 guint cltts_tuning_count_trials (ClttsTuning *self);
 

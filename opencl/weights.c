@@ -64,14 +64,14 @@ cltts_weights_stage (ClttsWeights *self, gsize count)
 }
 
 static ClttsBuffer *
-add_buffer (ClttsWeights *self, guint64 count, gboolean is_sparse)
+add_buffer (ClttsWeights *self, guint64 count)
 {
   GError *error = NULL;
   ClttsBuffer *buffer;
 
   if (cltts_feed_failed (self->feed))
     return NULL;
-  buffer = (is_sparse ? cltts_buffer_new_sparse : cltts_buffer_new) (self->device, count * sizeof (gfloat), &error);
+  buffer = cltts_buffer_new (self->device, count * sizeof (gfloat), &error);
   if (buffer)
     g_ptr_array_add (self->buffers, buffer);
   else
@@ -98,7 +98,7 @@ upload_free (gpointer data)
 ClttsBuffer *
 cltts_weights_upload (ClttsWeights *self, gfloat *values, gsize count)
 {
-  ClttsBuffer *buffer = add_buffer (self, count, FALSE);
+  ClttsBuffer *buffer = add_buffer (self, count);
 
   if (buffer)
     cltts_feed_push (self->feed, upload_run,
@@ -161,7 +161,7 @@ touch (gpointer buffer, GError **error)
 ClttsBuffer *
 cltts_weights_reserve (ClttsWeights *self, guint64 count)
 {
-  ClttsBuffer *buffer = add_buffer (self, count, TRUE);
+  ClttsBuffer *buffer = add_buffer (self, count);
 
   if (buffer)
     cltts_feed_push (self->feed, touch, buffer, NULL);

@@ -23,7 +23,7 @@ test('harness',
 check_kernels = executable('check-kernels', 'kernels/check.c', 'kernels/check-transformer.c',
   'kernels/rig.c', 'kernels/twins.c', 'kernels/twins-transformer.c', 'kernels/variants.c',
   dependencies : cltts_opencl_dep)
-test('kernels', check_kernels, protocol : 'tap', timeout : 600)
+test('kernels', check_kernels, protocol : 'tap', timeout : 900)
 benchmark('kernels', check_kernels, args : ['-m', 'perf'], protocol : 'tap', timeout : 600)
 
 foreach name : ['piper-probe', 'voxcpm-probe']

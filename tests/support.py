@@ -32,13 +32,13 @@ def relative_error(actual, expected):
     return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
 
 
-def command(*words, stdin=b"", env=None):
+def command(*words, stdin=b"", env=None, patience=PATIENCE):
     return subprocess.run(
         [str(word) for word in words],
         input=stdin,
         capture_output=True,
         env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
-        timeout=PATIENCE,
+        timeout=patience,
     )
 
 

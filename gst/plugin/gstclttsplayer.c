@@ -405,6 +405,8 @@ loop (gpointer data)
   GST_DEBUG_OBJECT (element, "pausing the task: %s", gst_flow_get_name (flow));
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (element, flow);
+  if (flow == GST_FLOW_EOS)
+    gst_cltts_post (GST_ELEMENT (element), gst_cltts_dup_stats (element));
   /* A recording of what was spoken so far stays whole. */
   if (flow != GST_FLOW_FLUSHING && gst_cltts_player_get_timeline (self))
     gst_pad_push_event (element->srcpad, gst_event_new_eos ());

@@ -291,9 +291,11 @@ read_event (GstClttsReader *self, GstEvent *event)
       read_custom_event (self, event);
   }
   /* subparse says nothing when it finds no cue, as in a file with spaces after their numbers. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->format == CLTTS_FORMAT_PANGO && !self->has_buffers)
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->format == CLTTS_FORMAT_PANGO &&
+      !self->has_buffers)
     gst_cltts_warn (GST_ELEMENT (self->desk.element),
-        "No subtitle arrived. If the file has some, its parser found none: save it again with a subtitle editor.");
+        "No subtitle arrived. If the file has some, its parser found none: save it again with a "
+        "subtitle editor.");
   item.event = gst_event_ref (event);
   queue (self, item);
 }

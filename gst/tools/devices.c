@@ -33,7 +33,8 @@ cltts_command_devices (GStrv *argv, GError **error)
   const ClttsDeviceInfo *best;
   gboolean measure = FALSE;
   const GOptionEntry entries[] = {
-    { "measure", 'm', 0, G_OPTION_ARG_NONE, &measure, "Measure each one's arithmetic and memory", NULL },
+    { "measure", 'm', 0, G_OPTION_ARG_NONE, &measure, "Measure each one's arithmetic and memory",
+        NULL },
     { NULL },
   };
 

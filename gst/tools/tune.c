@@ -45,7 +45,8 @@ speak (Trial *trial, ClttsEngine *engine, guint n_streams, GError **error)
     g_autoptr (GBytes) audio = cltts_utterance_read (utterances->pdata[i / PIECES], error);
 
     if (audio)
-      g_checksum_update (trial->sound, g_bytes_get_data (audio, NULL), (gssize) g_bytes_get_size (audio));
+      g_checksum_update (
+          trial->sound, g_bytes_get_data (audio, NULL), (gssize) g_bytes_get_size (audio));
   }
   return *error == NULL;
 }
@@ -87,7 +88,8 @@ tune (Trial *trial, ClttsDevice *device, GError **error)
   if (!cltts_tuning_finish (device->tuning, &result))
     return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
         "The choices could not be saved. Set XDG_CACHE_HOME to a folder that you can write.");
-  g_print ("%u of %u shapes have a faster tile than the usual one; together they take %.0f%% of the time.\n",
+  g_print ("%u of %u shapes have a faster tile than the usual one; together they take %.0f%% of "
+           "the time.\n",
       result.changed, result.shapes, 100 / result.speedup);
   return TRUE;
 }
@@ -109,12 +111,14 @@ cltts_command_tune (GStrv *argv, GError **error)
   };
 
   if (!cltts_command_parse (argv, "[MODEL]", 1,
-          "Measures the kernels' tiles for a model on a device, and keeps the fastest in the kernel\n"
+          "Measures the kernels' tiles for a model on a device, and keeps the fastest in the "
+          "kernel\n"
           "cache. The samples stay the same. Leave the machine idle meanwhile.\n\n"
           "  cltts tune VoxCPM2",
           entries, error))
     return FALSE;
-  while (weights && precisions[model->precision] && !g_str_equal (precisions[model->precision], weights))
+  while (weights && precisions[model->precision] &&
+      !g_str_equal (precisions[model->precision], weights))
     model->precision++;
   if (!precisions[model->precision])
     return cltts_command_misuse ("--weights is one of auto, f32 and q8", error);

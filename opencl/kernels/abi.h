@@ -64,7 +64,7 @@ cltts_view_end (ClttsView view, ClttsRow row)
 typedef struct {
   int taps;
   int dilation;
-  int left;          /* positions that the first tap looks back */
+  int left;   /* positions that the first tap looks back */
   int points; /* 1, or those of Winograd's form, in which a tap stands for four */
   int gated;
   int panels;        /* of packed columns, in all */

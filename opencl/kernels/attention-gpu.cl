@@ -21,8 +21,8 @@ run (ATTENTION_ARGUMENTS)
   floatv sum = 0.0f;
 
   if (length > 0 && subset == 0)
-    query[item] =
-        load (at (q, attention.first_query + position) + column, HEAD - channel) / sqrt ((float) HEAD);
+    query[item] = load (at (q, attention.first_query + position) + column, HEAD - channel) /
+        sqrt ((float) HEAD);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   for (int first = 0; first < length; first += LANES, keys.first += LANES * keys.pitch) {
@@ -45,7 +45,8 @@ run (ATTENTION_ARGUMENTS)
     barrier (CLK_LOCAL_MEM_FENCE);
 
     for (int j = subset; j < count && subset < SUBSETS; j += SUBSETS) {
-      sum = fma ((floatv) shares[j], load (keys.first + j * keys.pitch + HEAD + channel, HEAD - channel), sum);
+      sum = fma ((floatv) shares[j],
+          load (keys.first + j * keys.pitch + HEAD + channel, HEAD - channel), sum);
       total += shares[j];
     }
   }

@@ -20,10 +20,12 @@
  * may be several accesses, so a pointer to a Vector is used where it can be. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define FETCH_LINE(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
+#define FETCH_NEAR(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 3)
 typedef floatv __attribute__ ((aligned (4))) Vector;
 #define IS_VECTOR(address) true
 #else
 #define FETCH_LINE(address)
+#define FETCH_NEAR(address)
 typedef floatv Vector;
 #define IS_VECTOR(address) ((size_t) (address) % sizeof (floatv) == 0)
 #endif

@@ -15,6 +15,8 @@
 
 #define BLOCK CLTTS_CONV_BLOCK
 #define VECTORS (BLOCK / WIDTH)
+/* A longer loop no longer fits the decoded instructions' cache of a shared core. */
+#define UNROLL 4
 #define TAP_BYTES (2 * BLOCK * (int) sizeof (floatv))
 
 /* Where a pass's part of the input comes from. */
@@ -45,7 +47,8 @@ stage_units (local floatv *stage, const Pass *pass, ClttsConvArgs conv, const in
     global const float *from = at (x, max (first, x.begin)) + pass->channel;
 
     for (int v = 0; v < pass->blocks * VECTORS; v++) {
-      local floatv *to = stage + ((uint) v / VECTORS * pass->span + unit) * VECTORS + (uint) v % VECTORS;
+      local floatv *to =
+          stage + ((uint) v / VECTORS * pass->span + unit) * VECTORS + (uint) v % VECTORS;
       floatv d[8];
 
       if (v < plain) {
@@ -75,7 +78,7 @@ stage_units (local floatv *stage, const Pass *pass, ClttsConvArgs conv, const in
   }
 }
 
-/* Meanwhile it fetches from @ahead, at @pace bytes for each input channel. */
+/* Meanwhile it fetches from @ahead, at @pace bytes for each 256 that it reads. */
 INLINE void
 multiply (local floatv *sums, bool resume, local const float *stage, global const floatv *w,
     global const char *ahead, int pace, const Pass *pass, ClttsConvArgs conv)
@@ -91,21 +94,24 @@ multiply (local floatv *sums, bool resume, local const float *stage, global cons
     local const float *in = stage + block * pass->span * BLOCK;
 
 #pragma nounroll
-    for (int tap = 0; tap < conv.taps; tap++, in += conv.dilation * BLOCK, w += 2 * BLOCK) {
+    for (int tap = 0; tap < conv.taps; tap++, in += (conv.dilation - 1) * BLOCK) {
+#pragma nounroll
+      for (int part = 0; part < BLOCK / UNROLL; part++, in += UNROLL, w += 2 * UNROLL) {
 #pragma unroll
-      for (int c = 0; c < BLOCK; c++) {
-        floatv u = w[2 * c], v = w[2 * c + 1];
+        for (int c = 0; c < UNROLL; c++) {
+          floatv u = w[2 * c], v = w[2 * c + 1];
 
-        if (c % (2 * VECTORS) == 0) {
-          FETCH_LINE (ahead);
-          ahead += pace;
-        }
+          if (c % (2 * VECTORS) == 0) {
+            FETCH_LINE (ahead);
+            ahead += pace;
+          }
 #pragma unroll
-        for (int r = 0; r < ROWS; r++) {
-          floatv value = in[r * BLOCK + c];
+          for (int r = 0; r < ROWS; r++) {
+            floatv value = in[r * BLOCK + c];
 
-          a[r] = fma (value, u, a[r]);
-          b[r] = fma (value, v, b[r]);
+            a[r] = fma (value, u, a[r]);
+            b[r] = fma (value, v, b[r]);
+          }
         }
       }
     }
@@ -181,8 +187,7 @@ run (CONV_ARGUMENTS, local floatv *stage, local floatv *sums)
       for (int call = 0; call < calls; call++) {
         multiply (sums + i * pitch + 2 * call * ROWS, block > 0,
             (local const float *) in + call * ROWS * BLOCK, w,
-            (global const char *) (w + slab) + call * share,
-            2 * VECTORS * TAP_BYTES / BLOCK / calls, &pass, conv);
+            (global const char *) (w + slab) + call * share, 256 / calls, &pass, conv);
       }
     }
   }

@@ -48,7 +48,7 @@ run (CONV_ARGUMENTS, local float *stage)
     for (int tap = 0; tap < conv.taps; tap++) {
       local const float *in = stage + (get_local_id (1) + tap * conv.dilation) * PITCH;
 
-      #pragma unroll
+#pragma unroll
       for (int c = 0; c < BLOCK; c++, w += 2 * LANES) {
         floatv u = w[0], v = w[LANES];
 

@@ -9,8 +9,8 @@
       global const float *weights, ClttsConvArgs conv
 
 #define OPEN_EPILOGUE() \
-  ((Epilogue){ \
-      OPEN (y), OPEN (row_bias), OPEN (first), OPEN (second), weights + conv.bias, conv.scale, conv.gated })
+  ((Epilogue){ OPEN (y), OPEN (row_bias), OPEN (first), OPEN (second), weights + conv.bias, \
+      conv.scale, conv.gated })
 
 typedef struct {
   Tensor y;

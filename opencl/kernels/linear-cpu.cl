@@ -8,6 +8,7 @@
 #include "linear.h"
 
 #define BLOCK CLTTS_LINEAR_GROUP
+#define NEAR_BYTES 512
 #define QUAD_BYTES (WORDS * (int) sizeof (uintv))
 
 typedef struct {
@@ -38,13 +39,16 @@ multiply (local floatv *sums, local const float *x, global const float *weights,
 #pragma nounroll
     for (int quad = 0; quad < BLOCK / 4; quad++, x += 4, w += WORDS, pass.ahead += pass.pace) {
 #pragma unroll
-      for (int i = 0; i < QUAD_BYTES; i += LINE_BYTES)
+      for (int i = 0; i < QUAD_BYTES; i += LINE_BYTES) {
         FETCH_LINE (pass.ahead + i);
+        FETCH_NEAR ((global const char *) w + NEAR_BYTES + i);
+      }
 #pragma unroll
       for (int i = 0; i < 4; i++) {
+        Quad weight = read_quad (w, 1, scales);
         floatv u, v;
 
-        widen (&u, &v, w, 1, i, scales);
+        widen (&u, &v, &weight, i);
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
           if (r < n_rows) {
@@ -122,7 +126,8 @@ run (LINEAR_ARGUMENTS, local floatv *stage, local floatv *sums, local float *fac
 {
   int first = get_global_id (1) * linear.tile;
   int count = min (linear.tile, rows[0].batch * x_view.fixed - first);
-  int calls = max ((count + ROWS - 1) / ROWS, 1), per_call = round_rows ((count + calls - 1) / calls);
+  int calls = max ((count + ROWS - 1) / ROWS, 1),
+      per_call = round_rows ((count + calls - 1) / calls);
   int first_panel = get_global_id (0) * linear.panels_per_group;
   int panels = min (linear.panels_per_group, linear.panels - first_panel);
   int all_blocks = count > 0 ? linear.inputs / BLOCK : 0, most_blocks = linear.stage_blocks / calls;
@@ -143,8 +148,9 @@ run (LINEAR_ARGUMENTS, local floatv *stage, local floatv *sums, local float *fac
 
     for (int p = 0; p < panels; p++) {
       bool wraps = p + 1 == panels && pass.first + pass.blocks < all_blocks;
-      size_t next = wraps ? (size_t) first_panel * all_blocks + pass.first + pass.blocks
-                          : (size_t) (first_panel + p + 1) * all_blocks + (p + 1 < panels) * pass.first;
+      size_t next = wraps
+          ? (size_t) first_panel * all_blocks + pass.first + pass.blocks
+          : (size_t) (first_panel + p + 1) * all_blocks + (p + 1 < panels) * pass.first;
 
       pass.panel = first_panel + p;
       for (int call = 0; call < calls; call++) {

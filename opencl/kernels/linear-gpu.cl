@@ -11,6 +11,29 @@
 #define VALUES (2 * WIDTH + 1)
 #define ROUND (ROWS % 2 ? 1 : 2)
 
+/* Adds the four inputs from @k on. */
+INLINE void
+multiply (floatv *a, floatv *b, float *squares, global const float *const *x, int channels,
+    global const float *norm, const Quad *quad, int k)
+{
+  floatv gain = norm ? *(global const floatv *) (norm + k) : 1.0f, u[4], v[4];
+
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    widen (&u[i], &v[i], quad, i);
+#pragma unroll
+  for (int r = 0; r < ROWS; r++) {
+    floatv in = read_inputs (x[r], k, channels);
+
+    if (norm) {
+      squares[r] += sum_lanes (in * in);
+      in *= gain;
+    }
+    a[r] = fma (in.wwww, u[3], fma (in.zzzz, u[2], fma (in.yyyy, u[1], fma (in.xxxx, u[0], a[r]))));
+    b[r] = fma (in.wwww, v[3], fma (in.zzzz, v[2], fma (in.yyyy, v[1], fma (in.xxxx, v[0], b[r]))));
+  }
+}
+
 KERNEL (PANELS *SPLIT, 1)
 run (LINEAR_ARGUMENTS)
 {
@@ -19,8 +42,9 @@ run (LINEAR_ARGUMENTS)
   local float totals[ROWS * PANELS * VALUES];
   int item = get_local_id (0), part = item % SPLIT, first_panel = get_group_id (0) * PANELS;
   int panel = min (first_panel + item / SPLIT, linear.panels - 1), first = get_group_id (1) * ROWS;
-  int total = rows[0].batch * x_view.fixed, inputs = first < total ? linear.inputs : 0;
-  global const uintv *w = (global const uintv *) weights + (size_t) panel * inputs / 4 * WORDS + part;
+  int total = rows[0].batch * x_view.fixed, steps = first < total ? linear.inputs / 4 / SPLIT : 0;
+  global const uintv *w =
+      (global const uintv *) weights + (size_t) panel * steps * WORDS * SPLIT + part;
   global const float *x[ROWS];
   floatv a[ROWS], b[ROWS];
   float squares[ROWS];
@@ -30,25 +54,22 @@ run (LINEAR_ARGUMENTS)
     x[r] = FLAT (x, max (min (first + r, total - 1), 0));
     a[r] = b[r] = squares[r] = 0.0f;
   }
-#pragma unroll UNROLL
-  for (int k = 4 * part; k < inputs; k += 4 * SPLIT, w += WORDS * SPLIT) {
-    floatv gain = linear.norm ? *(global const floatv *) (weights + linear.norm + k) : 1.0f;
-    uintv scales = read_scales (weights, linear, panel, k);
-    floatv u[4], v[4];
+  for (int step = 0; step < steps; step += BATCH) {
+    Quad quads[BATCH];
 
+    /* All of these loads are in flight together. */
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-      widen (&u[i], &v[i], w, SPLIT, i, scales);
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) {
-      floatv in = read_inputs (x[r], k, x_view.channels);
+    for (int i = 0; i < BATCH; i++) {
+      int own = min (step + i, steps - 1);
 
-      if (linear.norm) {
-        squares[r] += sum_lanes (in * in);
-        in *= gain;
-      }
-      a[r] = fma (in.wwww, u[3], fma (in.zzzz, u[2], fma (in.yyyy, u[1], fma (in.xxxx, u[0], a[r]))));
-      b[r] = fma (in.wwww, v[3], fma (in.zzzz, v[2], fma (in.yyyy, v[1], fma (in.xxxx, v[0], b[r]))));
+      quads[i] = read_quad (w + own * WORDS * SPLIT, SPLIT,
+          read_scales (weights, linear, panel, 4 * (own * SPLIT + part)));
+    }
+#pragma unroll
+    for (int i = 0; i < BATCH; i++) {
+      if (step + i < steps)
+        multiply (a, b, squares, x, x_view.channels, linear.norm ? weights + linear.norm : 0,
+            &quads[i], 4 * ((step + i) * SPLIT + part));
     }
   }
 
@@ -56,7 +77,8 @@ run (LINEAR_ARGUMENTS)
   for (int done = 0; done < ROWS; done += ROUND) {
 #pragma unroll
     for (int r = done; r < done + ROUND; r++) {
-      float own[VALUES] = { a[r].x, a[r].y, a[r].z, a[r].w, b[r].x, b[r].y, b[r].z, b[r].w, squares[r] };
+      float own[VALUES] = { a[r].x, a[r].y, a[r].z, a[r].w, b[r].x, b[r].y, b[r].z, b[r].w,
+        squares[r] };
 
 #pragma unroll
       for (int i = 0; i < VALUES; i++)

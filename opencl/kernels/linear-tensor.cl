@@ -51,26 +51,35 @@ run (LINEAR_ARGUMENTS)
       sums[c][r] = 0.0f;
   }
 
-#pragma unroll UNROLL
-  for (int step = 0; step < steps; step++) {
-    int k = (step * SPLIT + warp) * 16 + 4 * t;
-    float4 gain = linear.norm ? *(global const float4 *) (weights + linear.norm + k) : 1.0f;
-    uint4 a[TILES];
+  for (int step = 0; step < steps; step += BATCH) {
+    float4 in[BATCH][OCTETS], gain[BATCH];
+    uint4 a[BATCH][TILES];
 
+    /* All of these loads are in flight together. */
 #pragma unroll
-    for (int c = 0; c < TILES; c++)
-      a[c] = w[c][step * SPLIT * WARP];
-    UNROLLED
-    for (int r = 0; r < OCTETS; r++) {
-      float4 in = read_inputs (x[r], k, x_view.channels), high = round_to_bfloat16 (in * gain);
-      uint2 terms[2] = { pack_high_halves (high),
-        pack_high_halves (round_to_bfloat16 (in * gain - high)) };
+    for (int i = 0; i < BATCH; i++) {
+      int own = min (step + i, steps - 1), k = (own * SPLIT + warp) * 16 + 4 * t;
 
-      squares[r] += sum_lanes (in * in);
+      gain[i] = linear.norm ? *(global const float4 *) (weights + linear.norm + k) : 1.0f;
+#pragma unroll
+      for (int c = 0; c < TILES; c++)
+        a[i][c] = w[c][own * SPLIT * WARP];
+#pragma unroll
+      for (int r = 0; r < OCTETS; r++)
+        in[i][r] = step + i < steps ? read_inputs (x[r], k, x_view.channels) : 0.0f;
+    }
+    UNROLLED
+    for (int j = 0; j < BATCH * OCTETS; j++) {
+      int i = j / OCTETS, r = j % OCTETS;
+      float4 value = in[i][r] * gain[i], high = round_to_bfloat16 (value);
+      uint2 terms[2] = { pack_high_halves (high),
+        pack_high_halves (round_to_bfloat16 (value - high)) };
+
+      squares[r] += sum_lanes (in[i][r] * in[i][r]);
       UNROLLED
-      for (int i = 0; i < 2 * TILES; i++)
-        sums[i % TILES][r] =
-            mma (a[i % TILES], terms[i / TILES], sums[i % TILES][r], exchange + (PTX ? 0 : warp));
+      for (int c = 0; c < 2 * TILES; c++)
+        sums[c % TILES][r] = mma (
+            a[i][c % TILES], terms[c / TILES], sums[c % TILES][r], exchange + (PTX ? 0 : warp));
     }
   }
 

@@ -12,8 +12,8 @@
       (size_t) ((m) / name##_view.fixed) * name##_view.row_stride + \
       (m) % name##_view.fixed * name##_view.stride)
 #define FINISH(m, panel, a, b) \
-  finish_panel (rows, FLAT (y, m), y_view, extra_base, extra_view, weights, rope, linear, m, panel, \
-      a, b)
+  finish_panel ( \
+      rows, FLAT (y, m), y_view, extra_base, extra_view, weights, rope, linear, m, panel, a, b)
 
 #define WORDS (BITS / 4)
 #define uintv PASTE (uint, WIDTH)
@@ -22,20 +22,36 @@
 #define BYTE(word, index) \
   PASTE (convert_float, WIDTH) (PASTE (as_int, WIDTH) ((word) << (24 - 8 * (index))) >> 24)
 
-/* The panel's two vectors for input @i of the four, whose words are @pitch apart.
- * @scales: of 8-bit weights, as two bfloat16 */
+typedef struct {
+  uintv words[WORDS];
+  uintv scales; /* of 8-bit weights, as two bfloat16 */
+} Quad;
+
+INLINE Quad
+read_quad (global const uintv *words, int pitch, uintv scales)
+{
+  Quad quad;
+
+#pragma unroll
+  for (int i = 0; i < WORDS; i++)
+    quad.words[i] = words[i * pitch];
+  quad.scales = scales;
+  return quad;
+}
+
+/* The panel's two vectors for input @i of the four. */
 INLINE void
-widen (floatv *u, floatv *v, global const uintv *words, int pitch, int i, uintv scales)
+widen (floatv *u, floatv *v, const Quad *quad, int i)
 {
 #if BITS == 32
-  *u = PASTE (as_float, WIDTH) (words[2 * i * pitch]);
-  *v = PASTE (as_float, WIDTH) (words[(2 * i + 1) * pitch]);
+  *u = PASTE (as_float, WIDTH) (quad->words[2 * i]);
+  *v = PASTE (as_float, WIDTH) (quad->words[2 * i + 1]);
 #elif BITS == 16
-  *u = LOW_HALF (words[i * pitch]);
-  *v = HIGH_HALF (words[i * pitch]);
+  *u = LOW_HALF (quad->words[i]);
+  *v = HIGH_HALF (quad->words[i]);
 #else
-  *u = BYTE (words[i / 2 * pitch], i % 2 * 2) * LOW_HALF (scales);
-  *v = BYTE (words[i / 2 * pitch], i % 2 * 2 + 1) * HIGH_HALF (scales);
+  *u = BYTE (quad->words[i / 2], i % 2 * 2) * LOW_HALF (quad->scales);
+  *v = BYTE (quad->words[i / 2], i % 2 * 2 + 1) * HIGH_HALF (quad->scales);
 #endif
 }
 

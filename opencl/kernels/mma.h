@@ -21,10 +21,10 @@ mma (uint4 a, uint2 b, float4 c, local Exchange *unused)
 {
   float c0 = c.x, c1 = c.y, c2 = c.z, c3 = c.w;
 
-  __asm__ volatile ("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
-           "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-           : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)
-           : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+  __asm__ volatile("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32 "
+                   "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                   : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)
+                   : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
   return (float4) (c0, c1, c2, c3);
 }
 

@@ -59,7 +59,7 @@ cltts_attention (
           .defines = defines,
           .lanes = attention->heads * (gpu ? lanes : 1),
           .group = { gpu ? lanes : 0 },
-          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (heads.queries), CLTTS_TENSOR (heads.keys_and_values),
-              CLTTS_VALUE (args) } });
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (heads.queries),
+              CLTTS_TENSOR (heads.keys_and_values), CLTTS_VALUE (args) } });
   return y;
 }

@@ -81,7 +81,8 @@ pack_weights (const ClttsConv *self, const ClttsConvSpec *spec, const Transform 
     guint column, guint input, Column place, gfloat *packed)
 {
   gsize groups = self->args.taps, slab = CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK) * groups;
-  gfloat *to = packed + place.first + (input / BLOCK * groups * BLOCK + input % BLOCK) * place.pitch;
+  gfloat *to =
+      packed + place.first + (input / BLOCK * groups * BLOCK + input % BLOCK) * place.pitch;
 
   for (guint first = 0; first < self->taps; first += transform->taps, to += BLOCK * place.pitch) {
     gfloat taps[5];
@@ -189,7 +190,9 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
     .stride = 1,
     .args = { .taps = (gint) size[2],
         .dilation = (gint) MAX (spec.dilation, 1),
-        .left = (gint) spec.padding, .points = 1, .gated = spec.kind == CLTTS_CONV_GATED } };
+        .left = (gint) spec.padding,
+        .points = 1,
+        .gated = spec.kind == CLTTS_CONV_GATED } };
 
   if (spec.kind == CLTTS_CONV_GATED) {
     self->outputs = size[0] / 2;
@@ -217,7 +220,8 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
     choose_form (self, weights->device, &spec);
     pack_panels (self, weights, &spec);
   }
-  if (spec.large && !spec.fast && (spec.kind == CLTTS_CONV_PLAIN || spec.kind == CLTTS_CONV_STRIDED) &&
+  if (spec.large && !spec.fast &&
+      (spec.kind == CLTTS_CONV_PLAIN || spec.kind == CLTTS_CONV_STRIDED) &&
       cltts_blast_is_chosen (weights->device, weights->feed))
     pack_matrices (self, weights, &spec);
   return self->weights ? self : NULL;

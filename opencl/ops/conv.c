@@ -49,9 +49,10 @@ static guint
 choose (Call *call, const gchar *kernel, guint n_choices)
 {
   const ClttsConv *conv = call->conv;
-  g_autofree gchar *shape = g_strdup_printf ("%s %u by %u, %u taps by %d, %d points, %u positions", kernel,
-      conv->inputs, count_columns (conv), conv->taps, conv->args.dilation, conv->args.points,
-      cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed);
+  g_autofree gchar *shape =
+      g_strdup_printf ("%s %u by %u, %u taps by %d, %d points, %u positions", kernel, conv->inputs,
+          count_columns (conv), conv->taps, conv->args.dilation, conv->args.points,
+          cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed);
 
   call->shape = g_intern_string (shape);
   return cltts_tuning_choose (cltts_plan_device (call->plan)->tuning, shape, n_choices, 0);
@@ -136,14 +137,16 @@ launch_cpu (Call *call)
   guint choice = choose (call, "conv-cpu", device->vector_width == 16 ? 4 : 3);
   guint rows = device->vector_width == 16 && choice < 3 ? 12 : 6;
   guint usual = args->points > 1 ? CPU_FAST_UNITS : CPU_UNITS;
-  guint units = choose_units (device, args, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
+  guint units =
+      choose_units (device, args, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
   guint tile = args->points > 1 ? 4 * units : units, panels = choose_panels (call, tile);
   guint all_blocks = CLTTS_DIV_UP (call->conv->inputs, BLOCK);
   Needs needs = measure_needs (device, args, units, rows);
   g_autofree gchar *defines = g_strdup_printf ("-DROWS=%u", rows);
   gsize blocks;
 
-  if (!cltts_plan_expect (call->plan, fits (needs), "a convolution whose reach fits in local memory"))
+  if (!cltts_plan_expect (
+          call->plan, fits (needs), "a convolution whose reach fits in local memory"))
     return;
   while (panels > 1 && panels * needs.panel > MIN (needs.budget / 2, needs.budget - needs.block))
     panels /= 2;
@@ -158,7 +161,7 @@ launch_cpu (Call *call)
           .kernel = "conv-cpu",
           .flops = count_flops (call->conv),
           .products = call->products,
-.shape = call->shape,
+          .shape = call->shape,
           .defines = defines,
           .lanes = CLTTS_DIV_UP (args->panels, panels),
           .group = { 1, 1 },
@@ -175,8 +178,8 @@ launch_gpu (Call *call)
   guint rows = (guint[]){ 4, 1, 2, 8 }[choose (call, "conv-gpu", 4)];
   guint depth = CLAMP (info->max_group_size / CLTTS_CONV_GPU_LANES, 1, GPU_DEPTH);
   gsize stage = (gsize) (depth * rows + halo (call->conv)) * (BLOCK + 1) * sizeof (gfloat);
-  g_autofree gchar *defines = g_strdup_printf ("-DROWS=%d -DLANES=%d -DDEPTH=%u",
-      rows, CLTTS_CONV_GPU_LANES, depth);
+  g_autofree gchar *defines =
+      g_strdup_printf ("-DROWS=%d -DLANES=%d -DDEPTH=%u", rows, CLTTS_CONV_GPU_LANES, depth);
 
   cltts_plan_expect (
       call->plan, stage <= info->local_memory, "a convolution whose reach fits in local memory");
@@ -185,7 +188,7 @@ launch_gpu (Call *call)
           .kernel = "conv-gpu",
           .flops = count_flops (call->conv),
           .products = call->products,
-.shape = call->shape,
+          .shape = call->shape,
           .defines = defines,
           .lanes = call->args.panels,
           .group = { CLTTS_CONV_GPU_LANES, depth },
@@ -205,8 +208,8 @@ launch_light (Call *call)
       &(ClttsLaunch){
           .kernel = waveform ? "waveform" : "depthwise",
           .defines = defines,
-.across = waveform ? 0 : call->y->view.channels,
- .tile = waveform ? cltts_plan_device (call->plan)->vector_width : 1,
+          .across = waveform ? 0 : call->y->view.channels,
+          .tile = waveform ? cltts_plan_device (call->plan)->vector_width : 1,
           .args = { CLTTS_TENSOR (call->y), CLTTS_TENSOR (call->x),
               CLTTS_BUFFER (call->conv->weights), CLTTS_VALUE (call->args) },
       });

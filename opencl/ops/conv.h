@@ -24,7 +24,7 @@ typedef struct {
   /* The zeros before a sequence; enough follow it to keep its length. Of a
    * transposed convolution, the outputs that are cut from its start. */
   guint padding;
-  gfloat scale;   /* of weight and bias */
+  gfloat scale; /* of weight and bias */
   /* Allows Winograd's form, for half the multiplies and twice the weights. Its
    * rounding depends on where a sequence is cut into runs. */
   gboolean fast;

@@ -20,7 +20,7 @@ cltts_select (
       "alternatives of one shape");
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "select",
-.across = y->view.channels,
+          .across = y->view.channels,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (chosen), CLTTS_TENSOR (addend),
               CLTTS_TENSOR (other), CLTTS_VALUE (setting) } });
   return y;
@@ -44,7 +44,7 @@ cltts_join (ClttsPlan *plan, const ClttsJoin *join)
   y = cltts_plan_temporary (plan, &(ClttsView){ .fixed = positions * sequences }, channels);
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "join",
-.across = y->view.channels,
+          .across = y->view.channels,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (parts[0]), CLTTS_TENSOR (parts[1]),
               CLTTS_TENSOR (parts[2]), CLTTS_TENSOR (parts[3]), CLTTS_TENSOR (parts[4]),
               CLTTS_TENSOR (join->addend), CLTTS_VALUE (sequences), CLTTS_VALUE (join->guided) } });
@@ -64,7 +64,7 @@ cltts_guided_step (
       "one or two velocities for each position");
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "guided-step",
-.across = y->view.channels,
+          .across = y->view.channels,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (velocities),
               CLTTS_TENSOR (dt), CLTTS_VALUE (setting) } });
   return y;

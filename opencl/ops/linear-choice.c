@@ -74,7 +74,8 @@ cltts_linear_choose_variant (ClttsWeights *weights)
   const gchar *choice = g_getenv ("CLTTS_TENSOR_CORES");
   gboolean is_twin = g_strcmp0 (choice, "twin") == 0;
   ClttsLinearVariant variant = is_twin ? CLTTS_LINEAR_TENSOR_TWIN : CLTTS_LINEAR_TENSOR;
-  gboolean is_wanted = choice && *choice ? is_twin : strstr (device->info.platform, "NVIDIA") != NULL;
+  gboolean is_wanted =
+      choice && *choice ? is_twin : strstr (device->info.platform, "NVIDIA") != NULL;
 
   if (choice && *choice && !is_twin && !g_str_equal (choice, "off"))
     cltts_feed_fail (weights->feed,

@@ -107,7 +107,8 @@ find_column (const ClttsLinearSpec *spec, guint width, guint part, guint row, gu
   if (spec->activation == CLTTS_ACT_SWIGLU)
     return (Column){ row / width, part, row % width };
   if (spec->activation == CLTTS_ACT_ROTATE)
-    return (Column){ column / spec->head_size * CLTTS_DIV_UP (middle, width) + column % middle / width,
+    return (
+        Column){ column / spec->head_size * CLTTS_DIV_UP (middle, width) + column % middle / width,
       column / middle % 2, column % middle % width };
   return (Column){ column / (2 * width), column / width % 2, column % width };
 }
@@ -138,7 +139,8 @@ choose_split (ClttsLinear *self, const ClttsDeviceInfo *info)
   guint most = MIN (tensor ? MAX_WARP_SPLIT : MAX_ITEM_SPLIT, info->max_group_size / items);
   guint sums = CLTTS_DIV_UP (self->args.panels, tensor ? 2 : 1);
 
-  self->split = self->variant == CLTTS_LINEAR_CPU ? 1 : (tensor ? MIN (2, most) : (most < 32 ? 8 : 32));
+  self->split =
+      self->variant == CLTTS_LINEAR_CPU ? 1 : (tensor ? MIN (2, most) : (most < 32 ? 8 : 32));
   while (self->variant != CLTTS_LINEAR_CPU && 2 * self->split <= most &&
       (guint64) sums * self->split * items < (guint64) info->compute_units * ITEMS_A_UNIT &&
       2 * self->split * inputs * MIN_STEPS <= self->inputs)
@@ -171,7 +173,8 @@ measure (ClttsLinear *self, const ClttsLinearSpec *spec, guint width)
     .scale = spec->scale != 0 ? spec->scale : 1,
     .epsilon = spec->epsilon };
   if (spec->activation == CLTTS_ACT_ROTATE)
-    self->args.panels = (gint) (columns / spec->head_size * CLTTS_DIV_UP (spec->head_size / 2, width));
+    self->args.panels =
+        (gint) (columns / spec->head_size * CLTTS_DIV_UP (spec->head_size / 2, width));
 }
 
 const ClttsLinear *

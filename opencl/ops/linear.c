@@ -71,7 +71,8 @@ choose_tile (Call *call, const Range *range, guint rows)
     Tile tile = range->tiles[usual];
 
     if (CLTTS_DIV_UP (linear->args.panels, count_panels (call, tile)) *
-                (cpu ? 1 : CLTTS_DIV_UP (rows, tile.rows)) < wanted &&
+                (cpu ? 1 : CLTTS_DIV_UP (rows, tile.rows)) <
+            wanted &&
         (!cpu || range->tiles[n_tiles].rows == tile.rows))
       usual = n_tiles;
   }
@@ -114,12 +115,12 @@ launch_gpu (Call *call, Tile tile)
   gboolean portable = linear->variant == CLTTS_LINEAR_GPU;
   guint panels = count_panels (call, tile);
   /* Few rows leave the registers for more loads in flight. */
-  guint unroll = linear->variant == CLTTS_LINEAR_TENSOR_TWIN ? 1
-      : (portable ? tile.rows <= 2 : tile.rows * tile.size <= 24) ? 4 : 2;
-  g_autofree gchar *defines =
-      g_strdup_printf ("-DBITS=%u -DALIGNED=%d -DROWS=%u -DSPLIT=%u -DUNROLL=%u -D%s=%u -DPTX=%d",
-          linear->bits, call->aligned, tile.rows, linear->split, unroll, portable ? "PANELS" : "TILES",
-          portable ? panels : tile.size, linear->variant == CLTTS_LINEAR_TENSOR);
+  guint batch = portable ? CLAMP (4 / tile.rows, 1, 64 / linear->bits)
+                         : (tile.rows + 8 * tile.size <= 32 ? 4 : 2);
+  g_autofree gchar *defines = g_strdup_printf (
+      "-DBITS=%u -DALIGNED=%d -DROWS=%u -DSPLIT=%u -DBATCH=%u -D%s=%u -DPTX=%d", linear->bits,
+      call->aligned, tile.rows, linear->split, batch, portable ? "PANELS" : "TILES",
+      portable ? panels : tile.size, linear->variant == CLTTS_LINEAR_TENSOR);
 
   call->launch.defines = defines;
   call->launch.group[0] = linear->split * (portable ? panels : CLTTS_WARP);
@@ -171,8 +172,9 @@ cltts_linear_launch (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear,
   call.aligned = (view->offset | view->row_stride | view->stride | view->channels) % 4 == 0;
   call.launch = (ClttsLaunch){ .flat = TRUE,
     .flops = 4.0 * linear->args.panels * call.device->vector_width * linear->inputs,
-    .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (extra), CLTTS_BUFFER (linear->weights),
-        CLTTS_BUFFER (rope ? rope : linear->weights), CLTTS_VALUE (call.args) } };
+    .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (extra),
+        CLTTS_BUFFER (linear->weights), CLTTS_BUFFER (rope ? rope : linear->weights),
+        CLTTS_VALUE (call.args) } };
   launch_ranges (&call, view->fixed);
   return y;
 }

@@ -34,7 +34,7 @@ layer_norm (ClttsPlan *plan, ClttsTensor *x, const ClttsLayerNorm *norm, gint wi
   cltts_plan_reads (plan, y, residual, 0);
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "layer-norm",
-.group = { cltts_device_get_team (cltts_plan_device (plan)) },
+          .group = { cltts_device_get_team (cltts_plan_device (plan)) },
           .defines = defines,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (residual),
               CLTTS_BUFFER (norm->weights), CLTTS_VALUE (norm->epsilon),
@@ -64,7 +64,7 @@ cltts_rms_norm (ClttsPlan *plan, ClttsTensor *x, const ClttsBuffer *weights, gfl
       "as many channels as a norm takes");
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "rms-norm",
-.group = { cltts_device_get_team (cltts_plan_device (plan)) },
+          .group = { cltts_device_get_team (cltts_plan_device (plan)) },
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_BUFFER (weights),
               CLTTS_VALUE (epsilon) } });
   return y;

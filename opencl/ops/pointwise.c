@@ -11,7 +11,7 @@ cltts_gather (ClttsPlan *plan, ClttsTensor *table, ClttsTensor *index)
       "one index a position, into a table");
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "gather",
-.across = y->view.channels,
+          .across = y->view.channels,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (table), CLTTS_TENSOR (index) } });
   return y;
 }
@@ -22,7 +22,7 @@ draw (ClttsPlan *plan, ClttsTensor *y, ClttsTensor *moments, guint setting)
   cltts_plan_expect (plan, setting < CLTTS_ROW_VALUES, "one of a row's settings");
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "sample",
-.across = y->view.channels,
+          .across = y->view.channels,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (moments), CLTTS_VALUE (setting) } });
   return y;
 }
@@ -87,7 +87,7 @@ cltts_snake (ClttsPlan *plan, ClttsTensor *x, const ClttsBuffer *snake)
       "an alpha for each channel");
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "snake",
-.across = y->view.channels,
+          .across = y->view.channels,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_BUFFER (snake) } });
   return y;
 }

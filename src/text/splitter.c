@@ -154,7 +154,8 @@ take_early (ClttsSplitter *self, ClttsBreak *before)
 static gboolean
 is_colour_code (ClttsSplitter *self, gunichar c)
 {
-  gboolean goes_on = self->colour_code == ESCAPED ? c == '[' : self->colour_code == INSIDE && c >= '0' && c <= '?';
+  gboolean goes_on =
+      self->colour_code == ESCAPED ? c == '[' : self->colour_code == INSIDE && c >= '0' && c <= '?';
   gboolean ends = self->colour_code == INSIDE && c >= '@' && c <= '~';
 
   self->colour_code = c == '\033' ? ESCAPED : (goes_on ? INSIDE : OUTSIDE);

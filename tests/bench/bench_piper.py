@@ -7,7 +7,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from harness import Figures, medians, run, show, show_heading, speak
+from harness import Figures, measure_peak, medians, run, share_of, show, show_heading, speak
 
 HERE = Path(__file__).parent
 SENTENCES = (HERE.parent / "data" / "sentences.txt").read_text().splitlines()
@@ -41,13 +41,20 @@ def peer_start(model: str) -> Figures:
 
 def main() -> None:
     medium, high = pull("en_US-ljspeech-medium"), pull("en_GB-cori-high")
+    peak = measure_peak()
     show_heading("piper-tts")
 
     for name, model, count in ("medium", medium, 20), ("high", high, 4):
         text = "\n".join(SENTENCES[:count])
         our_start(model)
         ours, theirs = medians(partial(speak, text, [f"model={model}"]), partial(peer, model, text))
-        show(f"{name}, {count} sentences", "audio s/s", ours["speed"], theirs["speed"])
+        show(
+            f"{name}, {count} sentences",
+            "audio s/s",
+            ours["speed"],
+            theirs["speed"],
+            share_of(peak, ours),
+        )
         show(f"{name}, first audio of a sentence", "ms", ours["first"], theirs["first"])
         show(f"{name}, peak memory", "MB", ours["memory"], theirs["memory"])
 
@@ -56,7 +63,13 @@ def main() -> None:
         partial(speak, text, [f"model={medium}"], streams=16),
         partial(peer, medium, "\n".join([text] * 16)),
     )
-    show("medium, 16 streams of 2 sentences", "audio s/s", ours["speed"], theirs["speed"])
+    show(
+        "medium, 16 streams of 2 sentences",
+        "audio s/s",
+        ours["speed"],
+        theirs["speed"],
+        share_of(peak, ours),
+    )
 
     ours, theirs = medians(partial(our_start, medium), partial(peer_start, medium))
     show("medium, process start to first audio", "s", ours["start"], theirs["start"])

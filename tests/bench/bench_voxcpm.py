@@ -6,40 +6,65 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from harness import Figures, medians, run, show, show_heading, speak
+from harness import Figures, measure_peak, medians, run, share_of, show, show_heading, speak
+from voxcpm_stages import tokenize
 
 HERE = Path(__file__).parent
-# Two tokens. The model never stops, so both run to the same cap of 22 patches.
-TEXT = "A."
+SENTENCE = "The quick brown fox jumps over the lazy dog, and we say hello to the world."
+TOKENS = 20
+# The model never stops, so both are stopped after this much audio.
+SECONDS = 1.28
 
 
-def make_model() -> Path:
+def make_model(version: str, parent: Path) -> Path:
     """In a process of its own, whose memory the contenders do not inherit."""
-    parent = Path(os.environ["CLTTS_BUILD"]).parent / "models"
-    result = run(
-        [sys.executable, str(HERE.parent / "reference/voxcpm_random.py"), "0.5B", str(parent)]
+    result = run([sys.executable, "-W", "ignore", "-m", "voxcpm_random", version, str(parent)])
+    return Path(result.output.decode().splitlines()[-1])
+
+
+def make_text(folder: Path) -> str:
+    starts = [SENTENCE[:length].rstrip() for length in range(1, len(SENTENCE) + 1)]
+    counts = map(len, tokenize(folder, starts))
+    return min(zip(starts, counts, strict=True), key=lambda pair: abs(pair[1] - TOKENS))[0]
+
+
+def ours(folder: Path, text: str, seconds: float, *properties: str, streams: int = 1) -> Figures:
+    return speak(
+        text, [f"model={folder}", "normalize=false", *properties], streams, round(25 * seconds)
     )
-    return Path(result.output.decode().strip())
 
 
-def peer(folder: Path) -> Figures:
-    result = run([sys.executable, str(HERE / "voxcpm_peer.py"), str(folder)], TEXT)
-    return {**json.loads(result.output), "memory": result.peak_megabytes}
+def peer(folder: Path, text: str, seconds: float, device: str = "cpu") -> Figures:
+    script = str(HERE / "voxcpm_peer.py")
+    result = run([sys.executable, "-W", "ignore", script, str(folder), str(seconds), device], text)
+    return {**json.loads(result.output.splitlines()[-1]), "memory": result.peak_megabytes}
 
 
 def main() -> None:
-    folder = make_model()
-    ours = partial(speak, TEXT, [f"model={folder}", "slots=1"])
-    ours()
-    one, eight, theirs = medians(
-        ours, partial(speak, TEXT, [f"model={folder}", "slots=8"], streams=8), partial(peer, folder)
+    folder = make_model("0.5B", Path(os.environ["CLTTS_BUILD"]).parent / "models")
+    work = folder, make_text(folder), SECONDS
+    for weights in "auto", "q8":
+        ours(folder, "A.", 0.1, f"weights={weights}")
+    peak = measure_peak()
+    one, wide, small, eight, theirs = medians(
+        partial(ours, *work, "slots=1"),
+        partial(ours, *work, "slots=32"),
+        partial(ours, *work, "slots=1", "weights=q8"),
+        partial(ours, *work, "slots=8", streams=8),
+        partial(peer, *work),
     )
 
     show_heading("voxcpm")
-    show("0.5B, one stream", "audio s/s", one["speed"], theirs["speed"])
-    show("0.5B, 8 streams", "audio s/s", eight["speed"], theirs["speed"])
+    show("0.5B, one stream", "audio s/s", one["speed"], theirs["speed"], share_of(peak, one))
+    show("0.5B, 8 streams", "audio s/s", eight["speed"], theirs["speed"], share_of(peak, eight))
+    show(f"0.5B, first audio of {TOKENS} tokens", "ms", one["first"], theirs["first"])
     show("0.5B, peak memory with one slot", "MB", one["memory"], theirs["memory"])
+    show_heading("slots=1, weights=auto")
+    show("slots=32", "audio s/s", wide["speed"], one["speed"], share_of(peak, wide))
+    show("weights=q8", "audio s/s", small["speed"], one["speed"], share_of(peak, small))
+    show("weights=q8, peak memory", "MB", small["memory"], one["memory"])
     print(f"\nThe checkpoint has {sum(f.stat().st_size for f in folder.iterdir()) / 1e6:.0f} MB.")
+    print(f"A patch takes {one['launches']:.0f} launches, with its share of the prefill.")
 
 
 if __name__ == "__main__":

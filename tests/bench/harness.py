@@ -41,24 +41,44 @@ def run(command: Sequence[str], text: str = "", env: Mapping[str, str] | None = 
     return Run(output, first, usage.ru_maxrss * 1024 / 1e6)
 
 
-def speak(text: str, properties: Sequence[str], streams: int = 1) -> Figures:
-    """Speaks `text` in each of `streams` elements of one pipeline, without pauses."""
+def speak(text: str, properties: Sequence[str], streams: int = 1, buffers: int = -1) -> Figures:
+    """Speaks `text` in each of `streams` elements of one pipeline, without pauses.
+
+    Each stops after `buffers`, of which a second of speech has about 25.
+    """
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(text)
         file.flush()
         branch = ["filesrc", f"location={file.name}", "!", "cltts", "sentence-pause=0"]
-        branch += [*properties, "!", "fakesink"]
+        branch += [*properties, "!", "fakesink", f"num-buffers={buffers}"]
         result = run(["gst-launch-1.0", "-f", "-m", *branch * streams])
 
-    def seconds(field: str) -> list[float]:
-        pattern = rf" {field}=\(guint64\)(\d+)"
-        return [int(value) / 1e9 for value in re.findall(pattern, result.output.decode())]
+    def read(field: str) -> list[int]:
+        return list(map(int, re.findall(rf" {field}=\(guint64\)(\d+)", result.output.decode())))
 
+    seconds = max(read("last-audio-time")) / 1e9
     return {
-        "speed": sum(seconds("audio-time")) / max(seconds("last-audio-time")),
-        "first": 1000 * max(seconds("first-audio-time")),
+        "speed": sum(read("audio-time")) / 1e9 / seconds,
+        "first": max(read("first-audio-time")) / 1e6,
         "memory": result.peak_megabytes,
+        "flops": max(read("flops")) / seconds,
+        "bytes": max(read("weight-bytes")) / seconds,
+        "launches": max(read("launches")) / max(read("steps")),
     }
+
+
+def measure_peak() -> Figures:
+    """The FLOPs and bytes a second of the device that `auto` chooses."""
+    listing = subprocess.check_output(["cltts", "devices", "--measure"], text=True)
+    print(listing, end="", flush=True)
+    found = re.search(r"\(auto\).*?(\d+) GFLOP/s, (\d+) MB/s", listing, re.DOTALL)
+    assert found
+    return {"flops": 1e9 * int(found[1]), "bytes": 1e6 * int(found[2])}
+
+
+def share_of(peak: Figures, ours: Figures) -> str:
+    share, bound = max((ours[key] / peak[key], key) for key in peak)
+    return f"{share:.0%} of {'arithmetic' if bound == 'flops' else 'memory'}"
 
 
 def medians(*contenders: Callable[[], Figures], rounds: int = ROUNDS) -> list[Figures]:
@@ -70,9 +90,12 @@ def medians(*contenders: Callable[[], Figures], rounds: int = ROUNDS) -> list[Fi
     ]
 
 
-def show(work: str, unit: str, ours: float, peer: float) -> None:
-    print(f"| {work} | {ours:.4g} {unit} | {peer:.4g} {unit} | {ours / peer:.2f} |", flush=True)
+def show(work: str, unit: str, ours: float, peer: float, limit: str = "") -> None:
+    print(
+        f"| {work} | {ours:.4g} {unit} | {peer:.4g} {unit} | {ours / peer:.2f} | {limit} |",
+        flush=True,
+    )
 
 
 def show_heading(peer: str) -> None:
-    print(f"\n| work | cltts | {peer} | ratio |\n|---|---|---|---|", flush=True)
+    print(f"\n| work | cltts | {peer} | ratio | limit reached |\n|---|---|---|---|---|", flush=True)

@@ -46,8 +46,11 @@ check_linear (const Variant *variant, LinearCase c)
   g_autoptr (Matrix) norm = matrix_random (c.inputs, 1, 1);
   g_autoptr (Matrix) residual =
       c.activation == CLTTS_ACT_NONE ? matrix_random (c.rows, 2 * c.outputs, 1) : NULL;
-  ClttsLinearSpec spec = { .activation = c.activation, .levels = 4, .scale = 0.7f,
-    .precision = c.precision, .epsilon = 0.1f };
+  ClttsLinearSpec spec = { .activation = c.activation,
+    .levels = 4,
+    .scale = 0.7f,
+    .precision = c.precision,
+    .epsilon = 0.1f };
   ClttsTensor *y = rig_input (rig, x, TRUE);
 
   for (guint i = 0; i < 2; i++)
@@ -58,7 +61,8 @@ check_linear (const Variant *variant, LinearCase c)
     spec.norm = as_array (norm, c.inputs, 1, 1);
   y = cltts_linear (
       rig->plan, y, cltts_linear_new (rig->weights, &spec), rig_input (rig, residual, TRUE));
-  assert_product (variant, c.precision, rig_run (rig, y, label, 8.0 * c.rows * c.inputs * c.outputs),
+  assert_product (variant, c.precision,
+      rig_run (rig, y, label, 8.0 * c.rows * c.inputs * c.outputs),
       twin_linear (x, &spec, residual), label);
 }
 
@@ -87,7 +91,8 @@ multiply_rows (ClttsDevice *device, const Matrix *x, const Matrix *weight, guint
 
   memcpy (first->values, x->values, sizeof (gfloat) * rows * x->channels);
   return rig_run (rig,
-      cltts_linear (rig->plan, rig_input (rig, first, TRUE), cltts_linear_new (rig->weights, &spec), NULL),
+      cltts_linear (
+          rig->plan, rig_input (rig, first, TRUE), cltts_linear_new (rig->weights, &spec), NULL),
       "rows", 0);
 }
 
@@ -102,9 +107,11 @@ test_attention (gconstpointer variant)
     g_autoptr (Matrix) rope = matrix_random (LENGTH, HEAD, 1);
     g_autoptr (Matrix) identity = matrix_new (WIDTH, WIDTH);
     ClttsAttention attention = { HEADS, 1, HEAD,
-      cltts_weights_upload_array (rig->weights, as_array (rope, LENGTH, HEAD, 1), 1), TRUE, NULL, sequences };
+      cltts_weights_upload_array (rig->weights, as_array (rope, LENGTH, HEAD, 1), 1), TRUE, NULL,
+      sequences };
     const ClttsLinearSpec spec = { { cltts_array_slice (as_narrow (identity), 0, 0, HEADS * HEAD),
-                                       cltts_array_slice (as_narrow (identity), 0, HEADS * HEAD, 2 * HEAD) },
+                                       cltts_array_slice (
+                                           as_narrow (identity), 0, HEADS * HEAD, 2 * HEAD) },
       .activation = CLTTS_ACT_ROTATE, .head_size = HEAD };
     ClttsHeads heads;
 
@@ -113,7 +120,8 @@ test_attention (gconstpointer variant)
     heads = cltts_project_heads (
         rig->plan, rig_input (rig, qkv, TRUE), cltts_linear_new (rig->weights, &spec), &attention);
     assert_product (variant, CLTTS_PRECISION_AUTO,
-        rig_run (rig, cltts_attention (rig->plan, heads, &attention, FIRST, LENGTH - FIRST), "attention", 0),
+        rig_run (rig, cltts_attention (rig->plan, heads, &attention, FIRST, LENGTH - FIRST),
+            "attention", 0),
         twin_attention (qkv, rope, &attention, FIRST), "attention");
   }
 }

@@ -1,5 +1,6 @@
 /* Checks every variant of every op against its twin, over odd shapes.
- * With `-m perf` it adds real shapes, and prints each one's time. */
+ * With `-m perf` it adds real shapes, and prints each one's time. With
+ * `-m thorough` it adds small work-groups, and every choice of tiles. */
 #include <math.h>
 
 #include "opencl/tuning.h"
@@ -72,7 +73,8 @@ check_conv (ClttsDevice *device, ConvCase c)
   };
   Matrix *whole;
 
-  g_string_printf (label, "conv %d: %u x %u to %u, %u taps by %u", c.kind, c.length, c.inputs, columns, c.taps, c.dilation);
+  g_string_printf (label, "conv %d: %u x %u to %u, %u taps by %u", c.kind, c.length, c.inputs,
+      columns, c.taps, c.dilation);
   if (c.with_all)
     data.spec.bias = as_array (bias, columns, 1, 1);
   if (c.with_all && tiled)
@@ -91,7 +93,8 @@ check_conv (ClttsDevice *device, ConvCase c)
   data.spec.fast = TRUE;
   g_string_append (label, ", fast");
   for (guint chunk = g_test_perf () ? c.length : 7; chunk <= MAX (c.length, 500); chunk *= 70)
-    assert_close (run_conv (device, &data, chunk, label->str), twin_conv (x, &data.spec, &data.options), label->str);
+    assert_close (run_conv (device, &data, chunk, label->str),
+        twin_conv (x, &data.spec, &data.options), label->str);
 }
 
 static void
@@ -139,16 +142,19 @@ test_tiles (gconstpointer variant)
   g_autoptr (Matrix) x = matrix_random (301, 37, 1);
   g_autoptr (Matrix) inputs = matrix_random (49, 37 * 7, 1);
   g_autoptr (Matrix) weight = matrix_random (70, 37 * 7, 1);
-  const ConvData data = { { CLTTS_CONV_PLAIN, as_array (weight, 70, 37, 7), { 0 }, 3, 0, 9, .fast = TRUE }, { .slope = 1, .scale = 1 }, x, TRUE };
+  const ConvData data = { { CLTTS_CONV_PLAIN, as_array (weight, 70, 37, 7), { 0 }, 3, 0, 9,
+                              .fast = TRUE },
+    { .slope = 1, .scale = 1 }, x, TRUE };
   g_autoptr (Matrix) conv = run_conv (device, &data, 130, "tiles");
   g_autoptr (Matrix) linear = multiply_rows (device, inputs, weight, 1);
-  
+
   for (guint trial = 0; trial == 0 || trial < cltts_tuning_count_trials (device->tuning); trial++) {
     g_autoptr (Matrix) other = NULL;
 
     cltts_tuning_begin_trial (device->tuning, trial);
     other = run_conv (device, &data, 130, "tiles");
-    g_assert_cmpmem (other->values, sizeof (gfloat) * 301 * 70, conv->values, sizeof (gfloat) * 301 * 70);
+    g_assert_cmpmem (
+        other->values, sizeof (gfloat) * 301 * 70, conv->values, sizeof (gfloat) * 301 * 70);
     for (guint rows = 1; rows < 50; rows *= 7) {
       g_autoptr (Matrix) many = multiply_rows (device, inputs, weight, rows);
 
@@ -321,6 +327,17 @@ test_philox (void)
   g_assert_cmpmem (counter, sizeof (counter), expected, sizeof (expected));
 }
 
+static gboolean
+is_wanted (const Variant *variant, GTestDataFunc test)
+{
+  /* These compile many programs. */
+  if (!g_test_thorough () && (test == test_tiles || variant->max_group_size))
+    return FALSE;
+  /* Tensor cores change only the matrix products. */
+  return !variant->tensor_cores || test == test_linear || test == test_attention ||
+      test == test_tiles;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -348,8 +365,7 @@ main (int argc, char **argv)
     for (guint j = 0; j < G_N_ELEMENTS (ops); j++) {
       g_autofree gchar *path = g_strdup_printf ("/%s/%s", variants[i].name, ops[j].name);
 
-      /* Tensor cores change only the matrix products. */
-      if (!variants[i].tensor_cores || ops[j].run == test_linear || ops[j].run == test_attention || ops[j].run == test_tiles)
+      if (is_wanted (&variants[i], ops[j].run))
         g_test_add_data_func (path, &variants[i], ops[j].run);
     }
   }

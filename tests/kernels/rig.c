@@ -113,8 +113,10 @@ rig_run (Rig *self, ClttsTensor *result, const gchar *label, gdouble flops)
 
     soil_scratch (self);
     run_range (self, start,
-        start + (streams && !self->is_regular && g_test_rand_bit () ? g_test_rand_int_range (1, (gint) self->frames + 1)
-                                           : (gint) self->frames),
+        start +
+            (streams && !self->is_regular && g_test_rand_bit ()
+                    ? g_test_rand_int_range (1, (gint) self->frames + 1)
+                    : (gint) self->frames),
         FALSE);
     count = cltts_view_count (view, &self->row);
     g_assert_cmpuint (done + count, <=, y->length);

@@ -12,7 +12,7 @@ typedef struct {
   guint frames;
   GPtrArray *inputs;
   gboolean is_regular; /* streams in full ranges */
-  gdouble seconds; /* of the last run */
+  gdouble seconds;     /* of the last run */
 } Rig;
 
 /* @chunk: the frames in a run, or 0 for a plan that does not stream */

@@ -25,8 +25,10 @@ product (const Matrix *x, guint position, const ClttsLinearSpec *spec, guint par
   gdouble sum = 0, mean = 0;
 
   for (guint k = 0; k < x->channels; k++) {
-    sum += (gdouble) AT (x, position, k) * (spec->norm.data ? cltts_array_get (&spec->norm, k, 0, 0) : 1) *
-        (spec->precision == CLTTS_PRECISION_Q8 ? quantized (matrix, row, k) : cltts_array_get (matrix, row, k, 0));
+    sum += (gdouble) AT (x, position, k) *
+        (spec->norm.data ? cltts_array_get (&spec->norm, k, 0, 0) : 1) *
+        (spec->precision == CLTTS_PRECISION_Q8 ? quantized (matrix, row, k)
+                                               : cltts_array_get (matrix, row, k, 0));
     mean += pow (AT (x, position, k), 2) / x->channels;
   }
   return spec->norm.data ? sum / sqrt (mean + spec->epsilon) : sum;

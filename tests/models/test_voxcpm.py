@@ -86,15 +86,49 @@ def never_stops(tmp_path_factory):
     return edit_tensors(copy_model(tmp_path_factory.mktemp("never")), silence_head)
 
 
-@pytest.mark.parametrize("kernels", ["cpu", "gpu"])
+GPU = {"CLTTS_KERNELS": "gpu"}
+ROUTES = {
+    "cpu": {"CLTTS_KERNELS": "cpu"},
+    "gpu": GPU,
+    "gpu-tensor": {**GPU, "CLTTS_TENSOR_CORES": "twin"},
+    "gpu-small": {**GPU, "POCL_MAX_WORK_GROUP_SIZE": "64"},
+}
+LONG = pytest.mark.long
+
+
+@pytest.mark.parametrize(
+    "route",
+    ["cpu", "gpu", pytest.param("gpu-tensor", marks=LONG), pytest.param("gpu-small", marks=LONG)],
+)
 @pytest.mark.parametrize("version", MODELS)
-def test_stages(version, kernels):
+def test_stages(version, route):
     folder = MODELS[version]
-    ours = run_stages(folder, folder / "expected.safetensors", {"CLTTS_KERNELS": kernels})
+    ours = run_stages(folder, folder / "expected.safetensors", ROUTES[route])
     errors = {stage: distance(ours[stage], EXPECTED[version][stage]) for stage in STAGES}
     assert all(error < TOLERANCE for error in errors.values()), errors
     for stage in "encode", "hidden", "residual", "decode":
         assert np.array_equal(ours[f"{stage}.chunked"], ours[stage])
+
+
+def test_q8_changes_only_the_language_models():
+    exact, ours = (run_stages(V2, V2 / "expected.safetensors", weights=w) for w in ("auto", "q8"))
+    for stage in "encode", "embed", "stop", "solve", "decode":
+        assert np.array_equal(ours[stage], exact[stage])
+    # Before the first quantised position, where one rounding would change all.
+    for stage in "hidden", "residual":
+        expected = EXPECTED["2"][stage][:3]
+        assert 1e-4 < distance(ours[stage][: expected.size], expected) < 2e-2
+    assert len(speak("One.", "weights=q8", V2)) > 0
+
+
+@LONG
+@pytest.mark.timeout(1500)
+@pytest.mark.parametrize("route", ["gpu-tensor", "gpu-small"])
+def test_waveforms_and_company_with_gpu_kernels(route):
+    selection = "(test_waveform or in_company or q8) and not gpu_kernels"
+    pytest_command = BUILD.parent / "venv/bin/pytest", "-xq", __file__, "-k", selection
+    result = command(*pytest_command, env=ROUTES[route], patience=1400)
+    assert result.returncode == 0, result.stdout
 
 
 def test_clblast_route():

@@ -194,11 +194,15 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
+  ClttsModelSpec spec = { 0 };
   ClttsModel *model;
 
-  g_assert_true (argc == 3 || argc == 5);
-  model = cltts_voxcpm_family.open (&(ClttsModelSpec){ .path = argv[2] }, &error);
-  if (model && argc == 5)
+  g_assert_true (argc == 3 || argc == 6);
+  spec.path = argv[2];
+  if (argc == 6 && !g_str_equal (argv[5], "auto"))
+    spec.precision = g_str_equal (argv[5], "q8") ? CLTTS_PRECISION_Q8 : CLTTS_PRECISION_F32;
+  model = cltts_voxcpm_family.open (&spec, &error);
+  if (model && argc == 6)
     probe_stages (model, argv[3], argv[4], &error);
   else if (model)
     print_tokens (model);

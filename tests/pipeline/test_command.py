@@ -1,12 +1,15 @@
-"""`cltts pull`, against a hub of our own on loopback, and `cltts devices`."""
+"""`cltts pull`, against a hub of our own on loopback, `cltts devices` and `cltts tune`."""
 
 import hashlib
 import json
+import os
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 import pytest
+from gi.repository import GLib
 
 from support import TINY, command, launch, speak
 
@@ -153,3 +156,19 @@ def test_devices():
 def test_wrong_usage(words):
     result = command("cltts", *words)
     assert result.returncode == 2 and b"--help" in result.stderr
+
+
+def test_devices_can_measure():
+    result = command("cltts", "devices", "--measure")
+    assert re.search(rb" [1-9]\d* GFLOP/s, [1-9]\d* MB/s", result.stdout)
+
+
+def test_tune_keeps_choices_and_changes_no_sample(tmp_path):
+    pipeline = f"fdsrc ! cltts model={TINY} ! fdsink"
+    pocl = os.environ.get("POCL_CACHE_DIR", GLib.get_user_cache_dir() + "/pocl/kcache")
+    env = {"XDG_CACHE_HOME": tmp_path, "POCL_CACHE_DIR": pocl}
+    before = launch(pipeline, "One.", env).stdout
+    result = command("cltts", "tune", TINY, env=env)
+    assert result.returncode == 0 and b"Trial 3" in result.stderr, result.stderr
+    assert any(b"[Choices]\nconv-" in file.read_bytes() for file in tmp_path.glob("cltts/*"))
+    assert launch(pipeline, "One.", env).stdout == before != b""

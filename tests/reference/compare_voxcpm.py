@@ -17,8 +17,17 @@ from voxcpm_stages import STAGES, TOLERANCE, distance, run_stages, tokenize
 TEXT = "Hello, world."
 
 
-def first_samples(folder: Path, count: int) -> bytes:
-    pipeline = ["fdsrc", "!", "cltts", f"model={folder}", "slots=1", "!", "fdsink"]
+def first_samples(folder: Path, count: int, weights: str) -> bytes:
+    pipeline = [
+        "fdsrc",
+        "!",
+        "cltts",
+        f"model={folder}",
+        "slots=1",
+        f"weights={weights}",
+        "!",
+        "fdsink",
+    ]
     with subprocess.Popen(
         ["gst-launch-1.0", "-q", *pipeline], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as process:
@@ -30,7 +39,7 @@ def first_samples(folder: Path, count: int) -> bytes:
     return data
 
 
-def compare(folder: Path) -> bool:
+def compare(folder: Path, weights: str, tolerance: float) -> bool:
     model = oracle.load(folder)
     ids = [model.text_tokenizer(text) for text in oracle.MIXED_TEXTS]
     expected = oracle.record_stages(model)
@@ -40,10 +49,10 @@ def compare(folder: Path) -> bool:
 
     with tempfile.NamedTemporaryFile() as record:
         save_file(expected, record.name)
-        ours = run_stages(folder, Path(record.name))
-    checks = [(stage, distance(ours[stage], expected[stage]), TOLERANCE) for stage in STAGES]
-    spoken = np.frombuffer(first_samples(folder, len(patch)), np.float32)
-    checks.append(("first patch", distance(spoken, patch), 1e-3))
+        ours = run_stages(folder, Path(record.name), weights=weights)
+    checks = [(stage, distance(ours[stage], expected[stage]), tolerance) for stage in STAGES]
+    spoken = np.frombuffer(first_samples(folder, len(patch), weights), np.float32)
+    checks.append(("first patch", distance(spoken, patch), max(tolerance, 1e-3)))
 
     same_ids = tokenize(folder, oracle.MIXED_TEXTS) == ids
     print(f"{folder.name} on {ours['device']}\n  token ids   {'equal' if same_ids else 'DIFFER'}")
@@ -55,12 +64,17 @@ def compare(folder: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser("./dev compare", description=__doc__)
     parser.add_argument("model", help=f"a folder, or {', '.join(FULL_SIZE)} for random weights")
-    model = parser.parse_args().model
+    parser.add_argument("--weights", choices=["auto", "f32", "q8"], default="auto")
+    parser.add_argument(
+        "--tolerance", type=float, default=TOLERANCE, help="of a stage's relative error"
+    )
+    options = parser.parse_args()
+    model = options.model
     if model in FULL_SIZE:
         model = full_size(model, Path(os.environ["CLTTS_BUILD"]).parent / "models")
     if not Path(model, "config.json").exists():
         parser.error(f"{model} is not a VoxCPM folder; `cltts pull` prints where it puts one")
-    return 0 if compare(Path(model)) else 1
+    return 0 if compare(Path(model), options.weights, options.tolerance) else 1
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """PyPI voxcpm in f32 on the CPU, with its noise in our hands."""
 
 import json
+import os
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,11 +11,18 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-import soundfile
 import torch
-import torchaudio
+import transformers
 
 from noise import noise, noise_key
+
+# The GPU check reads no clips, and does without these. The tokenizer must not see the stand-ins.
+if os.environ.get("CLTTS_NO_AUDIO_PACKAGES"):
+    assert transformers.LlamaTokenizerFast
+    sys.modules.update({name: mock.MagicMock() for name in ("librosa", "soundfile", "torchaudio")})
+
+import soundfile  # noqa: E402
+import torchaudio  # noqa: E402
 
 
 def read_clip(path: str) -> tuple[Any, int]:
@@ -54,6 +63,11 @@ def load(folder: Path, lora: Path | None = None) -> Any:
             options["lora_config"] = voxcpm.core.LoRAConfig(**settings)
             options["lora_weights_path"] = str(lora)
         return voxcpm.VoxCPM(copy, **options).tts_model
+
+
+def load_compiled(folder: Path) -> Any:
+    """As its users run it on a GPU."""
+    return voxcpm.VoxCPM(str(folder), enable_denoiser=False, optimize=True).tts_model
 
 
 def model_module(v2: bool) -> Any:

@@ -24,10 +24,12 @@ def tokenize(folder: Path, lines: Sequence[str]) -> list[list[int]]:
     return [[int(word) for word in line.split()] for line in output]
 
 
-def run_stages(folder: Path, record: Path, env: Mapping[str, str] | None = None) -> dict[str, Any]:
+def run_stages(
+    folder: Path, record: Path, env: Mapping[str, str] | None = None, weights: str = "auto"
+) -> dict[str, Any]:
     """Each stage's values, and the "device" and "clblast-calls" that gave them."""
     with tempfile.TemporaryDirectory() as out:
-        device, calls = probe("stages", folder, record, out, env=env)
+        device, calls = probe("stages", folder, record, out, weights, env=env)
         stages = {path.name: np.fromfile(path, np.float32) for path in Path(out).iterdir()}
     return {**stages, "device": device, "clblast-calls": int(calls)}
 

@@ -117,8 +117,8 @@ make_conv (Reader *r, ClttsConvSpec spec, guint rate)
 {
   r->network->frame_cost += 2.0 * (gdouble) cltts_array_count (&spec.weight) * rate;
   cltts_file_drop_pages (r->file);
-  /* A text is too short to repay the larger weights. */
-  spec.fast = rate > 0;
+  /* Before the first upsampling there are too few positions to repay the larger weights. */
+  spec.fast = rate > 1;
   return cltts_conv_new (r->weights, &spec);
 }
 

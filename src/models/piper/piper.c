@@ -220,7 +220,7 @@ load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
   const ClttsDevice *device = weights->device;
   /* On a CPU, more rows in one run would only push each other out of the cache. */
   guint rows =
-      MIN (slots, device->info.is_cpu ? MAX (device->info.compute_units / 2, 2) : GPU_SLOTS);
+      MIN (slots, device->info.is_cpu ? MAX (device->info.compute_units / 2, 1) : GPU_SLOTS);
   ClttsPlan *plans[2];
   guint frames;
 
@@ -233,7 +233,7 @@ load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
   cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, 1);
 
   frames = cltts_chunk_size (CHUNK_FRAMES, self->network->frame_cost, CHUNK_FLOPS, CHUNK_GRANULE);
- 
+
   self->rows = g_new0 (ClttsRow, rows);
   self->text_shape = (ClttsShape){ &text_recorder, { [ROWS] = 1, [FRAMES] = CLTTS_PIPER_MAX_IDS } };
   self->audio_shape =

@@ -84,14 +84,18 @@ read_layer (Loader *l, ClttsVoxLayer *layer, const gchar *prefix, const ClttsVox
 #define MATRIX(module, outputs, inputs) \
   read_matrix (l, name_of (l, "%s." module, prefix), outputs, inputs)
   layer->qkv = pack (l,
-      (ClttsLinearSpec){ { MATRIX ("self_attn.q_proj", q, width),
-          MATRIX ("self_attn.k_proj", kv, width), MATRIX ("self_attn.v_proj", kv, width) }, .activation = CLTTS_ACT_ROTATE, .head_size = config->head_size, .norm = read_norm (l, prefix, "input_layernorm", width) });
+      (ClttsLinearSpec){
+          { MATRIX ("self_attn.q_proj", q, width), MATRIX ("self_attn.k_proj", kv, width),
+              MATRIX ("self_attn.v_proj", kv, width) },
+          .activation = CLTTS_ACT_ROTATE, .head_size = config->head_size,
+          .norm = read_norm (l, prefix, "input_layernorm", width) });
   layer->out =
       pack (l, (ClttsLinearSpec){ { MATRIX ("self_attn.o_proj", width, q) }, .scale = scale });
   layer->gate_up = pack (l,
       (ClttsLinearSpec){ { MATRIX ("mlp.gate_proj", stack->hidden, width),
                              MATRIX ("mlp.up_proj", stack->hidden, width) },
-          .activation = CLTTS_ACT_SWIGLU, .norm = read_norm (l, prefix, "post_attention_layernorm", width) });
+          .activation = CLTTS_ACT_SWIGLU,
+          .norm = read_norm (l, prefix, "post_attention_layernorm", width) });
   layer->down = pack (
       l, (ClttsLinearSpec){ { MATRIX ("mlp.down_proj", width, stack->hidden) }, .scale = scale });
 #undef MATRIX

@@ -98,12 +98,15 @@ static guint64
 weight_bytes (const ClttsVox *self)
 {
   /* A multiply-add is two FLOPs, as a weight is two bytes; of 16 bits, 7.5 are saved. */
-  guint64 saved = self->precision == CLTTS_PRECISION_Q8 ? (guint64) (position_cost (&self->config) * 7.5 / 16) : 0;
+  guint64 saved = self->precision == CLTTS_PRECISION_Q8
+      ? (guint64) (position_cost (&self->config) * 7.5 / 16)
+      : 0;
   GStatBuf network = { 0 }, vae = { 0 };
 
   (void) g_stat (self->files[FILE_NETWORK], &network);
   (void) g_stat (self->files[FILE_VAE], &vae);
-  return (guint64) network.st_size * (self->precision == CLTTS_PRECISION_F32 ? 2 : 1) - MIN (saved, (guint64) network.st_size) + vae.st_size;
+  return (guint64) network.st_size * (self->precision == CLTTS_PRECISION_F32 ? 2 : 1) -
+      MIN (saved, (guint64) network.st_size) + vae.st_size;
 }
 
 static guint64
