@@ -65,6 +65,6 @@ cltts_peak_measure (ClttsDevice *device, ClttsPeak *peak, GError **error)
   if (reading == 0)
     return FALSE;
   peak->flops = 2.0 * items * rounds * CLTTS_PEAK_CHAINS * device->vector_width / computing;
-  peak->bytes = (gdouble) memory->size / reading;
+  peak->bytes = (gdouble) (n_vectors * vector) / reading;
   return TRUE;
 }

@@ -65,10 +65,10 @@ get_enum (const gchar *name, const GEnumValue *values)
   return g_type_from_name (name) ? g_type_from_name (name) : g_enum_register_static (name, values);
 }
 
-void
-gst_cltts_config_install (GObjectClass *klass, guint first_id)
+static void
+list_voice_properties (GArray *all)
 {
-  const Property all[] = {
+  const Property these[] = {
     { FIELD (model),
         g_param_spec_string ("model", "Model",
             "A Piper .onnx file, a VoxCPM folder, or the name of a model from `cltts pull`",
@@ -128,6 +128,15 @@ gst_cltts_config_install (GObjectClass *klass, guint first_id)
     { FIELD (settings.temperature),
         g_param_spec_double ("temperature", "Temperature",
             "Scales all of the model's noise (0 = none)", 0, 10, 1, PLAYING) },
+  };
+
+  g_array_append_vals (all, these, G_N_ELEMENTS (these));
+}
+
+static void
+list_stream_properties (GArray *all)
+{
+  const Property these[] = {
     { FIELD (sentence_pause),
         g_param_spec_uint ("sentence-pause", "Sentence pause",
             "The silence between sentences, in ms", 0, MAX_PAUSE, 200, PLAYING) },
@@ -181,11 +190,21 @@ gst_cltts_config_install (GObjectClass *klass, guint first_id)
             READY) },
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS (all); i++)
-    g_object_class_install_property (klass, first_id + i, all[i].pspec);
+  g_array_append_vals (all, these, G_N_ELEMENTS (these));
+}
+
+void
+gst_cltts_config_install (GObjectClass *klass, guint first_id)
+{
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Property));
+
+  list_voice_properties (all);
+  list_stream_properties (all);
+  for (guint i = 0; i < all->len; i++)
+    g_object_class_install_property (klass, first_id + i, g_array_index (all, Property, i).pspec);
   if (g_once_init_enter (&properties)) {
-    n_properties = G_N_ELEMENTS (all);
-    g_once_init_leave (&properties, g_memdup2 (all, sizeof (all)));
+    n_properties = all->len;
+    g_once_init_leave (&properties, (Property *) g_array_steal (all, NULL));
   }
 }
 

@@ -72,12 +72,13 @@ is_live (const GstClttsPassage *self)
 static void
 refresh_config (GstClttsPassage *self)
 {
-  g_autoptr (GstClttsConfig) old = self->config;
-  const GstClttsConfig *config = self->config = gst_cltts_desk_dup_config (self->desk);
+  GstClttsConfig *config = gst_cltts_desk_dup_config (self->desk);
   const gchar *language = config->settings.language;
   gboolean low_latency = config->low_latency == GST_CLTTS_LOW_LATENCY_ON ||
       (config->low_latency == GST_CLTTS_LOW_LATENCY_AUTO && is_live (self));
 
+  g_clear_pointer (&self->config, gst_cltts_config_unref);
+  self->config = config;
   self->options =
       (ClttsTextOptions){ config->settings.normalize, low_latency && self->params.id == 0,
         language && *language ? language : gst_cltts_cast_get_language (self->desk->cast) };

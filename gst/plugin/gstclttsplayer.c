@@ -81,6 +81,15 @@ negotiate (GstClttsPlayer *self)
   return flow == GST_FLOW_OK ? gst_cltts_output_catch_up (self->output) : flow;
 }
 
+/* One buffer of a live output. Upstream may only just have turned out to be live. */
+static GstFlowReturn
+keep_playing (GstClttsPlayer *self)
+{
+  GstFlowReturn flow = gst_cltts_player_get_timeline (self) ? GST_FLOW_OK : negotiate (self);
+
+  return flow == GST_FLOW_OK ? gst_cltts_output_step (self->output, G_MAXUINT64) : flow;
+}
+
 /* Adds to @flow whether the turn that is playing was cancelled. */
 static GstFlowReturn
 check_turn (GstClttsPlayer *self, GstFlowReturn flow)
@@ -130,7 +139,7 @@ gst_cltts_player_peek (GstClttsPlayer *self, GTimeSpan patience, GstClttsTurn *t
     if (self->next || (was_idle && patience != GST_CLTTS_FOREVER))
       break;
     if (live)
-      flow = gst_cltts_output_step (self->output, G_MAXUINT64);
+      flow = keep_playing (self);
   }
   return flow;
 }
@@ -151,7 +160,7 @@ wait_for_model (GstClttsPlayer *self, ClttsEngine *engine)
   gst_cltts_post_progress (element, GST_PROGRESS_TYPE_START, 0);
   while (flow == GST_FLOW_OK && !error && progress < 1) {
     if (gst_cltts_player_is_live (self) && !cltts_engine_has_news (engine, progress))
-      flow = gst_cltts_output_step (self->output, G_MAXUINT64);
+      flow = keep_playing (self);
     else if (cltts_engine_wait (engine, &progress, cancellable, &error))
       gst_cltts_post_progress (element,
           progress < 1 ? GST_PROGRESS_TYPE_CONTINUE : GST_PROGRESS_TYPE_COMPLETE, progress);
@@ -198,7 +207,7 @@ gst_cltts_player_speak (GstClttsPlayer *self, GstClttsPhrase *phrase, gboolean m
   guint64 fade = to_samples (self, GST_CLTTS_FADE);
   GstFlowReturn flow = GST_FLOW_OK;
 
-  self->has_spoken = TRUE;
+  self->has_spoken |= *gst_cltts_phrase_get_content (phrase) != 0;
   while (flow == GST_FLOW_OK) {
     guint64 end = gst_cltts_phrase_write (phrase, self->output);
     /* An interruption needs something to fade out. */
@@ -332,13 +341,9 @@ forward (GstClttsPlayer *self, const GstClttsItem *item)
 static GstFlowReturn
 load (GstClttsPlayer *self, ClttsEngine *engine)
 {
-  GstFlowReturn flow = GST_FLOW_OK;
-
   if (!self->model_rate)
     self->model_rate = cltts_engine_get_model (engine)->sample_rate;
-  if (gst_cltts_player_is_live (self))
-    flow = negotiate (self);
-  return flow == GST_FLOW_OK ? wait_for_model (self, engine) : flow;
+  return wait_for_model (self, engine);
 }
 
 /* Waits for an item, or a little while. A demuxer sends no GAP before the last
@@ -353,8 +358,7 @@ idle (GstClttsPlayer *self)
     flow = negotiate (self);
     if (flow == GST_FLOW_OK)
       flow = gst_cltts_player_peek (self, 0, NULL);
-    return flow == GST_FLOW_OK && !self->next ? gst_cltts_output_step (self->output, G_MAXUINT64)
-                                              : flow;
+    return flow == GST_FLOW_OK && !self->next ? keep_playing (self) : flow;
   }
 
   owed = self->cues_end && (self->is_sparse || self->has_gaps)

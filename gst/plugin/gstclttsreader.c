@@ -8,7 +8,6 @@
 struct _GstClttsReader {
   GstClttsDesk desk;
   GThread *thread;
-  gboolean has_opened;
   gboolean has_caps;
   gboolean has_buffers;
   ClttsFormat format;
@@ -59,8 +58,9 @@ open_role (GstClttsReader *self, const GstClttsConfig *config, const gchar *spea
   return *error == NULL && !g_cancellable_is_cancelled (stopped);
 }
 
-/* Before any text, so that a wrong model or voice is reported at once. */
-static gboolean
+/* Before any text, so that a wrong model or voice is reported at once. And
+ * after each flush, which may have dropped what this queued. */
+static void
 open_roles (GstClttsReader *self)
 {
   g_autoptr (GstClttsConfig) config = gst_cltts_dup_config (self->desk.element);
@@ -73,7 +73,6 @@ open_roles (GstClttsReader *self)
     ok = open_role (self, config, gst_structure_nth_field_name (map, i), &error);
   if (error)
     gst_cltts_desk_fail (&self->desk, error);
-  return ok;
 }
 
 static void
@@ -308,10 +307,10 @@ run (gpointer data)
   GstClttsInput *input;
 
   /* A live pipeline may go to PAUSED and back, only to ask for the latency. */
-  if (gst_cltts_pacer_is_live (element->pacer) && !self->has_opened &&
+  if (gst_cltts_pacer_is_live (element->pacer) &&
       !gst_cltts_pacer_wait_for_playing (element->pacer))
     return NULL;
-  self->has_opened = self->has_opened || open_roles (self);
+  open_roles (self);
 
   while (gst_cltts_inbox_pop (element->inbox, self->turn_ends_at, &input) == GST_FLOW_OK) {
     self->desk.config = input ? input->config : NULL;

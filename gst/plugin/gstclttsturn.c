@@ -33,9 +33,10 @@ gst_cltts_turn_unref (GstClttsTurn *self)
 void
 gst_cltts_turn_replace (GstClttsTurn **place, GstClttsTurn *turn)
 {
-  g_autoptr (GstClttsTurn) old = *place;
+  GstClttsTurn *old = *place;
 
   *place = turn ? gst_cltts_turn_ref (turn) : NULL;
+  g_clear_pointer (&old, gst_cltts_turn_unref);
 }
 
 gboolean

@@ -74,7 +74,7 @@ test_linear (gconstpointer variant)
   for (guint rows = 1; rows < 12; rows++)
     check_linear (variant,
         (LinearCase){ rows, 1 + 14 * rows, 40 - 3 * rows, activations[rows % 3],
-            rows % 4 ? CLTTS_PRECISION_AUTO : rows / 4, rows % 2 });
+            rows % 4 ? CLTTS_PRECISION_AUTO : rows / 4, rows % 2 == 1 });
   check_linear (variant, (LinearCase){ 1, 9, 3, CLTTS_ACT_QUANTIZE });
   check_linear (variant, (LinearCase){ 1, 2100, 9, CLTTS_ACT_SWIGLU, CLTTS_PRECISION_AUTO, TRUE });
   check_linear (variant, (LinearCase){ 53, 1060, 7, CLTTS_ACT_NONE, CLTTS_PRECISION_Q8, TRUE });

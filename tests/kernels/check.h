@@ -18,8 +18,8 @@ typedef struct {
 #define N_VARIANTS 5
 extern Variant variants[N_VARIANTS];
 
-/* @variant: a Variant. Returns: (transfer none) */
-ClttsDevice *open_variant (gconstpointer variant);
+/* @data: a Variant. Returns: (transfer none) */
+ClttsDevice *open_variant (gconstpointer data);
 
 /* Both are (transfer full). */
 void assert_within (Matrix *actual, Matrix *expected, gdouble tolerance, const gchar *label);

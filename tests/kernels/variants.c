@@ -26,7 +26,7 @@ open_variant (gconstpointer data)
 {
   Variant *variant = (Variant *) data;
 
-  static const Variant *last;
+  static const Variant *last = variants + N_VARIANTS;
 
   /* On NVIDIA, the real thing takes the twin's place. */
   if (variant != last)

@@ -1,8 +1,8 @@
 /* Opens VoxCPM's stages to the parity tests.
  *
- *   voxcpm-probe tokens FOLDER             prints the ids of each line of stdin
- *   voxcpm-probe stages FOLDER FILE OUT    runs each stage on the inputs in the
- *                                          safetensors FILE, and writes OUT/STAGE */
+ *   voxcpm-probe tokens FOLDER                  prints the ids of each line of stdin
+ *   voxcpm-probe stages FOLDER FILE OUT WEIGHTS runs each stage on the inputs in the
+ *                                               safetensors FILE, and writes OUT/STAGE */
 #include <stdio.h>
 
 #include "opencl/counters.h"

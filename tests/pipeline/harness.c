@@ -2,7 +2,7 @@
 #include <gst/check/gstharness.h>
 #include <string.h>
 
-#define RATE 22050
+#define RATE G_GUINT64_CONSTANT (22050)
 #define TEXT_CAPS "text/x-raw,format=utf8"
 #define NONE GST_CLOCK_TIME_NONE
 #define MS GST_MSECOND

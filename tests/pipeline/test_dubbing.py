@@ -123,7 +123,8 @@ def test_cues_share_the_batch(tmp_path, default_voice):
 def test_speakers_of_several_models(dub):
     cues = [(0, 2, "<v Ann>One."), (2, 4, "<v Dr. Bo>Two."), (4, 6, "<v Cy>Three.")]
     cues += [(6, 8, "<v Nobody>Four."), (8, 12, "<v Di>Five.")]
-    speakers = f'map,Ann=high,Dr-Bo=0,Cy=(string){TINY},Di=\\"{VOXCPM}#{DATA}/store/voices/version-1.voice\\"'
+    voice = DATA / "store/voices/version-1.voice"
+    speakers = f'map,Ann=high,Dr-Bo=0,Cy=(string){TINY},Di=\\"{VOXCPM}#{voice}\\"'
     pipeline = dub(cues, f'speaker-map="{speakers}" overflow=shift', SPEAKERS, "a.vtt")
     actual = pipeline.samples()
 
@@ -134,7 +135,7 @@ def test_speakers_of_several_models(dub):
 
     assert at(0, "One.", "voice-id=high") and at(2, "Two.", "voice-id=0") and at(6, "Four.")
     assert at(4, "Three.", model=TINY)
-    assert at(8, "Five.", f"max-takes=3 voice-id={DATA}/store/voices/version-1.voice", VOXCPM)
+    assert at(8, "Five.", f"max-takes=3 voice-id={voice}", VOXCPM)
 
 
 def test_wrong_speaker_is_reported_at_once():
@@ -169,7 +170,8 @@ def make_film(folder, muxer, cues=FILM):
 def test_film_into_a_wav(tmp_path, long_speech, muxer, demuxer):
     source = f"filesrc location={make_film(tmp_path, muxer)} ! {demuxer}"
     result = launch(
-        f"{source} ! cltts model={TINY} ! audio/x-raw,format=S16LE ! wavenc ! filesink location={tmp_path}/a"
+        f"{source} ! cltts model={TINY} ! audio/x-raw,format=S16LE ! wavenc "
+        f"! filesink location={tmp_path}/a"
     )
     assert (result.returncode, result.stderr) == (0, b"")
     with wave.open(f"{tmp_path}/a") as file:

@@ -67,7 +67,8 @@ def test_rtsp_client_records_an_announcement(tmp_path):
         GstRtspServer.RTSPMediaFactory(),
     )
     factory.set_launch(
-        f"( clttssrc name=tts is-live=true model={TINY} keep-alive=0 ! audioconvert dithering=none ! rtpL16pay name=pay0 )"
+        f"( clttssrc name=tts is-live=true model={TINY} keep-alive=0 "
+        "! audioconvert dithering=none ! rtpL16pay name=pay0 )"
     )
     factory.connect(
         "media-configure", lambda _, media: sources.append(media.get_element().get_by_name("tts"))
@@ -77,7 +78,7 @@ def test_rtsp_client_records_an_announcement(tmp_path):
     thread = threading.Thread(target=loop.run)
     thread.start()
 
-    client = f"rtspsrc location=rtsp://127.0.0.1:{server.get_bound_port()}/news protocols=tcp latency=200"
+    client = f"rtspsrc location=rtsp://127.0.0.1:{server.get_bound_port()}/news protocols=tcp"
     tail = f"rtpL16depay ! audioconvert ! filesink buffer-mode=unbuffered location={tmp_path}/a"
     expected = np.rint(speak(SENTENCES[0]) * 32768)
     expected = expected[np.abs(expected) > 0]
@@ -86,7 +87,9 @@ def test_rtsp_client_records_an_announcement(tmp_path):
         data = (tmp_path / "a").read_bytes() if (tmp_path / "a").exists() else b""
         return np.frombuffer(data[: len(data) // 2 * 2], ">i2")
 
-    with subprocess.Popen(["gst-launch-1.0", "-q", *f"{client} ! {tail}".split()]) as process:
+    with subprocess.Popen(
+        ["gst-launch-1.0", "-q", *f"{client} latency=200 ! {tail}".split()]
+    ) as process:
         try:
             wait_until(lambda: len(recorded()) > RATE / 4)
             assert not recorded().any()

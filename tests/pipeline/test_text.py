@@ -62,6 +62,10 @@ def test_marks():
     assert marks == {"a": 0, "b": started["words"][1]["start"], "c": end, "d": end + 10**9}
 
 
+def test_mark_before_the_first_sentence_makes_no_pause():
+    assert np.array_equal(read_ssml('<mark name="a"/><s>One.</s>').samples(), speak("One."))
+
+
 def test_voxcpm_reads_the_text_of_a_phoneme_and_posts_marks():
     pipeline = read_ssml(
         'One <mark name="a"/><phoneme ph="tuː">two</phoneme>.', model=DATA / "voxcpm/2"
@@ -122,7 +126,7 @@ def test_words_have_their_offsets_in_a_wrapped_text():
     with speaker() as pipeline:
         started = pipeline.play().push(text, end=True).finish().posted("cltts-started")
         spoken = pipeline.posted("cltts-utterance")
-    assert [w["text"] for w in started[2]["words"]] == "It is $5 a handful of the 2nd kind".split()
+    assert " ".join(w["text"] for w in started[2]["words"]) == "It is $5 a handful of the 2nd kind"
     for start, end in zip(started, spoken, strict=True):
         times = [time for word in start["words"] for time in (word["start"], word["end"])]
         bounds = [end["pts"], *times, end["pts"] + end["actual-duration"]]
