@@ -13,18 +13,36 @@ static GMutex open_lock; /* held while opening, so that it happens once */
 static GMutex registry_lock;
 static GList *shared; /* under registry_lock; holds no references */
 
+/* The worker opens and closes the context, since Oclgrind keeps state in that thread. */
+static void
+open_context (gpointer data, gpointer status)
+{
+  ClttsDevice *self = data;
+
+  self->context = clCreateContext (NULL, 1, &self->info.id, NULL, NULL, status);
+  if (self->context)
+    self->queue = clCreateCommandQueue (self->context, self->info.id, 0, status);
+}
+
+static void
+close_context (gpointer data, gpointer unused)
+{
+  ClttsDevice *self = data;
+
+  g_clear_pointer (&self->scratch, cltts_scratch_free);
+  g_clear_pointer (&self->programs, cltts_programs_free);
+  cltts_blast_forget (self);
+  g_clear_pointer (&self->queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->context, clReleaseContext);
+}
+
 static void
 device_free (ClttsDevice *self)
 {
+  if (self->worker)
+    cltts_worker_post (self->worker, close_context, self, NULL);
   g_clear_pointer (&self->worker, cltts_worker_free);
-  g_clear_pointer (&self->scratch, cltts_scratch_free);
-  g_clear_pointer (&self->programs, cltts_programs_free);
   g_clear_pointer (&self->tuning, cltts_tuning_free);
-  cltts_blast_forget (self);
-  if (self->queue)
-    clReleaseCommandQueue (self->queue);
-  if (self->context)
-    clReleaseContext (self->context);
   g_free (self);
 }
 
@@ -32,7 +50,7 @@ ClttsDevice *
 cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels, GError **error)
 {
   ClttsDevice *self = g_new0 (ClttsDevice, 1);
-  cl_int status;
+  cl_int status = CL_SUCCESS;
 
   self->refs = 1;
   self->info = *info;
@@ -42,12 +60,10 @@ cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels, GError **er
   else
     self->vector_width = info->vector_width >= 16 ? 16 : 8;
 
-  self->context = clCreateContext (NULL, 1, &info->id, NULL, NULL, &status);
-  if (status == CL_SUCCESS)
-    self->queue = clCreateCommandQueue (self->context, info->id, 0, &status);
-  if (cltts_cl_check (status, "open the device", error))
-    self->worker = cltts_worker_new (error);
-  if (!self->worker) {
+  self->worker = cltts_worker_new (error);
+  if (self->worker)
+    cltts_worker_call (self->worker, open_context, self, &status);
+  if (!self->worker || !cltts_cl_check (status, "open the device", error)) {
     device_free (self);
     return NULL;
   }

@@ -136,6 +136,23 @@ cltts_worker_post (ClttsWorker *self, GFunc task, gpointer data, gpointer user_d
   wake_locked (self);
 }
 
+static void
+push_token (gpointer queue, gpointer unused)
+{
+  g_async_queue_push (queue, queue);
+  g_async_queue_unref (queue);
+}
+
+void
+cltts_worker_call (ClttsWorker *self, GFunc task, gpointer data, gpointer user_data)
+{
+  g_autoptr (GAsyncQueue) done = g_async_queue_new ();
+
+  cltts_worker_post (self, task, data, user_data);
+  cltts_worker_post (self, push_token, g_async_queue_ref (done), NULL);
+  g_async_queue_pop (done);
+}
+
 void
 cltts_worker_wake (ClttsWorker *self)
 {

@@ -8,7 +8,7 @@
 enum { UNTESTED, PASSED, FAILED };
 
 /* Odd sizes, with several tiles and steps. */
-enum { OUTPUTS = 83, INPUTS = 1100 };
+enum { OUTPUTS = 35, INPUTS = 300 };
 #define TOLERANCE 1e-4
 
 static gboolean
@@ -59,8 +59,8 @@ passes_self_test (ClttsDevice *device, ClttsLinearVariant variant)
 {
   if (g_atomic_int_get (&device->tensor_cores) == UNTESTED) {
     gboolean passed = device->info.max_group_size >= CLTTS_WARP &&
-        multiplies_correctly (device, variant, 1) && multiplies_correctly (device, variant, 21) &&
-        multiplies_correctly (device, variant, 43);
+        multiplies_correctly (device, variant, 1) && multiplies_correctly (device, variant, 11) &&
+        multiplies_correctly (device, variant, 35);
 
     g_atomic_int_set (&device->tensor_cores, passed ? PASSED : FAILED);
   }

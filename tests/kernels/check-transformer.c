@@ -70,14 +70,17 @@ void
 test_linear (gconstpointer variant)
 {
   static const ClttsActivation activations[] = { CLTTS_ACT_NONE, CLTTS_ACT_SILU, CLTTS_ACT_SWIGLU };
+  gboolean simulated = is_simulated (open_variant (variant));
 
-  for (guint rows = 1; rows < 12; rows++)
+  for (guint rows = 1; rows < 12; rows += simulated ? 3 : 1)
     check_linear (variant,
         (LinearCase){ rows, 1 + 14 * rows, 40 - 3 * rows, activations[rows % 3],
             rows % 4 ? CLTTS_PRECISION_AUTO : rows / 4, rows % 2 == 1 });
   check_linear (variant, (LinearCase){ 1, 9, 3, CLTTS_ACT_QUANTIZE });
-  check_linear (variant, (LinearCase){ 1, 2100, 9, CLTTS_ACT_SWIGLU, CLTTS_PRECISION_AUTO, TRUE });
-  check_linear (variant, (LinearCase){ 53, 1060, 7, CLTTS_ACT_NONE, CLTTS_PRECISION_Q8, TRUE });
+  check_linear (variant,
+      (LinearCase){ 1, simulated ? 300 : 2100, 9, CLTTS_ACT_SWIGLU, CLTTS_PRECISION_AUTO, TRUE });
+  check_linear (variant,
+      (LinearCase){ 53, simulated ? 40 : 1060, 7, CLTTS_ACT_NONE, CLTTS_PRECISION_Q8, TRUE });
   for (guint rows = 5; g_test_perf () && rows < 100; rows *= 4)
     check_linear (variant, (LinearCase){ rows, 1024, 4096, CLTTS_ACT_SWIGLU });
 }

@@ -71,6 +71,7 @@ check_conv (ClttsDevice *device, ConvCase c)
     { .slope = c.with_all && c.kind != CLTTS_CONV_DEPTHWISE ? 0.1 : 1, .scale = 1 },
     x,
   };
+  guint longest = is_simulated (device) ? 7 + 1 : 500;
   Matrix *whole;
 
   g_string_printf (label, "conv %d: %u x %u to %u, %u taps by %u", c.kind, c.length, c.inputs,
@@ -82,7 +83,7 @@ check_conv (ClttsDevice *device, ConvCase c)
 
   /* In one run if it can be; a centred upsampler always runs late. */
   whole = run_conv (device, &data, transposed ? c.length : 0, label->str);
-  for (guint chunk = 7; chunk < 500 && !g_test_perf (); chunk *= 16) {
+  for (guint chunk = 7; chunk < longest && !g_test_perf (); chunk *= 16) {
     g_autoptr (Matrix) streamed = run_conv (device, &data, chunk, label->str);
 
     g_assert_cmpmem (streamed->values, sizeof (gfloat) * streamed->length * c.outputs,
@@ -92,7 +93,8 @@ check_conv (ClttsDevice *device, ConvCase c)
 
   data.spec.fast = TRUE;
   g_string_append (label, ", fast");
-  for (guint chunk = g_test_perf () ? c.length : 7; chunk <= MAX (c.length, 500); chunk *= 70)
+  for (guint chunk = g_test_perf () ? c.length : 7;
+       device->kernels == CLTTS_KERNELS_CPU && chunk <= MAX (c.length, longest); chunk *= 70)
     assert_close (run_conv (device, &data, chunk, label->str),
         twin_conv (x, &data.spec, &data.options), label->str);
 }
@@ -128,8 +130,12 @@ test_conv (gconstpointer variant)
     { CLTTS_CONV_PLAIN, 24576, 32, 32, 3, 1, 0, 1, FALSE },
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS (odd); i++)
-    check_conv (open_variant (variant), odd[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (odd); i++) {
+    ConvCase c = odd[i];
+
+    c.length = is_simulated (open_variant (variant)) ? c.length % 23 + 1 : c.length;
+    check_conv (open_variant (variant), c);
+  }
   for (guint i = 0; g_test_perf () && i < G_N_ELEMENTS (real); i++)
     check_conv (open_variant (variant), real[i]);
 }

@@ -46,21 +46,33 @@ rig_input (Rig *self, const Matrix *values, gboolean fixed)
 }
 
 static void
-soil_scratch (Rig *self)
+soil_scratch (gpointer data, gpointer unused)
 {
+  Rig *self = data;
   ClttsScratch *scratch = self->weights->device->scratch;
   ClttsBuffer *arena = cltts_scratch_borrow (scratch, cltts_plan_arena_size (self->plan), NULL);
 
-  g_assert_true (cltts_buffer_fill (arena, NAN, NULL));
+  /* A simulator finds such reads by itself, unless the memory was written. */
+  g_assert_true (is_simulated (self->weights->device) || cltts_buffer_fill (arena, NAN, NULL));
   cltts_scratch_give_back (scratch, arena);
+}
+
+static void
+run_rows (gpointer data, gpointer rows)
+{
+  Rig *self = data;
+  gint64 before = g_get_monotonic_time ();
+  g_autoptr (GError) error = NULL;
+
+  cltts_plan_run (self->plan, rows, 2, &error);
+  self->seconds = (gdouble) (g_get_monotonic_time () - before) / G_USEC_PER_SEC;
+  g_assert_no_error (error);
 }
 
 static void
 run_range (Rig *self, gint start, gint end, gboolean alone)
 {
   ClttsRow rows[2] = { { 0, start, alone ? start : end, self->row.length / 2 }, self->row };
-  g_autoptr (GError) error = NULL;
-  gint64 before;
 
   rows[1].start = start;
   rows[1].end = end;
@@ -74,10 +86,7 @@ run_range (Rig *self, gint start, gint end, gboolean alone)
           sizeof (gfloat) * (last - first) * input->values->channels);
   }
 
-  before = g_get_monotonic_time ();
-  cltts_plan_run (self->plan, rows, 2, &error);
-  self->seconds = (gdouble) (g_get_monotonic_time () - before) / G_USEC_PER_SEC;
-  g_assert_no_error (error);
+  cltts_worker_call (self->weights->device->worker, run_rows, self, rows);
   self->row = rows[1];
 }
 
@@ -111,7 +120,7 @@ rig_run (Rig *self, ClttsTensor *result, const gchar *label, gdouble flops)
   for (gint start = 0; done < y->length; start = self->row.end) {
     guint count;
 
-    soil_scratch (self);
+    cltts_worker_call (self->weights->device->worker, soil_scratch, self, NULL);
     run_range (self, start,
         start +
             (streams && !self->is_regular && g_test_rand_bit ()

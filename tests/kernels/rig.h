@@ -15,6 +15,13 @@ typedef struct {
   gdouble seconds;     /* of the last run */
 } Rig;
 
+/* Oclgrind, on which only small shapes finish in time. */
+static inline gboolean
+is_simulated (const ClttsDevice *device)
+{
+  return strstr (device->info.name, "Oclgrind") != NULL;
+}
+
 /* @chunk: the frames in a run, or 0 for a plan that does not stream */
 Rig *rig_new (ClttsDevice *device, guint length, guint chunk);
 void rig_free (Rig *self);
