@@ -87,7 +87,7 @@ run (gpointer data)
     run_tasks (self);
     if (run_turn (self))
       continue;
-    while (!self->woken && self->tasks.length == 0)
+    while (!self->woken && !self->quitting && self->tasks.length == 0)
       g_cond_wait (&self->changed, &self->lock);
   }
   return NULL;
