@@ -14,7 +14,7 @@ clblast_dep = dependency('clblast')
 sonic_dep = cc.find_library('sonic', has_headers : 'sonic.h')
 json_dep = dependency('json-glib-1.0', version : '>= 1.6')
 espeak_dep = dependency('espeak-ng', required : get_option('espeak'))
-soup_dep = dependency('libsoup-3.0')
+soup_dep = dependency('libsoup-3.0', version : '>= 3.2')
 gst_dep = [
   dependency('gstreamer-1.0', version : gst_version),
   dependency('gstreamer-app-1.0', version : gst_version),
@@ -41,6 +41,13 @@ root_inc = include_directories('.')
 subdir('opencl')
 subdir('src')
 subdir('gst')
+
+doc_dir = get_option('datadir') / 'doc' / meson.project_name()
+install_man('docs/cltts.1')
+install_data('README.md', 'LICENSE', install_dir : doc_dir)
+install_subdir('docs', exclude_files : 'cltts.1', install_dir : doc_dir)
+install_subdir('gst/examples', install_dir : doc_dir)
+
 if get_option('tests').allowed()
   subdir('tests')
 endif

@@ -21,8 +21,9 @@ test('harness',
   protocol : 'tap', timeout : 300)
 
 check_kernels = executable('check-kernels', 'kernels/check.c', 'kernels/check-transformer.c',
-  'kernels/rig.c', 'kernels/twins.c', 'kernels/twins-transformer.c', 'kernels/variants.c',
-  dependencies : cltts_opencl_dep)
+  'kernels/rig.c', 'kernels/simulator.c',
+  'kernels/twins.c', 'kernels/twins-transformer.c', 'kernels/variants.c',
+  dependencies : [cltts_opencl_dep, dependency('dl')])
 test('kernels', check_kernels, protocol : 'tap', timeout : 900)
 benchmark('kernels', check_kernels, args : ['-m', 'perf'], protocol : 'tap', timeout : 600)
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +16,8 @@ DATA = Path(__file__).parent / "data"
 BUILD = Path(os.environ["CLTTS_BUILD"])
 TINY = DATA / "store/tiny-medium/tiny-medium.onnx"
 SPEAKERS = DATA / "store/tiny-speakers/tiny-speakers.onnx"
+VOXCPM2 = DATA / "voxcpm/2"
+ROOT = DATA.parents[1]
 SENTENCES = (DATA / "sentences.txt").read_text().splitlines()
 PATIENCE = 120
 RATE = 22050
@@ -205,3 +208,31 @@ def write_subtitles(path, cues):
         )
     )
     return path
+
+
+def decode(data):
+    """Any audio file's samples and rate, by GStreamer's own decoders."""
+    rest = "decodebin ! audioconvert ! audio/x-raw,format=F32LE ! fakesink name=sink"
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(data)
+        with Pipeline(f"filesrc location={file.name} ! {rest}") as pipeline:
+            samples = pipeline.play().finish().samples()
+            caps = pipeline["sink"].get_static_pad("sink").get_current_caps()
+            return samples, caps.get_structure(0).get_value("rate")
+
+
+def speak_s16(text, properties="", model=TINY, rate=None):
+    caps = "audio/x-raw,format=S16LE" + (f",rate={rate}" if rate else "")
+    with speaker(properties, model, f"{caps} !") as pipeline:
+        return pipeline.play().push(text, end=True).finish().samples(dtype=np.int16).tobytes()
+
+
+def conda(name, *packages):
+    """A folder of packages from conda-forge. It needs micromamba."""
+    home = BUILD.parent / "conda" / name
+    if not (home / "whole").exists():
+        words = "micromamba", "create", "-y", "-p", home, "-c", "conda-forge", *packages
+        result = command(*words, patience=800)
+        assert result.returncode == 0, result.stderr
+        (home / "whole").touch()
+    return home

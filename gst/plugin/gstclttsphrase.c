@@ -15,6 +15,8 @@ struct _GstClttsPhrase {
   GByteArray *audio; /* read, and not yet written */
   guint64 length;
   GString *content;
+  GString *text; /* as written */
+  guint64 offset;
   GArray *words;
   gboolean words_are_guessed;
   GQueue moments;
@@ -38,7 +40,7 @@ gst_cltts_phrase_new (GstElement *element, guint rate, guint64 id)
   GstClttsPhrase *self = g_new (GstClttsPhrase, 1);
 
   *self = (GstClttsPhrase){ element, rate, id, g_byte_array_new (), .content = g_string_new (NULL),
-    .words = cltts_words_new (), .takes = 1 };
+    .text = g_string_new (NULL), .words = cltts_words_new (), .takes = 1 };
   return self;
 }
 
@@ -57,6 +59,7 @@ gst_cltts_phrase_free (GstClttsPhrase *self)
   g_queue_clear_full (&self->moments, (GDestroyNotify) gst_cltts_moment_free);
   g_byte_array_unref (self->audio);
   g_string_free (self->content, TRUE);
+  g_string_free (self->text, TRUE);
   g_array_unref (self->words);
   g_free (self);
 }
@@ -138,20 +141,31 @@ find_words (GstClttsPhrase *self, guint64 n_samples)
   }
 }
 
+static void
+append_text (GString *all, const ClttsText *text)
+{
+  g_autofree gchar *utf8 = cltts_text_to_utf8 (text);
+
+  g_string_append_printf (all, "%s%s", all->len ? " " : "", utf8);
+}
+
 /* Notes the text, words, marks and metas of the open utterance, once. */
 static void
 describe_open (GstClttsPhrase *self, guint64 n_samples)
 {
   GstClttsItem *item = self->open;
-  g_autofree gchar *content = NULL;
+  g_autoptr (ClttsText) written = NULL;
   guint64 position = self->open_start;
   guint next = self->words->len;
 
   if (self->open_is_described)
     return;
   self->open_is_described = TRUE;
-  content = cltts_text_to_utf8 (item->utterance->text);
-  g_string_append_printf (self->content, "%s%s", self->content->len ? " " : "", content);
+  written = cltts_words_find_written (item->written, item->utterance->text);
+  if (self->content->len == 0)
+    self->offset = (written->length ? written : item->utterance->text)->chars[0].offset;
+  append_text (self->content, item->utterance->text);
+  append_text (self->text, written);
   find_words (self, n_samples);
 
   add_heard (self, item->utterance->text->chars[0].offset, position);
@@ -258,7 +272,8 @@ static GstStructure *
 new_message (const GstClttsPhrase *self, const gchar *name)
 {
   return gst_structure_new (name, "id", G_TYPE_UINT64, self->id, "running-time", G_TYPE_UINT64,
-      self->start_time, "content", G_TYPE_STRING, self->content->str, NULL);
+      self->start_time, "content", G_TYPE_STRING, self->content->str, "text", G_TYPE_STRING,
+      self->text->str, "offset", G_TYPE_UINT64, self->offset, NULL);
 }
 
 void

@@ -27,4 +27,4 @@ plugin = shared_module('gstcltts', plugin_sources,
   gnu_symbol_visibility : 'hidden',
   dependencies : [cltts_core_dep, gst_dep],
   install : true,
-  install_dir : get_option('libdir') / 'gstreamer-1.0')
+  install_dir : plugin_dir)

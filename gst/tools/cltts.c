@@ -1,16 +1,23 @@
 /* The `cltts` command. */
+#include <gst/gst.h>
+#include <langinfo.h>
 #include <locale.h>
 #include <stdlib.h>
 
 #include "gst/tools/commands.h"
+#include "opencl/error.h"
+#include "src/error.h"
 
-#define EXIT_USAGE 2
+enum { EXIT_USAGE = 2, EXIT_MISSING, EXIT_UNSUITABLE, EXIT_SIGNAL = 128 };
 
 static const struct {
   const gchar *name;
   gboolean (*run) (GStrv *argv, GError **error);
   const gchar *summary;
 } commands[] = {
+  { "say", cltts_command_say, "speak a text, to the speakers or to a file" },
+  { "serve", cltts_command_serve, "answer OpenAI's speech API and Wyoming" },
+  { "voices", cltts_command_voices, "list the installed and the downloadable voices" },
   { "pull", cltts_command_pull, "download a model into the store" },
   { "clone", cltts_command_clone, "save a clip of speech as a voice" },
   { "devices", cltts_command_devices, "list the OpenCL devices" },
@@ -22,6 +29,24 @@ cltts_command_misuse (const gchar *message, GError **error)
 {
   g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
   return FALSE;
+}
+
+void
+cltts_command_log (const gchar *format, ...)
+{
+  g_autofree gchar *message = NULL;
+  g_autofree gchar *valid = NULL;
+  g_autoptr (GString) line = g_string_new (NULL);
+  va_list args;
+
+  va_start (args, format);
+  message = g_strdup_vprintf (format, args);
+  va_end (args);
+  valid = g_utf8_make_valid (message, -1);
+  for (const gchar *p = valid; *p; p = g_utf8_next_char (p))
+    g_string_append_unichar (
+        line, g_unichar_iscntrl (g_utf8_get_char (p)) ? ' ' : g_utf8_get_char (p));
+  g_printerr ("%s: %s\n", g_get_prgname (), line->str);
 }
 
 gboolean
@@ -49,8 +74,33 @@ describe_usage (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     g_string_append_printf (usage, "  %-9s %s\n", commands[i].name, commands[i].summary);
-  g_string_append (usage, "\nRun `cltts COMMAND --help` for more.\n");
+  g_string_append (usage,
+      "\nExamples:\n"
+      "  cltts pull\n"
+      "  cltts say \"Hello there.\"\n"
+      "  cltts say --file book.txt -o book.opus --captions book.vtt\n"
+      "  cltts serve --port 8000\n"
+      "\nExit status: 0 done, 1 failed, 2 wrong usage, 3 something is missing,\n"
+      "4 a text, file or setting is unsuitable, 130 interrupted.\n"
+      "Run `cltts COMMAND --help` or `man cltts` for more.\n");
   return g_string_free (usage, FALSE);
+}
+
+static int
+get_exit_status (const GError *error)
+{
+  if (error->domain == CLTTS_SIGNAL_ERROR)
+    return EXIT_SIGNAL + error->code;
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_NOT_FOUND) ||
+      g_error_matches (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_NO_DEVICE) ||
+      g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND))
+    return EXIT_MISSING;
+  if (error->domain == CLTTS_ERROR ||
+      g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ) ||
+      g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS) ||
+      g_error_matches (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE))
+    return EXIT_UNSUITABLE;
+  return EXIT_FAILURE;
 }
 
 static int
@@ -68,7 +118,7 @@ run (guint index, gchar **arguments)
     return EXIT_USAGE;
   }
   g_printerr ("%s: %s\n", name, error->message);
-  return EXIT_FAILURE;
+  return get_exit_status (error);
 }
 
 int
@@ -78,6 +128,10 @@ main (int argc, char **argv)
   const gchar *word = argc > 1 ? argv[1] : "";
 
   (void) setlocale (LC_ALL, "");
+  (void) setlocale (LC_NUMERIC, "C");
+  /* Containers and services often have no locale, and UTF-8 all the same. */
+  if (g_str_equal (nl_langinfo (CODESET), "ANSI_X3.4-1968"))
+    (void) setlocale (LC_CTYPE, "C.UTF-8");
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++) {
     if (g_str_equal (word, commands[i].name))
       return run (i, argv + 1);

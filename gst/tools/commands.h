@@ -8,10 +8,20 @@
 gboolean cltts_command_clone (GStrv *argv, GError **error);
 gboolean cltts_command_devices (GStrv *argv, GError **error);
 gboolean cltts_command_pull (GStrv *argv, GError **error);
+gboolean cltts_command_say (GStrv *argv, GError **error);
+gboolean cltts_command_serve (GStrv *argv, GError **error);
 gboolean cltts_command_tune (GStrv *argv, GError **error);
+gboolean cltts_command_voices (GStrv *argv, GError **error);
+
+/* A signal ended the command. The code is its number. */
+#define CLTTS_SIGNAL_ERROR (g_quark_from_static_string ("cltts-signal-error"))
 
 /* Sets an error of usage. Returns: FALSE */
 gboolean cltts_command_misuse (const gchar *message, GError **error);
+
+/* Writes a line to standard error. It may hold a stranger's text, so control
+ * characters become spaces. */
+void cltts_command_log (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* Parses the options out of @argv, and leaves at most @max_operands after argv[0].
  * @entries: (nullable) */

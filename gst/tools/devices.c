@@ -39,7 +39,8 @@ cltts_command_devices (GStrv *argv, GError **error)
   };
 
   if (!cltts_command_parse (argv, NULL, 0,
-          "Lists the OpenCL devices. The \"device\" property takes an index or part of a name.",
+          "Lists the OpenCL devices. The \"device\" property takes an index or part of a name.\n\n"
+          "  cltts devices --measure",
           entries, error))
     return FALSE;
   devices = cltts_discovery_list (error);

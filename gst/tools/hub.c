@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "src/models/store.h"
+
 #define BLOCK 65536
-#define MAX_SMALL_FILE ((gsize) 16 << 20)
+#define MAX_INDEX ((gsize) 16 << 20)
 #define TIMEOUT_SECONDS 60
 #define ATTEMPTS 3
 
@@ -146,16 +148,23 @@ cltts_hub_describe (ClttsHub *self, const gchar *repository, ClttsHubFile *file,
   return file->size > 0;
 }
 
-GBytes *
-cltts_hub_read (ClttsHub *self, const gchar *repository, const gchar *path, GError **error)
+JsonNode *
+cltts_hub_read_voices (ClttsHub *self, GError **error)
 {
-  g_autoptr (GInputStream) stream = open_stream (self, repository, path, &(guint64){ 0 }, error);
-  g_autofree guint8 *data = g_malloc (MAX_SMALL_FILE);
+  g_autoptr (GInputStream) stream =
+      open_stream (self, CLTTS_PIPER_REPOSITORY, "voices.json", &(guint64){ 0 }, error);
+  JsonNode *index;
+  g_autofree gchar *data = g_malloc (MAX_INDEX);
   gsize size;
 
-  if (!stream || !g_input_stream_read_all (stream, data, MAX_SMALL_FILE, &size, NULL, error))
+  if (!stream || !g_input_stream_read_all (stream, data, MAX_INDEX, &size, NULL, error))
     return NULL;
-  return g_bytes_new (data, size);
+  index = cltts_json_parse (data, size, NULL);
+  if (!index)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+        "The server sent something other than the index of voices, such as a login page. Check "
+        "your proxy and HF_ENDPOINT.");
+  return index;
 }
 
 static guint64

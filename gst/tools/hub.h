@@ -1,7 +1,7 @@
 /* Downloads from the Hugging Face hub, or from the mirror that HF_ENDPOINT names. */
 #pragma once
 
-#include <glib.h>
+#include "src/formats/json.h"
 
 typedef struct _ClttsHub ClttsHub;
 
@@ -16,9 +16,8 @@ typedef struct {
 ClttsHub *cltts_hub_new (void);
 void cltts_hub_free (ClttsHub *self);
 
-/* A small file, whole. Returns: (transfer full) */
-GBytes *cltts_hub_read (ClttsHub *self, const gchar *repository, const gchar *path, GError **error);
-
+/* The index of Piper voices, by name. Returns: (transfer full) */
+JsonNode *cltts_hub_read_voices (ClttsHub *self, GError **error);
 /* Asks for the size and digest of @file, whose path is set.
  * @strings: holds the digest */
 gboolean cltts_hub_describe (ClttsHub *self, const gchar *repository, ClttsHubFile *file,

@@ -166,9 +166,7 @@ find_voice (JsonNode *index, const gchar *name, GError **error)
       g_string_append_printf (similar, "%s%s", similar->len ? ", " : " Similar names: ", key);
   }
   cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-      "There is no voice \"%s\". They are listed at https://huggingface.co/" CLTTS_PIPER_REPOSITORY
-      ".%s",
-      name, similar->str);
+      "There is no voice \"%s\". `cltts voices` lists them.%s", name, similar->str);
   return NULL;
 }
 
@@ -196,18 +194,10 @@ list_voice_files (JsonNode *voice, GArray *files, GError **error)
 static gboolean
 pull_voice (ClttsHub *hub, const gchar *name, GError **error)
 {
-  g_autoptr (GBytes) bytes = cltts_hub_read (hub, CLTTS_PIPER_REPOSITORY, "voices.json", error);
-  g_autoptr (JsonNode) index = bytes ? cltts_json_parse (g_bytes_get_data (bytes, NULL),
-                                           g_bytes_get_size (bytes), "voices.json", NULL)
-                                     : NULL;
+  g_autoptr (JsonNode) index = cltts_hub_read_voices (hub, error);
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (ClttsHubFile));
-  const gchar *key;
+  const gchar *key = index ? find_voice (index, name, error) : NULL;
 
-  if (!index)
-    return cltts_fail (error, CLTTS_ERROR_FORMAT,
-        "The server sent something other than the index of voices, such as a login page. Check "
-        "your proxy and HF_ENDPOINT.");
-  key = find_voice (index, name, error);
   return key && list_voice_files (cltts_json_member (index, key), files, error) &&
       install (&(Pull){ hub, CLTTS_PIPER_REPOSITORY, key, files }, error);
 }
@@ -260,7 +250,8 @@ cltts_command_pull (GStrv *argv, GError **error)
           "openbmb/VoxCPM-0.5B,\n"
           "openbmb/VoxCPM1.5 or openbmb/VoxCPM2. With no name, " CLTTS_DEFAULT_MODEL ".\n"
           "They go to $CLTTS_MODELS, else to $XDG_DATA_HOME/cltts/models. HF_ENDPOINT names a "
-          "mirror.",
+          "mirror.\n\n"
+          "  cltts pull en_GB-cori-high VoxCPM2",
           NULL, error))
     return FALSE;
 

@@ -86,7 +86,7 @@ tune (Trial *trial, ClttsDevice *device, GError **error)
     first = first ? first : g_steal_pointer (&sound);
   }
   if (!cltts_tuning_finish (device->tuning, &result))
-    return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+    return cltts_fail (error, CLTTS_ERROR_SETTINGS,
         "The choices could not be saved. Set XDG_CACHE_HOME to a folder that you can write.");
   g_print ("%u of %u shapes have a faster tile than the usual one; together they take %.0f%% of "
            "the time.\n",

@@ -61,7 +61,7 @@ engine_free (ClttsEngine *self)
     return;
   cltts_batch_free (self->batch);
   cltts_clips_free (self->clips);
-  self->model->family->free (self->model);
+  cltts_model_free (self->model);
   cltts_weights_free (self->weights);
   cltts_scratch_unset_limit (self->device->scratch, self);
   cltts_device_unref (self->device);

@@ -19,3 +19,9 @@ cltts_seat_check_samples (ClttsSeat *self, ClttsFoldStats samples)
           "The model made samples that are not numbers. Lower \"temperature\"; if it happens "
           "again, its weights are damaged.");
 }
+
+void
+cltts_model_free (ClttsModel *self)
+{
+  self->family->free (self);
+}

@@ -101,8 +101,10 @@ struct _ClttsModelFamily {
 struct _ClttsModel {
   const ClttsModelFamily *family;
   guint sample_rate;
-  const gchar *language; /* NULL if it takes any */
-  gboolean has_speed;    /* else its audio is stretched */
+  const gchar *language;  /* NULL if it takes any */
+  gboolean has_speed;     /* else its audio is stretched */
+  const gchar *languages; /* for people to choose by: codes, with spaces between */
+  GStrv speakers;         /* their names; NULL unless it has several */
 
   /* For models that clone. */
   guint clip_rate;
@@ -110,3 +112,6 @@ struct _ClttsModel {
   gdouble latent_bytes_per_second;
   gsize max_anchor_bytes; /* leaves a slot room for text */
 };
+
+void cltts_model_free (ClttsModel *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsModel, cltts_model_free)

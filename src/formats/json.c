@@ -5,48 +5,75 @@
 
 #define MAX_BYTES ((gsize) 64 << 20)
 #define MAX_DEPTH 64
+/* Each takes about 200 bytes. VoxCPM's tokenizer has under 400,000. */
+#define MAX_VALUES 2000000
 
-/* The parser recurses, with no limit of its own. */
-static gboolean
-nests_too_deep (const gchar *data, gsize size)
+/* Returns: the unit of a \uXXXX at @at, or -1 */
+static gint
+read_escape (const gchar *at, const gchar *end)
 {
-  gchar quote = 0;
-  guint depth = 0;
+  gint unit = end - at >= 6 && at[0] == '\\' && at[1] == 'u' ? 0 : -1;
 
-  for (gsize i = 0; i < size && depth <= MAX_DEPTH; i++) {
-    if (quote == '"' && data[i] == '\\')
-      i++;
-    else if (quote)
-      quote = (gchar) (data[i] == quote ? 0 : quote);
-    else if (data[i] == '"' || data[i] == '\'')
-      quote = data[i];
-    else if (data[i] == '[' || data[i] == '{')
-      depth++;
-    else if ((data[i] == ']' || data[i] == '}') && depth > 0)
-      depth--;
+  for (guint i = 2; unit >= 0 && i < 6; i++)
+    unit = g_ascii_isxdigit (at[i]) ? 16 * unit + g_ascii_xdigit_value (at[i]) : -1;
+  return unit;
+}
+
+/* Returns: the closing quote, or NULL if an escape before it is no character */
+static const gchar *
+skip_string (const gchar *at, const gchar *end)
+{
+  for (; at < end && *at != '"'; at++) {
+    gint unit = read_escape (at, end);
+
+    if (unit >> 10 == 0xD800 >> 10 && read_escape (at + 6, end) >> 10 == 0xDC00 >> 10)
+      at += 11;
+    else if (unit > 0 && g_unichar_validate (unit))
+      at += 5;
+    else if (*at == '\\' && (++at == end || !*at || !strchr ("\"\\/bfnrt", *at)))
+      return NULL;
   }
-  return depth > MAX_DEPTH;
+  return at < end ? at : NULL;
+}
+
+/* JSON-GLib recurses and allocates with no limit, aborts on half a surrogate
+ * pair, cuts a string at a NUL, and takes comments that could hide all of these. */
+static const gchar *
+find_hazard (const gchar *data, gsize size)
+{
+  guint depth = 0, values = 0;
+
+  if (size > MAX_BYTES)
+    return "it is over 64 MB";
+  for (const gchar *at = data; at < data + size; at++) {
+    if (*at == '"' && !(at = skip_string (at + 1, data + size)))
+      return "a string does not end, or has an escape that is NUL or no whole character";
+    if (*at == '\'' || *at == '/' || *at == '#')
+      return "it has a comment, single quotes or markup";
+    depth += *at == '[' || *at == '{';
+    depth -= depth > 0 && (*at == ']' || *at == '}');
+    values += *at == ',' || *at == '[' || *at == '{';
+    if (depth > MAX_DEPTH || values > MAX_VALUES)
+      return "it nests over 64 deep, or has over 2 million values";
+  }
+  return NULL;
 }
 
 JsonNode *
-cltts_json_parse (const gchar *data, gsize size, const gchar *name, GError **error)
+cltts_json_parse (const gchar *data, gsize size, GError **error)
 {
   g_autoptr (JsonParser) parser = json_parser_new ();
   g_autoptr (GError) cause = NULL;
-  const gchar *problem = "it holds no object";
-  JsonNode *root = NULL;
+  const gchar *problem = find_hazard (data, size);
+  JsonNode *root;
 
-  if (size > MAX_BYTES || nests_too_deep (data, size))
-    problem = "it is too large, or nests too deeply";
-  else if (size > 0 && !json_parser_load_from_data (parser, data, (gssize) size, &cause))
+  if (!problem && size > 0 && !json_parser_load_from_data (parser, data, (gssize) size, &cause))
     problem = cause->message;
-  else
-    root = json_parser_get_root (parser);
-
+  root = problem ? NULL : json_parser_get_root (parser);
   if (root && JSON_NODE_HOLDS_OBJECT (root))
     return json_parser_steal_root (parser);
-  cltts_fail (error, CLTTS_ERROR_FORMAT,
-      "%s is not the JSON that it should be (%s). " CLTTS_FETCH_AGAIN, name, problem);
+
+  cltts_fail (error, CLTTS_ERROR_FORMAT, "%s", problem ? problem : "it holds no object");
   return NULL;
 }
 
@@ -54,10 +81,31 @@ JsonNode *
 cltts_json_load (const gchar *path, GError **error)
 {
   g_autoptr (GBytes) bytes = cltts_file_map (path, error);
-
-  return bytes
-      ? cltts_json_parse (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), path, error)
+  g_autoptr (GError) cause = NULL;
+  JsonNode *root = bytes
+      ? cltts_json_parse (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &cause)
       : NULL;
+
+  if (cause)
+    cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "%s is not the JSON that it should be (%s). " CLTTS_FETCH_AGAIN, path, cause->message);
+  return root;
+}
+
+gchar *
+cltts_json_quote (const gchar *string)
+{
+  g_autofree gchar *valid = string ? g_utf8_make_valid (string, -1) : NULL;
+  GString *quoted = g_string_new (string ? "\"" : "null");
+
+  /* JSON-GLib 1.6 leaves U+001F as it is. */
+  for (const gchar *p = valid; p && *p; p++) {
+    if ((guchar) *p < ' ')
+      g_string_append_printf (quoted, "\\u%04x", *p);
+    else
+      g_string_append_printf (quoted, *p == '"' || *p == '\\' ? "\\%c" : "%c", *p);
+  }
+  return g_string_free (string ? g_string_append_c (quoted, '"') : quoted, FALSE);
 }
 
 JsonNode *

@@ -4,10 +4,12 @@
 
 #include <json-glib/json-glib.h>
 
-/* The document must be an object. @name stands for it in errors.
+/* The document must be an object. An error's message is a clause about it.
  * Returns: (transfer full) */
-JsonNode *cltts_json_parse (const gchar *data, gsize size, const gchar *name, GError **error);
+JsonNode *cltts_json_parse (const gchar *data, gsize size, GError **error);
 JsonNode *cltts_json_load (const gchar *path, GError **error);
+/* @string: (nullable). Returns: (transfer full): it as a JSON value */
+gchar *cltts_json_quote (const gchar *string);
 
 /* All that these return belongs to the document. */
 JsonNode *cltts_json_member (JsonNode *object, const gchar *name);

@@ -58,7 +58,7 @@ cltts_safetensors_read (ClttsCheckpoint *self, GError **error)
   file += sizeof (length);
   size -= sizeof (length);
   if (length <= size)
-    self->header = cltts_json_parse ((const gchar *) file, length, self->path, NULL);
+    self->header = cltts_json_parse ((const gchar *) file, length, NULL);
   if (!cltts_json_iterate (self->header, &iter))
     return FALSE;
 

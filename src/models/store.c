@@ -8,6 +8,11 @@
 #define MANIFEST "cltts-model.ini"
 #define MANIFEST_GROUP "Model"
 #define STORE_VERSION 1
+/* The voices' repository has language/locale/name/quality/file. */
+#define MAX_DEPTH 5
+
+const gchar *const cltts_voxcpm_repositories[] = { "openbmb/VoxCPM-0.5B", "openbmb/VoxCPM1.5",
+  "openbmb/VoxCPM2", NULL };
 
 static const gchar *
 get_setting (const gchar *variable)
@@ -124,10 +129,9 @@ find_by_name (const gchar *name, GError **error)
 const gchar *
 cltts_store_expand_name (const gchar *name)
 {
-  static const gchar *const published[] = { "openbmb/VoxCPM-0.5B", "openbmb/VoxCPM1.5",
-    "openbmb/VoxCPM2" };
+  const gchar *const *published = cltts_voxcpm_repositories;
 
-  for (guint i = 0; i < G_N_ELEMENTS (published); i++) {
+  for (guint i = 0; published[i]; i++) {
     if (g_ascii_strcasecmp (name, published[i]) == 0 ||
         g_ascii_strcasecmp (name, strchr (published[i], '/') + 1) == 0)
       return published[i];
@@ -184,6 +188,16 @@ cltts_store_is_model (const gchar *name)
       g_regex_match_simple ("\\.onnx$|^[a-z]{2,3}_[A-Z]{2}-.+-[a-z_]+$", name, G_REGEX_RAW, 0);
 }
 
+ClttsModel *
+cltts_store_open (const gchar *model, GError **error)
+{
+  ClttsModelSpec spec = { 0 };
+  g_autofree gchar *path = cltts_store_resolve (model, &spec.family, error);
+
+  spec.path = path;
+  return path ? spec.family->open (&spec, error) : NULL;
+}
+
 gchar *
 cltts_store_get_voice_path (const gchar *name)
 {
@@ -206,4 +220,77 @@ cltts_store_find_voice (const gchar *name, GError **error)
       "There is no saved voice \"%s\" (%s). Save one with `cltts clone CLIP %s`.", name, path,
       name);
   return NULL;
+}
+
+/* Adds the files with @suffix below @root/@below, and the folders with a config.json. */
+static void
+gather (GHashTable *names, const gchar *root, const gchar *below, const gchar *suffix, guint depth)
+{
+  g_autofree gchar *folder = g_build_filename (root, below, NULL);
+  g_autoptr (GDir) dir = depth > 0 ? g_dir_open (folder, 0, NULL) : NULL;
+  const gchar *name;
+
+  while (dir && (name = g_dir_read_name (dir))) {
+    g_autofree gchar *path = g_build_filename (below, name, NULL);
+
+    if (*name == '.')
+      continue;
+    if (g_str_has_suffix (name, suffix))
+      g_hash_table_add (names, g_strndup (name, strlen (name) - strlen (suffix)));
+    else if (*below && g_str_equal (name, "config.json"))
+      g_hash_table_add (names, g_strdup (below));
+    else
+      gather (names, root, path, suffix, depth - 1);
+  }
+}
+
+static gint
+compare_names (gconstpointer one, gconstpointer other)
+{
+  return strcmp (*(const gchar *const *) one, *(const gchar *const *) other);
+}
+
+/* Returns: (transfer full): the sorted @names that @look_up finds */
+static GStrv
+keep_found (GHashTable *names, gchar *(*look_up) (const gchar *name, GError **error))
+{
+  GPtrArray *found = g_ptr_array_new ();
+  GHashTableIter iter;
+  gpointer name;
+
+  g_hash_table_iter_init (&iter, names);
+  while (g_hash_table_iter_next (&iter, &name, NULL)) {
+    g_autofree gchar *path = look_up (name, NULL);
+
+    if (path)
+      g_ptr_array_add (found, g_strdup (name));
+  }
+  g_ptr_array_sort (found, compare_names);
+  g_ptr_array_add (found, NULL);
+  return (GStrv) g_ptr_array_free (found, FALSE);
+}
+
+GStrv
+cltts_store_list_models (void)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree gchar *store = cltts_store_get_folder ();
+  g_autofree gchar *snapshot = find_snapshot (CLTTS_PIPER_REPOSITORY);
+
+  gather (names, store, "", ".onnx", 3);
+  if (snapshot)
+    gather (names, snapshot, "", ".onnx", MAX_DEPTH);
+  for (guint i = 0; cltts_voxcpm_repositories[i]; i++)
+    g_hash_table_add (names, g_strdup (cltts_voxcpm_repositories[i]));
+  return keep_found (names, find_by_name);
+}
+
+GStrv
+cltts_store_list_voices (void)
+{
+  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autofree gchar *store = cltts_store_get_folder ();
+
+  gather (names, store, "voices", CLTTS_VOICE_SUFFIX, 1);
+  return keep_found (names, cltts_store_find_voice);
 }

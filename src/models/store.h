@@ -9,6 +9,8 @@
 #define CLTTS_DEFAULT_MODEL "en_US-ljspeech-medium"
 #define CLTTS_PIPER_REPOSITORY "rhasspy/piper-voices"
 
+extern const gchar *const cltts_voxcpm_repositories[]; /* ends in NULL */
+
 /* $CLTTS_MODELS, else $XDG_DATA_HOME/cltts/models. Returns: (transfer full) */
 gchar *cltts_store_get_folder (void);
 
@@ -19,6 +21,11 @@ gboolean cltts_store_write_manifest (const gchar *folder, const gchar *source, G
  * Returns: (transfer full): the path to open with @family */
 gchar *cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error);
 
+/* The same model as a description, on no device. Returns: (transfer full) */
+ClttsModel *cltts_store_open (const gchar *model, GError **error);
+/* The names of the installed models, and of the saved voices. Returns: (transfer full) */
+GStrv cltts_store_list_models (void);
+GStrv cltts_store_list_voices (void);
 /* Whether @name is that of a model, installed or not, rather than of a voice. */
 gboolean cltts_store_is_model (const gchar *name);
 

@@ -61,6 +61,23 @@ cltts_spans_estimate (const ClttsText *text, guint64 n_samples, gdouble rate)
   return spans;
 }
 
+ClttsText *
+cltts_words_find_written (const ClttsText *written, const ClttsText *spoken)
+{
+  guint start = 0, end = written->length;
+
+  while (start < end && written->chars[start].offset < spoken->chars[0].offset)
+    start++;
+  while (start < end && written->chars[end - 1].offset > spoken->chars[spoken->length - 1].offset)
+    end--;
+  while (start > 0 && g_unichar_ispunct (written->chars[start - 1].c) &&
+      !cltts_char_in (written->chars[start - 1].c, SEPARATORS))
+    start--;
+  while (g_unichar_ispunct (cltts_text_at (written, end)))
+    end++;
+  return cltts_text_slice (written, start, end);
+}
+
 static void
 word_clear (gpointer data)
 {

@@ -23,6 +23,9 @@ GArray *cltts_spans_find (const ClttsText *text);
  * that is 0, it assumes a usual pace at @rate samples a second. */
 GArray *cltts_spans_estimate (const ClttsText *text, guint64 n_samples, gdouble rate);
 
+/* Returns: (transfer full): what @spoken stands for in @written, with the marks around it */
+ClttsText *cltts_words_find_written (const ClttsText *written, const ClttsText *spoken);
+
 /* Returns: (transfer full) (element-type ClttsWord) */
 GArray *cltts_words_new (void);
 /* Appends the words of @written that the @spans of @spoken stand for. */

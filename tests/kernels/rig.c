@@ -52,8 +52,12 @@ soil_scratch (gpointer data, gpointer unused)
   ClttsScratch *scratch = self->weights->device->scratch;
   ClttsBuffer *arena = cltts_scratch_borrow (scratch, cltts_plan_arena_size (self->plan), NULL);
 
-  /* A simulator finds such reads by itself, unless the memory was written. */
-  g_assert_true (is_simulated (self->weights->device) || cltts_buffer_fill (arena, NAN, NULL));
+  /* A simulator finds such reads by itself, in a buffer that was never written. */
+  if (is_simulated (self->weights->device)) {
+    cltts_scratch_drop (scratch, arena);
+    return;
+  }
+  g_assert_true (cltts_buffer_fill (arena, NAN, NULL));
   cltts_scratch_give_back (scratch, arena);
 }
 

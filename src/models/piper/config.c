@@ -6,6 +6,7 @@
 /* Indices travel to the device as floats. */
 #define MAX_INDEX (1 << 24)
 #define NAMES_SHOWN 8
+#define MAX_SPEAKERS 65536
 
 static gboolean
 refuse (const ClttsPiperConfig *self, const gchar *member, GError **error)
@@ -34,7 +35,7 @@ read_numbers (ClttsPiperConfig *self, GError **error)
 {
   gfloat rate = 0, speakers = 0;
   gboolean ok = read_number (self, "audio.sample_rate", -1, 1000, 384000, &rate, error) &&
-      read_number (self, "num_speakers", 1, 0, MAX_INDEX, &speakers, error) &&
+      read_number (self, "num_speakers", 1, 0, MAX_SPEAKERS, &speakers, error) &&
       read_number (self, "inference.noise_scale", 0.667, 0, 100, &self->noise_scale, error) &&
       read_number (self, "inference.length_scale", 1, 0.01, 16, &self->length_scale, error) &&
       read_number (self, "inference.noise_w", 0.8, 0, 100, &self->duration_noise_scale, error);
@@ -99,6 +100,27 @@ read_clusters (ClttsPiperConfig *self)
   }
 }
 
+static void
+read_speakers (ClttsPiperConfig *self)
+{
+  JsonObjectIter iter;
+  gboolean named = cltts_json_iterate (cltts_json_member (self->root, "speaker_id_map"), &iter);
+  const gchar *name;
+  JsonNode *id;
+
+  self->speakers = g_new0 (gchar *, self->n_speakers + 1);
+  while (named && json_object_iter_next (&iter, &name, &id)) {
+    guint64 number = cltts_json_int (id, -1);
+
+    if (number < self->n_speakers && !self->speakers[number])
+      self->speakers[number] = g_strdup (name);
+  }
+  for (guint i = 0; i < self->n_speakers; i++) {
+    if (!self->speakers[i])
+      self->speakers[i] = g_strdup_printf ("%u", i);
+  }
+}
+
 /* The code has the region, but the phonemes' language is what counts. */
 static void
 read_language (ClttsPiperConfig *self)
@@ -129,6 +151,8 @@ cltts_piper_config_load (const gchar *path, GError **error)
     return NULL;
   read_clusters (self);
   read_language (self);
+  if (self->n_speakers > 1)
+    read_speakers (self);
   return g_steal_pointer (&self);
 }
 
@@ -137,6 +161,7 @@ cltts_piper_config_free (ClttsPiperConfig *self)
 {
   g_clear_pointer (&self->root, json_node_unref);
   g_ptr_array_unref (self->clusters);
+  g_strfreev (self->speakers);
   g_free (self->path);
   g_free (self);
 }
@@ -158,17 +183,14 @@ static gboolean
 refuse_speaker (const ClttsPiperConfig *self, const gchar *voice, GError **error)
 {
   g_autoptr (GString) names = g_string_new (NULL);
-  const gchar *name;
-  JsonObjectIter iter;
-  gboolean named = cltts_json_iterate (cltts_json_member (self->root, "speaker_id_map"), &iter);
 
   if (self->n_speakers == 1)
     return cltts_fail (error, CLTTS_ERROR_SETTINGS,
         "There is no speaker \"%s\": %s describes a single one. Unset \"voice-id\", and choose "
         "voices with \"model\".",
         voice, self->path);
-  for (guint i = 0; named && i < NAMES_SHOWN && json_object_iter_next (&iter, &name, NULL); i++)
-    g_string_append_printf (names, "%s%s", i ? ", " : ", or to a name such as ", name);
+  for (guint i = 0; i < MIN (self->n_speakers, NAMES_SHOWN); i++)
+    g_string_append_printf (names, "%s%s", i ? ", " : ", or to a name such as ", self->speakers[i]);
   return cltts_fail (error, CLTTS_ERROR_SETTINGS,
       "There is no speaker \"%s\" in %s. Set \"voice-id\" to a number from 0 to %u%s.", voice,
       self->path, self->n_speakers - 1, names->str);

@@ -12,6 +12,7 @@ typedef struct {
   gfloat length_scale;
   gfloat duration_noise_scale;
   guint n_speakers;
+  GStrv speakers; /* their names, else their numbers; NULL if there is one */
   guint highest_id;
   GPtrArray *clusters; /* runs of vowels that count as one phoneme */
   /*< private >*/

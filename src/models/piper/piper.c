@@ -83,8 +83,8 @@ open_voice (const ClttsModelSpec *spec, GError **error)
   if (!config)
     return NULL;
   self = g_new0 (Piper, 1);
-  self->parent =
-      (ClttsModel){ &cltts_piper_family, config->sample_rate, config->language, .has_speed = TRUE };
+  self->parent = (ClttsModel){ &cltts_piper_family, config->sample_rate, config->language,
+    .has_speed = TRUE, .languages = config->language, .speakers = config->speakers };
   self->path = g_strdup (spec->path);
   self->config = config;
   self->plans = cltts_shape_cache_new (2, (GDestroyNotify) cltts_plan_free);

@@ -19,6 +19,9 @@
 /* For each slot: the decoder's history, and its share of the arena. */
 #define SLOT_EXTRA_BYTES ((guint64) 8 << 20)
 
+#define LANGUAGES_OF_2 \
+  "en zh ar da de el es fi fr he hi id it ja km ko lo ms my nl no pl pt ru sv sw th tl tr vi"
+
 enum { FILE_CONFIG, FILE_TOKENIZER, FILE_NETWORK, FILE_VAE };
 
 static GStrv
@@ -75,6 +78,7 @@ open_model (const ClttsModelSpec *spec, GError **error)
   self->parent = (ClttsModel){
     .family = &cltts_voxcpm_family,
     .sample_rate = config->decoder.sample_rate,
+    .languages = config->v2 ? LANGUAGES_OF_2 : "en zh",
     .clip_rate = config->encoder.sample_rate,
     .has_reference_mode = config->v2,
     .latent_bytes_per_second = (gdouble) sizeof (gfloat) * config->latent *

@@ -1,4 +1,4 @@
-"""`cltts pull`, against a hub of our own on loopback, `cltts devices` and `cltts tune`."""
+"""`cltts pull` and `voices`, against a hub of our own on loopback; `devices` and `tune`."""
 
 import hashlib
 import json
@@ -143,7 +143,24 @@ def test_pull_voxcpm(hub, tmp_path):
 
 def test_unknown_voice_suggests_others(hub):
     result = hub.pull("pt_PT-nobody-low")
-    assert result.returncode == 1 and NAME.encode() in result.stderr
+    assert result.returncode == 3 and NAME.encode() in result.stderr
+
+
+def test_voices(hub):
+    def listed(*words):
+        result = command("cltts", "voices", *words, env=hub.env)
+        assert result.returncode == 0
+        return result.stdout.decode().partition("Installed")[::2]
+
+    offered, installed = listed()
+    assert NAME in offered and "openbmb/VoxCPM2" in offered and "none" in installed
+    assert NAME in listed("PT-pt")[0] and "VoxCPM" not in listed("PT-pt")[0]
+    hub.pull()
+    assert [NAME in part for part in listed()] == [False, True]
+
+    hub.files, hub.env["CLTTS_MODELS"] = {}, TINY.parents[1]
+    assert re.search(r"tiny-medium.*tiny-speakers.* speakers.*version-1", listed()[1], re.DOTALL)
+    assert "   2 " in listed("--installed", "--speakers")[1]
 
 
 def test_devices():

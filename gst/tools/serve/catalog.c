@@ -1,0 +1,190 @@
+#include "gst/tools/serve/catalog.h"
+
+#include "gst/tools/commands.h"
+#include "gst/tools/serve/error.h"
+#include "src/models/store.h"
+
+#define DEFAULT_MODELS "^(|default|tts-1.*|gpt-.*tts.*)$"
+#define DEFAULT_VOICES \
+  "(?i)^(|default|alloy|ash|ballad|cedar|coral|echo|fable|marin|nova|onyx|sage|shimmer|verse)$"
+
+static void
+offer_free (gpointer data)
+{
+  g_autofree ClttsOffer *offer = data;
+
+  cltts_model_free (offer->model);
+  g_free (offer->source);
+  g_free (offer->name);
+}
+
+/* A name stays. Of a path, only the last part is told to clients. */
+static gchar *
+make_name (const gchar *source)
+{
+  g_autofree gchar *path = g_canonicalize_filename (source, NULL);
+  g_autoptr (GRegex) rest = g_regex_new ("^.*/|\\.onnx(\\.json)?$", G_REGEX_RAW, 0, NULL);
+
+  return g_file_test (source, G_FILE_TEST_EXISTS)
+      ? g_regex_replace_literal (rest, path, -1, 0, "", 0, NULL)
+      : g_strdup (cltts_store_expand_name (source));
+}
+
+static gboolean
+add (ClttsCatalog *self, const gchar *source, GError **error)
+{
+  g_autoptr (ClttsModel) model = cltts_store_open (source, error);
+  g_autofree gchar *name = make_name (source);
+
+  if (!model)
+    return FALSE;
+  if (cltts_catalog_find (self, name)) {
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+        "Two models are called \"%s\". Give each once, or rename one", name);
+    return FALSE;
+  }
+  g_ptr_array_add (self->offers,
+      g_memdup2 (
+          &(ClttsOffer){ g_steal_pointer (&name), g_strdup (source), g_steal_pointer (&model) },
+          sizeof (ClttsOffer)));
+  return TRUE;
+}
+
+static gboolean
+add_installed (ClttsCatalog *self, GError **error)
+{
+  g_auto (GStrv) names = cltts_store_list_models ();
+
+  /* With none, this error tells how to get one. */
+  if ((!*names || g_strv_contains ((const gchar *const *) names, CLTTS_DEFAULT_MODEL)) &&
+      !add (self, CLTTS_DEFAULT_MODEL, error))
+    return FALSE;
+  for (guint i = 0; names[i]; i++) {
+    g_autoptr (GError) problem = NULL;
+
+    if (!g_str_equal (names[i], CLTTS_DEFAULT_MODEL) && !add (self, names[i], &problem))
+      cltts_command_log ("%s is left out. %s", names[i], problem->message);
+  }
+  return self->offers->len > 0 || add (self, CLTTS_DEFAULT_MODEL, error);
+}
+
+ClttsCatalog *
+cltts_catalog_new (GStrv models, const gchar *voice, GError **error)
+{
+  ClttsCatalog *self = g_new (ClttsCatalog, 1);
+  gboolean ok = TRUE;
+
+  *self = (ClttsCatalog){ g_ptr_array_new_with_free_func (offer_free), g_strdup (voice) };
+  for (guint i = 0; ok && models && models[i]; i++)
+    ok = add (self, models[i], error);
+  if (!ok || (!models && !add_installed (self, error)))
+    g_clear_pointer (&self, cltts_catalog_free);
+  return self;
+}
+
+void
+cltts_catalog_free (ClttsCatalog *self)
+{
+  g_ptr_array_unref (self->offers);
+  g_free (self->voice);
+  g_free (self);
+}
+
+GStrv
+cltts_offer_list_voices (const ClttsOffer *offer)
+{
+  if (offer->model->family->encode)
+    return cltts_store_list_voices ();
+  return offer->model->speakers ? g_strdupv (offer->model->speakers) : g_new0 (gchar *, 1);
+}
+
+const ClttsOffer *
+cltts_catalog_find (const ClttsCatalog *self, const gchar *name)
+{
+  for (guint i = 0; i < self->offers->len; i++) {
+    const ClttsOffer *offer = self->offers->pdata[i];
+
+    if (g_str_equal (offer->name, name) ||
+        g_str_equal (offer->name, cltts_store_expand_name (name)))
+      return offer;
+  }
+  return NULL;
+}
+
+static gboolean
+speaks (const ClttsOffer *offer, const gchar *language, gboolean with_region)
+{
+  g_auto (GStrv) codes = g_strsplit (offer->model->languages, " ", -1);
+  g_autofree gchar *wanted = g_strdup (language);
+
+  g_strdelimit (wanted, "-_", with_region ? '-' : '\0');
+  for (guint i = 0; codes[i]; i++) {
+    if (g_ascii_strcasecmp (g_strdelimit (codes[i], "-_", with_region ? '-' : '\0'), wanted) == 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+const ClttsOffer *
+cltts_catalog_find_language (const ClttsCatalog *self, const gchar *language)
+{
+  for (gint with_region = TRUE; with_region >= FALSE; with_region--) {
+    for (guint i = 0; i < self->offers->len; i++) {
+      if (speaks (self->offers->pdata[i], language, with_region))
+        return self->offers->pdata[i];
+    }
+  }
+  return NULL;
+}
+
+static gboolean
+has_voice (const ClttsOffer *offer, const gchar *voice)
+{
+  g_auto (GStrv) voices = cltts_offer_list_voices (offer);
+
+  return g_strv_contains ((const gchar *const *) voices, voice) ||
+      (offer->model->speakers &&
+          g_ascii_string_to_unsigned (voice, 10, 0, g_strv_length (voices) - 1, NULL, NULL));
+}
+
+static gboolean
+choose (const ClttsCatalog *self, const ClttsOffer *offer, const gchar *voice, ClttsChoice *choice)
+{
+  *choice = (ClttsChoice){ offer,
+    g_strdup (voice || offer != self->offers->pdata[0] ? voice : self->voice) };
+  return TRUE;
+}
+
+gboolean
+cltts_catalog_choose (const ClttsCatalog *self, const gchar *model, const gchar *voice,
+    ClttsChoice *choice, GError **error)
+{
+  const ClttsOffer *asked = cltts_catalog_find (self, model);
+  const ClttsOffer *offer = asked ? asked : self->offers->pdata[0];
+  const gchar *hash = strchr (voice, '#');
+  g_autofree gchar *before = g_strndup (voice, strcspn (voice, "#"));
+  const ClttsOffer *named = cltts_catalog_find (self, before);
+
+  if (!asked && !g_regex_match_simple (DEFAULT_MODELS, model, G_REGEX_RAW, 0))
+    return cltts_refuse (error, SOUP_STATUS_NOT_FOUND,
+        "There is no such \"model\" here. /v1/models lists them; tts-1 is the default.");
+  if (has_voice (offer, voice))
+    return choose (self, offer, voice, choice);
+  if (named && (!hash || has_voice (named, hash + 1)))
+    return choose (self, named, hash ? hash + 1 : NULL, choice);
+  if (g_regex_match_simple (DEFAULT_VOICES, voice, G_REGEX_RAW, 0))
+    return choose (self, offer, NULL, choice);
+  for (guint i = 1; !asked && i < self->offers->len; i++) {
+    if (has_voice (self->offers->pdata[i], voice))
+      return choose (self, self->offers->pdata[i], voice, choice);
+  }
+  return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
+      "There is no such \"voice\" here. Give a name that /v1/audio/voices lists; alloy is the "
+      "default.");
+}
+
+void
+cltts_choice_clear (ClttsChoice *self)
+{
+  g_clear_pointer (&self->voice, g_free);
+}

@@ -1,0 +1,215 @@
+"""`cltts say`, and the examples."""
+
+import fcntl
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from support import (
+    BUILD,
+    RATE,
+    ROOT,
+    SENTENCES,
+    SPEAKERS,
+    TINY,
+    VOXCPM2,
+    Gst,
+    Pipeline,
+    command,
+    decode,
+    launch,
+    speak,
+    speak_s16,
+    speaker,
+    wait_until,
+    write_subtitles,
+)
+
+TEXT = "Café au lait is $5. Yes!"
+RAW = "-o", "-", "--format", "raw"
+
+
+def say(*words, model=TINY, **rest):
+    return command("cltts", "say", "--model", model, *words, **rest)
+
+
+def read_cues(path):
+    with Pipeline(f"filesrc location={path} ! subparse ! fakesink name=sink") as pipeline:
+        cues = pipeline.play().finish().buffers["sink"]
+    return [(c.pts / Gst.SECOND, (c.pts + c.duration) / Gst.SECOND) for c in cues]
+
+
+def test_every_way_in(tmp_path):
+    (tmp_path / "a b.txt").write_text(TEXT.replace(". ", ".\r\n"), "utf-16")
+    results = [
+        say(*RAW, *TEXT.split(), env={"LC_ALL": "C"}),
+        say(*RAW, "--", TEXT),
+        say(*RAW, stdin=TEXT.encode()),
+        say(*RAW, "-", stdin=TEXT.encode()),
+        say(*RAW, "--file", tmp_path / "a b.txt", "--encoding", "UTF-16"),
+        say(*RAW, "--ssml", f"<speak>{TEXT}</speak>"),
+    ]
+    assert {(r.returncode, r.stdout, r.stderr) for r in results} == {(0, speak_s16(TEXT), b"")}
+
+
+def test_wav_in_a_pipe_has_one_header():
+    assert say("-o", "-", TEXT).stdout[44:] == speak_s16(TEXT)
+
+
+def test_options_are_properties():
+    result = say(*RAW, "-v", 2, "--speed", 1.5, "--set", "sentence-pause=7", TEXT, model=SPEAKERS)
+    assert result.stdout == speak_s16(TEXT, "voice-id=2 speed=1.5 sentence-pause=7", SPEAKERS)
+
+
+def test_subtitles(tmp_path):
+    file = write_subtitles(tmp_path / "film.SRT", [(1, 2, "<i>One.</i>"), (5, 6, "Two.")])
+    rest = f"subparse ! cltts model={TINY} ! audio/x-raw,format=S16LE ! fdsink"
+    assert say(*RAW, "-f", file).stdout == launch(f"filesrc location={file} ! {rest}").stdout != b""
+
+
+@pytest.mark.parametrize("extension", ["wav", "MP3", "opus", "ogg", "flac", "webm", "mka", "aiff"])
+def test_format_by_extension(tmp_path, extension):
+    file = tmp_path / f'a "b" ! c.{extension}'
+    file.write_bytes(bytes(1_000_000))
+    assert say("-o", file, TEXT).returncode == 0 and file.stat().st_size < 500_000
+    samples, rate = decode(file.read_bytes())
+    assert len(samples) / rate == pytest.approx(len(speak(TEXT)) / RATE, abs=0.1)
+
+
+def test_speakers(tmp_path):
+    """The sound card is a pipe that is read in real time."""
+    card = f'pcm.!default {{ type file; file "{tmp_path}/heard"; slave.pcm {{ type null }} }}'
+    (tmp_path / "alsa").write_text(card)
+    env = {"ALSA_CONFIG_PATH": tmp_path / "alsa", "GST_PLUGIN_FEATURE_RANK": "alsasink:MAX"}
+    os.mkfifo(tmp_path / "heard")
+    card, data = os.open(tmp_path / "heard", os.O_RDWR | os.O_NONBLOCK), b""
+    fcntl.fcntl(card, fcntl.F_SETPIPE_SZ, 4096)
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(say, TEXT, env=env)
+        while not result.done():
+            time.sleep(1024 / RATE)
+            with suppress(BlockingIOError):
+                data += os.read(card, 4096)
+    assert result.result().returncode == 0
+    heard = np.frombuffer(data, np.float32)
+    expected = speak(TEXT)
+    # This card reads in bursts, so one may overtake the buffer that is being written.
+    assert np.isin(expected, heard).mean() > 0.97 and len(heard) > len(expected)
+    assert np.isin(expected[-1000:], heard).all()
+
+    env = {"GST_PLUGIN_FEATURE_RANK": "alsasink:0,pulsesink:0,openalsink:0,osssink:0,oss4sink:0"}
+    env["GST_PLUGIN_FEATURE_RANK"] += ",jackaudiosink:0,pipewiresink:0"
+    result = say(TEXT, env=env)
+    assert result.returncode == 3 and b"-o speech.wav" in result.stderr
+
+
+@pytest.mark.parametrize("extension", ["srt", "vtt"])
+def test_captions_have_the_written_text_at_its_times(tmp_path, extension):
+    file = tmp_path / f"a.{extension}"
+    assert say(*RAW, "--captions", file, TEXT).returncode == 0
+    with speaker() as pipeline:
+        spoken = pipeline.play().push(TEXT, end=True).finish().posted("cltts-utterance")
+    times = np.array([(m["pts"], m["pts"] + m["actual-duration"]) for m in spoken]) / Gst.SECOND
+    assert np.array(read_cues(file)) == pytest.approx(times, abs=0.001)
+    assert re.findall(r"-->.*\n(.*)", file.read_text()) == ["Café au lait is $5.", "Yes!"]
+
+
+@pytest.mark.parametrize("model", [TINY, VOXCPM2])
+def test_long_sentence_is_captioned_in_parts(tmp_path, model):
+    text = "“" + ", ".join(line.rstrip(".?!") for line in SENTENCES[:4]) + ".”"
+    assert say(*RAW, "--captions", tmp_path / "a.vtt", text, model=model).returncode == 0
+    parts = re.findall(r"-->.*\n(.*)", (tmp_path / "a.vtt").read_text())
+    assert " ".join(parts).strip('“”"') == text[1:-1] and max(map(len, parts)) <= 84
+    times = np.ravel(read_cues(tmp_path / "a.vtt"))
+    assert len(times) == 2 * len(parts) and all(np.diff(times) >= 0)
+
+
+def test_text_stays_text_in_captions(tmp_path):
+    text = "a <b>b</b> & {\\an8} c --> d"
+    for name in "a.srt", "a.vtt":
+        say(*RAW, "--captions", tmp_path / name, "--set", "normalize=false", text)
+    assert "a &lt;b&gt;b&lt;/b&gt; &amp; {\\an8} c --&gt; d" in (tmp_path / "a.vtt").read_text()
+    line = (tmp_path / "a.srt").read_text().splitlines()[2]
+    assert line.replace("\u2060", "") == text and not re.search(r"<[/b]|{\\|-->", line)
+
+
+def test_progress():
+    shown = say(*RAW, "--progress", TEXT).stderr.decode()
+    assert re.search(r"\r\[#+\] 100%  0:00:0\d of speech *\n$", shown)
+
+
+@pytest.mark.parametrize("extension", ["wav", "mka", "m4a"])
+def test_interrupt_leaves_a_playable_file(tmp_path, extension):
+    file, captions = tmp_path / f"a.{extension}", tmp_path / "a.srt"
+    (tmp_path / "book").write_text(" ".join(SENTENCES * 500))
+    words = ["cltts", "say", "-m", TINY, "-f", tmp_path / "book", "-o", file, "-c", captions]
+    with subprocess.Popen(words) as process:
+        wait_until(lambda: file.exists() and file.stat().st_size > 100_000)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+    demuxer = {"wav": "wavparse", "mka": "matroskademux", "m4a": "qtdemux"}[extension]
+    with Pipeline(f"filesrc location={file} ! {demuxer} ! fakesink name=sink") as pipeline:
+        seconds = pipeline.play().finish().pipeline.query_duration(Gst.Format.TIME)[1] / Gst.SECOND
+    assert 2 < seconds == pytest.approx(read_cues(captions)[-1][1], abs=0.5)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "reason"),
+    [
+        (["-m", "en_US-nobody-low", "Hi"], 3, "cltts pull"),
+        (["-f", "nowhere.txt"], 3, "nowhere.txt"),
+        (["--device", "abacus", "Hi"], 3, "cltts devices"),
+        (["--voice", "nobody", "Hi"], 4, "nobody"),
+        (["-f", TINY], 4, "encoding"),
+        (["--speed", "9", "Hi"], 2, "speed"),
+        (["--set", "volume=1", "Hi"], 2, "volume"),
+        (["--format", "xyz", "Hi"], 2, "mp3"),
+        (["--captions", "a.txt", "Hi"], 2, ".srt"),
+        (["--captions", "/nowhere/a.srt", "Hi"], 1, "folder"),
+        ([ROOT / "README.md"], 2, "--file"),
+    ],
+)
+def test_failure_keeps_the_old_file(tmp_path, words, status, reason):
+    (tmp_path / "old.wav").write_text("kept")
+    for name in "old.wav", "new.wav":
+        result = say("-o", tmp_path / name, *words)
+        assert result.returncode == status and reason in result.stderr.decode()
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["kept"]
+
+
+def test_full_disk():
+    result = say("-o", "/dev/full", "--format", "wav", TEXT)
+    assert result.returncode == 1 and b"space" in result.stderr
+
+
+def test_c_example():
+    pipeline = f"clttssrc name=voice is-live=true model={TINY} speed=0.25 ! fakesink sync=true"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([BUILD / "gst/highlight", pipeline], **pipes) as app:
+        app.stdin.write(f"Café costs $5. {SENTENCES[0]}\n")
+        shown = [app.stdout.readline().partition(".")[0] for _ in range(3)]
+        assert shown == ["[Café] costs $5", "Café [costs] $5", "Café costs [$5]"]
+        app.stdin.write("\n")
+        while not (line := app.stdout.readline()).startswith("Interrupted"):
+            assert line
+        assert line.startswith("Interrupted after: Café costs") and SENTENCES[0] not in line
+        assert app.communicate("So on.\n")[0].startswith("[So] on.\n") and app.returncode == 0
+
+
+def test_python_example():
+    rest = f"cltts name=voice model={TINY} ! fakesink sync=true"
+    words = [sys.executable, ROOT / "gst/examples/agent.py", rest]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as app:
+        app.stdin.write(b"Caf\xc3")
+        time.sleep(0.05)
+        shown = app.communicate(b"\xa9 costs $5.")[0].decode()
+    assert re.findall(r"\d s  (.*)", shown) == ["Café", "costs", "$5"] and app.returncode == 0
+    assert b"cltts pull" in command(*words[:2], "cltts model=nobody ! fakesink").stderr

@@ -1,0 +1,81 @@
+"""Other ways to build, and what is left once the source is gone."""
+
+import shutil
+
+import pytest
+
+from serving import Server
+from support import BUILD, ROOT, TINY, VOXCPM2, command, conda, launch, speak, speak_s16
+
+pytestmark = pytest.mark.timeout(900)
+
+
+def run(*words, **rest):
+    result = command(*words, patience=850, **rest)
+    assert result.returncode == 0, (result.stdout + result.stderr).decode()
+    return result.stdout
+
+
+def copy_source(folder):
+    return shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns("build", ".git"))
+
+
+def only_this_plugin(prefix):
+    plugin = next(prefix.rglob("libgstcltts.so"))
+    return {"GST_PLUGIN_PATH": plugin.parent, "GST_REGISTRY": prefix / "registry"}
+
+
+def test_package_from_a_clone_speaks_without_its_source(tmp_path):
+    origin, clone, root = copy_source(tmp_path / "origin"), tmp_path / "a clone", tmp_path / "root"
+    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for words in ["init"], ["add", "."], [*author, "commit", "-m", "All"]:
+        run("git", "-C", origin, *words)
+    run("git", "clone", origin.as_uri(), clone)
+    package = run(clone / "dev", "deb").decode().strip()
+    run("apt-get", "install", "--simulate", package)
+    run("dpkg-deb", "--extract", package, root)
+    shutil.rmtree(origin), shutil.rmtree(clone)
+
+    env = only_this_plugin(root)
+    assert (
+        launch(f"fdsrc ! cltts model={TINY} ! fdsink", "One.", env).stdout
+        == speak("One.").tobytes()
+    )
+    words = "say", "-m", TINY, "-o", "-", "--format", "raw", "One."
+    assert run(root / "usr/bin/cltts", *words, env=env) == speak_s16("One.")
+    assert (root / "usr/share/man/man1/cltts.1.gz").exists()
+
+
+def test_any_prefix_without_espeak(tmp_path):
+    source, prefix = copy_source(tmp_path / "source"), tmp_path / "prefix"
+    options = "-Despeak=disabled", "-Dtests=disabled", "-Dwerror=true", "--buildtype=plain"
+    run("meson", "setup", source / "build", source, "--prefix", prefix, *options)
+    run("meson", "install", "-C", source / "build")
+    shutil.rmtree(source)
+
+    assert b"LGPL" in run("gst-inspect-1.0", "cltts", env=only_this_plugin(prefix))
+    # The command finds its plugin by itself.
+    env = {"GST_PLUGIN_PATH": "", "GST_REGISTRY": tmp_path / "registry"}
+    say = prefix / "bin/cltts", "say", "-o", "-", "--format", "raw", "One.", "-m"
+    assert run(*say, VOXCPM2, env=env) == speak_s16("One.", model=VOXCPM2)
+    assert b"-Despeak=enabled" in command(*say, TINY, env=env).stderr
+
+
+@pytest.mark.long
+def test_gstreamer_1_28(tmp_path):
+    names = "gstreamer=1.28", "gst-plugins-base=1.28", "gst-plugins-good=1.28", "glib", "json-glib"
+    home = conda("gstreamer", *names, "libsoup", "zlib", "expat")
+    paths = {"PKG_CONFIG_PATH": home / "lib/pkgconfig", "LDFLAGS": f"-Wl,-rpath,{home}/lib"}
+    run("meson", "setup", tmp_path, ROOT, "-Dwerror=true", env=paths)
+    run("ninja", "-C", tmp_path)
+    run("meson", "test", "-C", tmp_path, "--print-errorlogs", "harness", "reading", "text")
+
+    env = only_this_plugin(tmp_path) | {"G_DEBUG": "fatal-criticals"}
+    program, launcher = tmp_path / "gst/cltts", home / "bin/gst-launch-1.0"
+    assert b"1.28" in run(launcher, "--version")
+    pipeline = f"-q fdsrc ! cltts model={TINY} ! fdsink".split()
+    assert run(launcher, *pipeline, stdin=b"One.", env=env) == speak("One.").tobytes()
+    assert run(program, "say", "-m", TINY, "-o", "-", "One.", env=env)[44:] == speak_s16("One.")
+    with Server("--model", TINY, env=env, program=program) as server:
+        assert server.speech("One.").read() == speak_s16("One.", rate=24000)
+        assert server.speech("a" * 2_000_000).status == 413
