@@ -35,7 +35,7 @@ cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error)
     cltts_scratch_clear (device->scratch);
     mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, &status);
   }
-  if (!cltts_cl_check (status, "allocate a buffer", error))
+  if (!cltts_device_check (device, status, "allocate a buffer", error))
     return NULL;
 
   self = g_new (ClttsBuffer, 1);
@@ -53,32 +53,57 @@ cltts_buffer_free (ClttsBuffer *self)
   g_free (self);
 }
 
-gboolean
-cltts_buffer_write (ClttsBuffer *self, gsize offset, gconstpointer data, gsize size, GError **error)
+typedef struct {
+  ClttsBuffer *to;
+  gsize offset, size;
+  /* From one of these three. */
+  gconstpointer data;
+  const gfloat *value;
+  const ClttsBuffer *from;
+  gsize from_offset;
+} Transfer;
+
+static cl_int
+enqueue (const Transfer *t)
+{
+  cl_command_queue queue = t->to->device->queue;
+  cl_int status;
+
+  if (t->data)
+    return clEnqueueWriteBuffer (queue, t->to->mem, CL_TRUE, t->offset, t->size, t->data, 0, NULL, NULL);
+  if (t->from)
+    return clEnqueueCopyBuffer (queue, t->from->mem, t->to->mem, t->from_offset, t->offset, t->size, 0, NULL, NULL);
+  status = clEnqueueFillBuffer (queue, t->to->mem, t->value, sizeof (gfloat), t->offset, t->size, 0, NULL, NULL);
+  return status == CL_SUCCESS ? clFinish (queue) : status;
+}
+
+/* Many drivers allocate a buffer only when it is first used. */
+static gboolean
+transfer (const Transfer *t, const gchar *action, GError **error)
 {
   cl_int status;
 
   if (!cltts_exit_guard_enter (error))
     return FALSE;
-  status = clEnqueueWriteBuffer (
-      self->device->queue, self->mem, CL_TRUE, offset, size, data, 0, NULL, NULL);
+  status = enqueue (t);
+  if (cltts_cl_lacks_memory (status)) {
+    cltts_scratch_clear (t->to->device->scratch);
+    status = enqueue (t);
+  }
   cltts_exit_guard_leave ();
-  return cltts_device_check (self->device, status, "upload data", error);
+  return cltts_device_check (t->to->device, status, action, error);
+}
+
+gboolean
+cltts_buffer_write (ClttsBuffer *self, gsize offset, gconstpointer data, gsize size, GError **error)
+{
+  return transfer (&(Transfer){ self, offset, size, data }, "upload data", error);
 }
 
 gboolean
 cltts_buffer_fill (ClttsBuffer *self, gfloat value, GError **error)
 {
-  cl_int status;
-
-  if (!cltts_exit_guard_enter (error))
-    return FALSE;
-  status = clEnqueueFillBuffer (
-      self->device->queue, self->mem, &value, sizeof (value), 0, self->size, 0, NULL, NULL);
-  if (status == CL_SUCCESS)
-    status = clFinish (self->device->queue);
-  cltts_exit_guard_leave ();
-  return cltts_device_check (self->device, status, "fill a buffer", error);
+  return transfer (&(Transfer){ self, 0, self->size, .value = &value }, "fill a buffer", error);
 }
 
 gboolean
@@ -92,12 +117,5 @@ gboolean
 cltts_buffer_copy (ClttsBuffer *to, gsize to_offset, const ClttsBuffer *from, gsize from_offset,
     gsize size, GError **error)
 {
-  cl_int status;
-
-  if (!cltts_exit_guard_enter (error))
-    return FALSE;
-  status = clEnqueueCopyBuffer (
-      to->device->queue, from->mem, to->mem, from_offset, to_offset, size, 0, NULL, NULL);
-  cltts_exit_guard_leave ();
-  return cltts_device_check (to->device, status, "copy a buffer", error);
+  return transfer (&(Transfer){ to, to_offset, size, .from = from, from_offset }, "copy a buffer", error);
 }

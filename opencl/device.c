@@ -99,7 +99,7 @@ find_shared (cl_device_id id, ClttsKernels kernels)
   for (GList *link = shared; link; link = link->next) {
     ClttsDevice *device = link->data;
 
-    if (device->info.id == id && device->kernels == kernels) {
+    if (device->info.id == id && device->kernels == kernels && !cltts_device_is_lost (device)) {
       device->refs++;
       return device;
     }
@@ -164,11 +164,13 @@ cltts_device_get_team (const ClttsDevice *self)
 gboolean
 cltts_device_check (ClttsDevice *self, gint status, const gchar *action, GError **error)
 {
-  if (cltts_cl_check (status, action, error))
-    return TRUE;
+  if (status != CL_SUCCESS && !cltts_cl_lacks_memory (status))
+    g_atomic_int_set (&self->is_lost, TRUE);
+  return cltts_cl_check (status, action, error);
+}
 
-  g_mutex_lock (&registry_lock);
-  shared = g_list_remove (shared, self);
-  g_mutex_unlock (&registry_lock);
-  return FALSE;
+gboolean
+cltts_device_is_lost (ClttsDevice *self)
+{
+  return g_atomic_int_get (&self->is_lost);
 }

@@ -31,6 +31,7 @@ typedef struct {
   /* Atomic: the outcomes of self-tests. */
   gint blast;
   gint tensor_cores;
+  gint is_lost; /* atomic */
   guint refs; /* under the registry's lock */
 } ClttsDevice;
 
@@ -50,8 +51,10 @@ void cltts_device_unref (ClttsDevice *self);
 /* The work-items that share a sum over one position's channels. */
 guint cltts_device_get_team (const ClttsDevice *self);
 
-/* cltts_cl_check() for calls on the queue. A failure there may mean that the
- * context is lost, so the next cltts_device_get() opens the device anew. */
+/* cltts_cl_check() for calls in its context. Any failure but a lack of memory may
+ * mean that the context is lost, so the next cltts_device_get() opens it anew. */
 gboolean cltts_device_check (ClttsDevice *self, gint status, const gchar *action, GError **error);
+
+gboolean cltts_device_is_lost (ClttsDevice *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsDevice, cltts_device_unref)

@@ -15,5 +15,6 @@ typedef enum {
 
 GQuark cltts_cl_error_quark (void);
 
+gboolean cltts_cl_lacks_memory (gint status);
 /* TRUE if @status is CL_SUCCESS. @action completes "OpenCL failed to ...". */
 gboolean cltts_cl_check (gint status, const gchar *action, GError **error);

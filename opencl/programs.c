@@ -154,11 +154,14 @@ build_source (ClttsProgram *self, const gchar *source, GError **error)
   cl_int status;
 
   self->program = clCreateProgramWithSource (self->device->context, 1, &source, NULL, &status);
-  if (!cltts_cl_check (status, "create a program", error))
+  if (!cltts_device_check (self->device, status, "create a program", error))
     return FALSE;
   status = compile (self);
   if (status != CL_SUCCESS) {
-    explain_failed_build (self, status, error);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+      explain_failed_build (self, status, error);
+    else
+      cltts_device_check (self->device, status, "build a program", error);
     g_clear_pointer (&self->program, clReleaseProgram);
     return FALSE;
   }
@@ -198,7 +201,7 @@ cltts_program_new_kernel (ClttsProgram *self, GError **error)
   if (!cltts_program_build (self, error))
     return NULL;
   kernel = clCreateKernel (self->program, "run", &status);
-  return cltts_cl_check (status, "create a kernel", error) ? kernel : NULL;
+  return cltts_device_check (self->device, status, "create a kernel", error) ? kernel : NULL;
 }
 
 static void

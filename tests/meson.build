@@ -7,23 +7,45 @@ foreach name : ['batch', 'chunks', 'device', 'fold', 'reading', 'shape-cache', '
     env : {'G_TEST_SRCDIR' : meson.current_source_dir()}, protocol : 'tap', timeout : 120)
 endforeach
 
+plugin_env = {
+  'G_TEST_SRCDIR' : meson.current_source_dir(),
+  'G_SLICE' : 'always-malloc',
+  'GST_PLUGIN_PATH' : meson.project_build_root() / 'gst/plugin',
+  'GST_REGISTRY' : meson.current_build_dir() / 'registry.bin',
+}
 test('harness',
   executable('test-harness', 'pipeline/harness.c',
     dependencies : dependency('gstreamer-check-1.0')),
-  depends : plugin,
-  env : {
-    'G_TEST_SRCDIR' : meson.current_source_dir(),
-    'GST_PLUGIN_PATH' : meson.project_build_root() / 'gst/plugin',
-    'GST_PLUGIN_SYSTEM_PATH' : '',
-    'GST_REGISTRY' : meson.current_build_dir() / 'registry.bin',
-    'GST_REGISTRY_FORK' : 'no',
-  },
-  protocol : 'tap', timeout : 300)
+  depends : plugin, env : plugin_env, protocol : 'tap', timeout : 300)
+
+# A fixed seed, so that a run can be repeated. `--test-args '-m slow'` makes these long.
+seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']
+dl_dep = dependency('dl')
+driver = shared_library('driver', 'trust/driver.c',
+  include_directories : root_inc, dependencies : [gio_dep, opencl_dep, dl_dep])
+annotations = get_option('b_sanitize') == 'thread' ? ['trust/tsan.c'] : []
+foreach name : ['faults', 'churn', 'soak']
+  test(name,
+    executable('test-' + name, 'trust' / name + '.c', 'trust/talker.c', annotations,
+      include_directories : root_inc, link_with : driver, export_dynamic : true,
+      dependencies : [gst_dep, math_dep, dl_dep]),
+    args : seed, depends : plugin, env : plugin_env, protocol : 'tap', timeout : 3600)
+endforeach
+
+targets = declare_dependency(
+  sources : ['fuzz/targets.c', '../gst/tools/serve/wyoming-event.c'],
+  compile_args : '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
+  dependencies : [cltts_core_dep, soup_dep])
+test('mutations', executable('test-mutations', 'fuzz/mutations.c', dependencies : targets),
+  args : seed, protocol : 'tap', timeout : 300)
+# It needs clang, and -fsanitize=fuzzer-no-link in c_args.
+executable('fuzzer', 'fuzz/fuzzer.c', dependencies : targets, link_args : '-fsanitize=fuzzer',
+  build_by_default : false)
 
 check_kernels = executable('check-kernels', 'kernels/check.c', 'kernels/check-transformer.c',
   'kernels/rig.c', 'kernels/simulator.c',
   'kernels/twins.c', 'kernels/twins-transformer.c', 'kernels/variants.c',
-  dependencies : [cltts_opencl_dep, dependency('dl')])
+  dependencies : [cltts_opencl_dep, dl_dep])
 test('kernels', check_kernels, protocol : 'tap', timeout : 900)
 benchmark('kernels', check_kernels, args : ['-m', 'perf'], protocol : 'tap', timeout : 600)
 

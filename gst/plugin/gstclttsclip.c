@@ -7,8 +7,6 @@
 #include "src/error.h"
 #include "src/models/voice-file.h"
 
-/* More than any slot holds. */
-#define MAX_SECONDS 330
 #define POLL (20 * GST_MSECOND)
 #define MAX_IDLE_POLLS 1000
 
@@ -24,7 +22,7 @@ mix_down (GArray *mono, guint *rate, GstSample *sample)
   GstMapInfo map;
 
   if (!gst_audio_info_from_caps (&info, gst_sample_get_caps (sample)) ||
-      (*rate && *rate != (guint) info.rate) ||
+      (*rate && *rate != (guint) info.rate) || info.rate < CLTTS_CLIP_MIN_RATE || info.rate > CLTTS_CLIP_MAX_RATE ||
       !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
     return FALSE;
   *rate = info.rate;
@@ -70,11 +68,10 @@ collect (GstElement *pipeline, const gchar *path, GArray *mono, guint *rate,
       return refuse (path, cause->message, error);
     }
     if (sample && !mix_down (mono, rate, sample))
-      return refuse (path, "its rate changes midway", error);
-    if (mono->len > (guint64) MAX_SECONDS * *rate)
+      return refuse (path, "its rate changes midway, or is not from 1 to 384 kHz", error);
+    if (mono->len > (guint64) CLTTS_CLIP_SECONDS * *rate)
       return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-          "The reference %s is too long: over %d s. Cut it to between 5 and 20 s.", path,
-          MAX_SECONDS);
+          "The reference %s is too long: over %d s. Cut it to between 5 and 20 s.", path, CLTTS_CLIP_SECONDS);
     idle = sample ? 0 : idle + 1;
     if (idle > MAX_IDLE_POLLS)
       return refuse (path, "its decoder gives nothing", error);
@@ -92,6 +89,7 @@ decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **erro
   g_autoptr (GstElement) source =
       pipeline ? gst_bin_get_by_name (GST_BIN (gst_object_ref_sink (pipeline)), "source") : NULL;
   gboolean ok;
+  gsize size;
 
   if (!source) {
     refuse (path, cause->message, error);
@@ -105,7 +103,10 @@ decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **erro
   if (ok && mono->len == 0)
     ok = cltts_fail (error, CLTTS_ERROR_SETTINGS,
         "The reference %s is empty. Use a clip with 5 to 20 s of speech.", path);
-  return ok ? g_bytes_new (mono->data, mono->len * sizeof (gfloat)) : NULL;
+  if (!ok)
+    return NULL;
+  size = mono->len * sizeof (gfloat);
+  return g_bytes_new_take (g_array_steal (mono, NULL), size);
 }
 
 GBytes *

@@ -20,10 +20,11 @@ struct _ClttsCheckpoint {
   gchar *path;
   GBytes *bytes;
   GHashTable *arrays; /* name to ClttsArray */
+  guint64 claimed; /* the bytes of all of them */
   JsonNode *header;   /* of a safetensors file */
 };
 
-/* Returns: FALSE if @tensor reaches outside its bytes */
+/* Returns: FALSE if @tensor reaches outside its bytes, or repeats too many */
 gboolean cltts_checkpoint_add (
     ClttsCheckpoint *self, const gchar *name, const ClttsStoredTensor *tensor);
 

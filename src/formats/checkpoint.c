@@ -4,18 +4,26 @@
 #include "src/formats/checkpoint-private.h"
 #include "src/formats/file.h"
 
+/* Tensors may share their data, but a small file must not stand for a huge model. */
+#define MAX_SHARING 4
+
 ClttsCheckpoint *
 cltts_checkpoint_open (const gchar *path, GError **error)
+{
+  g_autoptr (GBytes) bytes = cltts_file_map (path, error);
+
+  return bytes ? cltts_checkpoint_new (bytes, path, error) : NULL;
+}
+
+ClttsCheckpoint *
+cltts_checkpoint_new (GBytes *bytes, const gchar *path, GError **error)
 {
   g_autoptr (ClttsCheckpoint) self = g_new0 (ClttsCheckpoint, 1);
   gboolean zipped;
 
   self->path = g_strdup (path);
   self->arrays = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->bytes = cltts_file_map (path, error);
-  if (!self->bytes)
-    return NULL;
-
+  self->bytes = g_bytes_ref (bytes);
   zipped = g_bytes_get_size (self->bytes) > 4 &&
       memcmp (g_bytes_get_data (self->bytes, NULL), "PK\3\4", 4) == 0;
   if (zipped ? cltts_torch_read (self, error) : cltts_safetensors_read (self, error))
@@ -31,7 +39,7 @@ void
 cltts_checkpoint_free (ClttsCheckpoint *self)
 {
   g_clear_pointer (&self->header, json_node_unref);
-  g_clear_pointer (&self->bytes, g_bytes_unref);
+  g_bytes_unref (self->bytes);
   g_hash_table_unref (self->arrays);
   g_free (self->path);
   g_free (self);
@@ -61,6 +69,9 @@ cltts_checkpoint_add (ClttsCheckpoint *self, const gchar *name, const ClttsStore
     array.stride[i - first] = reach > 0 ? (gssize) (tensor->strides[i] * item) : 0;
   }
   if (last >= available || count > available)
+    return FALSE;
+  self->claimed += count * item;
+  if (self->claimed / MAX_SHARING > g_bytes_get_size (self->bytes))
     return FALSE;
 
   array.data = tensor->data + tensor->offset * item;

@@ -8,6 +8,8 @@
 typedef struct _ClttsCheckpoint ClttsCheckpoint;
 
 ClttsCheckpoint *cltts_checkpoint_open (const gchar *path, GError **error);
+/* The same for a file's @bytes. */
+ClttsCheckpoint *cltts_checkpoint_new (GBytes *bytes, const gchar *path, GError **error);
 void cltts_checkpoint_free (ClttsCheckpoint *self);
 
 const gchar *cltts_checkpoint_get_path (const ClttsCheckpoint *self);

@@ -4,7 +4,7 @@
 #include "src/formats/file.h"
 
 /* A Piper voice has under 7,000 nodes. */
-#define MAX_ENTRIES 200000
+#define MAX_ENTRIES 50000
 #define MAX_NAME 1024
 #define MAX_IDENTITIES 16
 
@@ -22,6 +22,7 @@ struct _ClttsOnnx {
   GStringChunk *names;
   GArray *nodes;
   GHashTable *arrays; /* name to ClttsArray */
+  guint n_entries;
   gboolean damaged;
 };
 
@@ -192,7 +193,7 @@ read_graph (ClttsOnnx *self, Span span)
       read_node (self, field.bytes);
     else if (field.number == GRAPH_INITIALIZER)
       read_initializer (self, field.bytes);
-    if (self->nodes->len + g_hash_table_size (self->arrays) > MAX_ENTRIES)
+    if (++self->n_entries > MAX_ENTRIES)
       self->damaged = TRUE;
   }
 }

@@ -1,7 +1,7 @@
 #include "src/formats/pickle.h"
 
 /* A tensor takes about 30 operations. */
-#define MAX_OPERATIONS 2000000
+#define MAX_OPERATIONS 500000
 #define MAX_STRING 1024
 
 typedef ClttsPickleValue Value;

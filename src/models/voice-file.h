@@ -6,6 +6,11 @@
 
 #define CLTTS_VOICE_SUFFIX ".voice"
 
+/* The limits of any clip. It is longer than any slot holds. */
+#define CLTTS_CLIP_SECONDS 330
+#define CLTTS_CLIP_MIN_RATE 1000
+#define CLTTS_CLIP_MAX_RATE 384000
+
 typedef struct {
   GBytes *samples; /* mono floats */
   guint rate;

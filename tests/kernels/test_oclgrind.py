@@ -8,7 +8,9 @@ pytestmark = [pytest.mark.long, pytest.mark.timeout(1500)]
 
 @pytest.mark.parametrize("variant", ["cpu", "gpu", "gpu-tensor"])
 def test_no_race_and_no_access_out_of_bounds(tmp_path, variant):
-    options = "--data-races", "--uninitialized"
+    # Its tracking of uninitialised values does not know what LLVM's optimiser emits.
+    unoptimised = "--build-options", "-cl-opt-disable -Dalways_inline=noinline"
+    options = "--data-races", "--uninitialized", *unoptimised
     env = {"XDG_CACHE_HOME": tmp_path}
     result = command("oclgrind", *options, CHECK, "-p", f"/{variant}", env=env, patience=1400)
     assert b"Oclgrind" in result.stdout

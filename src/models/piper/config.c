@@ -7,6 +7,8 @@
 #define MAX_INDEX (1 << 24)
 #define NAMES_SHOWN 8
 #define MAX_SPEAKERS 65536
+#define MAX_IDS_OF_A_PHONEME 16
+#define MAX_CLUSTERS 1024
 
 static gboolean
 refuse (const ClttsPiperConfig *self, const gchar *member, GError **error)
@@ -77,7 +79,7 @@ read_ids (ClttsPiperConfig *self, GError **error)
     for (guint i = 0; i < MAX (cltts_json_length (ids), 1); i++) {
       gint64 id = cltts_json_int (cltts_json_element (ids, i), -1);
 
-      if (id < 0 || id > MAX_INDEX)
+      if (id < 0 || id > MAX_INDEX || i == MAX_IDS_OF_A_PHONEME)
         return refuse (self, "phoneme_id_map", error);
       self->highest_id = MAX (self->highest_id, id);
     }
@@ -85,8 +87,8 @@ read_ids (ClttsPiperConfig *self, GError **error)
   return TRUE;
 }
 
-static void
-read_clusters (ClttsPiperConfig *self)
+static gboolean
+read_clusters (ClttsPiperConfig *self, GError **error)
 {
   JsonNode *clusters = cltts_json_member (self->root, "vowel_clusters");
 
@@ -98,6 +100,7 @@ read_clusters (ClttsPiperConfig *self)
       g_string_append (cluster, cltts_json_string (cltts_json_element (vowels, j), ""));
     g_ptr_array_add (self->clusters, g_string_free (cluster, FALSE));
   }
+  return self->clusters->len <= MAX_CLUSTERS || refuse (self, "vowel_clusters", error);
 }
 
 static void
@@ -147,9 +150,8 @@ cltts_piper_config_load (const gchar *path, GError **error)
   }
   self->root = cltts_json_load (path, error);
   if (!self->root || !read_numbers (self, error) || !read_phoneme_type (self, error) ||
-      !read_ids (self, error))
+      !read_ids (self, error) || !read_clusters (self, error))
     return NULL;
-  read_clusters (self);
   read_language (self);
   if (self->n_speakers > 1)
     read_speakers (self);

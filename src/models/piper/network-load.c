@@ -21,6 +21,7 @@ typedef struct {
   const ClttsOnnx *onnx;
   ClttsWeights *weights;
   ClttsPiperNetwork *network;
+  gsize n_weights; /* of its convolutions so far */
 } Reader;
 
 #define name_of(r, ...) cltts_reader_name ((r)->reader, __VA_ARGS__)
@@ -116,6 +117,9 @@ static const ClttsConv *
 make_conv (Reader *r, ClttsConvSpec spec, guint rate)
 {
   r->network->frame_cost += 2.0 * (gdouble) cltts_array_count (&spec.weight) * rate;
+  /* Layers may share a tensor, but a small file must not stand for a huge voice. */
+  r->n_weights += cltts_array_count (&spec.weight);
+  require (r, r->n_weights <= g_bytes_get_size (r->file), "its layers", "repeat too many weights");
   cltts_file_drop_pages (r->file);
   /* Before the first upsampling there are too few positions to repay the larger weights. */
   spec.fast = rate > 1;

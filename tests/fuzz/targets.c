@@ -1,0 +1,284 @@
+#include "tests/fuzz/targets.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "gst/tools/serve/wyoming-event.h"
+#include "src/formats/checkpoint-private.h"
+#include "src/formats/onnx.h"
+#include "src/formats/pickle.h"
+#include "src/formats/tokenizer.h"
+#include "src/formats/zip.h"
+#include "src/models/voice-file.h"
+#include "src/text/document.h"
+#include "src/text/reading.h"
+
+#define SAMPLE "Hi, 世界 é! GStreamer says tomato to the US."
+#define N_TOKENS 512
+#define MAX_EVENT 4096
+
+/* For the readers that take a path. */
+static const gchar *
+as_file (const guint8 *data, gsize size)
+{
+  static gchar *path;
+  static gint fd;
+
+  if (!path) {
+    fd = memfd_create ("input", 0);
+    path = g_strdup_printf ("/proc/self/fd/%d", fd);
+  }
+  g_assert_true (ftruncate (fd, (off_t) size) == 0 && pwrite (fd, data, size, 0) == (gssize) size);
+  return path;
+}
+
+static void
+assert_inside (const ClttsArray *array, const guint8 *data, gsize size)
+{
+  const guint8 *last = array->data;
+
+  if (!array->data)
+    return;
+  for (guint axis = 0; axis < CLTTS_ARRAY_AXES; axis++)
+    last += (array->size[axis] - 1) * array->stride[axis];
+  g_assert_true (data <= array->data && array->data <= last);
+  g_assert_true (last + (array->type == CLTTS_F32 ? 4 : 2) <= data + size);
+  g_assert_cmpuint (cltts_array_count (array), <=, size);
+}
+
+static void
+read_onnx (const guint8 *data, gsize size)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClttsOnnx) onnx = cltts_onnx_new (bytes, "input", &error);
+  const ClttsOnnxNode *node = onnx ? cltts_onnx_find_consumer (onnx, "Gather", 1, "input") : NULL;
+
+  g_assert_true (!onnx != !error);
+  for (guint depth = 0; node && depth < 32; depth++) {
+    const ClttsOnnxNode *next = NULL;
+
+    for (guint i = 0; i < CLTTS_ONNX_INPUTS; i++) {
+      ClttsArray array = cltts_onnx_get_array (onnx, node->inputs[i]);
+
+      assert_inside (&array, data, size);
+      next = next ? next : cltts_onnx_find_consumer (onnx, "Conv", i, node->output);
+    }
+    node = next;
+  }
+}
+
+static void
+read_checkpoint (const guint8 *data, gsize size)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClttsCheckpoint) checkpoint = cltts_checkpoint_new (bytes, "input", &error);
+  g_autoptr (GList) arrays = checkpoint ? g_hash_table_get_values (checkpoint->arrays) : NULL;
+
+  g_assert_true (!checkpoint != !error);
+  for (GList *link = arrays; link; link = link->next)
+    assert_inside (link->data, data, size);
+}
+
+static void
+read_pickle (const guint8 *data, gsize size)
+{
+  g_autoptr (ClttsPickle) pickle = cltts_pickle_new ((ClttsCursor){ data, size });
+
+  for (guint i = 0; pickle && i < pickle->values->len; i++)
+    g_assert_nonnull (cltts_pickle_item (pickle->values->pdata[i], 0)->string);
+  read_checkpoint (data, size);
+}
+
+static void
+read_tokenizer (const guint8 *data, gsize size)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClttsTokenizer) tokenizer = cltts_tokenizer_load (as_file (data, size), N_TOKENS, &error);
+  g_autoptr (GArray) ids = tokenizer ? cltts_tokenizer_encode (tokenizer, SAMPLE) : NULL;
+
+  g_assert_true (!tokenizer != !error);
+  for (guint i = 0; ids && i < ids->len; i++)
+    g_assert_cmpuint (g_array_index (ids, guint, i), <, N_TOKENS);
+}
+
+static void
+read_voice (const guint8 *data, gsize size)
+{
+  g_auto (ClttsVoiceFile) voice = { 0 };
+  g_autoptr (GError) error = NULL;
+
+  g_assert_true (cltts_voice_file_load (&voice, as_file (data, size), TRUE, &error) == !error);
+  g_assert_true (error || (voice.rate > 0 && g_bytes_get_size (voice.samples) <= 2 * size));
+}
+
+static void
+assert_valid (const ClttsText *text)
+{
+  for (guint i = 0; i < text->length; i++)
+    g_assert_true (text->chars[i].c != 0 && g_unichar_validate (text->chars[i].c));
+}
+
+static void
+read_lexicon (const guint8 *data, gsize size)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClttsLexicon) lexicon = cltts_lexicon_load (as_file (data, size), &error);
+  g_autoptr (ClttsText) text = cltts_text_from_utf8 (SAMPLE);
+  g_autoptr (GArray) pronunciations = cltts_notes_new ();
+
+  g_assert_true (!lexicon != !error);
+  if (lexicon)
+    cltts_lexicon_apply (lexicon, text, pronunciations);
+  assert_valid (text);
+}
+
+static void
+on_sentence (const ClttsSentence *sentence, gpointer heard)
+{
+  g_auto (ClttsReading) reading = { 0 };
+  g_autofree gchar *spoken = NULL;
+
+  cltts_reading_init (&reading, sentence->text, TRUE, "en", NULL, sentence->pronunciations);
+  assert_valid (reading.spoken);
+  spoken = cltts_text_to_utf8 (reading.spoken);
+  g_string_append_printf (heard, "%s|", spoken);
+}
+
+static gchar *
+read_in_pieces (guint8 kind, const guint8 *data, gsize size, gsize piece)
+{
+  GString *heard = g_string_new (NULL);
+  ClttsTextOptions options = { .normalize = kind / 6 % 2 == 0, .language = "en" };
+  g_autoptr (ClttsDocument) document = cltts_document_new (
+      &(ClttsDocumentParams){ kind % 3, "UTF-8", kind / 3 % 2, &options, on_sentence, heard }, NULL);
+  gboolean ok = TRUE;
+
+  for (gsize done = 0; ok && done < size; done += piece)
+    ok = cltts_document_push (document, data + done, MIN (piece, size - done), NULL);
+  if (ok)
+    cltts_document_finish (document, NULL);
+  return g_string_free (heard, FALSE);
+}
+
+/* The first byte chooses Markdown, Pango or SSML, as a cue or not. */
+static void
+read_markup (const guint8 *data, gsize size)
+{
+  g_autofree gchar *whole = size ? read_in_pieces (*data, data + 1, size - 1, size) : NULL;
+  g_autofree gchar *pieced = size ? read_in_pieces (*data, data + 1, size - 1, 1) : NULL;
+
+  g_assert_cmpstr (whole, ==, pieced);
+}
+
+static gchar *
+take_events (const guint8 *data, gsize size, gsize piece)
+{
+  g_autoptr (GByteArray) input = g_byte_array_new ();
+  g_autoptr (GError) error = NULL;
+  GString *types = g_string_new (NULL);
+
+  for (gsize done = 0; !error;) {
+    g_auto (ClttsWyomingEvent) event = { 0 };
+
+    if (cltts_wyoming_event_take (&event, input, MAX_EVENT, &error)) {
+      g_assert_true (g_utf8_validate (cltts_json_string (cltts_json_member (event.data, "text"), ""), -1, NULL));
+      g_string_append_printf (types, "%s|", event.type);
+    } else if (done < size) {
+      g_assert_true (error || input->len <= MAX_EVENT);
+      g_byte_array_append (input, data + done, MIN (piece, size - done));
+      done += piece;
+    } else {
+      break;
+    }
+  }
+  return g_string_free (types, FALSE);
+}
+
+static void
+read_wyoming (const guint8 *data, gsize size)
+{
+  g_autofree gchar *whole = take_events (data, size, size);
+  g_autofree gchar *pieced = take_events (data, size, 13);
+
+  g_assert_cmpstr (whole, ==, pieced);
+}
+
+/* A seed is a file of the tests' data, or after "=" the bytes themselves. */
+static const struct {
+  const gchar *name;
+  Target target;
+  const gchar *seeds[6];
+} targets[] = {
+  { "onnx", read_onnx,
+      { "store/tiny-speakers/tiny-speakers.onnx",
+          "=:\x47\n\x15\n\1w\n\5input\x12\1x\"\6Gather\n\x1d\n\1x\n\1w\"\4Conv*\x0f\n\4pads@\1@\1B\3\1\1\1"
+          "*\x0f\x08\1\x08\1\x10\1B\1wJ\4abcd" } },
+  { "safetensors", read_checkpoint,
+      { "voxcpm/2/lora/lora_weights.safetensors", "store/voices/version-1.voice" } },
+  { "pickle", read_pickle, { "voxcpm/2/audiovae.pth" } },
+  { "tokenizer", read_tokenizer,
+      { "voxcpm/2/tokenizer.json",
+          "={\"model\":{\"vocab\":{\"H\":0,\"i\":1,\"Hi\":2,\"\\u2581\":3,\"<unk>\":4,\"\\u4e16\":5,"
+          "\"\\u754c\":6,\"\\u4e16\\u754c\":7,\"\\ud83d\\ude00\":8},"
+          "\"merges\":[\"H i\",[\"\\u4e16\",\"\\u754c\"]]}}" } },
+  { "voice", read_voice, { "store/voices/version-1.voice" } },
+  { "lexicon", read_lexicon, { "version-1.lexicon" } },
+  { "markup", read_markup,
+      { "readings.tsv", "=0# Title\n1. *a* [b](http://c.d) `e`\n\n| f | g |\n```c\nh\n```\n> $1.5m",
+          "=4<v.a Ann>- {\\an8}<i>Hi</i> &amp;amp; [door] \u266a\n- (sighs) &#x41; <00:01.000>no",
+          "=2<speak><p><s>A <break time=\"1s\"/><say-as interpret-as=\"date\" format=\"dmy\">1/2/03"
+          "</say-as></s><sub alias=\"b\">c</sub><phoneme ph=\"a\">d</phoneme><mark name='m'/>"
+          "<prosody rate=\"+20%\"><voice name=\"v\">e</voice></prosody><!-- f --><![CDATA[g]]></p>" } },
+  { "wyoming", read_wyoming,
+      { "={\"type\":\"synthesize\",\"data\":{\"a\":[1.5,null]},\"data_length\":23,"
+        "\"payload_length\":2}\n{\"text\":\"\\ud83d\\ude00\"}ab{\"type\":\"describe\"}\n" } },
+};
+
+Target
+target_find (const gchar *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (targets); i++) {
+    if (g_strcmp0 (name, targets[i].name) == 0)
+      return targets[i].target;
+  }
+  return NULL;
+}
+
+const gchar *
+target_get_name (guint index)
+{
+  return index < G_N_ELEMENTS (targets) ? targets[index].name : NULL;
+}
+
+/* Inside its ZIP, a pickle is too small a part for mutations to find. */
+static void
+add_pickle (gpointer name, gpointer entry, gpointer seeds)
+{
+  if (g_str_has_suffix (name, ".pkl"))
+    g_ptr_array_add (seeds, g_bytes_new (((ClttsCursor *) entry)->data, ((ClttsCursor *) entry)->size));
+}
+
+GPtrArray *
+target_load_seeds (const gchar *name, const gchar *data)
+{
+  GPtrArray *seeds = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  guint index = 0;
+
+  while (!g_str_equal (targets[index].name, name))
+    index++;
+  for (const gchar *const *seed = targets[index].seeds; *seed; seed++) {
+    g_autofree gchar *path = g_build_filename (data, *seed, NULL);
+    g_autofree gchar *file = **seed == '=' ? g_strdup (*seed + 1) : NULL;
+    g_autoptr (GHashTable) entries = NULL;
+    gsize size = strlen (*seed) - 1;
+
+    g_assert_true (file || g_file_get_contents (path, &file, &size, NULL));
+    g_ptr_array_add (seeds, g_bytes_new (file, size));
+    entries = cltts_zip_list ((ClttsCursor){ (guint8 *) file, size });
+    if (entries)
+      g_hash_table_foreach (entries, add_pickle, seeds);
+  }
+  return seeds;
+}
