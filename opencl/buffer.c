@@ -70,10 +70,13 @@ enqueue (const Transfer *t)
   cl_int status;
 
   if (t->data)
-    return clEnqueueWriteBuffer (queue, t->to->mem, CL_TRUE, t->offset, t->size, t->data, 0, NULL, NULL);
+    return clEnqueueWriteBuffer (
+        queue, t->to->mem, CL_TRUE, t->offset, t->size, t->data, 0, NULL, NULL);
   if (t->from)
-    return clEnqueueCopyBuffer (queue, t->from->mem, t->to->mem, t->from_offset, t->offset, t->size, 0, NULL, NULL);
-  status = clEnqueueFillBuffer (queue, t->to->mem, t->value, sizeof (gfloat), t->offset, t->size, 0, NULL, NULL);
+    return clEnqueueCopyBuffer (
+        queue, t->from->mem, t->to->mem, t->from_offset, t->offset, t->size, 0, NULL, NULL);
+  status = clEnqueueFillBuffer (
+      queue, t->to->mem, t->value, sizeof (gfloat), t->offset, t->size, 0, NULL, NULL);
   return status == CL_SUCCESS ? clFinish (queue) : status;
 }
 
@@ -117,5 +120,6 @@ gboolean
 cltts_buffer_copy (ClttsBuffer *to, gsize to_offset, const ClttsBuffer *from, gsize from_offset,
     gsize size, GError **error)
 {
-  return transfer (&(Transfer){ to, to_offset, size, .from = from, from_offset }, "copy a buffer", error);
+  return transfer (
+      &(Transfer){ to, to_offset, size, .from = from, from_offset }, "copy a buffer", error);
 }

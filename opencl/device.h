@@ -32,7 +32,7 @@ typedef struct {
   gint blast;
   gint tensor_cores;
   gint is_lost; /* atomic */
-  guint refs; /* under the registry's lock */
+  guint refs;   /* under the registry's lock */
 } ClttsDevice;
 
 /* Shares the device that @choice names (see cltts_discovery_choose()), and

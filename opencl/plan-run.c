@@ -63,7 +63,8 @@ bind (Run *run, ClttsCommand *command, GError **error)
     else
       set_arg (run, command->kernel, &index, arg->size, arg->data);
   }
-  return cltts_device_check (cltts_plan_device (plan), run->status, "set a kernel's arguments", error);
+  return cltts_device_check (
+      cltts_plan_device (plan), run->status, "set a kernel's arguments", error);
 }
 
 static gboolean

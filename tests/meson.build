@@ -38,9 +38,8 @@ targets = declare_dependency(
   dependencies : [cltts_core_dep, soup_dep])
 test('mutations', executable('test-mutations', 'fuzz/mutations.c', dependencies : targets),
   args : seed, protocol : 'tap', timeout : 300)
-# It needs clang, and -fsanitize=fuzzer-no-link in c_args.
 executable('fuzzer', 'fuzz/fuzzer.c', dependencies : targets, link_args : '-fsanitize=fuzzer',
-  build_by_default : false)
+  build_by_default : get_option('fuzzer'))
 
 check_kernels = executable('check-kernels', 'kernels/check.c', 'kernels/check-transformer.c',
   'kernels/rig.c', 'kernels/simulator.c',

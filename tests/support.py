@@ -1,6 +1,7 @@
 """What the Python tests share. Run them through `./dev test`, or `./dev run`."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -236,3 +237,10 @@ def conda(name, *packages):
         assert result.returncode == 0, result.stderr
         (home / "whole").touch()
     return home
+
+
+def launch_stats(pipeline, text="", env=None):
+    result = launch(pipeline, text, env, flag="-m")
+    assert (result.returncode, result.stderr) == (0, b"")
+    line = [line for line in result.stdout.decode().splitlines() if "cltts-stats" in line][-1]
+    return {name: int(value) for name, value in re.findall(r"([\w-]+)=\(guint64\)(\d+)", line)}

@@ -22,7 +22,8 @@ mix_down (GArray *mono, guint *rate, GstSample *sample)
   GstMapInfo map;
 
   if (!gst_audio_info_from_caps (&info, gst_sample_get_caps (sample)) ||
-      (*rate && *rate != (guint) info.rate) || info.rate < CLTTS_CLIP_MIN_RATE || info.rate > CLTTS_CLIP_MAX_RATE ||
+      (*rate && *rate != (guint) info.rate) || info.rate < CLTTS_CLIP_MIN_RATE ||
+      info.rate > CLTTS_CLIP_MAX_RATE ||
       !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
     return FALSE;
   *rate = info.rate;
@@ -71,7 +72,8 @@ collect (GstElement *pipeline, const gchar *path, GArray *mono, guint *rate,
       return refuse (path, "its rate changes midway, or is not from 1 to 384 kHz", error);
     if (mono->len > (guint64) CLTTS_CLIP_SECONDS * *rate)
       return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-          "The reference %s is too long: over %d s. Cut it to between 5 and 20 s.", path, CLTTS_CLIP_SECONDS);
+          "The reference %s is too long: over %d s. Cut it to between 5 and 20 s.", path,
+          CLTTS_CLIP_SECONDS);
     idle = sample ? 0 : idle + 1;
     if (idle > MAX_IDLE_POLLS)
       return refuse (path, "its decoder gives nothing", error);

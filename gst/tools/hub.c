@@ -81,9 +81,13 @@ send_message (ClttsHub *self, SoupMessage *message, GError **error)
     return NULL;
   }
   /* Before it can take the place of a download that is half done. */
-  if (g_strcmp0 (soup_message_headers_get_content_type (soup_message_get_response_headers (message), NULL), "text/html") == 0) {
+  if (g_strcmp0 (
+          soup_message_headers_get_content_type (soup_message_get_response_headers (message), NULL),
+          "text/html") == 0) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
-        "The server sent a web page, such as a login page, for %s. Check your proxy and HF_ENDPOINT.", url);
+        "The server sent a web page, such as a login page, for %s. Check your proxy and "
+        "HF_ENDPOINT.",
+        url);
     return NULL;
   }
   return g_steal_pointer (&stream);

@@ -23,6 +23,7 @@ normal_noise (ClttsRow row, int source, int position, int channel)
   float4 uniform = (convert_float4 (bits >> 9) + 0.5f) * 0x1p-23f;
   float2 radius = sqrt (-2.0f * log (uniform.lo));
   float2 angle = 2.0f * M_PI_F * uniform.hi;
+  float2 a = radius * cos (angle), b = radius * sin (angle);
 
-  return (float4) (radius * cos (angle), radius * sin (angle));
+  return (float4) (a.x, a.y, b.x, b.y);
 }

@@ -118,7 +118,8 @@ wait_for_expiry (ClttsEngine *self)
   while (!self->closing) {
     if (self->users > 0) {
       g_cond_wait (&changed, &lock);
-    } else if (g_get_monotonic_time () < self->expires_at && !self->error && !cltts_device_is_lost (self->device)) {
+    } else if (g_get_monotonic_time () < self->expires_at && !self->error &&
+        !cltts_device_is_lost (self->device)) {
       g_cond_wait_until (&changed, &lock, self->expires_at);
     } else {
       start_closing (self);

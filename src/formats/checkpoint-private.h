@@ -20,7 +20,7 @@ struct _ClttsCheckpoint {
   gchar *path;
   GBytes *bytes;
   GHashTable *arrays; /* name to ClttsArray */
-  guint64 claimed; /* the bytes of all of them */
+  guint64 claimed;    /* the bytes of all of them */
   JsonNode *header;   /* of a safetensors file */
 };
 

@@ -6,7 +6,6 @@
 #define FORMAT "cltts-voice"
 #define VERSION "1"
 
-
 gboolean
 cltts_voice_file_load (
     ClttsVoiceFile *self, const gchar *path, gboolean with_samples, GError **error)
@@ -23,8 +22,10 @@ cltts_voice_file_load (
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The voice %s was saved by a newer gst-cltts. Upgrade, or clone it again from its clip.",
         path);
-  if (!rate || !g_ascii_string_to_unsigned (rate, 10, CLTTS_CLIP_MIN_RATE, CLTTS_CLIP_MAX_RATE, &number, NULL) || count == 0 ||
-      count > CLTTS_CLIP_SECONDS * number)
+  if (!rate ||
+      !g_ascii_string_to_unsigned (
+          rate, 10, CLTTS_CLIP_MIN_RATE, CLTTS_CLIP_MAX_RATE, &number, NULL) ||
+      count == 0 || count > CLTTS_CLIP_SECONDS * number)
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The file %s is damaged, or not a saved voice. Make one with `cltts clone`, or give a clip "
         "as \"reference\".",

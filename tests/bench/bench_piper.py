@@ -76,6 +76,14 @@ def main() -> None:
     cold = our_cold_start(medium)
     show("the same with empty kernel caches, once", "s", cold["start"], theirs["start"])
 
+    few, many = medians(
+        *(partial(speak, "\n".join(SENTENCES[:10] * n), [f"model={medium}"]) for n in (1, 10)),
+        rounds=3,
+    )
+    show_heading("cltts on a tenth of it")
+    show("100 sentences, time", "s", many["seconds"], few["seconds"])
+    show("100 sentences, peak memory", "MB", many["memory"], few["memory"])
+
 
 if __name__ == "__main__":
     main()

@@ -59,6 +59,7 @@ def speak(text: str, properties: Sequence[str], streams: int = 1, buffers: int =
     seconds = max(read("last-audio-time")) / 1e9
     return {
         "speed": sum(read("audio-time")) / 1e9 / seconds,
+        "seconds": seconds,
         "first": max(read("first-audio-time")) / 1e6,
         "memory": result.peak_megabytes,
         "flops": max(read("flops")) / seconds,

@@ -4,14 +4,16 @@ import hashlib
 import json
 import os
 import re
+import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 import pytest
 from gi.repository import GLib
 
-from support import TINY, command, launch, speak
+from support import TINY, command, launch, speak, wait_until
 
 NAME = "pt_PT-tugão-low"
 FILES = {
@@ -44,11 +46,15 @@ class Hub(BaseHTTPRequestHandler):
 
     def answer(self, status, body, **headers):
         self.send_response(status)
+        if body.startswith(b"<!doctype"):
+            self.send_header("Content-Type", "text/html; charset=utf-8")
         for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body[: self.server.limit])
+            if len(body) > (self.server.limit or len(body)):
+                self.server.may_close.wait()
 
     def log_message(self, *_):
         pass
@@ -59,6 +65,8 @@ def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {**FILES, "voices.json": INDEX}
         server.limit, server.resumes, server.starts, server.tags = None, True, [], {}
+        server.may_close = threading.Event()
+        server.may_close.set()
         server.env = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}/"}
         server.env |= {"CLTTS_MODELS": tmp_path, "no_proxy": "127.0.0.1", "LC_ALL": "C.UTF-8"}
         server.pull = lambda name=NAME: command("cltts", "pull", name, env=server.env)
@@ -108,6 +116,30 @@ def test_wrong_data_is_refused(hub, tmp_path, path, data, reason):
     result = hub.pull()
     assert result.returncode == 1 and reason in result.stderr
     assert list(tmp_path.rglob("*.onnx")) == []
+
+
+def test_killed_pull_resumes_even_after_a_login_page(hub, tmp_path):
+    hub.limit = 10000
+    hub.may_close.clear()
+    env = {name: str(value) for name, value in {**os.environ, **hub.env}.items()}
+    with subprocess.Popen(["cltts", "pull", NAME], env=env) as process:
+        wait_until(lambda: any(file.stat().st_size == 10000 for file in tmp_path.rglob("*.onnx")))
+        process.kill()
+    hub.may_close.set()
+    hub.limit, hub.resumes, hub.files[f"pt/{NAME}.onnx"] = None, False, b"<!doctype html>Sign in"
+    assert b"login page" in hub.pull().stderr
+    assert NAME.encode() not in command("cltts", "voices", "--installed", env=hub.env).stdout
+    assert b"not installed" in launch(f"fdsrc ! cltts model={NAME} ! fakesink", env=hub.env).stderr
+
+    hub.files, hub.resumes = {**hub.files, **FILES}, True
+    assert hub.pull().returncode == 0 and max(hub.starts) == 10000
+    assert_installed(hub)
+
+
+def test_two_pulls_at_once(hub):
+    with ThreadPoolExecutor() as pool:
+        assert [result.returncode for result in pool.map(hub.pull, [NAME] * 2)] == [0, 0]
+    assert_installed(hub)
 
 
 def test_pull_mends_a_damaged_model(hub, tmp_path):

@@ -95,7 +95,8 @@ static void
 read_tokenizer (const guint8 *data, gsize size)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (ClttsTokenizer) tokenizer = cltts_tokenizer_load (as_file (data, size), N_TOKENS, &error);
+  g_autoptr (ClttsTokenizer) tokenizer =
+      cltts_tokenizer_load (as_file (data, size), N_TOKENS, &error);
   g_autoptr (GArray) ids = tokenizer ? cltts_tokenizer_encode (tokenizer, SAMPLE) : NULL;
 
   g_assert_true (!tokenizer != !error);
@@ -152,7 +153,8 @@ read_in_pieces (guint8 kind, const guint8 *data, gsize size, gsize piece)
   GString *heard = g_string_new (NULL);
   ClttsTextOptions options = { .normalize = kind / 6 % 2 == 0, .language = "en" };
   g_autoptr (ClttsDocument) document = cltts_document_new (
-      &(ClttsDocumentParams){ kind % 3, "UTF-8", kind / 3 % 2, &options, on_sentence, heard }, NULL);
+      &(ClttsDocumentParams){ kind % 3, "UTF-8", kind / 3 % 2, &options, on_sentence, heard },
+      NULL);
   gboolean ok = TRUE;
 
   for (gsize done = 0; ok && done < size; done += piece)
@@ -183,7 +185,8 @@ take_events (const guint8 *data, gsize size, gsize piece)
     g_auto (ClttsWyomingEvent) event = { 0 };
 
     if (cltts_wyoming_event_take (&event, input, MAX_EVENT, &error)) {
-      g_assert_true (g_utf8_validate (cltts_json_string (cltts_json_member (event.data, "text"), ""), -1, NULL));
+      g_assert_true (g_utf8_validate (
+          cltts_json_string (cltts_json_member (event.data, "text"), ""), -1, NULL));
       g_string_append_printf (types, "%s|", event.type);
     } else if (done < size) {
       g_assert_true (error || input->len <= MAX_EVENT);
@@ -213,14 +216,16 @@ static const struct {
 } targets[] = {
   { "onnx", read_onnx,
       { "store/tiny-speakers/tiny-speakers.onnx",
-          "=:\x47\n\x15\n\1w\n\5input\x12\1x\"\6Gather\n\x1d\n\1x\n\1w\"\4Conv*\x0f\n\4pads@\1@\1B\3\1\1\1"
+          "=:\x47\n\x15\n\1w\n\5input\x12\1x\"\6Gather\n\x1d\n\1x\n\1w\"\4Conv*\x0f\n\4pads@\1@"
+          "\1B\3\1\1\1"
           "*\x0f\x08\1\x08\1\x10\1B\1wJ\4abcd" } },
   { "safetensors", read_checkpoint,
       { "voxcpm/2/lora/lora_weights.safetensors", "store/voices/version-1.voice" } },
   { "pickle", read_pickle, { "voxcpm/2/audiovae.pth" } },
   { "tokenizer", read_tokenizer,
       { "voxcpm/2/tokenizer.json",
-          "={\"model\":{\"vocab\":{\"H\":0,\"i\":1,\"Hi\":2,\"\\u2581\":3,\"<unk>\":4,\"\\u4e16\":5,"
+          "={\"model\":{\"vocab\":{\"H\":0,\"i\":1,\"Hi\":2,\"\\u2581\":3,\"<unk>\":4,\"\\u4e16\":"
+          "5,"
           "\"\\u754c\":6,\"\\u4e16\\u754c\":7,\"\\ud83d\\ude00\":8},"
           "\"merges\":[\"H i\",[\"\\u4e16\",\"\\u754c\"]]}}" } },
   { "voice", read_voice, { "store/voices/version-1.voice" } },
@@ -230,7 +235,8 @@ static const struct {
           "=4<v.a Ann>- {\\an8}<i>Hi</i> &amp;amp; [door] \u266a\n- (sighs) &#x41; <00:01.000>no",
           "=2<speak><p><s>A <break time=\"1s\"/><say-as interpret-as=\"date\" format=\"dmy\">1/2/03"
           "</say-as></s><sub alias=\"b\">c</sub><phoneme ph=\"a\">d</phoneme><mark name='m'/>"
-          "<prosody rate=\"+20%\"><voice name=\"v\">e</voice></prosody><!-- f --><![CDATA[g]]></p>" } },
+          "<prosody rate=\"+20%\"><voice name=\"v\">e</voice></prosody><!-- f "
+          "--><![CDATA[g]]></p>" } },
   { "wyoming", read_wyoming,
       { "={\"type\":\"synthesize\",\"data\":{\"a\":[1.5,null]},\"data_length\":23,"
         "\"payload_length\":2}\n{\"text\":\"\\ud83d\\ude00\"}ab{\"type\":\"describe\"}\n" } },
@@ -257,7 +263,8 @@ static void
 add_pickle (gpointer name, gpointer entry, gpointer seeds)
 {
   if (g_str_has_suffix (name, ".pkl"))
-    g_ptr_array_add (seeds, g_bytes_new (((ClttsCursor *) entry)->data, ((ClttsCursor *) entry)->size));
+    g_ptr_array_add (
+        seeds, g_bytes_new (((ClttsCursor *) entry)->data, ((ClttsCursor *) entry)->size));
 }
 
 GPtrArray *

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from serving import Server
-from support import BUILD, ROOT, TINY, VOXCPM2, command, conda, launch, speak, speak_s16
+from support import ROOT, TINY, VOXCPM2, command, conda, launch, speak, speak_s16
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -70,7 +70,10 @@ def test_gstreamer_1_28(tmp_path):
     run("ninja", "-C", tmp_path)
     run("meson", "test", "-C", tmp_path, "--print-errorlogs", "harness", "reading", "text")
 
-    env = only_this_plugin(tmp_path) | {"G_DEBUG": "fatal-criticals", "LD_LIBRARY_PATH": home / "lib"}
+    env = only_this_plugin(tmp_path) | {
+        "G_DEBUG": "fatal-criticals",
+        "LD_LIBRARY_PATH": home / "lib",
+    }
     program, launcher = tmp_path / "gst/cltts", home / "bin/gst-launch-1.0"
     assert b"1.28" in run(launcher, "--version")
     pipeline = f"-q fdsrc ! cltts model={TINY} ! fdsink".split()

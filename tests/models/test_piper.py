@@ -1,14 +1,12 @@
 """Piper against onnxruntime and PyPI piper-tts."""
 
-import json
-import shutil
-
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 from piper import PiperVoice, SynthesisConfig
 
+from editing import copy_voice, edit_voice, replace
 from noise import noise, noise_key
 from support import (
     BUILD,
@@ -45,14 +43,6 @@ def infer(model, ids, scales, sid=None, **draws):
     if sid is not None:
         inputs["sid"] = np.array([sid])
     return onnxruntime.InferenceSession(model).run(None, inputs)[0].ravel()
-
-
-def copy_voice(folder, source=TINY, **config):
-    path = folder / "voice.onnx"
-    shutil.copy(source, path)
-    changed = {**json.loads(source.with_suffix(".onnx.json").read_text()), **config}
-    path.with_suffix(".onnx.json").write_text(json.dumps(changed))
-    return path
 
 
 @pytest.mark.parametrize(
@@ -150,18 +140,6 @@ def test_noise_equals_onnxruntime_given_the_same():
         frames=noise(key, 0, 12, len(ours) // 256),
     )
     assert relative_error(ours, expected) < 1e-4
-
-
-def edit_voice(folder, edit):
-    path = copy_voice(folder)
-    model = onnx.load(path)
-    edit(model.graph, {tensor.name: tensor for tensor in model.graph.initializer})
-    onnx.save(model, path)
-    return path
-
-
-def replace(tensor, values):
-    tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
 
 
 def fold_exp(graph, tensors):

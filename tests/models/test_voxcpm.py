@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
+from editing import copy_model, edit_tensors, silence_head
 from support import (
     BUILD,
     DATA,
@@ -47,24 +48,6 @@ def case(version, name):
     return entry["text"], properties, EXPECTED[version][f"case {name}"]
 
 
-def copy_model(folder, source=V2, **config):
-    shutil.copytree(source, folder, dirs_exist_ok=True)
-    changed = {**json.loads((source / "config.json").read_text()), **config}
-    (folder / "config.json").write_text(json.dumps(changed))
-    return folder
-
-
-def edit_tensors(folder, edit):
-    """`edit` gets the header of model.safetensors, and its data."""
-    file = (folder / "model.safetensors").read_bytes()
-    (length,) = struct.unpack("<Q", file[:8])
-    header, data = json.loads(file[8 : 8 + length]), bytearray(file[8 + length :])
-    edit(header, data)
-    text = json.dumps(header).encode()
-    (folder / "model.safetensors").write_bytes(struct.pack("<Q", len(text)) + text + data)
-    return folder
-
-
 def write_clip(path, samples, rate=1000):
     with wave.open(str(path), "wb") as file:
         file.setparams((samples.ndim, 2, rate, 0, "NONE", ""))
@@ -79,10 +62,6 @@ def read_clip():
 
 @pytest.fixture(scope="module")
 def never_stops(tmp_path_factory):
-    def silence_head(header, data):
-        start, end = header["stop_head.weight"]["data_offsets"]
-        data[start:end] = bytes(end - start)
-
     return edit_tensors(copy_model(tmp_path_factory.mktemp("never")), silence_head)
 
 

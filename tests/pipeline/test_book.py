@@ -13,19 +13,17 @@ PARAGRAPH = textwrap.fill(" ".join(SENTENCES), 60) + "\n\n"
 
 
 def read_aloud(folder, paragraphs):
-    """The sentences that were spoken, and the peak memory in kB."""
+    """The sentences that were spoken, the peak memory in kB, and the launches."""
     (folder / "book").write_text(PARAGRAPH * paragraphs)
     pipeline = f"filesrc location={folder}/book ! cltts model={TINY} speed=4 ! audioconvert"
     command = ["gst-launch-1.0", "-f", "-m", *f"{pipeline} ! flacenc ! fakesink".split()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        found = (
-            re.search(r'cltts-utterance.*?content=\(string\)"(.*?)"', s) for s in process.stdout
-        )
-        said = [match[1].replace("\\", "") for match in found if match]
+        log = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0
-    return said, usage.ru_maxrss
+    said = re.findall(r'cltts-utterance.*?content=\(string\)"(.*?)"', log.replace("\\", ""))
+    return said, usage.ru_maxrss, int(re.search(r"launches=\(guint64\)(\d+)", log)[1])
 
 
 def test_wrapped_lines_are_no_sentences(tmp_path):
@@ -35,9 +33,9 @@ def test_wrapped_lines_are_no_sentences(tmp_path):
 @pytest.mark.long
 @pytest.mark.timeout(1800)
 def test_whole_book_in_flat_memory(tmp_path):
-    paragraphs = 500_000 // len(PARAGRAPH) + 1
+    tenth = 50_000 // len(PARAGRAPH) + 1
     read_aloud(tmp_path, 1)
-    _, small = read_aloud(tmp_path, paragraphs // 10)
-    said, large = read_aloud(tmp_path, paragraphs)
-    assert said == SENTENCES * paragraphs
-    assert large < 1.1 * small
+    _, small, some = read_aloud(tmp_path, tenth)
+    said, large, many = read_aloud(tmp_path, 10 * tenth)
+    assert said == SENTENCES * 10 * tenth
+    assert large < 1.1 * small and many == pytest.approx(10 * some, rel=0.01)

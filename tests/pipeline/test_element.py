@@ -216,7 +216,7 @@ def test_no_device(tmp_path):
     assert result.returncode > 0
     assert b"No OpenCL device" in result.stderr and b"pocl" in result.stderr
     assert b"voice-id" in command("gst-inspect-1.0", "cltts", env=env).stdout
-    assert command("cltts", "devices", env=env).returncode == 1
+    assert command("cltts", "devices", env=env).returncode == 3
 
 
 @pytest.mark.parametrize(

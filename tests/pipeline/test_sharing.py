@@ -1,8 +1,6 @@
 """One engine, one kernel cache and one scratch pool for a whole process."""
 
 import ctypes
-import re
-import shutil
 import sys
 
 import numpy as np
@@ -16,7 +14,6 @@ from support import (
     Gst,
     Pipeline,
     command,
-    launch,
     speak,
     speaker,
     wait_until,
@@ -33,13 +30,6 @@ def branches(model, indices, properties=""):
         f"! fakesink name=sink{i}"
         for i in indices
     )
-
-
-def launch_stats(pipeline, text="", env=None):
-    result = launch(pipeline, text, env, flag="-m")
-    assert (result.returncode, result.stderr) == (0, b"")
-    line = [line for line in result.stdout.decode().splitlines() if "cltts-stats" in line][-1]
-    return {name: int(value) for name, value in re.findall(r"([\w-]+)=\(guint64\)(\d+)", line)}
 
 
 def set_context(element, field, value):
@@ -186,29 +176,6 @@ def test_paused_stream_stalls_only_itself():
         assert paused.pipeline.get_state(Gst.CLOCK_TIME_NONE)[1] == Gst.State.PAUSED
         actual = running.play().push(TEXTS[0], end=True).finish().samples()
     assert np.array_equal(actual, speak(TEXTS[0]))
-
-
-def test_kernel_cache_on_disk(tmp_path):
-    pipeline = f"fdsrc ! cltts model={TINY} ! filesink location={tmp_path}/a"
-    env = {"XDG_CACHE_HOME": tmp_path}
-
-    def run():
-        stats = launch_stats(pipeline, "One.", env)
-        assert (tmp_path / "a").read_bytes() == speak("One.").tobytes()
-        return stats["programs-built"], stats["programs-loaded"]
-
-    n_programs, loaded = run()
-    assert n_programs > 0 and loaded == 0
-    assert run() == (0, n_programs)
-
-    cut, foreign, other = sorted((tmp_path / "cltts").iterdir())[:3]
-    cut.write_bytes(cut.read_bytes()[:-9])
-    shutil.copy(other, foreign)
-    assert run() == (2, n_programs - 2)
-
-    shutil.rmtree(tmp_path / "cltts")
-    (tmp_path / "cltts").write_text("not a folder")
-    assert run() == (n_programs, 0)
 
 
 @pytest.mark.parametrize("moment", ["PROGRESS", "ASYNC_DONE"])

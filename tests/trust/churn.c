@@ -34,7 +34,8 @@ static void
 push (Talker *talker, GRand *rand)
 {
   g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (talker->pipeline), "src");
-  g_autoptr (GstBuffer) text = gst_buffer_new_memdup (TEXT, g_rand_int_range (rand, 1, sizeof (TEXT)));
+  g_autoptr (GstBuffer) text =
+      gst_buffer_new_memdup (TEXT, g_rand_int_range (rand, 1, sizeof (TEXT)));
   GstFlowReturn flow;
 
   if (source && g_rand_int_range (rand, 0, 8) > 0)
@@ -120,14 +121,15 @@ static void
 make_talkers (const gchar *subtitles)
 {
   static const gchar *const models[] = { PIPER, SPEAKERS, VOXCPM, CLONE };
-  g_autofree gchar *cues = g_strdup_printf ("filesrc location=\"%s\" ! subparse ! cltts", subtitles);
+  g_autofree gchar *cues =
+      g_strdup_printf ("filesrc location=\"%s\" ! subparse ! cltts", subtitles);
   const gchar *sources[] = { "appsrc name=src ! cltts", cues, "clttssrc is-live=true",
     "appsrc name=src is-live=true format=time caps=text/x-raw,format=utf8 ! cltts" };
 
   for (guint i = 0; i < N_TALKERS; i++) {
     g_autofree gchar *description =
-        g_strdup_printf ("%s name=tts slots=4 keep-alive=%u %s ! %s fakesink sync=%u", sources[i / 4],
-            i == 1, models[i % 4], i % 5 == 0 ? "clttslevel !" : "", i % 3 == 0);
+        g_strdup_printf ("%s name=tts slots=4 keep-alive=%u %s ! %s fakesink sync=%u",
+            sources[i / 4], i == 1, models[i % 4], i % 5 == 0 ? "clttslevel !" : "", i % 3 == 0);
 
     talkers[i] = talker_new (description);
   }

@@ -87,7 +87,8 @@ add (gpointer handle, gconstpointer parent, gsize size)
 
   if (handle)
     g_hash_table_insert (objects, handle,
-        g_memdup2 (&(Object){ .size = size, .queue = above ? above->queue : NULL }, sizeof (Object)));
+        g_memdup2 (
+            &(Object){ .size = size, .queue = above ? above->queue : NULL }, sizeof (Object)));
   bytes += handle ? size : 0;
   return handle;
 }
@@ -252,7 +253,8 @@ create_fenced (cl_context context, gsize size, cl_int *status)
 }
 
 cl_mem
-clCreateBuffer (cl_context context, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *errcode_ret)
+clCreateBuffer (
+    cl_context context, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *errcode_ret)
 {
   if (!CHECK (context))
     return refuse (errcode_ret, CL_OUT_OF_RESOURCES);
@@ -265,8 +267,8 @@ clCreateBuffer (cl_context context, cl_mem_flags flags, size_t size, void *host_
 }
 
 cl_command_queue
-clCreateCommandQueue (cl_context context, cl_device_id device, cl_command_queue_properties properties,
-    cl_int *errcode_ret)
+clCreateCommandQueue (cl_context context, cl_device_id device,
+    cl_command_queue_properties properties, cl_int *errcode_ret)
 {
   cl_command_queue queue = CHECK (context)
       ? add (REAL (clCreateCommandQueue) (context, device, properties, errcode_ret), context, 0)
@@ -279,7 +281,8 @@ clCreateCommandQueue (cl_context context, cl_device_id device, cl_command_queue_
 
 cl_program
 clCreateProgramWithBinary (cl_context context, cl_uint num_devices, const cl_device_id *device_list,
-    const size_t *lengths, const unsigned char **binaries, cl_int *binary_status, cl_int *errcode_ret)
+    const size_t *lengths, const unsigned char **binaries, cl_int *binary_status,
+    cl_int *errcode_ret)
 {
   if (g_atomic_int_compare_and_exchange (&refuses_binary, TRUE, FALSE))
     return refuse (errcode_ret, CL_INVALID_BINARY);
@@ -305,8 +308,8 @@ clEnqueueWriteBuffer (cl_command_queue command_queue, cl_mem buffer, cl_bool blo
   if (blocking_write)
     mark (buffer, G_STRUCT_OFFSET (Object, is_uploaded));
   g_assert_null (event);
-  CALL (clEnqueueWriteBuffer, command_queue, command_queue, buffer, blocking_write, offset, size, ptr,
-      num_events_in_wait_list, event_wait_list, event)
+  CALL (clEnqueueWriteBuffer, command_queue, command_queue, buffer, blocking_write, offset, size,
+      ptr, num_events_in_wait_list, event_wait_list, event)
 }
 
 cl_int
@@ -397,4 +400,4 @@ cl_int clReleaseProgram (cl_program program) RELEASE (clReleaseProgram, program)
 cl_int clReleaseKernel (cl_kernel kernel) RELEASE (clReleaseKernel, kernel)
 cl_int clReleaseMemObject (cl_mem memobj) RELEASE (clReleaseMemObject, memobj)
 cl_int clReleaseEvent (cl_event event) RELEASE (clReleaseEvent, event)
-/* clang-format on */
+    /* clang-format on */

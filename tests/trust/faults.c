@@ -166,7 +166,8 @@ main (int argc, char **argv)
   talker_init (&argc, &argv);
   g_test_add_data_func ("/calls/voxcpm", SPEAKING (CLONE " slots=2") SINK, test_calls);
   if (g_test_slow ())
-    g_test_add_data_func ("/calls/piper", SPEAKING (SPEAKERS " slots=2") "clttslevel ! " SINK, test_calls);
+    g_test_add_data_func (
+        "/calls/piper", SPEAKING (SPEAKERS " slots=2") "clttslevel ! " SINK, test_calls);
   g_test_add_func ("/lost-device", test_lost_device);
   g_test_add_data_func ("/pressure/eager", GINT_TO_POINTER (FALSE), test_pressure);
   g_test_add_data_func ("/pressure/lazy", GINT_TO_POINTER (TRUE), test_pressure);

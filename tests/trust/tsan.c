@@ -85,7 +85,8 @@ UNSEEN void (g_once_init_leave) (volatile void *location, gsize result)
   REAL (g_once_init_leave) (location, result);
 }
 
-UNSEEN gboolean (g_once_init_enter) (volatile void *location)
+UNSEEN
+gboolean (g_once_init_enter) (volatile void *location)
 {
   gboolean is_first = REAL (g_once_init_enter) (location);
 
