@@ -7,16 +7,18 @@ foreach name : ['batch', 'chunks', 'device', 'fold', 'reading', 'shape-cache', '
     env : {'G_TEST_SRCDIR' : meson.current_source_dir()}, protocol : 'tap', timeout : 120)
 endforeach
 
-plugin_env = {
-  'G_TEST_SRCDIR' : meson.current_source_dir(),
-  'G_SLICE' : 'always-malloc',
-  'GST_PLUGIN_PATH' : meson.project_build_root() / 'gst/plugin',
-  'GST_REGISTRY' : meson.current_build_dir() / 'registry.bin',
-}
 test('harness',
   executable('test-harness', 'pipeline/harness.c',
     dependencies : dependency('gstreamer-check-1.0')),
-  depends : plugin, env : plugin_env, protocol : 'tap', timeout : 300)
+  depends : plugin,
+  env : {
+    'G_TEST_SRCDIR' : meson.current_source_dir(),
+    'GST_PLUGIN_PATH' : meson.project_build_root() / 'gst/plugin',
+    'GST_PLUGIN_SYSTEM_PATH' : '',
+    'GST_REGISTRY' : meson.current_build_dir() / 'registry.bin',
+    'GST_REGISTRY_FORK' : 'no',
+  },
+  protocol : 'tap', timeout : 300)
 
 # A fixed seed, so that a run can be repeated. `--test-args '-m slow'` makes these long.
 seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']
@@ -27,9 +29,17 @@ annotations = get_option('b_sanitize') == 'thread' ? ['trust/tsan.c'] : []
 foreach name : ['faults', 'churn', 'soak']
   test(name,
     executable('test-' + name, 'trust' / name + '.c', 'trust/talker.c', annotations,
+      c_args : '-DPLUGIN="@0@"'.format(plugin.full_path()),
       include_directories : root_inc, link_with : driver, export_dynamic : true,
       dependencies : [gst_dep, math_dep, dl_dep]),
-    args : seed, depends : plugin, env : plugin_env, protocol : 'tap', timeout : 3600)
+    args : seed, depends : plugin, suite : name,
+    env : {
+      'G_SLICE' : 'always-malloc',
+      'G_TEST_SRCDIR' : meson.current_source_dir(),
+      'GST_PLUGIN_PATH' : '',
+      'GST_REGISTRY' : meson.current_build_dir() / 'system-registry.bin',
+    },
+    protocol : 'tap', timeout : 3600)
 endforeach
 
 targets = declare_dependency(

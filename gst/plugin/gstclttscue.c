@@ -129,7 +129,7 @@ play_part (GstClttsPlayer *self, const GstClttsItem *cue, GstClttsPhrase *phrase
   guint64 length, wanted;
 
   while (flow == GST_FLOW_OK && !gst_cltts_phrase_get_length (phrase, &length) &&
-      (length == 0 || overflow == GST_CLTTS_OVERFLOW_COMPRESS))
+      (!gst_cltts_phrase_can_be_placed (phrase) || overflow == GST_CLTTS_OVERFLOW_COMPRESS))
     flow = gst_cltts_player_read (self, phrase, 0);
   if (flow != GST_FLOW_OK)
     return flow;

@@ -225,9 +225,15 @@ gst_cltts_phrase_read (GstClttsPhrase *self, GError **error)
 }
 
 gboolean
+gst_cltts_phrase_can_be_placed (const GstClttsPhrase *self)
+{
+  return !self->open || self->length > self->open_start;
+}
+
+gboolean
 gst_cltts_phrase_get_length (const GstClttsPhrase *self, guint64 *length)
 {
-  guint64 told = self->open && self->length > self->open_start
+  guint64 told = self->open && gst_cltts_phrase_can_be_placed (self)
       ? cltts_utterance_get_script (self->open->utterance)->n_samples
       : 0;
 

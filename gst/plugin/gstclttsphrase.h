@@ -29,7 +29,9 @@ typedef struct {
   GstClockTime input_duration;
 } GstClttsPlacement;
 
-/* Once, after its first piece or at its end. Nothing can be added then. */
+/* Whether the open utterance, if any, has given audio, and so knows its words' times. */
+gboolean gst_cltts_phrase_can_be_placed (const GstClttsPhrase *self);
+/* Once, when it can be. Nothing can be added then. */
 void gst_cltts_phrase_place (
     GstClttsPhrase *self, const GstClttsPlacement *placement, GstClttsOutput *output);
 /* Writes what was read, and after the last piece the end.

@@ -232,7 +232,7 @@ play_untimed (GstClttsPlayer *self, GstClttsItem *item)
   GstFlowReturn flow = gst_cltts_player_begin (self, item);
   gboolean is_speech = item->kind == GST_CLTTS_ITEM_SPEECH;
   gint64 queued_at = item->queued_at;
-  guint64 start, length = 0, pause;
+  guint64 start, length, pause;
 
   if (flow != GST_FLOW_OK)
     return flow;
@@ -241,8 +241,9 @@ play_untimed (GstClttsPlayer *self, GstClttsItem *item)
   phrase = gst_cltts_phrase_new (GST_ELEMENT (self->element),
       gst_cltts_timeline_get_rate (gst_cltts_player_get_timeline (self)), item->id);
   gst_cltts_phrase_add (phrase, g_steal_pointer (&own));
-  while (flow == GST_FLOW_OK && !gst_cltts_phrase_get_length (phrase, &length) && length == 0)
+  while (flow == GST_FLOW_OK && !gst_cltts_phrase_can_be_placed (phrase))
     flow = gst_cltts_player_read (self, phrase, self->cushion);
+  gst_cltts_phrase_get_length (phrase, &length);
   if (flow != GST_FLOW_OK || (is_speech && length == 0))
     return flow;
 

@@ -37,7 +37,8 @@ skip_string (const gchar *at, const gchar *end)
 }
 
 /* JSON-GLib recurses and allocates with no limit, aborts on half a surrogate
- * pair, cuts a string at a NUL, and takes comments that could hide all of these. */
+ * pair, cuts a string at a NUL, leaks all documents but one, and takes comments
+ * that could hide any of these. */
 static const gchar *
 find_hazard (const gchar *data, gsize size)
 {
@@ -45,11 +46,14 @@ find_hazard (const gchar *data, gsize size)
 
   if (size > MAX_BYTES)
     return "it is over 64 MB";
-  for (const gchar *at = data; at < data + size; at++) {
+  for (const gchar *at = size >= 3 && memcmp (data, "\uFEFF", 3) == 0 ? data + 3 : data;
+       at < data + size; at++) {
+    if (depth == 0 && !g_ascii_isspace (*at) && (*at != '{' || values > 0))
+      return "it is not one object";
     if (*at == '"' && !(at = skip_string (at + 1, data + size)))
       return "a string does not end, or has an escape that is NUL or no whole character";
     if (*at == '\'' || *at == '/' || *at == '#')
-      return "it has a comment, single quotes or markup";
+      return "it has a comment or single quotes";
     depth += *at == '[' || *at == '{';
     depth -= depth > 0 && (*at == ']' || *at == '}');
     values += *at == ',' || *at == '[' || *at == '{';

@@ -11,6 +11,8 @@ talker_init (int *argc, char ***argv)
   g_setenv ("CLTTS_POISON", "1", TRUE);
   g_test_init (argc, argv, NULL);
   gst_init (NULL, NULL);
+  /* The registry's scanner cannot load a build with a sanitizer. */
+  gst_object_unref (gst_plugin_load_file (PLUGIN, NULL));
 }
 
 int

@@ -28,6 +28,20 @@ g_mutex_unlock (GMutex *mutex)
 }
 
 UNSEEN void
+g_rec_mutex_lock (GRecMutex *rec_mutex)
+{
+  REAL (g_rec_mutex_lock) (rec_mutex);
+  __tsan_acquire (rec_mutex);
+}
+
+UNSEEN void
+g_rec_mutex_unlock (GRecMutex *rec_mutex)
+{
+  __tsan_release (rec_mutex);
+  REAL (g_rec_mutex_unlock) (rec_mutex);
+}
+
+UNSEEN void
 g_cond_wait (GCond *cond, GMutex *mutex)
 {
   __tsan_release (mutex);
@@ -68,7 +82,8 @@ UNSEEN static void
 on_last_release (gpointer box)
 {
   __tsan_acquire (box);
-  clear_box (box);
+  if (clear_box)
+    clear_box (box);
 }
 
 UNSEEN void
@@ -76,7 +91,13 @@ g_atomic_rc_box_release_full (gpointer mem_block, GDestroyNotify clear_func)
 {
   __tsan_release (mem_block);
   clear_box = clear_func;
-  REAL (g_atomic_rc_box_release_full) (mem_block, clear_func ? on_last_release : NULL);
+  REAL (g_atomic_rc_box_release_full) (mem_block, on_last_release);
+}
+
+void
+g_atomic_rc_box_release (gpointer mem_block)
+{
+  g_atomic_rc_box_release_full (mem_block, NULL);
 }
 
 UNSEEN void (g_once_init_leave) (volatile void *location, gsize result)
