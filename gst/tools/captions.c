@@ -95,6 +95,7 @@ find_time (
     const GValue *words, const gchar *text, const gchar *at, GstClockTime start, GstClockTime end)
 {
   const gchar *next = text;
+  gsize length = strlen (text);
 
   for (guint i = 0; words && next && i < gst_value_array_get_size (words); i++) {
     const GstStructure *word = gst_value_get_structure (gst_value_array_get_value (words, i));
@@ -105,7 +106,7 @@ find_time (
       return start;
     next = next ? next + strlen (written) : NULL;
   }
-  return start + gst_util_uint64_scale (end - start, at - text, strlen (text));
+  return start + gst_util_uint64_scale (end - start, at - text, length);
 }
 
 static void

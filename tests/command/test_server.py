@@ -85,6 +85,7 @@ def test_clients_that_misbehave_leave_nothing_open():
         silent = [server.connect(port) for port in (server.port, server.wyoming_port)]
         stalled = server.speech(LONG_TEXT, speed=0.25)
         assert [peer.recv(1) for peer in silent] == [b"", b""]
+        wait_until(lambda: server.metric("cltts_active_requests") == 0)
         wait_until(lambda: server.count_files() <= files)
         with pytest.raises(IncompleteRead):
             stalled.read()

@@ -299,7 +299,7 @@ def test_saved_voice(tmp_path, monkeypatch):
     assert "newer" in error_of(text, "voice-id=wind", V2)
 
     result = command("cltts", "clone", write_clip(tmp_path / "a.wav", np.zeros(900)), "quiet")
-    assert result.returncode == 1 and b"silent" in result.stderr
+    assert result.returncode == 4 and b"silent" in result.stderr
 
 
 @pytest.mark.parametrize(

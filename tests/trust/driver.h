@@ -24,7 +24,7 @@ void driver_refuse_binary (void);
 guint driver_count_objects (void);
 guint64 driver_count_bytes (void);
 /* A buffer past @bytes fails as it is made or, if @is_lazy, as it is first written. */
-void driver_limit_memory (guint64 bytes, gboolean is_lazy);
+void driver_limit_memory (guint64 limit, gboolean is_lazy);
 
 /* Fills each arena with NaN after each run. */
 void driver_soil_scratch (gboolean is_on);

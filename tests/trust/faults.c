@@ -53,7 +53,7 @@ try_fault (const gchar *description, GBytes *expected, guint64 n, Fault fault)
     assert_same (audio, expected);
   } else {
     g_assert_true (has_failed);
-    g_assert_true (strstr (victim->error, "OpenCL") || strstr (victim->error, "driver"));
+    g_assert_true (g_regex_match_simple ("OpenCL|driver", victim->error, 0, 0));
     next = say_alone (description, TEXT);
     assert_same (next, expected);
   }

@@ -45,10 +45,11 @@ speak_all (Talker **talkers, guint round)
   guint replaced = round / 8 % N_TALKERS;
 
   if (round % 8 == 0) {
-    g_autoptr (Talker) old = talkers[replaced];
+    Talker *old = talkers[replaced];
 
     talkers[replaced] = talker_new (descriptions[replaced]);
     g_bytes_unref (talker_say (talkers[replaced], "A."));
+    talker_free (old);
   }
   for (guint i = 0; i < N_TALKERS; i++) {
     g_autofree gchar *text = make_text ();
