@@ -23,7 +23,7 @@ void driver_refuse_binary (void);
 /* Contexts, queues, programs, kernels, buffers and events. */
 guint driver_count_objects (void);
 guint64 driver_count_bytes (void);
-/* A buffer past @bytes fails as it is made or, if @is_lazy, as it is first written. */
+/* A buffer past @limit fails as it is made or, if @is_lazy, as it is first written. */
 void driver_limit_memory (guint64 limit, gboolean is_lazy);
 
 /* Fills each arena with NaN after each run. */
