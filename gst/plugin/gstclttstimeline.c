@@ -90,8 +90,8 @@ gst_cltts_timeline_is_silent (const GstClttsTimeline *self)
   return self->placed->len == self->gone;
 }
 
-gsize
-gst_cltts_timeline_measure (const GstClttsTimeline *self, guint64 until)
+static gsize
+measure (const GstClttsTimeline *self, guint64 until)
 {
   gsize count = MIN (until - MIN (until, self->position), self->block);
 
@@ -140,7 +140,7 @@ cut (GstClttsTimeline *self, gsize count, gboolean silent, guint64 *counter)
 GstBuffer *
 gst_cltts_timeline_pull (GstClttsTimeline *self, guint64 until)
 {
-  return cut (self, gst_cltts_timeline_measure (self, until), gst_cltts_timeline_is_silent (self),
+  return cut (self, measure (self, until), gst_cltts_timeline_is_silent (self),
       &self->position);
 }
 

@@ -28,9 +28,7 @@ guint64 gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, GByt
 void gst_cltts_timeline_fade (GstClttsTimeline *self, gsize count);
 gboolean gst_cltts_timeline_is_silent (const GstClttsTimeline *self);
 
-/* The samples of the next buffer before @until. */
-gsize gst_cltts_timeline_measure (const GstClttsTimeline *self, guint64 until);
-/* Returns: (transfer full): that buffer */
+/* Returns: (transfer full): the next buffer, which ends by @until */
 GstBuffer *gst_cltts_timeline_pull (GstClttsTimeline *self, guint64 until);
 /* Returns: (transfer full): a block of silence that takes no position: the
  * times of all positions move on by its length */

@@ -1,6 +1,6 @@
 #include "src/models/voxcpm/lora.h"
 
-#include "opencl/merge.h"
+#include "opencl/ops/merge.h"
 #include "src/error.h"
 #include "src/formats/checkpoint.h"
 #include "src/formats/file.h"

@@ -1,4 +1,4 @@
-#include "opencl/merge.h"
+#include "opencl/ops/merge.h"
 
 #include "opencl/ops/conv.h"
 
