@@ -140,8 +140,7 @@ cut (GstClttsTimeline *self, gsize count, gboolean silent, guint64 *counter)
 GstBuffer *
 gst_cltts_timeline_pull (GstClttsTimeline *self, guint64 until)
 {
-  return cut (self, measure (self, until), gst_cltts_timeline_is_silent (self),
-      &self->position);
+  return cut (self, measure (self, until), gst_cltts_timeline_is_silent (self), &self->position);
 }
 
 GstBuffer *
