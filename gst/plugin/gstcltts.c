@@ -166,6 +166,10 @@ flush_stop (GstCltts *self, GstEvent *event)
   g_autoptr (GstEvent) own = gst_event_ref (event);
   gboolean ok;
 
+  GST_OBJECT_LOCK (self);
+  self->flush_seqnum = gst_event_get_seqnum (event);
+  GST_OBJECT_UNLOCK (self);
+
   /* A flush may stop without having started, and the task must be at rest. */
   gst_cltts_stop (self, GST_FLOW_FLUSHING);
   gst_pad_pause_task (self->srcpad);
@@ -219,13 +223,35 @@ has_timed_input (GstCltts *self)
   return !segment || segment->format == GST_FORMAT_TIME;
 }
 
+/* subparse answers with a seek of its own, and notes where ours leads only once
+ * its source runs again, which is often too late. By a second seek it knows. */
+static gboolean
+seek (GstCltts *self, GstEvent *event)
+{
+  g_autoptr (GstEvent) own = event;
+  gboolean was_replaced;
+  GstSeekFlags flags;
+  GstFormat format;
+  gdouble rate;
+
+  gst_event_parse_seek (own, &rate, &format, &flags, NULL, NULL, NULL, NULL);
+  if (format != GST_FORMAT_TIME || rate < 0 || !has_timed_input (self) ||
+      !gst_pad_push_event (self->sinkpad, gst_event_ref (own)))
+    return FALSE;
+
+  GST_OBJECT_LOCK (self);
+  was_replaced = (flags & GST_SEEK_FLAG_FLUSH) && self->flush_seqnum != gst_event_get_seqnum (own);
+  GST_OBJECT_UNLOCK (self);
+  if (was_replaced)
+    gst_pad_push_event (self->sinkpad, gst_event_ref (own));
+  return TRUE;
+}
+
 static gboolean
 src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstCltts *self = GST_CLTTS (parent);
   GstClockTime latency;
-  GstFormat format;
-  gdouble rate;
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_LATENCY) {
     gst_event_parse_latency (event, &latency);
@@ -233,13 +259,8 @@ src_event (GstPad *pad, GstObject *parent, GstEvent *event)
     gst_pad_event_default (pad, parent, event);
     return TRUE;
   }
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK) {
-    gst_event_parse_seek (event, &rate, &format, NULL, NULL, NULL, NULL, NULL);
-    if (format != GST_FORMAT_TIME || rate < 0 || !has_timed_input (self)) {
-      gst_event_unref (event);
-      return FALSE;
-    }
-  }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
+    return seek (self, event);
   return gst_pad_event_default (pad, parent, event);
 }
 

@@ -54,6 +54,7 @@ struct _GstCltts {
   GstClttsStats stats;
   GstClttsHeard heard;
   guint64 last_id;
+  guint32 flush_seqnum;
 };
 
 /* Returns: (transfer full) */

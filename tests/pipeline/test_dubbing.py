@@ -1,5 +1,6 @@
 """Subtitles to a sound track."""
 
+import time
 import wave
 
 import numpy as np
@@ -215,3 +216,28 @@ def test_seek(tmp_path, container):
         assert pipeline.pipeline.query_position(Gst.Format.TIME) == (True, 60 * Gst.SECOND)
         actual = pipeline.play().finish().samples()
     assert np.array_equal(actual, track(len(actual) / RATE, (9, speak("After the hole."))))
+
+
+def test_seek_while_the_source_outruns_subparse(tmp_path):
+    def seek_slowly(pad, info):
+        if info.get_event().type != Gst.EventType.SEEK:
+            return Gst.PadProbeReturn.OK
+        pad.get_peer().send_event(info.get_event())
+        time.sleep(0.1)
+        return Gst.PadProbeReturn.DROP
+
+    file = write_subtitles(tmp_path / "a.srt", FILM)
+    with Pipeline(
+        f"filesrc location={file} ! subparse name=parser ! cltts model={TINY} ! fakesink name=sink"
+    ) as pipeline:
+        pad = pipeline["parser"].get_static_pad("sink")
+        pad.add_probe(Gst.PadProbeType.EVENT_UPSTREAM, seek_slowly)
+        pipeline.pipeline.set_state(Gst.State.PAUSED)
+        for place in 60 * Gst.SECOND, 5 * Gst.SECOND:
+            pipeline.pipeline.get_state(Gst.CLOCK_TIME_NONE)
+            assert pipeline.pipeline.seek_simple(Gst.Format.TIME, Gst.SeekFlags.FLUSH, place)
+            pipeline.pipeline.get_state(Gst.CLOCK_TIME_NONE)
+            assert pipeline.pipeline.query_position(Gst.Format.TIME) == (True, place)
+        actual = pipeline.play().finish().samples()
+    expected = track(len(actual) / RATE, (0, speak("Two.")), (64, speak("After the hole.")))
+    assert np.array_equal(actual, expected)
