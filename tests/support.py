@@ -213,7 +213,9 @@ def write_subtitles(path, cues):
 
 def decode(data):
     """Any audio file's samples and rate, by GStreamer's own decoders."""
-    rest = "decodebin ! audioconvert ! audio/x-raw,format=F32LE ! fakesink name=sink"
+    # The caps are those of gstclttsclip.c, for its reason.
+    rest = "decodebin caps=audio/x-raw,channels=[1,256] ! audioconvert ! audio/x-raw,format=F32LE"
+    rest += " ! fakesink name=sink"
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(data)
         with Pipeline(f"filesrc location={file.name} ! {rest}") as pipeline:

@@ -10,8 +10,10 @@
 #define POLL (20 * GST_MSECOND)
 #define MAX_IDLE_POLLS 1000
 
+/* Without the channels, decodebin does not wait for aiffparse's caps, and may link it too late. */
 #define PIPELINE \
-  "filesrc name=source ! decodebin caps=audio/x-raw expose-all-streams=false ! audioconvert ! " \
+  "filesrc name=source ! decodebin caps=audio/x-raw,channels=[1,256] expose-all-streams=false ! " \
+  "audioconvert ! " \
   "appsink name=sink sync=false max-buffers=16 caps=audio/x-raw,format=F32LE,layout=interleaved"
 
 /* Returns: FALSE if the stream's format cannot be followed */

@@ -209,6 +209,20 @@ def test_reference_is_mixed_down_and_resampled(tmp_path):
     assert relative_error(with_tone(8000), with_tone(1000)) < 1e-2
 
 
+@pytest.mark.parametrize("muxer", ["aiffmux", "matroskamux", "vorbisenc ! oggmux"])
+def test_reference_in_other_formats(tmp_path, muxer):
+    """Many times over, since a race in the decoding would not show each time."""
+    clip = write_clip(tmp_path / "a.wav", 9000 * np.sin(np.arange(8000) / 300), 8000)
+    launch(
+        f"filesrc location={clip} ! wavparse ! audioconvert ! {muxer} ! "
+        f"filesink location={tmp_path}/clip"
+    )
+    expected = speak("One.", f"temperature=0 reference={clip}", V2)[:400]
+    for _ in range(10):
+        actual = speak("One.", f"temperature=0 reference={tmp_path}/clip", V2)[:400]
+        assert relative_error(actual, expected) < (0.1 if "vorbis" in muxer else 1e-6)
+
+
 def test_anchor_outlasts_a_flush():
     text, properties, expected = case("2", "story")
     *start, last = text.replace(". ", ".\n\n").split("\n\n")
@@ -371,7 +385,8 @@ def test_model_too_large_for_the_device(tmp_path):
     with open(copy_model(tmp_path) / "model.safetensors", "ab") as file:
         file.truncate(3 << 30)
     pipeline = f"fdsrc ! cltts model={tmp_path} ! fakesink"
-    error = launch(pipeline, env={"POCL_MEMORY_LIMIT": 1, "LC_ALL": "C"}).stderr.decode()
+    one_gib = {"POCL_MEMORY_LIMIT": 1, "CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE": "1GB"}
+    error = launch(pipeline, env={**one_gib, "LC_ALL": "C"}).stderr.decode()
     assert "needs 3.2" in error and "has 1.1" in error
 
 

@@ -109,6 +109,9 @@ finish (Rig *rig)
   gst_harness_push_event (rig->harness, gst_event_new_eos ());
   while (gst_harness_pull_until_eos (rig->harness, &buffer) && buffer)
     collect (rig, buffer);
+  /* The harness tells of the EOS before it has queued the event. */
+  GST_PAD_STREAM_LOCK (rig->harness->sinkpad);
+  GST_PAD_STREAM_UNLOCK (rig->harness->sinkpad);
 }
 
 /* Returns: (transfer full): the next element message called @name */
