@@ -23,6 +23,7 @@ tool_sources = files(
   'tools/serve/speech.c',
   'tools/serve/wyoming-event.c',
   'tools/serve/wyoming.c',
+  'tools/subtitles.c',
   'tools/tune.c',
   'tools/voices.c',
 )

@@ -10,6 +10,7 @@
 #include "gst/tools/elements.h"
 #include "gst/tools/output.h"
 #include "gst/tools/progress.h"
+#include "gst/tools/subtitles.h"
 #include "src/error.h"
 
 #define TICK_MS 200
@@ -127,27 +128,55 @@ add_input (Say *self, GstElement *source, GstElement *next)
   gst_element_link (next ? next : source, self->speaker);
 }
 
+/* @parser: (transfer floating) (nullable) */
+static gboolean
+add_text (Say *self, const gchar *text, GstElement *parser, GError **error)
+{
+  GstElement *source =
+      cltts_elements_parse ("appsrc name=text", "text", "gstreamer1.0-plugins-base", error);
+
+  if (!source) {
+    gst_clear_object (&parser);
+    return FALSE;
+  }
+  add_input (self, source, parser);
+  source = GST_BIN_CHILDREN (source)->data;
+  if (*text)
+    gst_app_src_push_buffer (GST_APP_SRC (source), gst_buffer_new_memdup (text, strlen (text)));
+  g_object_set (source, "num-buffers", *text ? 1 : 0, NULL);
+  return TRUE;
+}
+
 static gboolean
 read_words (Say *self, GStrv words, GError **error)
 {
   g_autofree gchar *text = g_strjoinv (" ", words);
-  GstElement *source;
 
   if (self->file)
     return cltts_command_misuse ("Give a text or --file, not both", error);
   if (strpbrk (text, "./") && g_file_test (text, G_FILE_TEST_IS_REGULAR))
     return cltts_command_misuse (
         "The text is the name of a file. Read that with --file, or pipe the name in", error);
-  source = cltts_elements_parse ("appsrc name=text", "text", "gstreamer1.0-plugins-base", error);
-  if (!source)
-    return FALSE;
-  add_input (self, source, NULL);
   self->progress.total = g_utf8_strlen (text, -1);
-  source = GST_BIN_CHILDREN (source)->data;
-  if (*text)
-    gst_app_src_push_buffer (GST_APP_SRC (source), gst_buffer_new_memdup (text, strlen (text)));
-  g_object_set (source, "num-buffers", *text ? 1 : 0, NULL);
-  return TRUE;
+  return add_text (self, text, NULL, error);
+}
+
+static gboolean
+read_subtitles (Say *self, GError **error)
+{
+  g_autofree gchar *encoding = NULL;
+  g_autofree gchar *text = NULL;
+  GstElement *parser;
+
+  g_object_get (self->speaker, "encoding", &encoding, NULL);
+  text = cltts_subtitles_read (self->file, encoding, error);
+  if (!text)
+    return FALSE;
+  self->progress.counts_cues = TRUE;
+  for (const gchar *arrow = text; (arrow = strstr (arrow, "-->")); arrow++)
+    self->progress.total++;
+  parser = cltts_elements_parse ("subparse", "subtitles", "gstreamer1.0-plugins-base", error);
+  return parser && add_text (self, text, parser, error);
 }
 
 /* Only a bar depends on it, so UTF-8 is assumed. */
@@ -157,12 +186,8 @@ measure (ClttsProgress *progress, gint fd)
   g_autoptr (GMappedFile) file = g_mapped_file_new_from_fd (fd, FALSE, NULL);
   const gchar *text = file ? g_mapped_file_get_contents (file) : NULL;
 
-  for (gsize i = 0; text && i < g_mapped_file_get_length (file); i++) {
-    if (progress->counts_cues)
-      progress->total += i >= 2 && memcmp (text + i - 2, "-->", 3) == 0;
-    else
-      progress->total += (text[i] & 0xC0) != 0x80;
-  }
+  for (gsize i = 0; text && i < g_mapped_file_get_length (file); i++)
+    progress->total += (text[i] & 0xC0) != 0x80;
 }
 
 static gboolean
@@ -180,7 +205,6 @@ read_file (Say *self, GError **error)
 {
   gboolean is_stdin = !self->file || g_str_equal (self->file, "-");
   gint fd = is_stdin ? STDIN_FILENO : g_open (self->file, O_RDONLY | O_CLOEXEC, 0);
-  GstElement *parser = NULL;
 
   if (fd < 0 || (!is_stdin && g_file_test (self->file, G_FILE_TEST_IS_DIR)))
     return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
@@ -189,26 +213,16 @@ read_file (Say *self, GError **error)
   if (is_same_file (fd, self->output_path) || is_same_file (fd, self->captions_path))
     return cltts_command_misuse ("The input would be overwritten. Write to another file", error);
 
+  if (has_extension (self->file, "srt") || has_extension (self->file, "vtt"))
+    return read_subtitles (self, error);
   self->is_ssml |= has_extension (self->file, "ssml");
-  self->progress.counts_cues =
-      has_extension (self->file, "srt") || has_extension (self->file, "vtt");
-  if (self->progress.counts_cues) {
-    g_autofree gchar *encoding = NULL;
-
-    parser = cltts_elements_parse ("subparse", "subtitles", "gstreamer1.0-plugins-base", error);
-    if (!parser)
-      return FALSE;
-    g_object_get (self->speaker, "encoding", &encoding, NULL);
-    if (!g_str_equal (encoding, "UTF-8"))
-      g_object_set (GST_BIN_CHILDREN (parser)->data, "subtitle-encoding", encoding, NULL);
-  }
   if (isatty (fd)) {
     gst_util_set_object_arg (G_OBJECT (self->speaker), "input-mode", "message");
     self->progress.is_shown = FALSE;
     g_printerr ("Each line is spoken as you enter it. Ctrl-D ends.\n");
   }
   measure (&self->progress, fd);
-  add_input (self, gst_element_factory_make_full ("fdsrc", "fd", fd, NULL), parser);
+  add_input (self, gst_element_factory_make_full ("fdsrc", "fd", fd, NULL), NULL);
   return TRUE;
 }
 

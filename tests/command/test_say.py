@@ -75,6 +75,18 @@ def test_subtitles(tmp_path):
     assert say(*RAW, "-f", file).stdout == launch(f"filesrc location={file} ! {rest}").stdout != b""
 
 
+@pytest.mark.parametrize("extension", ["srt", "vtt"])
+def test_subtitles_as_people_save_them(tmp_path, extension):
+    file = write_subtitles(tmp_path / f"a.{extension}", [(1, 2, "A café."), (3, 4, "Two\nlines.")])
+    rest = f"subparse ! cltts model={TINY} ! audio/x-raw,format=S16LE ! fdsink"
+    clean, expected = file.read_text(), launch(f"filesrc location={file} ! {rest}").stdout
+    for end, encoding in ("\r", "UTF-8"), (" \t\r\n", "UTF-16"), (" \n", "WINDOWS-1252"):
+        file.write_bytes(clean.replace("\n", end).encode(encoding))
+        assert say(*RAW, "-f", file, "-e", encoding).stdout == expected != b""
+    refused = say(*RAW, "-f", file)
+    assert refused.returncode == 4 and b"encoding" in refused.stderr
+
+
 @pytest.mark.parametrize("extension", ["wav", "MP3", "opus", "ogg", "flac", "webm", "mka", "aiff"])
 def test_format_by_extension(tmp_path, extension):
     file = tmp_path / f'a "b" ! c.{extension}'

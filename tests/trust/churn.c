@@ -24,10 +24,13 @@ flush (Talker *talker, gboolean resets)
 {
   g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (talker->pipeline), "src");
 
+  /* As in a seek. GStreamer would else take it after the source's, against a state change. */
+  GST_STATE_LOCK (talker->pipeline);
   if (source && GST_STATE (source) >= GST_STATE_PAUSED) {
     gst_element_send_event (source, gst_event_new_flush_start ());
     gst_element_send_event (source, gst_event_new_flush_stop (resets));
   }
+  GST_STATE_UNLOCK (talker->pipeline);
 }
 
 static void
