@@ -2,6 +2,7 @@
 
 #include "opencl/blast.h"
 #include "opencl/error.h"
+#include "opencl/exit-guard.h"
 #include "opencl/programs.h"
 #include "opencl/scratch.h"
 #include "opencl/tuning.h"
@@ -107,6 +108,22 @@ find_shared (cl_device_id id, ClttsKernels kernels)
   return NULL;
 }
 
+/* It may have been lost while idle, as in a suspend. This waits for no step. */
+static gboolean
+still_answers (ClttsDevice *self)
+{
+  cl_int status;
+  cl_mem probe;
+
+  if (!cltts_exit_guard_enter (NULL))
+    return TRUE;
+  probe = clCreateBuffer (self->context, CL_MEM_READ_WRITE, sizeof (gfloat), NULL, &status);
+  g_clear_pointer (&probe, clReleaseMemObject);
+  cltts_exit_guard_leave ();
+  cltts_device_check (self, status, "allocate a buffer", NULL);
+  return !cltts_device_is_lost (self);
+}
+
 ClttsDevice *
 cltts_device_get (const gchar *choice, GError **error)
 {
@@ -119,8 +136,9 @@ cltts_device_get (const gchar *choice, GError **error)
   if (!info || !choose_kernels (info, &kernels, error))
     return NULL;
   self = find_shared (info->id, kernels);
-  if (self)
+  if (self && still_answers (self))
     return self;
+  g_clear_pointer (&self, cltts_device_unref);
 
   self = cltts_device_new (info, kernels, error);
   if (self) {

@@ -31,7 +31,7 @@ foreach name : ['faults', 'churn', 'soak']
     executable('test-' + name, 'trust' / name + '.c', 'trust/talker.c', annotations,
       c_args : '-DPLUGIN="@0@"'.format(plugin.full_path()),
       include_directories : root_inc, link_with : driver, export_dynamic : true,
-      dependencies : [gst_dep, math_dep, dl_dep]),
+      dependencies : [gst_dep, math_dep, dl_dep, opencl_dep.partial_dependency(compile_args : true)]),
     args : seed, depends : plugin, suite : name,
     env : {
       'G_SLICE' : 'always-malloc',

@@ -1,4 +1,6 @@
 /* OpenCL calls that fail, memory that runs out, and memory that is dirty. */
+#include <CL/cl.h>
+
 #include "tests/trust/driver.h"
 #include "tests/trust/talker.h"
 
@@ -112,6 +114,24 @@ test_lost_device (void)
   assert_nothing_leaked ();
 }
 
+static void
+test_lost_while_idle (void)
+{
+  Talker *idle = talker_new (SPEAKING (PIPER) SINK);
+  g_autoptr (GBytes) expected = talker_say (idle, TEXT);
+  g_autoptr (GBytes) next = NULL;
+  cl_uint n_platforms;
+
+  driver_fail_at (0, FAULT_ONWARDS);
+  g_assert_cmpint (clGetPlatformIDs (0, NULL, &n_platforms), !=, CL_SUCCESS);
+  driver_heal ();
+
+  next = say_alone (SPEAKING (PIPER) SINK, TEXT);
+  assert_same (next, expected);
+  talker_free (idle);
+  assert_nothing_leaked ();
+}
+
 /* The second model fits only in the room of the first one's scratch. */
 static void
 test_pressure (gconstpointer is_lazy)
@@ -169,6 +189,7 @@ main (int argc, char **argv)
     g_test_add_data_func (
         "/calls/piper", SPEAKING (SPEAKERS " slots=2") "clttslevel ! " SINK, test_calls);
   g_test_add_func ("/lost-device", test_lost_device);
+  g_test_add_func ("/lost-while-idle", test_lost_while_idle);
   g_test_add_data_func ("/pressure/eager", GINT_TO_POINTER (FALSE), test_pressure);
   g_test_add_data_func ("/pressure/lazy", GINT_TO_POINTER (TRUE), test_pressure);
   g_test_add_data_func ("/dirty/piper", SPEAKING (SPEAKERS " sentence-pause=0") SINK, test_dirty);
