@@ -1,10 +1,14 @@
 # The C tests. Those in Python, which drive the plugin and compare it with the
 # reference runtimes, are run by `./dev test`.
 
+# A fixed seed, so that a run can be repeated.
+seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']
+
 foreach name : ['batch', 'chunks', 'device', 'fold', 'reading', 'shape-cache', 'text']
   test(name,
     executable('test-' + name, 'unit' / name + '.c', dependencies : cltts_core_dep),
-    env : {'G_TEST_SRCDIR' : meson.current_source_dir()}, protocol : 'tap', timeout : 120)
+    args : seed, env : {'G_TEST_SRCDIR' : meson.current_source_dir()},
+    protocol : 'tap', timeout : 120)
 endforeach
 
 test('harness',
@@ -20,8 +24,7 @@ test('harness',
   },
   protocol : 'tap', timeout : 300)
 
-# A fixed seed, so that a run can be repeated. `--test-args '-m slow'` makes these long.
-seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']
+# `--test-args '-m slow'` makes these long.
 dl_dep = dependency('dl')
 driver = shared_library('driver', 'trust/driver.c',
   include_directories : root_inc, dependencies : [gio_dep, opencl_dep, dl_dep])

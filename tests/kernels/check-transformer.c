@@ -78,7 +78,8 @@ test_linear (gconstpointer variant)
             rows % 4 ? CLTTS_PRECISION_AUTO : rows / 4, rows % 2 == 1 });
   check_linear (variant, (LinearCase){ 1, 9, 3, CLTTS_ACT_QUANTIZE });
   check_linear (variant,
-      (LinearCase){ 1, simulated ? 300 : 2100, 9, CLTTS_ACT_SWIGLU, CLTTS_PRECISION_AUTO, TRUE });
+      (LinearCase){ 1, simulated ? 300 : 2100, simulated ? 9 : 137, CLTTS_ACT_SWIGLU,
+          CLTTS_PRECISION_AUTO, TRUE });
   check_linear (variant,
       (LinearCase){ 53, simulated ? 40 : 1060, 7, CLTTS_ACT_NONE, CLTTS_PRECISION_Q8, TRUE });
   for (guint rows = 5; g_test_perf () && rows < 100; rows *= 4)
