@@ -68,11 +68,13 @@ multiply (local floatv *sums, local const float *x, global const float *weights,
   }
 }
 
-/* A few sizes serve all counts of rows. */
+/* The calls share @count rows evenly, in sixths of ROWS, so that a few sizes serve. */
 INLINE int
-round_rows (int n_rows)
+first_row (int call, int calls, int count)
 {
-  return n_rows == 1 ? 1 : (n_rows + ROWS / 6 - 1) / (ROWS / 6) * (ROWS / 6);
+  const int sixth = ROWS / 6;
+
+  return count == 1 ? call : call * ((count + sixth - 1) / sixth) / calls * sixth;
 }
 
 #define MULTIPLY_IF(n) \
@@ -126,8 +128,7 @@ run (LINEAR_ARGUMENTS, local floatv *stage, local floatv *sums, local float *fac
 {
   int first = get_global_id (1) * linear.tile;
   int count = min (linear.tile, rows[0].batch * x_view.fixed - first);
-  int calls = max ((count + ROWS - 1) / ROWS, 1),
-      per_call = round_rows ((count + calls - 1) / calls);
+  int calls = max ((count + ROWS - 1) / ROWS, 1), padded = first_row (calls, calls, count);
   int first_panel = get_global_id (0) * linear.panels_per_group;
   int panels = min (linear.panels_per_group, linear.panels - first_panel);
   int all_blocks = count > 0 ? linear.inputs / BLOCK : 0, most_blocks = linear.stage_blocks / calls;
@@ -140,10 +141,15 @@ run (LINEAR_ARGUMENTS, local floatv *stage, local floatv *sums, local float *fac
   for (Pass pass = { 0 }; pass.first < all_blocks; pass.first += most_blocks) {
     pass.blocks = min (most_blocks, all_blocks - pass.first);
     pass.pace = QUAD_BYTES / calls;
-    /* A call's spare rows repeat the last. */
-    for (int i = 0, m; m = min (i, count - 1), i < calls * per_call; i++) {
-      stage_row (stage + (i / per_call * pass.blocks * ROWS + i % per_call) * BLOCK / WIDTH,
-          FLAT (x, first + m), x_view.channels, norm, factors[m], pass);
+    for (int call = 0, i = 0; call < calls; call++) {
+      local floatv *to = stage + call * pass.blocks * ROWS * BLOCK / WIDTH;
+
+      for (int end = first_row (call + 1, calls, count); i < end; i++, to += BLOCK / WIDTH) {
+        /* A spare row repeats the last. */
+        int m = min (i, count - 1);
+
+        stage_row (to, FLAT (x, first + m), x_view.channels, norm, factors[m], pass);
+      }
     }
 
     for (int p = 0; p < panels; p++) {
@@ -153,18 +159,19 @@ run (LINEAR_ARGUMENTS, local floatv *stage, local floatv *sums, local float *fac
           : (size_t) (first_panel + p + 1) * all_blocks + (p + 1 < panels) * pass.first;
 
       pass.panel = first_panel + p;
-      for (int call = 0; call < calls; call++) {
+      for (int call = 0, start = 0, end; call < calls; call++, start = end) {
+        end = first_row (call + 1, calls, count);
         pass.ahead = (global const char *) weights +
             (next * QUAD_BYTES + call * pass.blocks * pass.pace) * (BLOCK / 4);
-        dispatch (sums + 2 * (p * calls + call) * per_call,
+        dispatch (sums + 2 * (p * padded + start),
             (local const float *) stage + call * pass.blocks * ROWS * BLOCK, weights, linear, pass,
-            per_call);
+            end - start);
       }
     }
   }
 
   for (int m = 0; m < count; m++) {
-    for (int p = 0, i = 2 * m; p < panels; p++, i += 2 * calls * per_call)
+    for (int p = 0, i = 2 * m; p < panels; p++, i += 2 * padded)
       FINISH (first + m, first_panel + p, sums[i], sums[i + 1]);
   }
 }

@@ -21,7 +21,7 @@ typedef struct {
 } Range;
 
 static const Range cpu_ranges[] = {
-  { G_MAXUINT, { { 12, 8 }, { 12, 4 }, { 12, 1 }, { 6, 8 }, { 6, 4 } } },
+  { G_MAXUINT, { { 12, 32 }, { 12, 16 }, { 12, 4 }, { 12, 1 }, { 6, 16 } } },
 };
 
 static const Range gpu_ranges[] = {
@@ -62,7 +62,7 @@ choose_tile (Call *call, const Range *range, guint rows)
 {
   const ClttsLinear *linear = call->linear;
   gboolean cpu = linear->variant == CLTTS_LINEAR_CPU;
-  guint wanted = call->device->info.compute_units * (cpu ? 4 : 1), n_tiles = 0, usual = 0;
+  guint wanted = call->device->info.compute_units * (cpu ? 2 : 1), n_tiles = 0, usual = 0;
   g_autofree gchar *shape = g_strdup_printf ("%s %u bits %u by %d up to %u", call->launch.kernel,
       linear->bits, linear->inputs, linear->args.panels, range->most);
 
@@ -91,6 +91,9 @@ launch_cpu (Call *call, Tile tile)
   g_autofree gchar *defines = g_strdup_printf ("-DBITS=%u -DROWS=%u", call->linear->bits, rows);
   ClttsArg *locals = call->launch.args + 6;
 
+  /* Many panels share one staging of the rows, where their sums have the room. */
+  for (; tile.size > 8 && positions * sum > budget / 2; sum /= 2)
+    tile.size /= 2;
   while (positions > 12 && positions * sum > budget / 2)
     positions /= 2;
   args->tile = (gint) positions;

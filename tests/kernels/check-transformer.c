@@ -82,6 +82,9 @@ test_linear (gconstpointer variant)
           CLTTS_PRECISION_AUTO, TRUE });
   check_linear (variant,
       (LinearCase){ 53, simulated ? 40 : 1060, 7, CLTTS_ACT_NONE, CLTTS_PRECISION_Q8, TRUE });
+  /* Wide enough for the largest tile. */
+  if (!simulated)
+    check_linear (variant, (LinearCase){ 83, 40, 2100, CLTTS_ACT_SILU });
   for (guint rows = 5; g_test_perf () && rows < 100; rows *= 4)
     check_linear (variant, (LinearCase){ rows, 1024, 4096, CLTTS_ACT_SWIGLU });
 }
