@@ -7,7 +7,9 @@ pytestmark = [pytest.mark.long, pytest.mark.timeout(1500)]
 
 
 @pytest.mark.parametrize("variant", ["cpu", "gpu", "gpu-tensor"])
-def test_no_race_and_no_access_out_of_bounds(tmp_path, variant):
+def test_no_race_and_no_access_out_of_bounds(tmp_path, monkeypatch, variant):
+    # It finds reads of unwritten memory by itself, and loses track of a buffer that is filled.
+    monkeypatch.delenv("CLTTS_POISON")
     # Its tracking of uninitialised values does not know what LLVM's optimiser emits.
     unoptimised = "--build-options", "-cl-opt-disable -Dalways_inline=noinline"
     options = "--data-races", "--uninitialized", *unoptimised
