@@ -213,7 +213,7 @@ def write_subtitles(path, cues):
 
 def decode(data):
     """Any audio file's samples and rate, by GStreamer's own decoders."""
-    # The caps are those of gstclttsclip.c, for its reason.
+    # The channels are bounded for the reason in gstclttsclip.c.
     rest = "decodebin caps=audio/x-raw,channels=[1,256] ! audioconvert ! audio/x-raw,format=F32LE"
     rest += " ! fakesink name=sink"
     with tempfile.NamedTemporaryFile() as file:

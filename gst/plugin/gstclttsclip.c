@@ -10,11 +10,18 @@
 #define POLL (20 * GST_MSECOND)
 #define MAX_IDLE_POLLS 1000
 
-/* Without the channels, decodebin does not wait for aiffparse's caps, and may link it too late. */
 #define PIPELINE \
-  "filesrc name=source ! decodebin caps=audio/x-raw,channels=[1,256] expose-all-streams=false ! " \
+  "filesrc name=source ! decodebin name=decoder caps=audio/x-raw expose-all-streams=false ! " \
   "audioconvert ! " \
   "appsink name=sink sync=false max-buffers=16 caps=audio/x-raw,format=F32LE,layout=interleaved"
+
+/* decodebin does not wait for the caps of an element whose template is all final, such as
+ * aiffparse, and may link it too late. Yet it chooses sfdec only while that is so. */
+static void
+narrow_caps (GstElement *decoder, GstElement *chosen, gpointer unused)
+{
+  gst_util_set_object_arg (G_OBJECT (decoder), "caps", "audio/x-raw,channels=[1,256]");
+}
 
 /* Returns: FALSE if the stream's format cannot be followed */
 static gboolean
@@ -92,6 +99,7 @@ decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **erro
       gst_parse_launch_full (PIPELINE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &cause);
   g_autoptr (GstElement) source =
       pipeline ? gst_bin_get_by_name (GST_BIN (gst_object_ref_sink (pipeline)), "source") : NULL;
+  g_autoptr (GstElement) decoder = NULL;
   gboolean ok;
   gsize size;
 
@@ -100,6 +108,8 @@ decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **erro
     return NULL;
   }
   g_object_set (source, "location", path, NULL);
+  decoder = gst_bin_get_by_name (GST_BIN (pipeline), "decoder");
+  g_signal_connect (decoder, "element-added", G_CALLBACK (narrow_caps), NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   ok = collect (pipeline, path, mono, rate, cancellable, error);
   gst_element_set_state (pipeline, GST_STATE_NULL);

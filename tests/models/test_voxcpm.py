@@ -223,6 +223,20 @@ def test_reference_in_other_formats(tmp_path, muxer):
         assert relative_error(actual, expected) < (0.1 if "vorbis" in muxer else 1e-6)
 
 
+def test_reference_that_only_libsndfile_reads(tmp_path):
+    tone = (9000 * np.sin(np.arange(8192) / 300)).astype("<i2")
+    header = (
+        "NIST_1A\n   1024\nchannel_count -i 1\nsample_rate -i 8000\nsample_n_bytes -i 2\n"
+        "sample_byte_format -s2 01\nsample_coding -s3 pcm\nsample_count -i 8192\nend_head\n"
+    )
+    (tmp_path / "a.nist").write_bytes(header.encode().ljust(1024) + tone.tobytes())
+    actual, expected = (
+        speak("One.", f"temperature=0 reference={clip}", V2)[:400]
+        for clip in (tmp_path / "a.nist", write_clip(tmp_path / "a.wav", tone, 8000))
+    )
+    assert relative_error(actual, expected) < 1e-6
+
+
 def test_anchor_outlasts_a_flush():
     text, properties, expected = case("2", "story")
     *start, last = text.replace(". ", ".\n\n").split("\n\n")
