@@ -17,6 +17,7 @@ typedef enum {
   CLTTS_ARG_BUFFER,
   CLTTS_ARG_VALUE,
   CLTTS_ARG_LOCAL,
+  CLTTS_ARG_TALLIES,
 } ClttsArgKind;
 
 typedef struct {
@@ -43,6 +44,12 @@ typedef struct {
     CLTTS_ARG_LOCAL, NULL, (bytes) \
   }
 
+/* For a launch that shares. */
+#define CLTTS_TALLIES \
+  { \
+    CLTTS_ARG_TALLIES, NULL, 0 \
+  }
+
 #define CLTTS_MAX_ARGS 12
 
 /* A launch as CLBlast's products: its result, which holds the bias already,
@@ -66,6 +73,7 @@ typedef struct {
   guint group[2];         /* the work-group; all zero for a light op's, ACROSS by GROUP */
   guint tile;             /* positions for each work-item */
   guint across;           /* the channels of a light op, which a GPU's lanes share */
+  gboolean shares;        /* it has an item for each compute unit, which share its tasks */
   gboolean flat;          /* the positions of all rows make one axis */
   ClttsPositions only;    /* if set, it is left out of runs with other numbers of them */
   const gchar *shape;     /* interned: the name of its tuning, if it has any */

@@ -194,6 +194,18 @@ add_history (ClttsPlan *self, guint64 size, GError **error)
   return size == 0 || self->history;
 }
 
+static gboolean
+add_tallies (ClttsPlan *self, GError **error)
+{
+  ClttsDevice *device = cltts_plan_device (self);
+
+  if (!self->zero_tallies)
+    return TRUE;
+  self->tallies =
+      cltts_buffer_new (device, device->info.compute_units * sizeof (ClttsTally), error);
+  return self->tallies != NULL;
+}
+
 gboolean
 cltts_plan_finish (ClttsPlan *self, GError **error)
 {
@@ -209,6 +221,6 @@ cltts_plan_finish (ClttsPlan *self, GError **error)
   self->host_rows = g_new (ClttsRow, self->params.rows);
   self->rows =
       cltts_buffer_new (cltts_plan_device (self), self->params.rows * sizeof (ClttsRow), error);
-  return self->rows && add_host_copies (self->inputs, error) &&
+  return self->rows && add_tallies (self, error) && add_host_copies (self->inputs, error) &&
       add_host_copies (self->outputs, error);
 }

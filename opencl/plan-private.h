@@ -40,6 +40,8 @@ struct _ClttsPlan {
   guint64 arena_size; /* in bytes */
   ClttsBuffer *rows;
   ClttsRow *host_rows;
+  ClttsBuffer *tallies; /* NULL if no launch shares */
+  ClttsTally *zero_tallies;
   ClttsBuffer *history;
   guint64 bound_arena; /* the serial of the buffer that the kernels refer to */
 };

@@ -60,6 +60,8 @@ bind (Run *run, ClttsCommand *command, GError **error)
     else if (arg->kind == CLTTS_ARG_BUFFER)
       set_arg (
           run, command->kernel, &index, sizeof (cl_mem), &((const ClttsBuffer *) arg->data)->mem);
+    else if (arg->kind == CLTTS_ARG_TALLIES)
+      set_arg (run, command->kernel, &index, sizeof (cl_mem), &plan->tallies->mem);
     else
       set_arg (run, command->kernel, &index, arg->size, arg->data);
   }
@@ -132,6 +134,8 @@ enqueue (Run *run, ClttsCommand *command)
     positions *= run->n_rows;
 
   global[1] = CLTTS_ROUND_UP (CLTTS_DIV_UP (positions, launch->tile), local[1]);
+  if (launch->shares)
+    global[1] = global[2] = 1;
   run->status = clEnqueueNDRangeKernel (
       cltts_plan_device (run->plan)->queue, command->kernel, 3, NULL, global, local, 0, NULL, NULL);
 }
@@ -205,6 +209,10 @@ submit (Run *run, GError **error)
   }
   run->status = clEnqueueWriteBuffer (device->queue, plan->rows->mem, CL_FALSE, 0,
       run->n_rows * sizeof (ClttsRow), plan->host_rows, 0, NULL, NULL);
+  /* Each launch leaves them zero, unless it fails. */
+  if (plan->tallies && run->status == CL_SUCCESS)
+    run->status = clEnqueueWriteBuffer (device->queue, plan->tallies->mem, CL_FALSE, 0,
+        plan->tallies->size, plan->zero_tallies, 0, NULL, NULL);
   transfer (run, plan->inputs, TRUE);
   if (run->only)
     enqueue (run, run->only);

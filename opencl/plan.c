@@ -56,6 +56,8 @@ cltts_plan_free (ClttsPlan *self)
   g_ptr_array_unref (self->tensors);
   g_ptr_array_unref (self->storages);
   g_clear_pointer (&self->rows, cltts_buffer_free);
+  g_clear_pointer (&self->tallies, cltts_buffer_free);
+  g_free (self->zero_tallies);
   if (!self->params.shared_history)
     g_clear_pointer (&self->history, cltts_buffer_free);
   g_free (self->host_rows);
@@ -259,6 +261,11 @@ cltts_plan_add_launch (ClttsPlan *self, const ClttsLaunch *launch)
     own->group[0] = own->across ? MIN (GPU_ACROSS, items) : 1;
     own->group[1] = items / own->group[0];
     own->lanes = MAX (own->lanes, CLTTS_DIV_UP (own->across, device->vector_width));
+  }
+  if (own->shares) {
+    own->lanes = device->info.compute_units;
+    if (!self->zero_tallies)
+      self->zero_tallies = g_new0 (ClttsTally, own->lanes);
   }
   own->group[0] = MAX (own->group[0], 1);
   own->group[1] = MAX (own->group[1], 1);

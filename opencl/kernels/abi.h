@@ -58,6 +58,15 @@ cltts_view_end (ClttsView view, ClttsRow row)
   return end < last ? end : last;
 }
 
+/* What has become of one work-item's tasks; see tasks.h. It fills two cache lines,
+ * since CPUs fetch them in pairs. */
+typedef struct {
+  int taken;
+  int lent;
+  int finished; /* of all items, in the first tally */
+  int padding[29];
+} ClttsTally;
+
 /* Convolutions sum over blocks of this many input channels. */
 #define CLTTS_CONV_BLOCK 16
 

@@ -31,6 +31,7 @@
     <file>select.cl</file>
     <file>snake.cl</file>
     <file>spline.cl</file>
+    <file>tasks.h</file>
     <file>waveform.cl</file>
     <file>winograd.h</file>
   </gresource>

@@ -1,11 +1,13 @@
-/* The matrix product for CPUs: a work-item takes a few panels through a tile of
+/* The matrix product for CPUs: a task takes a few panels through a tile of
  * rows, up to ROWS at a time in registers. Weights are [panel][input / 4][WORDS].
  * They are read from memory once, while the panel before is being multiplied.
  *
  * The rows are staged, and normed, as [call][block][ROWS][BLOCK]: where they lie
- * they would all fall in one set of the cache. */
+ * they would all fall in one set of the cache. If they fit whole, they stay for
+ * the work-item's next task. */
 #include "common.h"
 #include "linear.h"
+#include "tasks.h"
 
 #define BLOCK CLTTS_LINEAR_GROUP
 #define NEAR_BYTES 512
@@ -41,7 +43,9 @@ multiply (local floatv *sums, local const float *x, global const float *weights,
 #pragma unroll
       for (int i = 0; i < QUAD_BYTES; i += LINE_BYTES) {
         FETCH_LINE (pass.ahead + i);
-        FETCH_NEAR ((global const char *) w + NEAR_BYTES + i);
+        /* A full tile of narrower vectors has no instruction to spare. */
+        if (WIDTH == 16 || n_rows < 5)
+          FETCH_NEAR ((global const char *) w + NEAR_BYTES + i);
       }
 #pragma unroll
       for (int i = 0; i < 4; i++) {
@@ -96,17 +100,21 @@ dispatch (local floatv *sums, local const float *x, global const float *weights,
   MULTIPLY_IF (ROWS);
 }
 
+/* Four sums, so that none waits for the last. */
 INLINE float
 sum_squares (global const float *x, int channels)
 {
-  floatv squares = 0.0f;
+  floatv squares[4] = { 0.0f, 0.0f, 0.0f, 0.0f };
 
-  for (int c = 0; c < channels; c += WIDTH) {
-    floatv value = load (x + c, channels - c);
+  for (int c = 0; c < channels; c += 4 * WIDTH) {
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      floatv value = load (x + c + i * WIDTH, channels - c - i * WIDTH);
 
-    squares = fma (value, value, squares);
+      squares[i] = fma (value, value, squares[i]);
+    }
   }
-  return sum_lanes (squares);
+  return sum_lanes (squares[0] + squares[1] + (squares[2] + squares[3]));
 }
 
 INLINE void
@@ -123,55 +131,95 @@ stage_row (local floatv *to, global const float *x, int channels, global const f
   }
 }
 
-KERNEL (1, 1)
-run (LINEAR_ARGUMENTS, local floatv *stage, local floatv *sums, local float *factors)
+/* A tile of rows, and some panels. */
+typedef struct {
+  int tile;
+  int first;
+  int count;
+  int calls;
+  int first_panel;
+  int panels;
+} Task;
+
+INLINE Task
+find_task (int index, int tiles, int groups, int all_rows, ClttsLinearArgs linear)
 {
-  int first = get_global_id (1) * linear.tile;
-  int count = min (linear.tile, rows[0].batch * x_view.fixed - first);
-  int calls = max ((count + ROWS - 1) / ROWS, 1), padded = first_row (calls, calls, count);
-  int first_panel = get_global_id (0) * linear.panels_per_group;
-  int panels = min (linear.panels_per_group, linear.panels - first_panel);
-  int all_blocks = count > 0 ? linear.inputs / BLOCK : 0, most_blocks = linear.stage_blocks / calls;
-  global const float *norm = linear.norm ? weights + linear.norm : 0;
+  int all_calls = (all_rows + ROWS - 1) / ROWS;
+  int call = index / groups * all_calls / tiles, end = (index / groups + 1) * all_calls / tiles;
+  Task task = { index / groups, first_row (call, all_calls, all_rows) };
 
-  for (int m = 0; m < count; m++)
-    factors[m] = norm_factor (
-        norm ? sum_squares (FLAT (x, first + m), x_view.channels) : 0.0f, x_view.channels, linear);
+  task.count = min (first_row (end, all_calls, all_rows), all_rows) - task.first;
+  task.calls = (task.count + ROWS - 1) / ROWS;
+  task.first_panel = index % groups * linear.panels_per_group;
+  task.panels = min (linear.panels_per_group, linear.panels - task.first_panel);
+  return task;
+}
 
-  for (Pass pass = { 0 }; pass.first < all_blocks; pass.first += most_blocks) {
-    pass.blocks = min (most_blocks, all_blocks - pass.first);
-    pass.pace = QUAD_BYTES / calls;
-    for (int call = 0, i = 0; call < calls; call++) {
-      local floatv *to = stage + call * pass.blocks * ROWS * BLOCK / WIDTH;
+/* Sums are [panel][@pitch rows][2]. */
+INLINE void
+multiply_pass (local floatv *sums, int pitch, local const floatv *stage,
+    global const float *weights, ClttsLinearArgs linear, Task task, Pass pass)
+{
+  int all_blocks = linear.inputs / BLOCK;
 
-      for (int end = first_row (call + 1, calls, count); i < end; i++, to += BLOCK / WIDTH) {
-        /* A spare row repeats the last. */
-        int m = min (i, count - 1);
+  pass.pace = QUAD_BYTES / task.calls;
+  for (int p = 0; p < task.panels; p++) {
+    bool is_last = p + 1 == task.panels, wraps = is_last && pass.first + pass.blocks < all_blocks;
+    size_t next = wraps ? (size_t) task.first_panel * all_blocks + pass.first + pass.blocks
+                        : (size_t) (task.first_panel + p + 1) * all_blocks + !is_last * pass.first;
 
-        stage_row (to, FLAT (x, first + m), x_view.channels, norm, factors[m], pass);
-      }
-    }
-
-    for (int p = 0; p < panels; p++) {
-      bool wraps = p + 1 == panels && pass.first + pass.blocks < all_blocks;
-      size_t next = wraps
-          ? (size_t) first_panel * all_blocks + pass.first + pass.blocks
-          : (size_t) (first_panel + p + 1) * all_blocks + (p + 1 < panels) * pass.first;
-
-      pass.panel = first_panel + p;
-      for (int call = 0, start = 0, end; call < calls; call++, start = end) {
-        end = first_row (call + 1, calls, count);
-        pass.ahead = (global const char *) weights +
-            (next * QUAD_BYTES + call * pass.blocks * pass.pace) * (BLOCK / 4);
-        dispatch (sums + 2 * (p * padded + start),
-            (local const float *) stage + call * pass.blocks * ROWS * BLOCK, weights, linear, pass,
-            end - start);
-      }
+    pass.panel = task.first_panel + p;
+    for (int call = 0, start = 0, end; call < task.calls; call++, start = end) {
+      end = first_row (call + 1, task.calls, task.count);
+      pass.ahead = (global const char *) weights +
+          (next * QUAD_BYTES + call * pass.blocks * pass.pace) * (BLOCK / 4);
+      dispatch (sums + 2 * (p * pitch + start),
+          (local const float *) stage + call * pass.blocks * ROWS * BLOCK, weights, linear, pass,
+          end - start);
     }
   }
+}
 
-  for (int m = 0; m < count; m++) {
-    for (int p = 0, i = 2 * m; p < panels; p++, i += 2 * padded)
-      FINISH (first + m, first_panel + p, sums[i], sums[i + 1]);
+KERNEL (1, 1)
+run (LINEAR_ARGUMENTS, global ClttsTally *tallies, local floatv *stage, local floatv *sums,
+    local float *factors)
+{
+  int all_rows = rows[0].batch * x_view.fixed, all_blocks = linear.inputs / BLOCK;
+  int tiles = (all_rows + linear.tile - 1) / linear.tile;
+  int groups = (linear.panels + linear.panels_per_group - 1) / linear.panels_per_group;
+  global const float *norm = linear.norm ? weights + linear.norm : 0;
+  Tasks tasks = { tallies, tiles * groups };
+
+  for (int index, staged = -1; take_task (&tasks, &index); staged = index / groups) {
+    Task task = find_task (index, tiles, groups, all_rows, linear);
+    int padded = first_row (task.calls, task.calls, task.count);
+    int most_blocks = linear.stage_blocks / task.calls;
+    bool is_staged = task.tile == staged && all_blocks <= most_blocks;
+
+    for (int m = 0; task.tile != staged && m < task.count; m++)
+      factors[m] =
+          norm_factor (norm ? sum_squares (FLAT (x, task.first + m), x_view.channels) : 0.0f,
+              x_view.channels, linear);
+
+    for (Pass pass = { 0 }; pass.first < all_blocks; pass.first += most_blocks) {
+      pass.blocks = min (most_blocks, all_blocks - pass.first);
+      for (int call = 0, i = 0; !is_staged && call < task.calls; call++) {
+        local floatv *to = stage + call * pass.blocks * ROWS * BLOCK / WIDTH;
+
+        for (int end = first_row (call + 1, task.calls, task.count); i < end;
+             i++, to += BLOCK / WIDTH) {
+          /* A spare row repeats the last. */
+          int m = min (i, task.count - 1);
+
+          stage_row (to, FLAT (x, task.first + m), x_view.channels, norm, factors[m], pass);
+        }
+      }
+      multiply_pass (sums, padded, stage, weights, linear, task, pass);
+    }
+
+    for (int m = 0; m < task.count; m++) {
+      for (int p = 0, i = 2 * m; p < task.panels; p++, i += 2 * padded)
+        FINISH (task.first + m, task.first_panel + p, sums[i], sums[i + 1]);
+    }
   }
 }

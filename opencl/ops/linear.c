@@ -4,11 +4,15 @@
 #include "opencl/tuning.h"
 
 #define CPU_TILE 96
-#define CPU_STAGE_BYTES ((guint64) 96 * 1024)
+/* With fewer rows in a tile, reading the weights for each would be the limit. */
+#define CPU_LEAST_TILE 24
+#define CPU_STAGE_BYTES ((guint64) 384 * 1024)
+#define CPU_PASS_BYTES ((guint64) 96 * 1024)
+#define CPU_MOST_PANELS 32
 #define MAX_TILES 5
 
 /* On a GPU, @size is the most items of a work-group, or its tiles of 16 columns.
- * On a CPU it is a work-item's panels. */
+ * On a CPU it is a task's panels. */
 typedef struct {
   guint rows;
   guint size;
@@ -21,7 +25,7 @@ typedef struct {
 } Range;
 
 static const Range cpu_ranges[] = {
-  { G_MAXUINT, { { 12, 32 }, { 12, 16 }, { 12, 4 }, { 12, 1 }, { 6, 16 } } },
+  { G_MAXUINT, { { 12, 4 }, { 12, 2 }, { 12, 1 }, { 6, 4 } } },
 };
 
 static const Range gpu_ranges[] = {
@@ -80,34 +84,46 @@ choose_tile (Call *call, const Range *range, guint rows)
   return range->tiles[cltts_tuning_choose (call->device->tuning, shape, n_tiles, usual)];
 }
 
+/* Rows that are staged in passes are staged again for each task, so it takes more panels. */
+static guint
+widen_task (const Call *call, guint panels, gsize most)
+{
+  while (panels < CPU_MOST_PANELS && (gsize) 2 * panels <= most &&
+      (guint) call->args.panels >= 4 * panels * call->device->info.compute_units)
+    panels *= 2;
+  return panels;
+}
+
 static void
 launch_cpu (Call *call, Tile tile)
 {
   ClttsLinearArgs *args = &call->args;
-  guint64 budget = call->device->info.local_memory;
-  guint rows = MIN (tile.rows, call->device->vector_width == 16 ? 12 : 6), positions = CPU_TILE;
+  guint64 budget = call->device->info.local_memory, room = MIN (CPU_STAGE_BYTES, budget * 3 / 4);
+  guint rows = MIN (tile.rows, call->device->vector_width == 16 ? 12 : 6);
+  guint positions = MIN (room / sizeof (gfloat) / args->inputs / rows * rows, CPU_TILE);
   gsize block = sizeof (gfloat) * rows * CLTTS_LINEAR_GROUP;
-  gsize sum = sizeof (gfloat) * 2 * call->device->vector_width * tile.size;
+  gsize sum = sizeof (gfloat) * 2 * call->device->vector_width;
   g_autofree gchar *defines = g_strdup_printf ("-DBITS=%u -DROWS=%u", call->linear->bits, rows);
-  ClttsArg *locals = call->launch.args + 6;
+  ClttsArg *own = call->launch.args + 6;
 
-  /* Many panels share one staging of the rows, where their sums have the room. */
-  for (; tile.size > 8 && positions * sum > budget / 2; sum /= 2)
-    tile.size /= 2;
-  while (positions > 12 && positions * sum > budget / 2)
-    positions /= 2;
+  if (positions < CPU_LEAST_TILE || positions * sum * tile.size > budget / 5) {
+    room = MIN (CPU_PASS_BYTES, budget * 7 / 16);
+    for (positions = CPU_TILE; positions > 12 && positions * sum * tile.size > budget / 2;)
+      positions /= 2;
+    tile.size = widen_task (call, tile.size, budget / 2 / (positions * sum));
+  }
   args->tile = (gint) positions;
   args->panels_per_group = (gint) tile.size;
-  args->stage_blocks = (gint) (MIN (CPU_STAGE_BYTES, budget * 7 / 16) / block);
+  args->stage_blocks = (gint) (room / block);
   cltts_plan_expect (call->plan, args->stage_blocks * rows >= positions, "more local memory");
 
-  locals[0] = (ClttsArg) CLTTS_LOCAL (args->stage_blocks * block);
-  locals[1] = (ClttsArg) CLTTS_LOCAL (positions * sum);
-  locals[2] = (ClttsArg) CLTTS_LOCAL (CPU_TILE * sizeof (gfloat));
+  own[0] = (ClttsArg) CLTTS_TALLIES;
+  own[1] = (ClttsArg) CLTTS_LOCAL (args->stage_blocks * block);
+  own[2] = (ClttsArg) CLTTS_LOCAL (positions * sum * tile.size);
+  own[3] = (ClttsArg) CLTTS_LOCAL (CPU_TILE * sizeof (gfloat));
   call->launch.defines = defines;
-  call->launch.lanes = CLTTS_DIV_UP (args->panels, tile.size);
+  call->launch.shares = TRUE;
   call->launch.group[0] = 1;
-  call->launch.tile = positions;
   cltts_plan_add_launch (call->plan, &call->launch);
 }
 
