@@ -153,8 +153,9 @@ feed (ClttsVox *self, const ClttsVoxInput **inputs, const ClttsRow *rows, guint 
   return plan && cltts_plan_run (plan, rows, n_rows, error);
 }
 
-gboolean
-cltts_vox_prefill_advance (ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **error)
+/* Returns: how many of @jobs fitted one run, or 0 on failure */
+static guint
+advance_some (ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **error)
 {
   const ClttsVoxInput **inputs = g_newa (const ClttsVoxInput *, self->prefill_rows);
   ClttsRow *rows = g_newa (ClttsRow, self->prefill_rows);
@@ -167,7 +168,7 @@ cltts_vox_prefill_advance (ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, 
     ClttsRange range;
 
     if (!cltts_chunk_job_submit (*jobs[n_taken], &range, error))
-      return FALSE;
+      return 0;
     for (guint position = prefill->first + range.start; position < prefill->first + range.end;
          position++, n_rows++) {
       inputs[n_rows] = &g_array_index (prefill->script->prefix, ClttsVoxInput, position);
@@ -176,14 +177,28 @@ cltts_vox_prefill_advance (ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, 
     }
   }
   if (!feed (self, inputs, rows, n_rows, error))
-    return FALSE;
+    return 0;
 
   for (guint i = 0; i < n_taken; i++) {
     if (!cltts_chunk_job_complete (*jobs[i]))
       continue;
     if (!save_prefix (self, cltts_chunk_job_get_state (*jobs[i]), error))
-      return FALSE;
+      return 0;
     g_clear_pointer (jobs[i], cltts_chunk_job_free);
+  }
+  return n_taken;
+}
+
+/* A row that speaks would soon wait that long for these anyway. */
+gboolean
+cltts_vox_prefill_advance (ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **error)
+{
+  for (guint runs = 0, first = 0; first < n_jobs && runs < n_jobs * self->prefill_share; runs++) {
+    guint n_taken = advance_some (self, jobs + first, n_jobs - first, error);
+
+    if (n_taken == 0)
+      return FALSE;
+    first += n_taken;
   }
   return TRUE;
 }

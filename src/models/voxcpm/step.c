@@ -1,4 +1,4 @@
-/* A step: one chunk of prefill for the rows that need it, then a patch for the rest. */
+/* A step: a chunk of prefill for rows that need it, then a patch for the rest. */
 #include "opencl/fold.h"
 #include "src/error.h"
 #include "src/models/voxcpm/voxcpm-private.h"
@@ -207,7 +207,7 @@ cltts_vox_step (ClttsModel *model, ClttsSeat **seats, guint n_seats, GError **er
     if (((Row *) seats[i]->state)->prefill)
       jobs[n_jobs++] = &((Row *) seats[i]->state)->prefill;
   }
-  ok = n_jobs == 0 || cltts_vox_prefill_advance (self, jobs, n_jobs, error);
+  ok = cltts_vox_prefill_advance (self, jobs, n_jobs, error);
 
   for (guint i = 0; i < n_seats; i++) {
     if (!((Row *) seats[i]->state)->prefill)

@@ -24,6 +24,7 @@ typedef struct {
   guint step_rows; /* the most in one run of each plan */
   guint prefill_rows;
   guint encoder_frames;
+  gdouble prefill_share; /* the runs of prefill that cost as much as a row's patch */
   ClttsShapeCache *plans;
   ClttsBuffer *decoder_history;
   ClttsBuffer *encoder_history;
@@ -98,8 +99,8 @@ const ClttsVoxSchedule *cltts_vox_get_schedule (ClttsVox *self, guint steps, GEr
 /* prefill.c: fills a slot's caches with all of a prefix but its last position,
  * which the first step feeds. */
 ClttsChunkJob *cltts_vox_prefill_start (ClttsVox *self, ClttsSeat *seat, GError **error);
-/* Runs the next chunk of as many of @jobs as fit one run, and frees and clears
- * those that are then done. */
+/* Runs the next chunk of the first of @jobs, for about as long as patches for all
+ * would take, and frees and clears those that are then done. */
 gboolean cltts_vox_prefill_advance (
     ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **error);
 void cltts_vox_prefix_free (gpointer prefix);

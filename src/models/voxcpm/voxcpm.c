@@ -88,13 +88,27 @@ open_model (const ClttsModelSpec *spec, GError **error)
   return &self->parent;
 }
 
+/* The FLOPs of one position. */
+static gdouble
+stack_cost (const ClttsVoxConfig *config, const ClttsVoxStackConfig *stack)
+{
+  gdouble attention = 2.0 * (stack->heads + config->kv_heads) * config->head_size;
+
+  return 2.0 * stack->width * (attention + 3.0 * stack->hidden) * stack->layers;
+}
+
 static gdouble
 position_cost (const ClttsVoxConfig *config)
 {
-  gdouble attention = 2.0 * (config->base.heads + config->kv_heads) * config->head_size;
+  return stack_cost (config, &config->base) + stack_cost (config, &config->residual);
+}
 
-  return 2.0 * config->base.width * (attention + 3.0 * config->base.hidden) *
-      (config->base.layers + config->residual.layers);
+/* Nearly all is the solver's, which reads two patches for each half of the guidance. */
+static gdouble
+patch_cost (const ClttsVoxConfig *config)
+{
+  return stack_cost (config, &config->dit) * 2 * (2 * config->patch + 1) *
+      cltts_vox_count_evaluations (DEFAULT_STEPS);
 }
 
 /* The files' sizes are close enough, and known before anything is read. */
@@ -180,6 +194,8 @@ load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
   self->step_rows = MIN (slots, device->is_cpu ? CPU_STEP_ROWS : GPU_SLOTS);
   self->prefill_rows = cltts_chunk_size (
       device->is_cpu ? CHUNK_UNITS / 8 : CHUNK_UNITS, position_cost (&self->config), budget, 1);
+  self->prefill_share =
+      patch_cost (&self->config) / (position_cost (&self->config) * self->prefill_rows);
   self->encoder_frames = cltts_chunk_size (
       device->is_cpu ? CHUNK_UNITS / 8 : CHUNK_UNITS / 2, self->vae->encoder_cost, budget, 1);
   for (guint i = 0; i < G_N_ELEMENTS (plans); i++) {
