@@ -50,7 +50,7 @@ typedef struct {
     CLTTS_ARG_TALLIES, NULL, 0 \
   }
 
-#define CLTTS_MAX_ARGS 12
+#define CLTTS_MAX_ARGS 13
 
 /* A launch as CLBlast's products: its result, which holds the bias already,
  * gains window[position + tap dilation] weights[tap] for each tap. */

@@ -23,6 +23,7 @@ opencl_sources = files(
   'worker.c',
   'ops/attention.c',
   'ops/conv-pack.c',
+  'ops/conv-tasks.c',
   'ops/conv.c',
   'ops/guidance.c',
   'ops/linear-choice.c',

@@ -69,12 +69,14 @@ typedef struct {
 
 /* Convolutions sum over blocks of this many input channels. */
 #define CLTTS_CONV_BLOCK 16
+/* The vectors between two points' weights in local memory. */
+#define CLTTS_CONV_PADDING 8
 
 typedef struct {
   int taps;
   int dilation;
   int left;   /* positions that the first tap looks back */
-  int points; /* 1, or those of Winograd's form, in which a tap stands for four */
+  int points; /* 1, or those of Winograd's form */
   int gated;
   int panels;        /* of packed columns, in all */
   float slope;       /* of the leaky ReLU on the input */
@@ -84,7 +86,16 @@ typedef struct {
   int tile;
   int panels_per_group;
   int blocks_per_pass;
+  int blocks_per_turn;
+  int by_columns; /* tasks with the same weights follow each other, not those with the same input */
 } ClttsConvArgs;
+
+/* The taps at each point. In Winograd's form one stands for several. */
+static inline int
+cltts_conv_point_taps (ClttsConvArgs conv)
+{
+  return conv.points == 1 ? conv.taps : (conv.taps + conv.points - 4) / (conv.points - 3);
+}
 
 /* The units of work that cover @positions; see conv-cpu.cl. */
 static inline int

@@ -13,6 +13,7 @@
 #define vstorev PASTE (vstore, WIDTH)
 
 #define INLINE static inline __attribute__ ((always_inline))
+#define OUTLINE static __attribute__ ((noinline))
 #define KERNEL(lanes, positions) \
   kernel __attribute__ ((reqd_work_group_size (lanes, positions, 1))) void
 
@@ -42,7 +43,8 @@ typedef floatv Vector;
 /* The first arguments of every kernel, and the two that a tensor takes. */
 #define PLAN global const ClttsRow *rows, global float *history
 #define TENSOR(name) global float *name##_base, ClttsView name##_view
-#define OPEN(name) open_tensor (name##_base, name##_view, rows, history)
+#define OPEN(name) OPEN_ROW (name, get_global_id (2))
+#define OPEN_ROW(name, index) open_tensor (name##_base, name##_view, rows, history, index)
 
 /* One row's part of a tensor. */
 typedef struct {
@@ -56,9 +58,8 @@ typedef struct {
 } Tensor;
 
 INLINE Tensor
-open_tensor (global float *base, ClttsView view, PLAN)
+open_tensor (global float *base, ClttsView view, PLAN, int index)
 {
-  int index = get_global_id (2);
   ClttsRow row = rows[index];
   Tensor t;
 

@@ -30,7 +30,7 @@ KERNEL (LANES, DEPTH)
 run (CONV_ARGUMENTS, local float *stage)
 {
   Tensor x = OPEN (x);
-  Epilogue e = OPEN_EPILOGUE ();
+  Epilogue e = OPEN_EPILOGUE (get_global_id (2));
   int position = e.y.begin + get_group_id (1) * DEPTH * ROWS;
   int span = DEPTH * ROWS + (conv.taps - 1) * conv.dilation;
   int blocks = position < e.y.end ? (x.channels + BLOCK - 1) / BLOCK : 0;

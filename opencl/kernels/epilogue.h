@@ -8,9 +8,9 @@
   PLAN, TENSOR (y), TENSOR (x), TENSOR (row_bias), TENSOR (first), TENSOR (second), \
       global const float *weights, ClttsConvArgs conv
 
-#define OPEN_EPILOGUE() \
-  ((Epilogue){ OPEN (y), OPEN (row_bias), OPEN (first), OPEN (second), weights + conv.bias, \
-      conv.scale, conv.gated })
+#define OPEN_EPILOGUE(row) \
+  ((Epilogue){ OPEN_ROW (y, row), OPEN_ROW (row_bias, row), OPEN_ROW (first, row), \
+      OPEN_ROW (second, row), weights + conv.bias, conv.scale, conv.gated })
 
 typedef struct {
   Tensor y;
@@ -60,7 +60,7 @@ write_result (const Epilogue *e, Targets t, floatv value, int column, int count)
   store (value * e->scale, t.y + column, count);
 }
 
-static __attribute__ ((noinline)) floatv
+OUTLINE floatv
 gate (floatv a, floatv b)
 {
   /* tanh (a) = 2 sigmoid (2 a) - 1 */

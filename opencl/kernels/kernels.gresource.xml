@@ -8,7 +8,10 @@
     <file>carry.cl</file>
     <file>common.h</file>
     <file>conv-cpu.cl</file>
+    <file>conv-finish.h</file>
     <file>conv-gpu.cl</file>
+    <file>conv-multiply.h</file>
+    <file>conv-stage.h</file>
     <file>depthwise.cl</file>
     <file>epilogue.h</file>
     <file>fold.cl</file>

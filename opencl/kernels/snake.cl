@@ -7,7 +7,8 @@
 INLINE floatv
 sine_squared (floatv x)
 {
-  floatv turns = rint (x * M_1_PI_F);
+  /* A float this large has no fraction. PoCL's rint takes longer than all the rest. */
+  floatv turns = fma (x, (floatv) M_1_PI_F, (floatv) 0x1.8p23f) - 0x1.8p23f;
   floatv r = fma (turns, (floatv) 8.74227766e-8f, fma (turns, (floatv) -M_PI_F, x)), s = r * r;
   floatv series = fma (s, (floatv) 1.60590438e-10f, (floatv) -2.50521084e-8f);
 

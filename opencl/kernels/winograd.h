@@ -42,10 +42,40 @@ transform_eight (local floatv *to, int pitch, const floatv *d, int points)
     to[7 * pitch] = FMA (5.25f, d[3] - d[5], d[7] - d[1]);
 }
 
-/* Result j is the sum of p^j times the product at p. The four take the place of
- * the first four products. */
+/* The values of up to five taps at @p and at -@p, times @scale. */
 INLINE void
-transform_back (local floatv *m, int pitch, int points)
+transform_pair (local floatv *to, int pitch, const floatv *g, const float p, const float scale)
+{
+  floatv even = FMA (scale * p * p * p * p, g[4], FMA (scale * p * p, g[2], scale * g[0]));
+  floatv odd = FMA (scale * p * p * p, g[3], scale * p * g[1]);
+
+  to[0] = even + odd;
+  to[pitch] = even - odd;
+}
+
+/* A tap's value at a point is divided by the product of its distances from the others. */
+INLINE void
+transform_taps (local floatv *to, int pitch, const floatv *g, int points)
+{
+  if (points <= 6) {
+    to[0] = g[0] * 0.25f;
+    transform_pair (to + pitch, pitch, g, 1.0f, -1.0f / 6);
+    transform_pair (to + 3 * pitch, pitch, g, 2.0f, 1.0f / 24);
+    if (points == 6)
+      to[5 * pitch] = g[2];
+  } else {
+    to[0] = -g[0];
+    transform_pair (to + pitch, pitch, g, 1.0f, -2.0f / 9);
+    transform_pair (to + 3 * pitch, pitch, g, 2.0f, 1.0f / 90);
+    transform_pair (to + 5 * pitch, pitch, g, 0.5f, 32.0f / 45);
+    if (points == 8)
+      to[7 * pitch] = g[4];
+  }
+}
+
+/* Result j is the sum of p^j times the product at p. */
+INLINE void
+transform_back (floatv *y, local const floatv *m, int pitch, int points)
 {
   floatv even = m[pitch] + m[2 * pitch], odd = m[pitch] - m[2 * pitch];
   floatv even2 = m[3 * pitch] + m[4 * pitch], odd2 = m[3 * pitch] - m[4 * pitch];
@@ -60,8 +90,8 @@ transform_back (local floatv *m, int pitch, int points)
     y2 = FMA (0.25f, even, y2);
     y3 = FMA (0.125f, odd, y3);
   }
-  m[0] = y0;
-  m[pitch] = y1;
-  m[2 * pitch] = y2;
-  m[3 * pitch] = points % 2 ? y3 : y3 + m[(points - 1) * pitch];
+  y[0] = y0;
+  y[1] = y1;
+  y[2] = y2;
+  y[3] = points % 2 ? y3 : y3 + m[(points - 1) * pitch];
 }

@@ -1,6 +1,4 @@
 /* The weight layouts that the convolution kernels read. */
-#include <math.h>
-
 #include "opencl/blast.h"
 #include "opencl/ops/conv-private.h"
 
@@ -15,7 +13,7 @@ typedef struct {
 static Column
 find_column (const ClttsConv *self, guint column, guint width, guint lanes)
 {
-  gsize depth = (gsize) CLTTS_ROUND_UP (self->inputs, BLOCK) * self->args.taps * self->args.points;
+  gsize depth = (gsize) CLTTS_ROUND_UP (self->inputs, BLOCK) * self->args.taps;
   gsize pitch = (gsize) 2 * lanes * width;
   gsize panel = column / (2 * width), half = column / width % 2;
 
@@ -39,7 +37,7 @@ plain_weight (
 
   if (self->kind == CLTTS_CONV_TRANSPOSED) {
     /* y[n s + phase] = sum over m of x[n - m] w[phase + m s] */
-    source = column / size[1] + (self->taps - 1 - tap) * self->stride;
+    source = column / size[1] + (self->args.taps - 1 - tap) * self->stride;
     return source < size[2] ? cltts_array_get (&spec->weight, input, column % size[1], source) : 0;
   }
   if (self->kind == CLTTS_CONV_STRIDED) {
@@ -49,55 +47,16 @@ plain_weight (
   return cltts_array_get (&spec->weight, column, input, tap);
 }
 
-/* What each of a group's taps adds to the weight at each point: see winograd.h. */
-typedef struct {
-  guint taps;
-  gdouble factors[8][5];
-} Transform;
-
-static Transform
-make_transform (guint n_points)
-{
-  static const gdouble points[] = { 0, 1, -1, 2, -2, 0.5, -0.5 };
-  Transform transform = { n_points > 1 ? n_points - 3 : 1 };
-  guint n_finite = n_points - (n_points % 2 == 0);
-
-  for (guint i = 0; i < n_finite; i++) {
-    gdouble product = 1;
-
-    for (guint j = 0; j < n_finite; j++)
-      product *= i == j ? 1 : points[i] - points[j];
-    for (guint tap = 0; tap < transform.taps; tap++)
-      transform.factors[i][tap] = pow (points[i], tap) / product;
-  }
-  if (n_finite < n_points)
-    transform.factors[n_finite][transform.taps - 1] = 1;
-  return transform;
-}
-
 /* Packs all that one input channel gives one column. */
 static void
-pack_weights (const ClttsConv *self, const ClttsConvSpec *spec, const Transform *transform,
-    guint column, guint input, Column place, gfloat *packed)
+pack_weights (const ClttsConv *self, const ClttsConvSpec *spec, guint column, guint input,
+    Column place, gfloat *packed)
 {
-  gsize groups = self->args.taps, slab = CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK) * groups;
-  gfloat *to =
-      packed + place.first + (input / BLOCK * groups * BLOCK + input % BLOCK) * place.pitch;
+  gsize taps = self->args.taps;
+  gfloat *to = packed + place.first + (input / BLOCK * taps * BLOCK + input % BLOCK) * place.pitch;
 
-  for (guint first = 0; first < self->taps; first += transform->taps, to += BLOCK * place.pitch) {
-    gfloat taps[5];
-    guint count = MIN (transform->taps, self->taps - first);
-
-    for (guint i = 0; i < count; i++)
-      taps[i] = spec->scale * plain_weight (self, spec, column, input, first + i);
-    for (gint point = 0; point < self->args.points; point++) {
-      gdouble sum = 0;
-
-      for (guint i = 0; i < count; i++)
-        sum += transform->factors[point][i] * taps[i];
-      to[point * slab * place.pitch] = (gfloat) sum;
-    }
-  }
+  for (guint tap = 0; tap < taps; tap++, to += BLOCK * place.pitch)
+    *to = spec->scale * plain_weight (self, spec, column, input, tap);
 }
 
 static void
@@ -124,9 +83,8 @@ pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
   guint panels = self->kind == CLTTS_CONV_GATED ? CLTTS_DIV_UP (self->outputs, width)
                                                 : CLTTS_DIV_UP (columns, 2 * width);
   gsize count = CLTTS_ROUND_UP ((gsize) panels, lanes) * 2 * width *
-      CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK) * self->args.taps * self->args.points;
+      CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK) * self->args.taps;
   gfloat *packed = cltts_weights_stage (weights, count + columns);
-  const Transform transform = make_transform (self->args.points);
 
   if (!packed)
     return;
@@ -134,7 +92,7 @@ pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
     Column place = find_column (self, column, width, lanes);
 
     for (guint input = 0; input < self->inputs; input++)
-      pack_weights (self, spec, &transform, column, input, place, packed);
+      pack_weights (self, spec, column, input, place, packed);
     if (spec->bias.data)
       packed[count + column] =
           spec->scale * cltts_array_get (&spec->bias, column % spec->bias.size[0], 0, 0);
@@ -161,18 +119,6 @@ pack_taps (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
   self->weights = cltts_weights_upload (weights, packed, count + self->outputs);
 }
 
-static void
-choose_form (ClttsConv *self, const ClttsDevice *device, const ClttsConvSpec *spec)
-{
-  ClttsConvArgs fast = self->args;
-
-  fast.points = MIN (self->taps, self->taps == 5 ? 5 : 4) + 3;
-  fast.taps = self->taps == 5 ? 1 : (gint) CLTTS_DIV_UP (self->taps, 4);
-  if (spec->fast && self->taps > 1 && device->kernels == CLTTS_KERNELS_CPU &&
-      cltts_conv_fits_cpu (device, &fast))
-    self->args = fast;
-}
-
 const ClttsConv *
 cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
 {
@@ -188,6 +134,7 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
     .inputs = size[1],
     .outputs = size[0],
     .stride = 1,
+    .fast = spec.fast,
     .args = { .taps = (gint) size[2],
         .dilation = (gint) MAX (spec.dilation, 1),
         .left = (gint) spec.padding,
@@ -212,16 +159,12 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
     self->args.left = self->args.taps - 1;
   }
 
-  self->taps = self->args.taps;
-
   if (spec.kind == CLTTS_CONV_DEPTHWISE || spec.kind == CLTTS_CONV_WAVEFORM) {
     pack_taps (self, weights, &spec);
   } else {
-    choose_form (self, weights->device, &spec);
     pack_panels (self, weights, &spec);
   }
-  if (spec.large && !spec.fast &&
-      (spec.kind == CLTTS_CONV_PLAIN || spec.kind == CLTTS_CONV_STRIDED) &&
+  if (spec.large && (spec.kind == CLTTS_CONV_PLAIN || spec.kind == CLTTS_CONV_STRIDED) &&
       cltts_blast_is_chosen (weights->device, weights->feed))
     pack_matrices (self, weights, &spec);
   return self->weights ? self : NULL;

@@ -7,11 +7,6 @@
 /* The GPU variant interleaves this many panels, one for each lane. */
 #define CLTTS_CONV_GPU_LANES 8
 
-#define CLTTS_CONV_MOST_ROWS 12
-
-/* Whether the CPU variant has the local memory for @args. */
-gboolean cltts_conv_fits_cpu (const ClttsDevice *device, const ClttsConvArgs *args);
-
 /* A transposed convolution is held as a plain one with `stride` times the
  * outputs, whose result is then read as `stride` times the positions. A
  * strided one is the reverse, with `stride` times the inputs. */
@@ -21,8 +16,28 @@ struct _ClttsConv {
   guint outputs; /* of the kernel: after a gate, before that reading */
   guint stride;
   guint cut;
-  guint taps;
+  gboolean fast;
+
   ClttsConvArgs args;
   ClttsBuffer *weights;
   ClttsBuffer *matrices; /* [tap][in][out] for CLBlast, if that was chosen */
 };
+
+/* Guesses of how the CPU variant is best divided. None changes a bit of the result. */
+guint cltts_conv_count_cpu_choices (const ClttsDevice *device);
+
+typedef struct {
+  guint rows; /* in registers */
+  /* The bytes of local memory. */
+  gsize input;
+  gsize sums;
+  gsize weights;
+} ClttsConvTasks;
+
+/* The points of the form in which the CPU variant computes runs of up to @positions. */
+gint cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv, guint positions);
+
+/* Sets how @args divides runs of up to @positions in each row of @plan.
+ * Returns: whether local memory has the room */
+gboolean cltts_conv_divide (ClttsPlan *plan, guint inputs, guint positions, guint choice,
+    ClttsConvArgs *args, ClttsConvTasks *tasks);

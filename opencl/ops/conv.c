@@ -1,13 +1,8 @@
-/* Places a convolution on the time axis, and divides it among work-groups. */
+/* Places a convolution on the time axis, and launches its variant. */
 #include "opencl/ops/conv-private.h"
 #include "opencl/tuning.h"
 
 #define BLOCK CLTTS_CONV_BLOCK
-
-#define CPU_UNITS 96
-#define CPU_FAST_UNITS 48
-#define CPU_COLUMNS 128
-#define CPU_LOCAL_BYTES ((guint64) 384 * 1024)
 
 #define GPU_DEPTH 8
 
@@ -30,7 +25,7 @@ typedef struct {
 static guint
 halo (const ClttsConv *conv)
 {
-  return (conv->taps - 1) * conv->args.dilation;
+  return (conv->args.taps - 1) * conv->args.dilation;
 }
 
 static guint
@@ -42,120 +37,45 @@ count_columns (const ClttsConv *conv)
 static gdouble
 count_flops (const ClttsConv *conv)
 {
-  return 2.0 * conv->inputs * count_columns (conv) * conv->taps;
+  return 2.0 * conv->inputs * count_columns (conv) * conv->args.taps;
+}
+
+/* The most in a row of one run. */
+static guint
+count_positions (const Call *call)
+{
+  return cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed;
 }
 
 static guint
 choose (Call *call, const gchar *kernel, guint n_choices)
 {
   const ClttsConv *conv = call->conv;
-  g_autofree gchar *shape =
-      g_strdup_printf ("%s %u by %u, %u taps by %d, %d points, %u positions", kernel, conv->inputs,
-          count_columns (conv), conv->taps, conv->args.dilation, conv->args.points,
-          cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed);
+  g_autofree gchar *shape = g_strdup_printf ("%s %u by %u, %d taps by %d, %d points, %u positions",
+      kernel, conv->inputs, count_columns (conv), conv->args.taps, conv->args.dilation,
+      call->args.points, count_positions (call));
 
   call->shape = g_intern_string (shape);
   return cltts_tuning_choose (cltts_plan_device (call->plan)->tuning, shape, n_choices, 0);
-}
-
-/* The floats of local memory that a work-item of the CPU variant needs. */
-typedef struct {
-  gsize panel; /* for each one's sums */
-  gsize block; /* for each of the input */
-  gsize budget;
-} Needs;
-
-static Needs
-measure_needs (const ClttsDevice *device, const ClttsConvArgs *args, guint units, guint rows)
-{
-  gsize padded = CLTTS_ROUND_UP ((gsize) units, rows);
-
-  return (Needs){ args->points * padded * 2 * device->vector_width,
-    args->points * (padded + (gsize) (args->taps - 1) * args->dilation) * BLOCK,
-    MIN (device->info.local_memory, CPU_LOCAL_BYTES) / sizeof (gfloat) };
-}
-
-/* Winograd's units come a dilation at a time. */
-static guint
-get_granule (const ClttsConvArgs *args)
-{
-  return args->points > 1 ? args->dilation : 1;
-}
-
-static gboolean
-fits (Needs needs)
-{
-  return needs.panel + needs.block <= needs.budget;
-}
-
-gboolean
-cltts_conv_fits_cpu (const ClttsDevice *device, const ClttsConvArgs *args)
-{
-  return fits (measure_needs (device, args, get_granule (args), CLTTS_CONV_MOST_ROWS));
-}
-
-/* About @wanted, with as few idle rows in the registers as can be. */
-static guint
-choose_units (const ClttsDevice *device, const ClttsConvArgs *args, guint wanted, guint rows)
-{
-  guint granule = get_granule (args), best = granule;
-
-  for (guint units = granule; units <= wanted * 5 / 4; units += granule) {
-    gboolean is_fuller = units * CLTTS_ROUND_UP (best, rows) > best * CLTTS_ROUND_UP (units, rows);
-
-    if ((is_fuller || (units % rows == 0 && units <= wanted)) &&
-        fits (measure_needs (device, args, units, rows)))
-      best = units;
-  }
-  return best;
-}
-
-/* Wide groups stage the input less often, but every core needs several. */
-static guint
-choose_panels (const Call *call, guint tile)
-{
-  const ClttsDevice *device = cltts_plan_device (call->plan);
-  guint tiles = CLTTS_DIV_UP (
-      cltts_plan_params (call->plan)->frames * call->y->view.rate + call->y->view.fixed, tile);
-  guint panels = MIN (CPU_COLUMNS / (2 * device->vector_width), (guint) call->args.panels);
-
-  /* A plan that does not stream is rarely full. */
-  if (cltts_plan_params (call->plan)->slots == 0)
-    tiles = 1;
-  while (panels > 1 &&
-      CLTTS_DIV_UP (call->args.panels, panels) * tiles < 2 * device->info.compute_units)
-    panels--;
-  return panels;
 }
 
 static void
 launch_cpu (Call *call)
 {
   const ClttsDevice *device = cltts_plan_device (call->plan);
-  ClttsConvArgs *args = &call->args;
-  /* Six rows by two vectors fill the 16 registers of AVX2, and twelve the 32 of AVX-512. */
-  guint choice = choose (call, "conv-cpu", device->vector_width == 16 ? 4 : 3);
-  guint rows = device->vector_width == 16 && choice < 3 ? 12 : 6;
-  guint usual = args->points > 1 ? CPU_FAST_UNITS : CPU_UNITS;
-  guint units =
-      choose_units (device, args, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
-  guint tile = args->points > 1 ? 4 * units : units, panels = choose_panels (call, tile);
-  guint all_blocks = CLTTS_DIV_UP (call->conv->inputs, BLOCK);
-  Needs needs = measure_needs (device, args, units, rows);
-  g_autofree gchar *defines = g_strdup_printf ("-DROWS=%u", rows);
-  gsize blocks;
+  g_autofree gchar *defines = NULL;
+  ClttsConvTasks tasks = { 0 };
+  guint choice;
 
-  if (!cltts_plan_expect (
-          call->plan, fits (needs), "a convolution whose reach fits in local memory"))
+  call->args.points = cltts_conv_choose_points (device, call->conv, count_positions (call));
+  choice = choose (call, "conv-cpu", cltts_conv_count_cpu_choices (device));
+  if (!cltts_plan_expect (call->plan,
+          cltts_conv_divide (
+              call->plan, call->conv->inputs, count_positions (call), choice, &call->args, &tasks),
+          "a convolution whose reach fits in local memory"))
     return;
-  while (panels > 1 && panels * needs.panel > MIN (needs.budget / 2, needs.budget - needs.block))
-    panels /= 2;
-  blocks = MIN (all_blocks, (needs.budget - panels * needs.panel) / needs.block);
-  blocks = CLTTS_DIV_UP (all_blocks, CLTTS_DIV_UP (all_blocks, blocks));
 
-  args->tile = (gint) tile;
-  args->panels_per_group = (gint) panels;
-  args->blocks_per_pass = (gint) blocks;
+  defines = g_strdup_printf ("-DROWS=%u", tasks.rows);
   cltts_plan_add_launch (call->plan,
       &(ClttsLaunch){
           .kernel = "conv-cpu",
@@ -163,11 +83,10 @@ launch_cpu (Call *call)
           .products = call->products,
           .shape = call->shape,
           .defines = defines,
-          .lanes = CLTTS_DIV_UP (args->panels, panels),
           .group = { 1, 1 },
-          .tile = tile,
-          .args = { TILED_ARGS (call), CLTTS_LOCAL (blocks * needs.block * sizeof (gfloat)),
-              CLTTS_LOCAL (panels * needs.panel * sizeof (gfloat)) },
+          .shares = TRUE,
+          .args = { TILED_ARGS (call), CLTTS_TALLIES, CLTTS_LOCAL (tasks.input),
+              CLTTS_LOCAL (tasks.sums), CLTTS_LOCAL (tasks.weights) },
       });
 }
 

@@ -25,8 +25,8 @@ typedef struct {
    * transposed convolution, the outputs that are cut from its start. */
   guint padding;
   gfloat scale; /* of weight and bias */
-  /* Allows Winograd's form, for half the multiplies and twice the weights. Its
-   * rounding depends on where a sequence is cut into runs. */
+  /* Allows Winograd's form on a CPU, for about half the multiplies. Its rounding
+   * depends on where a sequence is cut into runs. */
   gboolean fast;
   gboolean large; /* runs outside the batched step, so CLBlast may serve it */
 } ClttsConvSpec;

@@ -121,8 +121,7 @@ make_conv (Reader *r, ClttsConvSpec spec, guint rate)
   r->n_weights += cltts_array_count (&spec.weight);
   require (r, r->n_weights <= g_bytes_get_size (r->file), "its layers", "repeat too many weights");
   cltts_file_drop_pages (r->file);
-  /* Before the first upsampling there are too few positions to repay the larger weights. */
-  spec.fast = rate > 1;
+  spec.fast = TRUE;
   return cltts_conv_new (r->weights, &spec);
 }
 

@@ -1,0 +1,104 @@
+/* What the CPU's convolution prepares in local memory. */
+
+/* Where a pass's part of the input comes from. */
+typedef struct {
+  Tensor x;
+  int origin; /* the first position */
+  int span;   /* the units */
+  int channel;
+  int blocks;
+} Pass;
+
+OUTLINE floatv
+read_edge (const Tensor *x, int position, int channel)
+{
+  return exists (*x, position) ? load (recall (*x, position) + channel, x->channels - channel)
+                               : 0.0f;
+}
+
+/* Stages each unit from its @n inputs, which are @step positions apart. */
+INLINE void
+stage_units (local floatv *stage, const Pass *pass, ClttsConvArgs conv, const int n, int step)
+{
+  const Tensor x = pass->x;
+  int pitch = pass->blocks * pass->span * VECTORS, whole = (x.channels - pass->channel) / WIDTH;
+
+  for (int unit = 0, first = pass->origin, phase = 0; unit < pass->span; unit++, first++) {
+    int plain = first >= x.begin && first + (n - 1) * step < x.end ? whole : 0;
+    global const float *from = at (x, max (first, x.begin)) + pass->channel;
+
+    for (int v = 0; v < pass->blocks * VECTORS; v++) {
+      local floatv *to =
+          stage + ((uint) v / VECTORS * pass->span + unit) * VECTORS + (uint) v % VECTORS;
+      floatv d[8];
+
+      if (v < plain) {
+#pragma unroll
+        for (int i = 0; i < 8; i++)
+          d[i] = i < n ? load (from + i * step * x.stride + v * WIDTH, WIDTH) : 0.0f;
+      } else {
+#pragma unroll
+        for (int i = 0; i < 8; i++)
+          d[i] = i < n ? read_edge (&pass->x, first + i * step, pass->channel + v * WIDTH) : 0.0f;
+      }
+#pragma unroll
+      for (int i = 0; i < 8; i++)
+        d[i] = leaky_relu (d[i], conv.slope);
+
+      if (n == 1)
+        *to = d[0];
+      else if (n == 6)
+        transform_six (to, pitch, d, conv.points);
+      else
+        transform_eight (to, pitch, d, conv.points);
+    }
+    if (n > 1 && ++phase == step) {
+      phase = 0;
+      first += 3 * step;
+    }
+  }
+}
+
+OUTLINE void
+stage_input (local floatv *stage, const Pass *pass, const ClttsConvArgs *conv)
+{
+  if (conv->points == 1)
+    stage_units (stage, pass, *conv, 1, 1);
+  else if (conv->points <= 6)
+    stage_units (stage, pass, *conv, 6, conv->dilation);
+  else
+    stage_units (stage, pass, *conv, 8, conv->dilation);
+}
+
+INLINE void
+stage_taps (local floatv *to, int pitch, global const floatv *w, int count, const int points)
+{
+#pragma nounroll
+  for (int i = 0; i < TAP; i++) {
+    floatv taps[5];
+
+#pragma unroll
+    for (int j = 0; j < 5; j++)
+      taps[j] = j < points - 3 && (j == 0 || j < count) ? w[j * TAP + i] : 0.0f;
+    transform_taps (to + i, pitch, taps, points);
+  }
+}
+
+/* Writes Winograd's weights for @blocks as [point][block][tap][TAP], the points @pitch apart. */
+OUTLINE void
+stage_weights (
+    local floatv *to, int pitch, global const floatv *w, int blocks, int taps, int points)
+{
+  for (int block = 0; block < blocks; block++, w += taps * TAP) {
+    for (int first = 0; first < taps; first += points - 3, to += TAP) {
+      if (points == 5)
+        stage_taps (to, pitch, w, 2, 5);
+      else if (points == 6)
+        stage_taps (to, pitch, w, 3, 6);
+      else if (points == 8)
+        stage_taps (to, pitch, w, 5, 8);
+      else
+        stage_taps (to, pitch, w + first * TAP, taps - first, 7);
+    }
+  }
+}
