@@ -164,7 +164,7 @@ read_decoder (Loader *l, ClttsVoxVae *self)
     const gchar *prefix = name_of (l, "decoder.model.%u.block", index);
     const gchar *conditioning =
         l->config->rate_class >= 0 ? name_of (l, "decoder.sr_cond_model.%u", index) : NULL;
-    ClttsConvSpec spec = { CLTTS_CONV_TRANSPOSED, .stride = config->rates[i], .fast = TRUE };
+    ClttsConvSpec spec = { CLTTS_CONV_TRANSPOSED, .stride = config->rates[i] };
 
     self->up[i].snake = read_snake (l, name_of (l, "%s.0", prefix), width, conditioning);
     self->up[i].resample =
