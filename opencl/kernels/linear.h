@@ -11,9 +11,10 @@
   (name##_base + name##_view.offset + \
       (size_t) ((m) / name##_view.fixed) * name##_view.row_stride + \
       (m) % name##_view.fixed * name##_view.stride)
+/* The result is a whole temporary, so its rows follow each other. */
 #define FINISH(m, panel, a, b) \
-  finish_panel ( \
-      rows, FLAT (y, m), y_view, extra_base, extra_view, weights, rope, linear, m, panel, a, b)
+  finish_panel (rows, y_base + y_view.offset + (size_t) (m) *y_view.stride, y_view, extra_base, \
+      extra_view, weights, rope, linear, m, panel, a, b)
 
 #define WORDS (BITS / 4)
 #define uintv PASTE (uint, WIDTH)

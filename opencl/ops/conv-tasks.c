@@ -62,6 +62,13 @@ cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv, guin
       : 1;
 }
 
+/* Every run then takes that form, and ends with a unit. */
+gboolean
+cltts_conv_is_fast_uncut (guint rate)
+{
+  return rate >= FEW_POSITIONS && rate % 4 == 0;
+}
+
 guint
 cltts_conv_count_cpu_choices (const ClttsDevice *device)
 {

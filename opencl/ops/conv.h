@@ -31,6 +31,10 @@ typedef struct {
   gboolean large; /* runs outside the batched step, so CLBlast may serve it */
 } ClttsConvSpec;
 
+/* Whether `fast` gives the same bits wherever a sequence is cut, for a causal
+ * convolution with no dilation and @rate positions in a frame. */
+gboolean cltts_conv_is_fast_uncut (guint rate);
+
 /* Packs the weights as the device's variant of the op reads them.
  * Returns: (transfer none) (nullable): owned by @weights */
 const ClttsConv *cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given);

@@ -3,9 +3,11 @@
 #include "opencl/ops/linear-private.h"
 #include "opencl/tuning.h"
 
-#define CPU_TILE 96
-/* With fewer rows in a tile, reading the weights for each would be the limit. */
+/* The rows of a tile that is staged whole. With fewer, reading the weights for
+ * each tile would be the limit. */
 #define CPU_LEAST_TILE 24
+#define CPU_WHOLE_TILE 48
+#define CPU_PASS_TILE 96
 #define CPU_STAGE_BYTES ((guint64) 384 * 1024)
 #define CPU_PASS_BYTES ((guint64) 96 * 1024)
 #define CPU_MOST_PANELS 32
@@ -100,7 +102,7 @@ launch_cpu (Call *call, Tile tile)
   ClttsLinearArgs *args = &call->args;
   guint64 budget = call->device->info.local_memory, room = MIN (CPU_STAGE_BYTES, budget * 3 / 4);
   guint rows = MIN (tile.rows, call->device->vector_width == 16 ? 12 : 6);
-  guint positions = MIN (room / sizeof (gfloat) / args->inputs / rows * rows, CPU_TILE);
+  guint positions = MIN (room / sizeof (gfloat) / args->inputs / rows * rows, CPU_WHOLE_TILE);
   gsize block = sizeof (gfloat) * rows * CLTTS_LINEAR_GROUP;
   gsize sum = sizeof (gfloat) * 2 * call->device->vector_width;
   g_autofree gchar *defines = g_strdup_printf ("-DBITS=%u -DROWS=%u", call->linear->bits, rows);
@@ -108,7 +110,7 @@ launch_cpu (Call *call, Tile tile)
 
   if (positions < CPU_LEAST_TILE || positions * sum * tile.size > budget / 5) {
     room = MIN (CPU_PASS_BYTES, budget * 7 / 16);
-    for (positions = CPU_TILE; positions > 12 && positions * sum * tile.size > budget / 2;)
+    for (positions = CPU_PASS_TILE; positions > 12 && positions * sum * tile.size > budget / 2;)
       positions /= 2;
     tile.size = widen_task (call, tile.size, budget / 2 / (positions * sum));
   }
@@ -120,7 +122,7 @@ launch_cpu (Call *call, Tile tile)
   own[0] = (ClttsArg) CLTTS_TALLIES;
   own[1] = (ClttsArg) CLTTS_LOCAL (args->stage_blocks * block);
   own[2] = (ClttsArg) CLTTS_LOCAL (positions * sum * tile.size);
-  own[3] = (ClttsArg) CLTTS_LOCAL (CPU_TILE * sizeof (gfloat));
+  own[3] = (ClttsArg) CLTTS_LOCAL (positions * sizeof (gfloat));
   call->launch.defines = defines;
   call->launch.shares = TRUE;
   call->launch.group[0] = 1;

@@ -6,6 +6,9 @@
 #include "opencl/tuning.h"
 #include "tests/kernels/check.h"
 
+/* Shorter runs take the direct form. */
+#define LEAST_FAST 24
+
 typedef struct {
   ClttsConvKind kind;
   guint length, inputs, outputs, taps, dilation, stride, padding;
@@ -78,8 +81,10 @@ check_conv (ClttsDevice *device, ConvCase c)
       columns, c.taps, c.dilation);
   if (c.with_all)
     data.spec.bias = as_array (bias, columns, 1, 1);
+  /* Whole panels with no row's bias have an epilogue of their own. */
   if (c.with_all && tiled)
-    data.options = (TwinOptions){ 0.1, row_bias, residual, addend, 1.0 / 3 };
+    data.options =
+        (TwinOptions){ 0.1, c.outputs % 32 ? row_bias : NULL, residual, addend, 1.0 / 3 };
 
   /* In one run if it can be; a centred upsampler always runs late. */
   whole = run_conv (device, &data, transposed ? c.length : 0, label->str);
@@ -93,8 +98,9 @@ check_conv (ClttsDevice *device, ConvCase c)
 
   data.spec.fast = TRUE;
   g_string_append (label, ", fast");
-  for (guint chunk = g_test_perf () ? c.length : 7;
-       device->kernels == CLTTS_KERNELS_CPU && chunk <= MAX (c.length, longest); chunk *= 70)
+  for (guint chunk = g_test_perf () ? c.length : LEAST_FAST + 1;
+       device->kernels == CLTTS_KERNELS_CPU && chunk <= MAX (c.length, longest + LEAST_FAST);
+       chunk *= 20)
     assert_close (run_conv (device, &data, chunk, label->str),
         twin_conv (x, &data.spec, &data.options), label->str);
 }
@@ -111,6 +117,8 @@ test_conv (gconstpointer variant)
     { CLTTS_CONV_PLAIN, 19, 131, 5, 4, 1, 0, 1, TRUE },
     { CLTTS_CONV_PLAIN, 431, 35, 40, 11, 5, 0, 25, TRUE },
     { CLTTS_CONV_PLAIN, 41, 3, 4, 5, 50, 0, 100, FALSE },
+    { CLTTS_CONV_PLAIN, 457, 20, 96, 5, 2, 0, 4, TRUE },
+    { CLTTS_CONV_PLAIN, 77, 150, 32, 3, 1, 0, 1, TRUE },
     { CLTTS_CONV_GATED, 37, 19, 19, 5, 1, 0, 2, TRUE },
     { CLTTS_CONV_GATED, 6, 8, 32, 3, 1, 0, 1, FALSE },
     { CLTTS_CONV_TRANSPOSED, 23, 18, 9, 16, 1, 8, 4, TRUE },
@@ -138,6 +146,32 @@ test_conv (gconstpointer variant)
   }
   for (guint i = 0; g_test_perf () && i < G_N_ELEMENTS (real); i++)
     check_conv (open_variant (variant), real[i]);
+}
+
+static void
+test_fast_uncut (gconstpointer variant)
+{
+  enum { SIZE = sizeof (gfloat) * 4 * LEAST_FAST * 3 * 16 };
+  ClttsDevice *device = open_variant (variant);
+  g_autoptr (Matrix) x = matrix_random (4 * LEAST_FAST, 5, 1);
+  g_autoptr (Matrix) weight = matrix_random (5, 16 * 6, 1);
+  ConvData data = { { CLTTS_CONV_TRANSPOSED, as_array (weight, 5, 16, 6), .stride = 3 },
+    { .slope = 1, .scale = 1 }, x, TRUE };
+  g_autoptr (Matrix) direct = run_conv (device, &data, x->length, "uncut");
+  g_autoptr (Matrix) whole = NULL;
+
+  data.spec.fast = TRUE;
+  whole = run_conv (device, &data, x->length, "uncut");
+  g_assert_cmpint (
+      memcmp (whole->values, direct->values, SIZE) != 0, ==, device->kernels == CLTTS_KERNELS_CPU);
+  g_assert_true (cltts_conv_is_fast_uncut (LEAST_FAST));
+  for (guint rate = 1; rate < 2 * LEAST_FAST; rate++) {
+    g_autoptr (Matrix) cut =
+        cltts_conv_is_fast_uncut (rate) ? run_conv (device, &data, rate, "uncut") : NULL;
+
+    if (cut)
+      g_assert_cmpmem (cut->values, SIZE, whole->values, SIZE);
+  }
 }
 
 /* The choices that `cltts tune` has give the same bits. */
@@ -352,6 +386,7 @@ main (int argc, char **argv)
     GTestDataFunc run;
   } ops[] = {
     { "conv", test_conv },
+    { "fast-uncut", test_fast_uncut },
     { "layer-norm", test_layer_norm },
     { "relative-attention", test_relative_attention },
     { "gather", test_gather },

@@ -3,10 +3,11 @@
 #define TOLERANCE 3e-6
 
 /* The smallest local memory that OpenCL allows makes convolutions take passes.
- * Many compute units make products split their sums further. */
+ * Many compute units make products split their sums further, and leave some
+ * work-items with no task of their own. */
 Variant variants[N_VARIANTS] = {
   { "cpu", CLTTS_KERNELS_CPU, 8 },
-  { "cpu-wide", CLTTS_KERNELS_CPU, 16, 32768 },
+  { "cpu-wide", CLTTS_KERNELS_CPU, 16, 32768, 0, 13 },
   { "gpu", CLTTS_KERNELS_GPU, 0, 32768, 0, 132 },
   { "gpu-small", CLTTS_KERNELS_GPU, 0, 32768, 64 },
   { "gpu-tensor", CLTTS_KERNELS_GPU, 0, 32768, 0, 132, TRUE },

@@ -189,11 +189,11 @@ advance_some (ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **erro
   return n_taken;
 }
 
-/* A row that speaks would soon wait that long for these anyway. */
 gboolean
-cltts_vox_prefill_advance (ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **error)
+cltts_vox_prefill_advance (
+    ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, guint n_seats, GError **error)
 {
-  for (guint runs = 0, first = 0; first < n_jobs && runs < n_jobs * self->prefill_share; runs++) {
+  for (guint runs = 0, first = 0; first < n_jobs && runs < n_seats * self->prefill_share; runs++) {
     guint n_taken = advance_some (self, jobs + first, n_jobs - first, error);
 
     if (n_taken == 0)

@@ -207,7 +207,7 @@ cltts_vox_step (ClttsModel *model, ClttsSeat **seats, guint n_seats, GError **er
     if (((Row *) seats[i]->state)->prefill)
       jobs[n_jobs++] = &((Row *) seats[i]->state)->prefill;
   }
-  ok = cltts_vox_prefill_advance (self, jobs, n_jobs, error);
+  ok = cltts_vox_prefill_advance (self, jobs, n_jobs, n_seats, error);
 
   for (guint i = 0; i < n_seats; i++) {
     if (!((Row *) seats[i]->state)->prefill)

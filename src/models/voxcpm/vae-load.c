@@ -150,7 +150,7 @@ static void
 read_decoder (Loader *l, ClttsVoxVae *self)
 {
   const ClttsVoxCoderConfig *config = &l->config->decoder;
-  guint width = config->width, latent = l->config->latent, index = 1;
+  guint width = config->width, latent = l->config->latent, index = 1, rate = 1;
 
   if (l->config->depthwise) {
     self->decoder_in =
@@ -164,7 +164,10 @@ read_decoder (Loader *l, ClttsVoxVae *self)
     const gchar *prefix = name_of (l, "decoder.model.%u.block", index);
     const gchar *conditioning =
         l->config->rate_class >= 0 ? name_of (l, "decoder.sr_cond_model.%u", index) : NULL;
-    ClttsConvSpec spec = { CLTTS_CONV_TRANSPOSED, .stride = config->rates[i] };
+    ClttsConvSpec spec = { CLTTS_CONV_TRANSPOSED, .stride = config->rates[i],
+      .fast = cltts_conv_is_fast_uncut (rate) };
+
+    rate *= spec.stride;
 
     self->up[i].snake = read_snake (l, name_of (l, "%s.0", prefix), width, conditioning);
     self->up[i].resample =

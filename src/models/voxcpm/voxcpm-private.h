@@ -99,10 +99,10 @@ const ClttsVoxSchedule *cltts_vox_get_schedule (ClttsVox *self, guint steps, GEr
 /* prefill.c: fills a slot's caches with all of a prefix but its last position,
  * which the first step feeds. */
 ClttsChunkJob *cltts_vox_prefill_start (ClttsVox *self, ClttsSeat *seat, GError **error);
-/* Runs the next chunk of the first of @jobs, for about as long as patches for all
- * would take, and frees and clears those that are then done. */
+/* Runs the next chunk of the first of @jobs, for about as long as patches for
+ * @n_seats would take, and frees and clears those that are then done. */
 gboolean cltts_vox_prefill_advance (
-    ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, GError **error);
+    ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, guint n_seats, GError **error);
 void cltts_vox_prefix_free (gpointer prefix);
 
 /* step.c */
