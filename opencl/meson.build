@@ -33,6 +33,7 @@ opencl_sources = files(
   'ops/norm.c',
   'ops/pointwise.c',
   'ops/relative-attention.c',
+  'ops/upsample.c',
 )
 
 kernel_sources = gnome.compile_resources('kernel-sources', 'kernels/kernels.gresource.xml',

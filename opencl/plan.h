@@ -47,7 +47,7 @@ ClttsTensor *cltts_plan_slice (ClttsPlan *self, ClttsTensor *tensor, guint first
 ClttsTensor *cltts_plan_span (ClttsPlan *self, ClttsTensor *tensor, guint first, guint positions);
 /* The same values, as positions of @channels each. */
 ClttsTensor *cltts_plan_reshape (ClttsPlan *self, ClttsTensor *tensor, guint channels);
-/* Reads frames as fixed positions, or the reverse, in a plan whose every run is full. */
+/* Reads frames as fixed positions, or the reverse. Those past a run's frames hold anything. */
 ClttsTensor *cltts_plan_retime (ClttsPlan *self, ClttsTensor *tensor);
 
 gboolean cltts_plan_finish (ClttsPlan *self, GError **error);

@@ -36,6 +36,15 @@ const ClttsLinear *cltts_linear_new (ClttsWeights *weights, const ClttsLinearSpe
 ClttsTensor *cltts_linear (
     ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear, ClttsTensor *residual);
 
+typedef struct _ClttsUpsampler ClttsUpsampler;
+
+/* A causal transposed convolution for an input with one position a frame. That is too
+ * few to repay reading the weights for each row, so it reads them once for the batch.
+ * @weight: [in, out, twice the stride] */
+const ClttsUpsampler *cltts_upsampler_new (
+    ClttsWeights *weights, ClttsArray weight, ClttsArray bias);
+ClttsTensor *cltts_upsample (ClttsPlan *plan, ClttsTensor *x, const ClttsUpsampler *upsampler);
+
 /* @weights: one for each channel */
 ClttsTensor *cltts_rms_norm (
     ClttsPlan *plan, ClttsTensor *x, const ClttsBuffer *weights, gfloat epsilon);

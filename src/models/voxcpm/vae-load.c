@@ -51,19 +51,26 @@ fold_weight_norm (Loader *l, const gchar *module, const guint *size)
   return folded;
 }
 
+/* @folded: (out) (transfer full) (nullable): the memory of the result, unless that is the file */
+static ClttsArray
+read_weight (Loader *l, const gchar *module, const guint *size, gfloat **folded)
+{
+  /* Some conversions of the file are folded already. */
+  if (cltts_checkpoint_get (l->checkpoint, name_of (l, "%s.weight", module)).data)
+    return read_array (l, module, "weight", size[0], size[1], size[2]);
+  *folded = fold_weight_norm (l, module, size);
+  return cltts_array (*folded, size[0], size[1], size[2]);
+}
+
 static const ClttsConv *
 read_conv (
     Loader *l, const gchar *module, ClttsConvSpec spec, guint outputs, guint inputs, guint taps)
 {
   gboolean transposed = spec.kind == CLTTS_CONV_TRANSPOSED;
   const guint size[] = { transposed ? inputs : outputs, transposed ? outputs : inputs, taps };
-  /* Some conversions of the file are folded already. */
-  gboolean is_folded =
-      cltts_checkpoint_get (l->checkpoint, name_of (l, "%s.weight", module)).data != NULL;
-  g_autofree gfloat *folded = is_folded ? NULL : fold_weight_norm (l, module, size);
+  g_autofree gfloat *folded = NULL;
 
-  spec.weight = is_folded ? read_array (l, module, "weight", size[0], size[1], taps)
-                          : cltts_array (folded, size[0], size[1], taps);
+  spec.weight = read_weight (l, module, size, &folded);
   spec.bias = read_array (l, module, "bias", outputs, 1, 1);
   spec.large = l->encoder_rate > 0;
   if (spec.stride == 0)
@@ -71,6 +78,17 @@ read_conv (
   l->cost += 2.0 * outputs * inputs * taps * l->encoder_rate;
   cltts_checkpoint_drop_pages (l->checkpoint);
   return cltts_conv_new (l->reader.weights, &spec);
+}
+
+static const ClttsUpsampler *
+read_upsampler (Loader *l, const gchar *module, guint width, guint stride)
+{
+  g_autofree gfloat *folded = NULL;
+  ClttsArray weight = read_weight (l, module, (guint[]){ width, width / 2, 2 * stride }, &folded);
+
+  cltts_checkpoint_drop_pages (l->checkpoint);
+  return cltts_upsampler_new (
+      l->reader.weights, weight, read_array (l, module, "bias", width / 2, 1, 1));
 }
 
 static const ClttsConv *
@@ -167,12 +185,14 @@ read_decoder (Loader *l, ClttsVoxVae *self)
     ClttsConvSpec spec = { CLTTS_CONV_TRANSPOSED, .stride = config->rates[i],
       .fast = cltts_conv_is_fast_uncut (rate) };
 
-    rate *= spec.stride;
-
     self->up[i].snake = read_snake (l, name_of (l, "%s.0", prefix), width, conditioning);
-    self->up[i].resample =
-        read_conv (l, name_of (l, "%s.1", prefix), spec, width / 2, width, 2 * spec.stride);
+    if (i == 0)
+      self->first_up = read_upsampler (l, name_of (l, "%s.1", prefix), width, spec.stride);
+    else
+      self->up[i].resample =
+          read_conv (l, name_of (l, "%s.1", prefix), spec, width / 2, width, 2 * spec.stride);
     read_units (l, &self->up[i], prefix, 2, width / 2);
+    rate *= spec.stride;
   }
   self->last_snake = read_snake (l, name_of (l, "decoder.model.%u", index), width, NULL);
   self->decoder_out = read_conv (l, name_of (l, "decoder.model.%u", index + 1),

@@ -35,7 +35,9 @@ cltts_vox_decode (ClttsPlan *plan, const ClttsVoxVae *self, ClttsTensor *latents
 
   if (self->widen)
     x = cltts_conv (plan, x, self->widen, NULL);
-  for (guint i = 0; i < self->config->decoder.n_rates; i++)
+  x = cltts_upsample (plan, cltts_snake (plan, x, self->up[0].snake), self->first_up);
+  x = units (plan, &self->up[0], x);
+  for (guint i = 1; i < self->config->decoder.n_rates; i++)
     x = units (plan, &self->up[i], resample (plan, &self->up[i], x));
   return cltts_conv (plan, cltts_snake (plan, x, self->last_snake), self->decoder_out, NULL);
 }

@@ -2,7 +2,7 @@
  * chains, and stream. */
 #pragma once
 
-#include "opencl/ops/ops.h"
+#include "opencl/ops/transformer.h"
 #include "src/formats/checkpoint.h"
 #include "src/models/voxcpm/config.h"
 
@@ -27,6 +27,7 @@ typedef struct {
   gdouble encoder_cost; /* FLOPs for a frame */
 
   const ClttsConv *decoder_in, *widen, *decoder_out;
+  const ClttsUpsampler *first_up; /* in place of the first block's resample */
   ClttsVoxBlock up[CLTTS_VOXCPM_MAX_RATES];
   const ClttsBuffer *last_snake;
 } ClttsVoxVae;
