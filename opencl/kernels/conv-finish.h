@@ -83,13 +83,13 @@ finish (
   /* Copies, which no store can change. */
   const Epilogue e = *epilogue;
   const Task task = *given;
-  int step = points > 1 ? dilation : 1, end = task.position + task.count;
+  int step = points > 1 ? dilation : 1, units = points > 1 ? 1 : 4; /* of four positions */
+  int end = task.position + task.count;
   int least = max (e.first.channels ? e.first.begin : 0, e.second.channels ? e.second.begin : 0);
   bool is_plain = !e.gated && !e.row_bias.channels &&
       (task.first_panel + task.panels) * 2 * WIDTH <= e.y.channels;
 
-  for (int position = task.position, phase = 0;
-       position<end; position++, sums += points> 1 ? 2 : 8) {
+  for (int position = task.position, phase = 0; position < end; position++, sums += 2 * units) {
     if (is_plain && position >= least && position + 3 * step < end)
       finish_plainly (&e, sums, position, step, &task, points);
     else

@@ -162,8 +162,7 @@ test_fast_uncut (gconstpointer variant)
 
   data.spec.fast = TRUE;
   whole = run_conv (device, &data, x->length, "uncut");
-  g_assert_cmpint (
-      memcmp (whole->values, direct->values, SIZE) != 0, ==, device->kernels == CLTTS_KERNELS_CPU);
+  g_assert_cmpint (matrix_error (whole, direct) > 0, ==, device->kernels == CLTTS_KERNELS_CPU);
   g_assert_true (cltts_conv_is_fast_uncut (LEAST_FAST));
   for (guint rate = 1; rate < 2 * LEAST_FAST; rate++) {
     g_autoptr (Matrix) cut =
