@@ -187,6 +187,26 @@ cltts_device_check (ClttsDevice *self, gint status, const gchar *action, GError 
   return cltts_cl_check (status, action, error);
 }
 
+cl_int
+cltts_device_record_times (ClttsDevice *self)
+{
+  cl_command_queue queue;
+  cl_int status;
+
+  if (self->records_times)
+    return CL_SUCCESS;
+  status = clFinish (self->queue);
+  queue = status == CL_SUCCESS
+      ? clCreateCommandQueue (self->context, self->info.id, CL_QUEUE_PROFILING_ENABLE, &status)
+      : NULL;
+  if (queue) {
+    clReleaseCommandQueue (self->queue);
+    self->queue = queue;
+    self->records_times = TRUE;
+  }
+  return status;
+}
+
 gboolean
 cltts_device_is_lost (ClttsDevice *self)
 {

@@ -15,7 +15,7 @@ typedef enum {
   CLTTS_KERNELS_GPU,
 } ClttsKernels;
 
-/* The fields do not change while the device is open. */
+/* But for the queue, the fields do not change while the device is open. */
 typedef struct {
   ClttsDeviceInfo info;
   ClttsKernels kernels;
@@ -28,6 +28,7 @@ typedef struct {
   ClttsTuning *tuning;
   gboolean poisons; /* fills memory with NaN where nothing may be read */
   /*< private >*/
+  gboolean records_times; /* for the worker alone */
   /* Atomic: the outcomes of self-tests. */
   gint blast;
   gint tensor_cores;
@@ -47,6 +48,10 @@ ClttsDevice *cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels
 ClttsDevice *cltts_device_ref (ClttsDevice *self);
 /* The last reference must not be dropped on the device's worker. */
 void cltts_device_unref (ClttsDevice *self);
+
+/* From now on the queue's events have times, which slows every launch a little.
+ * For the worker. Returns: the driver's status */
+cl_int cltts_device_record_times (ClttsDevice *self);
 
 /* The work-items that share a sum over one position's channels. */
 guint cltts_device_get_team (const ClttsDevice *self);

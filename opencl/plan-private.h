@@ -19,8 +19,10 @@ typedef struct {
   ClttsProgram *program;
   cl_kernel kernel;
   guint64 weight_bytes; /* of its first buffer */
-  /* Summed over runs, while it is timed. */
-  gint64 elapsed;
+  /* During a timed run. The last is NULL unless it is more than one launch. */
+  cl_event first_event, last_event;
+  /* Summed over runs. */
+  guint64 nanoseconds; /* while it is timed */
   guint64 positions;
 } ClttsCommand;
 
@@ -46,5 +48,7 @@ struct _ClttsPlan {
   guint64 bound_arena; /* the serial of the buffer that the kernels refer to */
 };
 
+/* After a timed run has finished: takes the times of its events, and releases them. */
+void cltts_plan_collect_times (ClttsPlan *self);
 /* Gives the time in each launch to the tuning, and to the profile if there is one. */
 void cltts_plan_report_times (ClttsPlan *self);

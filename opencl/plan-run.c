@@ -99,6 +99,20 @@ most_positions (const Run *run, const ClttsTensor *tensor)
 }
 
 static gboolean
+is_timed (const Run *run)
+{
+  return run->plan->is_timed && !run->only;
+}
+
+static void
+mark_time (Run *run, cl_event *event)
+{
+  if (is_timed (run) && run->status == CL_SUCCESS)
+    run->status =
+        clEnqueueMarkerWithWaitList (cltts_plan_device (run->plan)->queue, 0, NULL, event);
+}
+
+static gboolean
 enqueue_products (
     const Run *run, const ClttsProducts *products, const ClttsTensor *y, gsize positions)
 {
@@ -126,9 +140,14 @@ enqueue (Run *run, ClttsCommand *command)
 
   if (positions == 0 || run->status != CL_SUCCESS)
     return;
-  if (launch->products.window &&
-      enqueue_products (run, &launch->products, launch->args[0].data, positions))
-    return;
+  if (launch->products.window) {
+    mark_time (run, &command->first_event);
+    if (enqueue_products (run, &launch->products, launch->args[0].data, positions)) {
+      mark_time (run, &command->last_event);
+      return;
+    }
+    g_clear_pointer (&command->first_event, clReleaseEvent);
+  }
 
   if (launch->flat)
     positions *= run->n_rows;
@@ -136,20 +155,8 @@ enqueue (Run *run, ClttsCommand *command)
   global[1] = CLTTS_ROUND_UP (CLTTS_DIV_UP (positions, launch->tile), local[1]);
   if (launch->shares)
     global[1] = global[2] = 1;
-  run->status = clEnqueueNDRangeKernel (
-      cltts_plan_device (run->plan)->queue, command->kernel, 3, NULL, global, local, 0, NULL, NULL);
-}
-
-/* It waits for the launch, since a queue that records times is slower for all. */
-static void
-enqueue_timed (Run *run, ClttsCommand *command)
-{
-  gint64 start = g_get_monotonic_time ();
-
-  enqueue (run, command);
-  if (run->status == CL_SUCCESS)
-    run->status = clFinish (cltts_plan_device (run->plan)->queue);
-  command->elapsed += g_get_monotonic_time () - start;
+  run->status = clEnqueueNDRangeKernel (cltts_plan_device (run->plan)->queue, command->kernel, 3,
+      NULL, global, local, 0, NULL, is_timed (run) ? &command->first_event : NULL);
 }
 
 static void
@@ -168,7 +175,7 @@ enqueue_if_due (Run *run, ClttsCommand *command)
       (launch->only.most && positions > launch->only.most))
     return;
 
-  (run->plan->is_timed ? enqueue_timed : enqueue) (run, command);
+  enqueue (run, command);
   command->positions += positions;
   run->launches++;
   run->flops += (gint64) (launch->flops * (gdouble) positions);
@@ -207,8 +214,10 @@ submit (Run *run, GError **error)
     plan->host_rows[i] = run->rows[i];
     plan->host_rows[i].batch = run->only ? 0 : (gint) run->n_rows;
   }
-  run->status = clEnqueueWriteBuffer (device->queue, plan->rows->mem, CL_FALSE, 0,
-      run->n_rows * sizeof (ClttsRow), plan->host_rows, 0, NULL, NULL);
+  run->status = is_timed (run) ? cltts_device_record_times (device) : CL_SUCCESS;
+  if (run->status == CL_SUCCESS)
+    run->status = clEnqueueWriteBuffer (device->queue, plan->rows->mem, CL_FALSE, 0,
+        run->n_rows * sizeof (ClttsRow), plan->host_rows, 0, NULL, NULL);
   /* Each launch leaves them zero, unless it fails. */
   if (plan->tallies && run->status == CL_SUCCESS)
     run->status = clEnqueueWriteBuffer (device->queue, plan->tallies->mem, CL_FALSE, 0,
@@ -225,6 +234,8 @@ submit (Run *run, GError **error)
 
   /* Also after a failure: the queue may still refer to the host's memory. */
   finished = clFinish (device->queue);
+  if (is_timed (run))
+    cltts_plan_collect_times (plan);
   return cltts_device_check (
       device, run->status != CL_SUCCESS ? run->status : finished, "run a step", error);
 }

@@ -8,11 +8,19 @@
 /* A smaller gain may be noise. */
 #define MARGIN 1.03
 
+/* A choice's two shortest times for a position, of all its trials; 0 until there are any. */
+typedef struct {
+  gdouble best;
+  gdouble second;
+} Times;
+
 typedef struct {
   guint n_choices;
   guint usual;
-  gdouble elapsed[MAX_CHOICES];
-  gdouble positions[MAX_CHOICES];
+  gdouble elapsed; /* this and the next, in the trial under way */
+  gdouble positions;
+  gdouble work; /* the positions of all trials */
+  Times times[MAX_CHOICES];
 } Score;
 
 struct _ClttsTuning {
@@ -65,6 +73,24 @@ cltts_tuning_choose (ClttsTuning *self, const gchar *shape, guint n_choices, gui
   return g_key_file_get_uint64 (self->winners, GROUP, shape, NULL) % n_choices;
 }
 
+static void
+close_trial (gpointer shape, gpointer value, gpointer trial)
+{
+  Score *score = value;
+  Times *times = &score->times[*(guint *) trial % score->n_choices];
+  gdouble time;
+
+  if (score->positions == 0)
+    return;
+  time = MAX (score->elapsed, 1) / score->positions;
+  if (times->best == 0 || time < times->best)
+    *times = (Times){ time, times->best };
+  else if (times->second == 0 || time < times->second)
+    times->second = time;
+  score->work += score->positions;
+  score->elapsed = score->positions = 0;
+}
+
 void
 cltts_tuning_begin_trial (ClttsTuning *self, guint trial)
 {
@@ -72,6 +98,7 @@ cltts_tuning_begin_trial (ClttsTuning *self, guint trial)
 
   if (!self->scores)
     self->scores = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_hash_table_foreach (self->scores, close_trial, &self->trial);
   self->trial = trial;
 }
 
@@ -84,19 +111,19 @@ cltts_tuning_is_on_trial (ClttsTuning *self)
 }
 
 void
-cltts_tuning_report (ClttsTuning *self, const gchar *shape, GTimeSpan elapsed, guint64 positions)
+cltts_tuning_report (ClttsTuning *self, const gchar *shape, guint64 nanoseconds, guint64 positions)
 {
   CLTTS_LOCKED (&self->lock);
   Score *score = self->scores ? g_hash_table_lookup (self->scores, shape) : NULL;
 
   if (score && positions > 0) {
-    score->elapsed[self->trial % score->n_choices] += (gdouble) elapsed;
-    score->positions[self->trial % score->n_choices] += (gdouble) positions;
+    score->elapsed += (gdouble) nanoseconds;
+    score->positions += (gdouble) positions;
   }
 }
 
 guint
-cltts_tuning_count_trials (ClttsTuning *self)
+cltts_tuning_count_choices (ClttsTuning *self)
 {
   CLTTS_LOCKED (&self->lock);
   GHashTableIter iter;
@@ -109,23 +136,21 @@ cltts_tuning_count_trials (ClttsTuning *self)
   return most;
 }
 
-/* The time that @choice would take for the work that the usual one did. */
-static gdouble
-cost (const Score *score, guint choice)
-{
-  return score->positions[choice] > 0
-      ? score->elapsed[choice] / score->positions[choice] * score->positions[score->usual]
-      : G_MAXDOUBLE;
-}
-
+/* On a shared machine a whole trial can be slow, or lucky. So the usual choice is
+ * judged by its best time, and another must beat that twice. */
 static guint
 find_winner (const Score *score)
 {
-  guint best = score->usual;
+  gdouble to_beat = score->times[score->usual].best / MARGIN;
+  guint winner = score->usual;
 
-  for (guint choice = 0; choice < score->n_choices; choice++)
-    best = cost (score, choice) < cost (score, best) ? choice : best;
-  return MARGIN * cost (score, best) < cost (score, score->usual) ? best : score->usual;
+  for (guint choice = 0; choice < score->n_choices; choice++) {
+    if (score->times[choice].second > 0 && score->times[choice].second < to_beat) {
+      to_beat = score->times[choice].second;
+      winner = choice;
+    }
+  }
+  return winner;
 }
 
 gboolean
@@ -140,18 +165,19 @@ cltts_tuning_finish (ClttsTuning *self, ClttsTuningResult *result)
   gsize size;
 
   *result = (ClttsTuningResult){ 0 };
+  g_hash_table_foreach (scores, close_trial, &self->trial);
   g_hash_table_iter_init (&iter, scores);
   while (g_hash_table_iter_next (&iter, &shape, &value)) {
     const Score *score = value;
     guint winner = find_winner (score);
 
-    if (score->positions[score->usual] == 0)
+    if (score->times[score->usual].best == 0)
       continue;
     g_key_file_set_uint64 (self->winners, GROUP, shape, winner);
     result->shapes++;
     result->changed += winner != score->usual;
-    before += cost (score, score->usual);
-    after += cost (score, winner);
+    before += score->work * score->times[score->usual].best;
+    after += score->work * score->times[winner].best;
   }
   result->speedup = before / after;
   text = g_key_file_to_data (self->winners, &size, NULL);

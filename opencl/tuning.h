@@ -11,13 +11,17 @@ void cltts_tuning_free (ClttsTuning *self);
 /* Returns: the choice for @shape: the trial's, else the cached one, else @usual */
 guint cltts_tuning_choose (ClttsTuning *self, const gchar *shape, guint n_choices, guint usual);
 
-/* Plans that are recorded from now on take their shapes' choice @trial, and time it. */
+/* How often the trials should come to each choice. */
+#define CLTTS_TUNING_ROUNDS 3
+
+/* Plans that are recorded from now on take their shapes' choice @trial, counted round
+ * and round, and time it. */
 void cltts_tuning_begin_trial (ClttsTuning *self, guint trial);
 gboolean cltts_tuning_is_on_trial (ClttsTuning *self);
 void cltts_tuning_report (
-    ClttsTuning *self, const gchar *shape, GTimeSpan elapsed, guint64 positions);
+    ClttsTuning *self, const gchar *shape, guint64 nanoseconds, guint64 positions);
 /* The most choices that a shape has had in the trials so far. */
-guint cltts_tuning_count_trials (ClttsTuning *self);
+guint cltts_tuning_count_choices (ClttsTuning *self);
 
 typedef struct {
   guint shapes;    /* that were timed */

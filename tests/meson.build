@@ -4,7 +4,7 @@
 # A fixed seed, so that a run can be repeated.
 seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']
 
-foreach name : ['batch', 'chunks', 'device', 'fold', 'reading', 'shape-cache', 'text']
+foreach name : ['batch', 'chunks', 'device', 'fold', 'reading', 'shape-cache', 'text', 'tuning']
   test(name,
     executable('test-' + name, 'unit' / name + '.c', dependencies : cltts_core_dep),
     args : seed, env : {'G_TEST_SRCDIR' : meson.current_source_dir()},

@@ -72,10 +72,9 @@ tune (Trial *trial, ClttsDevice *device, GError **error)
   ClttsTuningResult result;
 
   g_print ("Tuning on %s\n", device->info.name);
-  for (guint i = 0; i == 0 || i < cltts_tuning_count_trials (device->tuning); i++) {
+  for (guint i = 0, n_trials = 1; i < n_trials; i++) {
     g_autofree gchar *sound = NULL;
 
-    g_printerr ("Trial %u\n", i + 1);
     cltts_tuning_begin_trial (device->tuning, i);
     sound = run_trial (trial, error);
     if (!sound)
@@ -84,6 +83,8 @@ tune (Trial *trial, ClttsDevice *device, GError **error)
       return cltts_fail (error, CLTTS_ERROR_SETTINGS,
           "Two choices of tiles gave different samples, so none was kept. Update the driver.");
     first = first ? first : g_steal_pointer (&sound);
+    n_trials = MAX (CLTTS_TUNING_ROUNDS * cltts_tuning_count_choices (device->tuning), 1);
+    g_printerr ("Trial %u of %u is done\n", i + 1, n_trials);
   }
   if (!cltts_tuning_finish (device->tuning, &result))
     return cltts_fail (error, CLTTS_ERROR_SETTINGS,

@@ -218,6 +218,6 @@ def test_tune_keeps_choices_and_changes_no_sample(tmp_path):
     env = {"XDG_CACHE_HOME": tmp_path, "POCL_CACHE_DIR": pocl}
     before = launch(pipeline, "One.", env).stdout
     result = command("cltts", "tune", TINY, env=env)
-    assert result.returncode == 0 and b"Trial 3" in result.stderr, result.stderr
+    assert result.returncode == 0 and b"Trial 9 of" in result.stderr, result.stderr
     assert any(b"[Choices]\nconv-" in file.read_bytes() for file in tmp_path.glob("cltts/*"))
     assert launch(pipeline, "One.", env).stdout == before != b""

@@ -187,7 +187,8 @@ test_tiles (gconstpointer variant)
   g_autoptr (Matrix) conv = run_conv (device, &data, 130, "tiles");
   g_autoptr (Matrix) linear = multiply_rows (device, inputs, weight, 1);
 
-  for (guint trial = 0; trial == 0 || trial < cltts_tuning_count_trials (device->tuning); trial++) {
+  for (guint trial = 0; trial == 0 || trial < cltts_tuning_count_choices (device->tuning);
+       trial++) {
     g_autoptr (Matrix) other = NULL;
 
     cltts_tuning_begin_trial (device->tuning, trial);
