@@ -86,6 +86,10 @@ typedef struct {
 
 void cltts_plan_add_launch (ClttsPlan *self, const ClttsLaunch *launch);
 
+/* The positions that a light op's work-item can take in step, to hide latencies.
+ * A GPU has other work-items for that. */
+guint cltts_plan_light_tile (ClttsPlan *self);
+
 ClttsDevice *cltts_plan_device (ClttsPlan *self);
 const ClttsPlanParams *cltts_plan_params (ClttsPlan *self);
 

@@ -71,6 +71,12 @@ cltts_plan_device (ClttsPlan *self)
   return self->weights->device;
 }
 
+guint
+cltts_plan_light_tile (ClttsPlan *self)
+{
+  return cltts_plan_device (self)->kernels == CLTTS_KERNELS_CPU ? 4 : 1;
+}
+
 const ClttsPlanParams *
 cltts_plan_params (ClttsPlan *self)
 {

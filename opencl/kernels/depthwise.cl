@@ -1,34 +1,50 @@
-/* A convolution of each channel with its own taps. Weights are [tap][channels]. */
+/* A convolution of each channel with its own taps, and if SNAKE, that activation
+ * of its result. Weights are [tap][channels]. */
 #include "common.h"
+#include "snake.h"
+
+/* @is_inside promises that every input lies in this run. */
+INLINE void
+convolve (Tensor y, Tensor x, global const float *weights, ClttsConvArgs conv,
+    global const float *snake_weights, int position, int c, int count, const bool is_inside)
+{
+  global const float *w = weights + c;
+  floatv sums[TILE];
+
+  FOR_TILE (i)
+    sums[i] = load (w + conv.bias, count);
+#pragma nounroll
+  for (int tap = 0, source = position - conv.left; tap < conv.taps;
+       tap++, source += conv.dilation, w += y.channels) {
+    floatv weight = load (w, count);
+
+    FOR_TILE (i) {
+      if (is_inside)
+        sums[i] = fma (load (at (x, source) + (size_t) i * x.stride + c, count), weight, sums[i]);
+      else if (exists (x, source + i))
+        sums[i] = fma (load (recall (x, source + i) + c, count), weight, sums[i]);
+    }
+  }
+  if (SNAKE)
+    snake (sums, snake_weights + c, y.channels, count);
+  store_tile (sums, y, position, c, count);
+}
 
 KERNEL (ACROSS, GROUP)
-run (PLAN, TENSOR (y), TENSOR (x), global const float *weights, ClttsConvArgs conv)
+run (PLAN, TENSOR (y), TENSOR (x), global const float *weights, ClttsConvArgs conv,
+    global const float *snake_weights)
 {
   Tensor x = OPEN (x), y = OPEN (y);
-  int position = y.begin + get_global_id (1), first = position - conv.left;
-  bool is_inside = first >= x.begin && first + (conv.taps - 1) * conv.dilation < x.end;
+  int position = y.begin + get_global_id (1) * TILE, first = position - conv.left;
+  bool is_inside = first >= x.begin && first + (conv.taps - 1) * conv.dilation + TILE <= x.end;
 
   if (position >= y.end)
     return;
 
   FOR_CHANNELS (c, y.channels) {
-    int count = y.channels - c;
-    global const float *w = weights + c;
-    floatv sum = load (w + conv.bias, count);
-
-    if (is_inside && count >= WIDTH) {
-      global const float *in = at (x, first) + c;
-
-#pragma nounroll
-      for (int tap = 0; tap < conv.taps; tap++, in += conv.dilation * x.stride, w += y.channels)
-        sum = fma (load (in, WIDTH), load (w, WIDTH), sum);
-    } else {
-      for (int tap = 0, source = first; tap < conv.taps;
-           tap++, source += conv.dilation, w += y.channels) {
-        if (exists (x, source))
-          sum = fma (load (recall (x, source) + c, count), load (w, count), sum);
-      }
-    }
-    store (sum, at (y, position) + c, count);
+    if (is_inside && y.channels - c >= WIDTH)
+      convolve (y, x, weights, conv, snake_weights, position, c, WIDTH, true);
+    else
+      convolve (y, x, weights, conv, snake_weights, position, c, y.channels - c, false);
   }
 }

@@ -33,6 +33,7 @@
     <file>sample.cl</file>
     <file>select.cl</file>
     <file>snake.cl</file>
+    <file>snake.h</file>
     <file>spline.cl</file>
     <file>tasks.h</file>
     <file>waveform.cl</file>

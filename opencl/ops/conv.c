@@ -1,5 +1,6 @@
 /* Places a convolution on the time axis, and launches its variant. */
 #include "opencl/ops/conv-private.h"
+#include "opencl/ops/ops.h"
 #include "opencl/tuning.h"
 
 #define BLOCK CLTTS_CONV_BLOCK
@@ -117,20 +118,37 @@ launch_gpu (Call *call)
 }
 
 static void
-launch_light (Call *call)
+launch_waveform (Call *call)
 {
-  gboolean waveform = call->conv->kind == CLTTS_CONV_WAVEFORM;
-  g_autofree gchar *defines =
-      waveform ? g_strdup_printf ("-DCHANNELS=%u", call->conv->inputs) : NULL;
+  g_autofree gchar *defines = g_strdup_printf ("-DCHANNELS=%u", call->conv->inputs);
 
   cltts_plan_add_launch (call->plan,
       &(ClttsLaunch){
-          .kernel = waveform ? "waveform" : "depthwise",
+          .kernel = "waveform",
           .defines = defines,
-          .across = waveform ? 0 : call->y->view.channels,
-          .tile = waveform ? cltts_plan_device (call->plan)->vector_width : 1,
+          .tile = cltts_plan_device (call->plan)->vector_width,
           .args = { CLTTS_TENSOR (call->y), CLTTS_TENSOR (call->x),
               CLTTS_BUFFER (call->conv->weights), CLTTS_VALUE (call->args) },
+      });
+}
+
+static void
+launch_depthwise (Call *call)
+{
+  const ClttsBuffer *weights = call->conv->weights, *snake = call->with->snake;
+  guint tile = cltts_plan_light_tile (call->plan);
+  g_autofree gchar *defines = g_strdup_printf ("-DTILE=%u -DSNAKE=%d", tile, snake != NULL);
+
+  cltts_plan_expect (call->plan, !snake || snake->size == 4 * sizeof (gfloat) * call->conv->outputs,
+      "an alpha for each channel");
+  cltts_plan_add_launch (call->plan,
+      &(ClttsLaunch){
+          .kernel = "depthwise",
+          .defines = defines,
+          .across = call->y->view.channels,
+          .tile = tile,
+          .args = { CLTTS_TENSOR (call->y), CLTTS_TENSOR (call->x), CLTTS_BUFFER (weights),
+              CLTTS_VALUE (call->args), CLTTS_BUFFER (snake ? snake : weights) },
       });
 }
 
@@ -251,11 +269,15 @@ cltts_conv (ClttsPlan *plan, ClttsTensor *x, const ClttsConv *conv, const ClttsC
   cltts_plan_reads (plan, call.y, call.with->addend, 0);
   offer_to_clblast (&call);
 
-  if (conv->kind == CLTTS_CONV_DEPTHWISE || conv->kind == CLTTS_CONV_WAVEFORM)
-    launch_light (&call);
+  if (conv->kind == CLTTS_CONV_DEPTHWISE)
+    launch_depthwise (&call);
+  else if (conv->kind == CLTTS_CONV_WAVEFORM)
+    launch_waveform (&call);
   else if (cltts_plan_device (plan)->kernels == CLTTS_KERNELS_GPU)
     launch_gpu (&call);
   else
     launch_cpu (&call);
+  if (call.with->snake && conv->kind != CLTTS_CONV_DEPTHWISE)
+    return cltts_snake (plan, call.y, call.with->snake);
   return conv->kind == CLTTS_CONV_TRANSPOSED ? spread (plan, call.y, conv) : call.y;
 }

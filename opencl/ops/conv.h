@@ -40,8 +40,8 @@ gboolean cltts_conv_is_fast_uncut (guint rate);
 const ClttsConv *cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given);
 
 /* y = scale (residual + addend + conv (activation (x)) + row_bias). A gate
- * comes after row_bias. Zero means none. Depthwise convolutions take no
- * options, and transposed and waveform ones only the activation. */
+ * comes after row_bias. Zero means none. Depthwise convolutions take only
+ * the snake, and transposed and waveform ones only the activation. */
 typedef struct {
   gboolean rectify; /* x passes a leaky ReLU with this slope */
   gfloat slope;
@@ -49,7 +49,8 @@ typedef struct {
   ClttsTensor *residual;
   ClttsTensor *addend;
   gfloat scale;
-  ClttsTensor *into; /* a tensor for each slot, to hold a whole sequence's y */
+  ClttsTensor *into;        /* a tensor for each slot, to hold a whole sequence's y */
+  const ClttsBuffer *snake; /* the result is cltts_snake() of y */
 } ClttsConvOptions;
 
 #define CLTTS_WITH(...) (&(const ClttsConvOptions){ __VA_ARGS__ })

@@ -82,11 +82,15 @@ ClttsTensor *
 cltts_snake (ClttsPlan *plan, ClttsTensor *x, const ClttsBuffer *snake)
 {
   ClttsTensor *y = cltts_plan_temporary (plan, &x->view, x->view.channels);
+  guint tile = cltts_plan_light_tile (plan);
+  g_autofree gchar *defines = g_strdup_printf ("-DTILE=%u", tile);
 
   cltts_plan_expect (plan, snake && snake->size == 4 * sizeof (gfloat) * x->view.channels,
       "an alpha for each channel");
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "snake",
+          .defines = defines,
+          .tile = tile,
           .across = y->view.channels,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_BUFFER (snake) } });
   return y;

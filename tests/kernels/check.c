@@ -126,6 +126,7 @@ test_conv (gconstpointer variant)
     { CLTTS_CONV_TRANSPOSED, 14, 6, 7, 6, 1, 3, 0, TRUE },
     { CLTTS_CONV_TRANSPOSED, 11, 3, 2, 8, 1, 2, 3, TRUE },
     { CLTTS_CONV_DEPTHWISE, 31, 21, 21, 3, 9, 0, 9, TRUE },
+    { CLTTS_CONV_DEPTHWISE, 2, 8, 8, 7, 1, 0, 6, FALSE },
     { CLTTS_CONV_WAVEFORM, 77, 19, 1, 7, 1, 0, 3, FALSE },
     { CLTTS_CONV_WAVEFORM, 3, 19, 1, 7, 1, 0, 6, TRUE },
   };
@@ -146,6 +147,32 @@ test_conv (gconstpointer variant)
   }
   for (guint i = 0; g_test_perf () && i < G_N_ELEMENTS (real); i++)
     check_conv (open_variant (variant), real[i]);
+}
+
+/* A depthwise convolution applies it on the way out, and a plain one afterwards. */
+static void
+test_conv_snake (gconstpointer variant)
+{
+  enum { LENGTH = 23, CHANNELS = 21, TAPS = 3 };
+
+  for (guint i = 0; i < 4; i++) {
+    guint fan_in = i % 2 ? CHANNELS : 1;
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), LENGTH, i < 2 ? 0 : 5);
+    g_autoptr (Matrix) x = matrix_random (LENGTH, CHANNELS, 1);
+    g_autoptr (Matrix) weight = matrix_random (CHANNELS, fan_in * TAPS, 1 / sqrt (fan_in));
+    g_autoptr (Matrix) alpha = matrix_random (CHANNELS, 1, 2);
+    g_autoptr (Matrix) scale = matrix_random (CHANNELS, 1, 1);
+    g_autoptr (Matrix) bias = matrix_random (CHANNELS, 1, 1);
+    const ClttsConvSpec spec = { i % 2 ? CLTTS_CONV_PLAIN : CLTTS_CONV_DEPTHWISE,
+      as_array (weight, CHANNELS, fan_in, TAPS), .dilation = 3, .padding = 6 };
+    g_autoptr (Matrix) sums = twin_conv (x, &spec, &(TwinOptions){ .slope = 1, .scale = 1 });
+    const ClttsBuffer *snake = cltts_snake_new (rig->weights, as_array (alpha, CHANNELS, 1, 1),
+        as_array (scale, CHANNELS, 1, 1), as_array (bias, CHANNELS, 1, 1));
+    ClttsTensor *y = cltts_conv (rig->plan, rig_input (rig, x, FALSE),
+        cltts_conv_new (rig->weights, &spec), CLTTS_WITH (.snake = snake));
+
+    assert_close (rig_run (rig, y, "snake", 0), twin_snake (sums, alpha, scale, bias), "snake");
+  }
 }
 
 static void
@@ -386,6 +413,7 @@ main (int argc, char **argv)
     GTestDataFunc run;
   } ops[] = {
     { "conv", test_conv },
+    { "conv-snake", test_conv_snake },
     { "fast-uncut", test_fast_uncut },
     { "layer-norm", test_layer_norm },
     { "relative-attention", test_relative_attention },

@@ -4,10 +4,10 @@ static ClttsTensor *
 units (ClttsPlan *plan, const ClttsVoxBlock *w, ClttsTensor *x)
 {
   for (const ClttsVoxUnit *unit = w->units; unit < w->units + CLTTS_VOX_UNITS; unit++) {
-    ClttsTensor *h = cltts_conv (plan, cltts_snake (plan, x, unit->snakes[0]), unit->conv, NULL);
+    ClttsTensor *h = cltts_conv (plan, cltts_snake (plan, x, unit->snakes[0]), unit->conv,
+        CLTTS_WITH (.snake = unit->snakes[1]));
 
-    x = cltts_conv (
-        plan, cltts_snake (plan, h, unit->snakes[1]), unit->mix, CLTTS_WITH (.residual = x));
+    x = cltts_conv (plan, h, unit->mix, CLTTS_WITH (.residual = x));
   }
   return x;
 }

@@ -1,0 +1,59 @@
+/* z = x scale + bias;  y = z + sin² (alpha z) / alpha.
+ * Weights are alpha, its inverse, the scale and the bias.
+ *
+ * It is one long chain of operations, so a work-item takes TILE positions in step. */
+
+#define FOR_TILE(i) _Pragma ("unroll") for (int i = 0; i < TILE; i++)
+
+/* The square has period pi, so one reduction and one odd series do. The error
+ * is under 2e-7 while |x| is under 10^4; the drivers' sin is far slower. */
+INLINE void
+sines_squared (floatv *x)
+{
+  const float terms[] = { -2.50521084e-8f, 2.75573192e-6f, -1.98412698e-4f, 8.33333333e-3f,
+    -1.66666667e-1f };
+  floatv s[TILE], series[TILE];
+
+  FOR_TILE (i) {
+    /* A float this large has no fraction. PoCL's rint takes longer than all the rest. */
+    floatv turns = fma (x[i], (floatv) M_1_PI_F, (floatv) 0x1.8p23f) - 0x1.8p23f;
+
+    x[i] = fma (turns, (floatv) 8.74227766e-8f, fma (turns, (floatv) -M_PI_F, x[i]));
+    s[i] = x[i] * x[i];
+    series[i] = 1.60590438e-10f;
+  }
+#pragma unroll
+  for (int term = 0; term < 5; term++) {
+    FOR_TILE (i)
+      series[i] = fma (s[i], series[i], (floatv) terms[term]);
+  }
+  FOR_TILE (i) {
+    x[i] = fma (s[i] * x[i], series[i], x[i]);
+    x[i] *= x[i];
+  }
+}
+
+/* Of @count channels, whose first weight is at @w. */
+INLINE void
+snake (floatv *x, global const float *w, int channels, int count)
+{
+  floatv alpha = load (w, count), inverse = load (w + channels, count), angles[TILE];
+  floatv scale = load (w + 2 * channels, count), bias = load (w + 3 * channels, count);
+
+  FOR_TILE (i) {
+    x[i] = fma (x[i], scale, bias);
+    angles[i] = x[i] * alpha;
+  }
+  sines_squared (angles);
+  FOR_TILE (i)
+    x[i] = fma (angles[i], inverse, x[i]);
+}
+
+INLINE void
+store_tile (const floatv *values, Tensor y, int position, int channel, int count)
+{
+  FOR_TILE (i) {
+    if (position + i < y.end)
+      store (values[i], at (y, position + i) + channel, count);
+  }
+}
