@@ -18,7 +18,6 @@ typedef struct {
   ClttsLaunch launch; /* owns its values */
   ClttsProgram *program;
   cl_kernel kernel;
-  guint64 weight_bytes; /* of its first buffer */
   /* During a timed run. The last is NULL unless it is more than one launch. */
   cl_event first_event, last_event;
   /* Summed over runs. */

@@ -179,7 +179,7 @@ enqueue_if_due (Run *run, ClttsCommand *command)
   command->positions += positions;
   run->launches++;
   run->flops += (gint64) (launch->flops * (gdouble) positions);
-  run->bytes += (gint64) command->weight_bytes;
+  run->bytes += (gint64) launch->weight_bytes;
 }
 
 /* Copies the part of each tensor that the run holds, in one call a tensor. */

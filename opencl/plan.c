@@ -281,8 +281,8 @@ cltts_plan_add_launch (ClttsPlan *self, const ClttsLaunch *launch)
   for (guint i = 0; i < CLTTS_MAX_ARGS; i++) {
     if (own->args[i].kind == CLTTS_ARG_VALUE)
       own->args[i].data = g_memdup2 (own->args[i].data, own->args[i].size);
-    if (own->args[i].kind == CLTTS_ARG_BUFFER && own->args[i].data && !command.weight_bytes)
-      command.weight_bytes = ((const ClttsBuffer *) own->args[i].data)->size;
+    if (own->args[i].kind == CLTTS_ARG_BUFFER && own->args[i].data && !own->weight_bytes)
+      own->weight_bytes = ((const ClttsBuffer *) own->args[i].data)->size;
   }
 
   defines = g_strdup_printf ("-DACROSS=%u -DGROUP=%u %s", own->group[0], own->group[1],

@@ -115,7 +115,8 @@ typedef struct {
   int sequences;
   int cached;
   int rotary;
-  int first_query;
+  int first;  /* the position of the first query, or of the first to be projected */
+  int copies; /* the neighbouring positions that each projection serves */
 } ClttsAttentionArgs;
 
 typedef enum {
@@ -142,6 +143,7 @@ typedef struct {
   unsigned int norm;
   unsigned int bias;
   ClttsAttentionArgs attention;
+  int first_panel; /* on a CPU, which can leave some out */
   /* How a CPU divides the work. */
   int tile;
   int panels_per_group;

@@ -18,7 +18,7 @@ run (ATTENTION_ARGUMENTS)
 #pragma unroll
   for (int i = 0; i < VECTORS; i++)
     head.query[i] =
-        load (at (q, attention.first_query + position) + column + i * WIDTH, HEAD - i * WIDTH);
+        load (at (q, attention.first + position) + column + i * WIDTH, HEAD - i * WIDTH);
   begin_head (&head);
 
   for (int first = 0; first < keys.count; first += WIDTH, keys.first += WIDTH * keys.pitch) {

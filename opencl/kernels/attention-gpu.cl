@@ -21,8 +21,8 @@ run (ATTENTION_ARGUMENTS)
   floatv sum = 0.0f;
 
   if (length > 0 && subset == 0)
-    query[item] = load (at (q, attention.first_query + position) + column, HEAD - channel) /
-        sqrt ((float) HEAD);
+    query[item] =
+        load (at (q, attention.first + position) + column, HEAD - channel) / sqrt ((float) HEAD);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   for (int first = 0; first < length; first += LANES, keys.first += LANES * keys.pitch) {

@@ -12,7 +12,7 @@ typedef struct {
 INLINE Keys
 find_keys (Tensor kv, global const ClttsRow *rows, ClttsAttentionArgs attention, int head)
 {
-  int sequence = (attention.first_query + get_global_id (1)) % attention.sequences;
+  int sequence = (attention.first + get_global_id (1)) % attention.sequences;
 
   return (Keys){ at (kv, sequence) + head / (attention.heads / attention.kv_heads) * 2 * HEAD,
     attention.sequences * kv.stride,

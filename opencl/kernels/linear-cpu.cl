@@ -152,6 +152,7 @@ find_task (int index, int tiles, int groups, int all_rows, ClttsLinearArgs linea
   task.calls = (task.count + ROWS - 1) / ROWS;
   task.first_panel = index % groups * linear.panels_per_group;
   task.panels = min (linear.panels_per_group, linear.panels - task.first_panel);
+  task.first_panel += linear.first_panel;
   return task;
 }
 

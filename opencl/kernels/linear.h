@@ -11,10 +11,9 @@
   (name##_base + name##_view.offset + \
       (size_t) ((m) / name##_view.fixed) * name##_view.row_stride + \
       (m) % name##_view.fixed * name##_view.stride)
-/* The result is a whole temporary, so its rows follow each other. */
 #define FINISH(m, panel, a, b) \
-  finish_panel (rows, y_base + y_view.offset + (size_t) (m) *y_view.stride, y_view, extra_base, \
-      extra_view, weights, rope, linear, m, panel, a, b)
+  finish_panel (rows, y_base + y_view.offset, y_view, extra_base, extra_view, weights, rope, \
+      linear, m, panel, a, b)
 
 #define WORDS (BITS / 4)
 #define uintv PASTE (uint, WIDTH)
@@ -119,13 +118,22 @@ finish_panel (global const ClttsRow *rows, global float *y, ClttsView y_view, TE
 
   if (linear.activation == CLTTS_ACT_ROTATE) {
     ClttsAttentionArgs args = linear.attention;
-    int row = m / y_view.fixed, place = args.cached ? rows[row].position : m % y_view.fixed;
-    size_t start = (size_t) (args.cached ? rows[row].slot : row) * extra_view.row_stride;
+    int row = m / y_view.fixed, first = args.first + m % y_view.fixed * args.copies;
+    global float *kv = extra_base + extra_view.offset +
+        (size_t) (args.cached ? rows[row].slot : row) * extra_view.row_stride;
 
-    finish_head (y, extra_base + extra_view.offset + start + place * extra_view.stride,
-        rope + place / args.sequences * args.head_size, args, panel, a, b);
+    y += (size_t) row * y_view.row_stride;
+#pragma nounroll
+    for (int own = first; own < first + args.copies; own++) {
+      int place = args.cached ? rows[row].position : own;
+
+      finish_head (y + own * y_view.stride, kv + place * extra_view.stride,
+          rope + place / args.sequences * args.head_size, args, panel, a, b);
+    }
     return;
   }
+  /* The result is a whole temporary, so its rows follow each other. */
+  y += (size_t) m * y_view.stride;
 #pragma nounroll
   for (int i = 0; i < vectors; i++) {
     int column = (panel * vectors + i) * WIDTH, count = y_view.channels - column;

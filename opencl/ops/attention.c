@@ -9,33 +9,98 @@ make_args (const ClttsAttention *attention, guint first)
 {
   return (ClttsAttentionArgs){ (gint) attention->heads, (gint) attention->kv_heads,
     (gint) attention->head_size, (gint) MAX (attention->sequences, 1), attention->cache != NULL,
-    attention->rotary, (gint) first };
+    attention->rotary, (gint) first, 1 };
+}
+
+static guint
+count_panels (ClttsPlan *plan, const ClttsAttention *attention, guint heads)
+{
+  return heads * CLTTS_DIV_UP (attention->head_size / 2, cltts_plan_device (plan)->vector_width);
+}
+
+gboolean
+cltts_heads_repay_parts (ClttsPlan *plan)
+{
+  return cltts_plan_device (plan)->kernels == CLTTS_KERNELS_CPU;
 }
 
 ClttsHeads
-cltts_project_heads (
-    ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *qkv, const ClttsAttention *attention)
+cltts_heads_new (ClttsPlan *plan, const ClttsAttention *attention, guint positions)
 {
-  ClttsAttentionArgs args = make_args (attention, 0);
+  const ClttsView axis = { .fixed = (gint) positions };
   guint width = 2 * attention->kv_heads * attention->head_size;
-  guint per_head = CLTTS_DIV_UP (attention->head_size / 2, cltts_plan_device (plan)->vector_width);
-  ClttsTensor *kv =
-      attention->cache ? attention->cache : cltts_plan_temporary (plan, &x->view, width);
+  ClttsTensor *kv = attention->cache ? attention->cache : cltts_plan_temporary (plan, &axis, width);
 
   cltts_plan_expect (plan,
-      qkv && qkv->outputs == attention->heads * attention->head_size &&
-          (guint) qkv->args.panels == (attention->heads + 2 * attention->kv_heads) * per_head &&
-          (guint) kv->view.channels == width && attention->head_size % 2 == 0 &&
+      (guint) kv->view.channels == width && attention->head_size % 2 == 0 &&
           attention->heads % attention->kv_heads == 0,
       "whole heads for attention");
   cltts_plan_expect (
-      plan, !attention->cache || x->view.fixed == 1, "one position a row beside a cache");
+      plan, !attention->cache || positions == 1, "one position a row beside a cache");
   cltts_plan_expect (plan,
       attention->rope &&
-          attention->rope->size >=
-              sizeof (gfloat) * attention->head_size * (kv->view.fixed / args.sequences),
+          attention->rope->size >= sizeof (gfloat) * attention->head_size *
+                  (kv->view.fixed / MAX (attention->sequences, 1)),
       "angles for every position");
-  return (ClttsHeads){ cltts_linear_launch (plan, x, qkv, kv, attention->rope, &args), kv };
+  return (ClttsHeads){ cltts_plan_temporary (plan, &axis, attention->heads * attention->head_size),
+    kv };
+}
+
+/* Completes @product, which has its x, its attention and its panels. */
+static void
+project (ClttsPlan *plan, ClttsHeads heads, const ClttsLinear *qkv, const ClttsAttention *attention,
+    ClttsProduct product)
+{
+  gint positions = product.x->view.fixed;
+
+  cltts_plan_expect (plan,
+      product.attention.first + positions * product.attention.copies <= heads.queries->view.fixed,
+      "projections within their tensor");
+  if (!cltts_plan_expect (plan,
+          qkv && qkv->outputs == attention->heads * attention->head_size &&
+              (guint) qkv->args.panels ==
+                  count_panels (plan, attention, attention->heads + 2 * attention->kv_heads),
+          "whole heads for attention"))
+    return;
+  /* The span sizes the launch; the kernel finds the positions. */
+  product.y = cltts_plan_span (plan, heads.queries, 0, positions);
+  product.extra = heads.keys_and_values;
+  product.rope = attention->rope;
+  cltts_linear_launch (plan, qkv, &product);
+}
+
+void
+cltts_project_part (ClttsPlan *plan, ClttsHeads heads, ClttsTensor *x, const ClttsLinear *qkv,
+    const ClttsAttention *attention, guint first, guint copies)
+{
+  ClttsProduct product = { .x = x, .attention = make_args (attention, first) };
+
+  product.attention.copies = (gint) copies;
+  project (plan, heads, qkv, attention, product);
+}
+
+ClttsHeads
+cltts_project_heads (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *qkv,
+    const ClttsAttention *attention, guint first, guint count)
+{
+  ClttsHeads heads = cltts_heads_new (plan, attention, x->view.fixed);
+  guint query_panels = count_panels (plan, attention, attention->heads);
+
+  if (count == (guint) x->view.fixed || !cltts_heads_repay_parts (plan)) {
+    cltts_project_part (plan, heads, x, qkv, attention, 0, 1);
+    return heads;
+  }
+  if (count > 0)
+    project (plan, heads, qkv, attention,
+        (ClttsProduct){ .x = cltts_plan_span (plan, x, first, count),
+            .attention = make_args (attention, first),
+            .panels = query_panels });
+  project (plan, heads, qkv, attention,
+      (ClttsProduct){ .x = x,
+          .attention = make_args (attention, 0),
+          .first_panel = query_panels,
+          .panels = count_panels (plan, attention, 2 * attention->kv_heads) });
+  return heads;
 }
 
 ClttsTensor *

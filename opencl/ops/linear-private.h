@@ -31,6 +31,12 @@ const ClttsLinear *cltts_linear_new_variant (
 /* The best variant that the device has. Tensor cores must pass a self-test, once. */
 ClttsLinearVariant cltts_linear_choose_variant (ClttsWeights *weights);
 
-/* @extra: the residual, or with @attention the keys and values */
-ClttsTensor *cltts_linear_launch (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear,
-    ClttsTensor *extra, const ClttsBuffer *rope, const ClttsAttentionArgs *attention);
+typedef struct {
+  ClttsTensor *y, *x;
+  ClttsTensor *extra; /* the residual, or with attention the keys and values */
+  const ClttsBuffer *rope;
+  ClttsAttentionArgs attention;
+  guint first_panel, panels; /* a CPU may compute only these; zero means all */
+} ClttsProduct;
+
+void cltts_linear_launch (ClttsPlan *plan, const ClttsLinear *linear, const ClttsProduct *product);

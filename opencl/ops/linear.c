@@ -70,13 +70,13 @@ choose_tile (Call *call, const Range *range, guint rows)
   gboolean cpu = linear->variant == CLTTS_LINEAR_CPU;
   guint wanted = call->device->info.compute_units * (cpu ? 2 : 1), n_tiles = 0, usual = 0;
   g_autofree gchar *shape = g_strdup_printf ("%s %u bits %u by %d up to %u", call->launch.kernel,
-      linear->bits, linear->inputs, linear->args.panels, range->most);
+      linear->bits, linear->inputs, call->args.panels, range->most);
 
   /* Twelve rows by two vectors need the 32 registers of AVX-512. */
   for (; range->tiles[n_tiles].rows; n_tiles++) {
     Tile tile = range->tiles[usual];
 
-    if (CLTTS_DIV_UP (linear->args.panels, count_panels (call, tile)) *
+    if (CLTTS_DIV_UP (call->args.panels, count_panels (call, tile)) *
                 (cpu ? 1 : CLTTS_DIV_UP (rows, tile.rows)) <
             wanted &&
         (!cpu || range->tiles[n_tiles].rows == tile.rows))
@@ -173,38 +173,39 @@ launch_ranges (Call *call, guint fixed)
   }
 }
 
-ClttsTensor *
-cltts_linear_launch (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear, ClttsTensor *extra,
-    const ClttsBuffer *rope, const ClttsAttentionArgs *attention)
+void
+cltts_linear_launch (ClttsPlan *plan, const ClttsLinear *linear, const ClttsProduct *product)
 {
-  const ClttsView *view = &x->view;
-  Call call = { plan, cltts_plan_device (plan), linear };
-  ClttsTensor *y;
+  const ClttsView *view = &product->x->view;
+  Call call = { plan, cltts_plan_device (plan), linear, linear->args };
 
   if (!cltts_plan_expect (plan,
-          linear && (guint) view->channels == linear->inputs && view->fixed > 0 &&
-              (linear->args.activation == CLTTS_ACT_ROTATE) == (attention != NULL),
-          "as many channels as a matrix takes") ||
-      !linear)
-    return x;
-  y = cltts_plan_temporary (plan, view, linear->outputs);
-  call.args = linear->args;
-  call.args.attention = attention ? *attention : (ClttsAttentionArgs){ 0 };
+          (guint) view->channels == linear->inputs && view->fixed > 0 &&
+              (linear->args.activation == CLTTS_ACT_ROTATE) == (product->rope != NULL),
+          "as many channels as a matrix takes"))
+    return;
+  call.args.attention = product->attention;
+  call.args.first_panel = (gint) product->first_panel;
+  call.args.panels = product->panels ? (gint) product->panels : linear->args.panels;
   call.aligned = (view->offset | view->row_stride | view->stride | view->channels) % 4 == 0;
   call.launch = (ClttsLaunch){ .flat = TRUE,
-    .flops = 4.0 * linear->args.panels * call.device->vector_width * linear->inputs,
-    .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (x), CLTTS_TENSOR (extra),
-        CLTTS_BUFFER (linear->weights), CLTTS_BUFFER (rope ? rope : linear->weights),
-        CLTTS_VALUE (call.args) } };
+    .flops = 4.0 * call.args.panels * call.device->vector_width * linear->inputs,
+    .weight_bytes = linear->weights->size * call.args.panels / linear->args.panels,
+    .args = { CLTTS_TENSOR (product->y), CLTTS_TENSOR (product->x), CLTTS_TENSOR (product->extra),
+        CLTTS_BUFFER (linear->weights),
+        CLTTS_BUFFER (product->rope ? product->rope : linear->weights), CLTTS_VALUE (call.args) } };
   launch_ranges (&call, view->fixed);
-  return y;
 }
 
 ClttsTensor *
 cltts_linear (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *linear, ClttsTensor *residual)
 {
-  ClttsTensor *y = cltts_linear_launch (plan, x, linear, residual, NULL, NULL);
+  ClttsTensor *y;
 
+  if (!cltts_plan_expect (plan, linear != NULL, "a matrix") || !linear)
+    return x;
+  y = cltts_plan_temporary (plan, &x->view, linear->outputs);
+  cltts_linear_launch (plan, linear, &(ClttsProduct){ y, x, residual });
   cltts_plan_expect (plan, !residual || residual->view.channels == y->view.channels,
       "a residual as wide as a product");
   cltts_plan_reads (plan, y, residual, 0);

@@ -68,9 +68,19 @@ typedef struct {
   ClttsTensor *keys_and_values; /* the cache, or a temporary */
 } ClttsHeads;
 
-/* @qkv has CLTTS_ACT_ROTATE. Channel j of a head turns with j + head_size / 2. */
-ClttsHeads cltts_project_heads (
-    ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *qkv, const ClttsAttention *attention);
+/* @qkv has CLTTS_ACT_ROTATE. Channel j of a head turns with j + head_size / 2.
+ * Only the @count queries from position @first on are sure to be made. */
+ClttsHeads cltts_project_heads (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *qkv,
+    const ClttsAttention *attention, guint first, guint count);
+
+/* Whether projecting fewer positions is worth more launches. On a GPU it is not. */
+gboolean cltts_heads_repay_parts (ClttsPlan *plan);
+/* Heads to be made, and made anew, part by part. */
+ClttsHeads cltts_heads_new (ClttsPlan *plan, const ClttsAttention *attention, guint positions);
+/* Projects @x to the positions from @first on, each of its own to @copies neighbours. */
+void cltts_project_part (ClttsPlan *plan, ClttsHeads heads, ClttsTensor *x, const ClttsLinear *qkv,
+    const ClttsAttention *attention, guint first, guint copies);
+
 /* For @count queries from position @first on. */
 ClttsTensor *cltts_attention (
     ClttsPlan *plan, ClttsHeads heads, const ClttsAttention *attention, guint first, guint count);

@@ -124,8 +124,8 @@ test_attention (gconstpointer variant)
 
     for (guint i = 0; i < WIDTH; i++)
       AT (identity, i, i) = 1;
-    heads = cltts_project_heads (
-        rig->plan, rig_input (rig, qkv, TRUE), cltts_linear_new (rig->weights, &spec), &attention);
+    heads = cltts_project_heads (rig->plan, rig_input (rig, qkv, TRUE),
+        cltts_linear_new (rig->weights, &spec), &attention, FIRST, LENGTH - FIRST);
     assert_product (variant, CLTTS_PRECISION_AUTO,
         rig_run (rig, cltts_attention (rig->plan, heads, &attention, FIRST, LENGTH - FIRST),
             "attention", 0),

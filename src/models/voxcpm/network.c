@@ -6,31 +6,44 @@
  *   next patch = Solve (DiT (· | h, ρ, patch), noise);  stop = Head (h) */
 #include "src/models/voxcpm/network.h"
 
-/* The positions that a stack's caller wants. Its last layer computes no others. */
 typedef struct {
   guint first;
   guint count;
-} Wanted;
+} Span;
+
+typedef struct {
+  guint positions;
+  guint sequences;
+  Span wanted;      /* the last layer computes no others */
+  ClttsHeads heads; /* of the first layer, if the caller has them */
+} Pass;
+
+static ClttsAttention
+attention_of (const ClttsVoxNetwork *self, const ClttsVoxStack *w, guint sequences)
+{
+  return (ClttsAttention){ w->config->heads, self->config->kv_heads, self->config->head_size,
+    self->rope, w->config->rotary, .sequences = sequences };
+}
 
 /* In each layer:  x += Attention (Norm (x));  x += SwiGLU (Norm (x)) */
 static ClttsTensor *
-stack (ClttsPlan *plan, const ClttsVoxNetwork *self, const ClttsVoxStack *w, ClttsTensor *x,
-    guint positions, guint sequences, Wanted wanted)
+stack (
+    ClttsPlan *plan, const ClttsVoxNetwork *self, const ClttsVoxStack *w, ClttsTensor *x, Pass pass)
 {
   const ClttsVoxConfig *config = self->config;
-  ClttsAttention attention = { w->config->heads, config->kv_heads, config->head_size, self->rope,
-    w->config->rotary, .sequences = sequences };
+  ClttsAttention attention = attention_of (self, w, pass.sequences);
 
   for (guint i = 0; i < w->config->layers; i++) {
     const ClttsVoxLayer *layer = &w->layers[i];
-    Wanted queries = i + 1 == w->config->layers ? wanted : (Wanted){ 0, positions };
-    ClttsHeads heads;
+    Span queries = i + 1 == w->config->layers ? pass.wanted : (Span){ 0, pass.positions };
+    ClttsHeads heads = pass.heads;
     ClttsTensor *h;
 
     if (layer->cache)
       attention.cache = cltts_plan_per_slot (
           plan, layer->cache, config->positions, cltts_vox_cache_width (config));
-    heads = cltts_project_heads (plan, x, layer->qkv, &attention);
+    if (i > 0 || !heads.queries)
+      heads = cltts_project_heads (plan, x, layer->qkv, &attention, queries.first, queries.count);
     if (queries.count == 0)
       return NULL;
     h = cltts_attention (plan, heads, &attention, queries.first, queries.count);
@@ -59,7 +72,7 @@ cltts_vox_embed_patch (ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor
   ClttsTensor *x = cltts_join (
       plan, &(ClttsJoin){ { [3] = summary, cltts_linear (plan, patch, self->encoder_in, NULL) } });
 
-  x = stack (plan, self, &self->local_encoder, x, 1 + self->config->patch, 1, (Wanted){ 0, 1 });
+  x = stack (plan, self, &self->local_encoder, x, (Pass){ 1 + self->config->patch, 1, { 0, 1 } });
   return cltts_linear (plan, x, self->encoder_out, NULL);
 }
 
@@ -67,7 +80,7 @@ ClttsVoxState
 cltts_vox_advance (
     ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *x, gboolean cache_only)
 {
-  ClttsTensor *u = stack (plan, self, &self->base, x, 1, 1, (Wanted){ 0, 1 });
+  ClttsTensor *u = stack (plan, self, &self->base, x, (Pass){ 1, 1, { 0, 1 } });
   ClttsTensor *quantized =
       cltts_linear (plan, cltts_linear (plan, u, self->quantize, NULL), self->dequantize, NULL);
   ClttsTensor *h = cltts_select (plan, CLTTS_VOX_IS_PATCH, quantized, NULL, u);
@@ -81,7 +94,7 @@ cltts_vox_advance (
     fused = cltts_select (plan, CLTTS_VOX_IS_PATCH, h, x, h);
   }
   return (ClttsVoxState){ h,
-    stack (plan, self, &self->residual, fused, 1, 1, (Wanted){ 0, !cache_only }) };
+    stack (plan, self, &self->residual, fused, (Pass){ 1, 1, { 0, !cache_only } }) };
 }
 
 ClttsTensor *
@@ -103,28 +116,41 @@ cltts_vox_time (
 }
 
 /* The DiT reads [a + b + τ, previous patch, x], or in VoxCPM2 [a, b, τ, previous
- * patch, x], and gives x's velocity. Its unconditional half has a = b = 0. */
+ * patch, x], and gives x's velocity. Its unconditional half has a = b = 0. Up to
+ * the first attention the halves share both patches, and the steps the previous one. */
 ClttsTensor *
 cltts_vox_solve (ClttsPlan *plan, const ClttsVoxNetwork *self, const ClttsVoxSolve *solve)
 {
   gboolean v2 = self->config->v2;
-  guint sequences = solve->sequences, patch = self->config->patch, before = (v2 ? 3 : 1) + patch;
+  guint sequences = solve->sequences, patch = self->config->patch * sequences,
+        lead = (v2 ? 3 : 1) * sequences;
+  Pass pass = { lead + 2 * patch, sequences, { lead + patch, patch } };
+  const ClttsAttention attention = attention_of (self, &self->dit, sequences);
+  const ClttsLinear *qkv = self->dit.layers[0].qkv;
   ClttsTensor *a = cltts_linear (plan, solve->state.hidden, self->base_to_dit, NULL);
   ClttsTensor *b = cltts_linear (plan, solve->state.residual, self->residual_to_dit, v2 ? NULL : a);
   ClttsTensor *previous = cltts_linear (plan, solve->previous, self->dit_condition, NULL);
   ClttsTensor *x = solve->noise;
 
+  if (cltts_heads_repay_parts (plan)) {
+    pass.heads = cltts_heads_new (plan, &attention, pass.positions);
+    cltts_project_part (plan, pass.heads, previous, qkv, &attention, lead, sequences);
+  }
   for (guint k = 0; k < solve->n_steps; k++) {
     ClttsTensor *time = cltts_plan_span (plan, solve->times, k, 1);
-    ClttsTensor *v = cltts_linear (plan, x, self->dit_in, NULL);
+    ClttsTensor *next = cltts_linear (plan, x, self->dit_in, NULL), *v;
 
     if (v2)
-      v = cltts_join (plan, &(ClttsJoin){ { a, b, time, previous, v }, NULL, (gint) sequences, 2 });
+      v = cltts_join (
+          plan, &(ClttsJoin){ { a, b, time, previous, next }, NULL, (gint) sequences, 2 });
     else
-      v = cltts_join (plan, &(ClttsJoin){ { [2] = b, previous, v }, time, (gint) sequences, 1 });
-    v = stack (plan, self, &self->dit, v, (before + patch) * sequences, sequences,
-        (Wanted){ before * sequences, patch * sequences });
-    v = cltts_linear (plan, v, self->dit_out, NULL);
+      v = cltts_join (plan, &(ClttsJoin){ { [2] = b, previous, next }, time, (gint) sequences, 1 });
+    if (pass.heads.queries) {
+      cltts_project_part (
+          plan, pass.heads, cltts_plan_span (plan, v, 0, lead), qkv, &attention, 0, 1);
+      cltts_project_part (plan, pass.heads, next, qkv, &attention, lead + patch, sequences);
+    }
+    v = cltts_linear (plan, stack (plan, self, &self->dit, v, pass), self->dit_out, NULL);
     x = cltts_guided_step (
         plan, x, v, cltts_plan_span (plan, solve->intervals, k, 1), CLTTS_VOX_GUIDANCE);
   }
