@@ -103,29 +103,51 @@ multiply_rows (ClttsDevice *device, const Matrix *x, const Matrix *weight, guint
       "rows", 0);
 }
 
+/* Both sequences of @x are given @tail as their end, which is projected once. */
+static ClttsHeads
+project_in_parts (Rig *rig, Matrix *x, const Matrix *tail, const ClttsLinear *qkv,
+    const ClttsAttention *attention)
+{
+  guint shared = x->length - 2 * tail->length;
+  ClttsHeads heads = cltts_heads_new (rig->plan, attention, x->length);
+
+  for (guint position = shared; position < x->length; position++) {
+    for (guint c = 0; c < x->channels; c++)
+      AT (x, position, c) = AT (tail, (position - shared) / 2, c);
+  }
+  cltts_project_part (rig->plan, heads, rig_input (rig, tail, TRUE), qkv, attention, shared, 2);
+  cltts_project_part (rig->plan, heads,
+      cltts_plan_span (rig->plan, rig_input (rig, x, TRUE), 0, shared), qkv, attention, 0, 1);
+  return heads;
+}
+
 void
 test_attention (gconstpointer variant)
 {
   enum { HEAD = 22, HEADS = 2, WIDTH = (HEADS + 2) * HEAD, LENGTH = 70, FIRST = 66 };
 
-  for (guint sequences = 1; sequences <= 2; sequences++) {
+  for (guint turn = 0; turn < 3; turn++) {
     g_autoptr (Rig) rig = rig_new (open_variant (variant), 2, 0);
     g_autoptr (Matrix) qkv = matrix_random (LENGTH, WIDTH, 1.5);
+    g_autoptr (Matrix) tail = matrix_random (3, WIDTH, 1.5);
     g_autoptr (Matrix) rope = matrix_random (LENGTH, HEAD, 1);
     g_autoptr (Matrix) identity = matrix_new (WIDTH, WIDTH);
     ClttsAttention attention = { HEADS, 1, HEAD,
       cltts_weights_upload_array (rig->weights, as_array (rope, LENGTH, HEAD, 1), 1), TRUE, NULL,
-      sequences };
+      turn ? 2 : 1 };
     const ClttsLinearSpec spec = { { cltts_array_slice (as_narrow (identity), 0, 0, HEADS * HEAD),
                                        cltts_array_slice (
                                            as_narrow (identity), 0, HEADS * HEAD, 2 * HEAD) },
       .activation = CLTTS_ACT_ROTATE, .head_size = HEAD };
+    const ClttsLinear *linear;
     ClttsHeads heads;
 
     for (guint i = 0; i < WIDTH; i++)
       AT (identity, i, i) = 1;
-    heads = cltts_project_heads (rig->plan, rig_input (rig, qkv, TRUE),
-        cltts_linear_new (rig->weights, &spec), &attention, FIRST, LENGTH - FIRST);
+    linear = cltts_linear_new (rig->weights, &spec);
+    heads = turn == 2 ? project_in_parts (rig, qkv, tail, linear, &attention)
+                      : cltts_project_heads (rig->plan, rig_input (rig, qkv, TRUE), linear,
+                            &attention, FIRST, LENGTH - FIRST);
     assert_product (variant, CLTTS_PRECISION_AUTO,
         rig_run (rig, cltts_attention (rig->plan, heads, &attention, FIRST, LENGTH - FIRST),
             "attention", 0),
