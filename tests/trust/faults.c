@@ -26,7 +26,8 @@ assert_same (GBytes *audio, GBytes *expected)
   g_assert_true (g_bytes_equal (audio, expected));
 }
 
-/* Its first program is built from source, so that those calls are made too. */
+/* Its first program is built from source, so that those calls are made too. The stream is
+ * ended, since clttslevel reports a fault only when its interval ends. */
 static GBytes *
 say_with_fault (Talker *talker, guint64 n, Fault fault, gboolean *has_failed)
 {
@@ -35,6 +36,8 @@ say_with_fault (Talker *talker, guint64 n, Fault fault, gboolean *has_failed)
   driver_refuse_binary ();
   driver_fail_at (n, fault);
   audio = talker_say (talker, TEXT);
+  if (audio && !talker_end (talker))
+    g_clear_pointer (&audio, g_bytes_unref);
   *has_failed = driver_heal ();
   return audio;
 }
@@ -77,6 +80,7 @@ test_calls (gconstpointer description)
   g_clear_pointer (&talker, talker_free);
   g_test_message ("%d calls from %u places", n_calls, calls->len);
   g_assert_cmpuint (calls->len, >, 30);
+  g_array_prepend_vals (calls, &(guint64){ n_calls - 1 }, 1);
   for (guint i = 0; i < (g_test_slow () ? 200 : 4); i++)
     g_array_append_vals (calls, &(guint64){ g_test_rand_int_range (0, n_calls) }, 1);
 

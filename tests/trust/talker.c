@@ -94,7 +94,7 @@ talker_wait (Talker *self, const gchar *name)
       self->error = g_strdup (error->message);
       return FALSE;
     }
-    if (gst_message_has_name (message, name))
+    if (name ? gst_message_has_name (message, name) : GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
       return TRUE;
   }
 }
@@ -106,6 +106,13 @@ talker_say (Talker *self, const gchar *text)
   talker_speak (self, text);
   return talker_wait (self, "cltts-finished") ? g_bytes_new (self->audio->data, self->audio->len)
                                               : NULL;
+}
+
+gboolean
+talker_end (Talker *self)
+{
+  g_assert_true (gst_element_send_event (self->pipeline, gst_event_new_eos ()));
+  return talker_wait (self, NULL);
 }
 
 guint64

@@ -27,11 +27,13 @@ void talker_free (Talker *self);
 
 /* Starts it, and queues @text as a message. */
 void talker_speak (Talker *self, const gchar *text);
-/* Waits for an element message, and fails the test if that takes minutes.
+/* Waits for an element message, or with NULL for EOS, and fails the test if that takes minutes.
  * Returns: FALSE on an error */
 gboolean talker_wait (Talker *self, const gchar *name);
 /* Speaks and waits. Returns: (transfer full) (nullable): the audio, or NULL on an error */
 GBytes *talker_say (Talker *self, const gchar *text);
+/* Ends the input, and waits for EOS. Returns: FALSE on an error */
+gboolean talker_end (Talker *self);
 guint64 talker_get_stat (Talker *self, const gchar *name);
 
 /* No OpenCL object is left. */
