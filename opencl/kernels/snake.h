@@ -5,13 +5,18 @@
 
 #define FOR_TILE(i) _Pragma ("unroll") for (int i = 0; i < TILE; i++)
 
+INLINE void
+add_term (floatv *series, const floatv *s, float term)
+{
+  FOR_TILE (i)
+    series[i] = fma (s[i], series[i], (floatv) term);
+}
+
 /* The square has period pi, so one reduction and one odd series do. The error
  * is under 2e-7 while |x| is under 10^4; the drivers' sin is far slower. */
 INLINE void
 sines_squared (floatv *x)
 {
-  const float terms[] = { -2.50521084e-8f, 2.75573192e-6f, -1.98412698e-4f, 8.33333333e-3f,
-    -1.66666667e-1f };
   floatv s[TILE], series[TILE];
 
   FOR_TILE (i) {
@@ -22,11 +27,12 @@ sines_squared (floatv *x)
     s[i] = x[i] * x[i];
     series[i] = 1.60590438e-10f;
   }
-#pragma unroll
-  for (int term = 0; term < 5; term++) {
-    FOR_TILE (i)
-      series[i] = fma (s[i], series[i], (floatv) terms[term]);
-  }
+  /* Not a table: Oclgrind crashes on constants at a program's scope. */
+  add_term (series, s, -2.50521084e-8f);
+  add_term (series, s, 2.75573192e-6f);
+  add_term (series, s, -1.98412698e-4f);
+  add_term (series, s, 8.33333333e-3f);
+  add_term (series, s, -1.66666667e-1f);
   FOR_TILE (i) {
     x[i] = fma (s[i] * x[i], series[i], x[i]);
     x[i] *= x[i];
