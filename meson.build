@@ -1,5 +1,5 @@
 project('gst-cltts', 'c',
-  version : '0.2.0',
+  version : '0.3.0',
   license : 'LGPL-2.1-or-later',
   meson_version : '>= 1.0',
   default_options : ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
@@ -25,6 +25,7 @@ gst_dep = [
   dependency('gstreamer-audio-1.0', version : gst_version),
   dependency('gstreamer-base-1.0', version : gst_version),
 ]
+dl_dep = dependency('dl')
 math_dep = cc.find_library('m', required : false)
 
 add_project_arguments(
@@ -41,12 +42,11 @@ add_project_arguments(
   xml_dep.found() ? ['-DCLTTS_HAVE_LIBXML2'] : [],
   # Callbacks have fixed signatures, and option structs leave fields at zero.
   cc.get_supported_arguments('-Wno-unused-parameter', '-Wno-missing-field-initializers',
-    '-Wmissing-prototypes', '-Wshadow', '-Wvla'),
+    '-fno-semantic-interposition', '-Wmissing-prototypes', '-Wshadow', '-Wvla'),
   language : 'c')
 
 root_inc = include_directories('.')
 
-subdir('base')
 subdir('opencl')
 subdir('src')
 subdir('gst')

@@ -1,7 +1,7 @@
 /* Errors above the device. A message names the cause, and then the remedy. */
 #pragma once
 
-#include "base/error.h"
+#include "opencl/base/error.h"
 
 #define CLTTS_ERROR (cltts_error_quark ())
 

@@ -32,7 +32,6 @@ test('harness',
   protocol : 'tap', timeout : 300)
 
 # `--test-args '-m slow'` makes these long.
-dl_dep = dependency('dl')
 driver = shared_library('driver', 'trust/driver.c',
   include_directories : root_inc, dependencies : [gio_dep, opencl_dep, dl_dep])
 annotations = get_option('b_sanitize') == 'thread' ? ['trust/tsan.c'] : []
@@ -57,9 +56,9 @@ foreach name : ['faults', 'churn', 'soak', 'gpus']
 endforeach
 
 targets = declare_dependency(
-  sources : ['fuzz/documents.c', 'fuzz/targets.c', '../gst/tools/serve/wyoming-event.c'],
+  sources : ['fuzz/documents.c', 'fuzz/targets.c', '../gst/server/wyoming/wyoming-event.c'],
   compile_args : '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
-  dependencies : [cltts_books_dep, soup_dep])
+  dependencies : [cltts_core_dep, soup_dep])
 test('mutations', executable('test-mutations', 'fuzz/mutations.c', dependencies : targets),
   args : seed, protocol : 'tap', timeout : 300, suite : 'readers')
 executable('fuzzer', 'fuzz/fuzzer.c', dependencies : targets, link_args : '-fsanitize=fuzzer',

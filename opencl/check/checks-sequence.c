@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "opencl/check/trial.h"
-#include "opencl/fold.h"
+#include "opencl/ops/fold.h"
 
 #define EPSILON 1e-5f
 #define NOISE_SETTING 1

@@ -1,9 +1,9 @@
 #include "opencl/check/checks.h"
 
-#include "base/log.h"
-#include "opencl/binary-cache.h"
+#include "opencl/base/log.h"
 #include "opencl/check/trial.h"
-#include "opencl/programs.h"
+#include "opencl/device/binary-cache.h"
+#include "opencl/device/programs.h"
 
 /* Each attempt halves a limit at least, and no work-group has more than 256 items. */
 #define MAX_ATTEMPTS 8

@@ -4,7 +4,7 @@
  * calls is for the device's worker. */
 #pragma once
 
-#include "opencl/weights.h"
+#include "opencl/plan/weights.h"
 
 typedef struct {
   gdouble error;     /* relative, in the L2 norm; it may be NaN */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "opencl/plan-private.h"
+#include "opencl/plan/plan-private.h"
 
 /* A driver's exp, sqrt and division may each be off by a few units in the last place, and tensor
  * cores keep 16 bits of an input. A fault in a kernel or its compiler is far larger. */

@@ -1,7 +1,7 @@
 /* The weights and the tasks of the convolution in 16-bit integers; see conv-integer.cl. */
 #include <math.h>
 
-#include "opencl/dot.h"
+#include "opencl/device/dot.h"
 #include "opencl/ops/conv-private.h"
 
 #define BLOCK CLTTS_DOT_BLOCK

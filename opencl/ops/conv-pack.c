@@ -1,5 +1,5 @@
 /* The weight layouts that the convolution kernels read. */
-#include "opencl/blast.h"
+#include "opencl/ops/blast.h"
 #include "opencl/ops/conv-private.h"
 
 #define BLOCK CLTTS_CONV_BLOCK

@@ -1,8 +1,8 @@
 /* What the packing and the launching of convolutions share. */
 #pragma once
 
-#include "opencl/launch.h"
 #include "opencl/ops/conv.h"
+#include "opencl/plan/launch.h"
 
 /* A transposed convolution is held as a plain one with `stride` times the
  * outputs, whose result is then read as `stride` times the positions. A

@@ -1,7 +1,7 @@
 /* Places a convolution on the time axis, and launches its variant. */
+#include "opencl/device/tuning.h"
 #include "opencl/ops/conv-private.h"
 #include "opencl/ops/ops.h"
-#include "opencl/tuning.h"
 
 #define BLOCK CLTTS_CONV_BLOCK
 

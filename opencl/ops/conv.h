@@ -1,7 +1,7 @@
 /* Convolutions over positions, channels last. With one tap, the matrix product. */
 #pragma once
 
-#include "opencl/plan.h"
+#include "opencl/plan/plan.h"
 
 typedef struct _ClttsConv ClttsConv;
 
@@ -29,8 +29,9 @@ typedef struct {
   /* Allows Winograd's form on a CPU, for about half the multiplies. Its rounding
    * depends on where a sequence is cut into runs. */
   gboolean fast;
-  /* Allows 16-bit integers, if the weights do; see opencl/dot.h. Their form is the same in every
-   * run. Winograd's takes about as much memory as floats do, and the direct one half of that. */
+  /* Allows 16-bit integers, if the weights do; see opencl/device/dot.h. Their form is the same in
+   * every run. Winograd's takes about as much memory as floats do, and the direct one half of that.
+   */
   gboolean allows_integers;
   gboolean is_compact; /* integers take the direct form even if `fast` is set */
   gboolean large;      /* runs outside the batched step, so CLBlast may serve it */

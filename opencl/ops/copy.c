@@ -1,6 +1,6 @@
 /* Ops that only move values. */
-#include "opencl/launch.h"
 #include "opencl/ops/ops.h"
+#include "opencl/plan/launch.h"
 
 static void
 copy (ClttsPlan *plan, ClttsTensor *to, ClttsTensor *from, gint shift)

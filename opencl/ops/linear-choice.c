@@ -2,8 +2,8 @@
  * OpenCL, so a program that compiles is not enough: it must also be right. */
 #include <math.h>
 
-#include "base/log.h"
-#include "opencl/error.h"
+#include "opencl/base/log.h"
+#include "opencl/device/error.h"
 #include "opencl/ops/linear-private.h"
 
 enum { UNTESTED, PASSED, FAILED };

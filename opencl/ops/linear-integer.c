@@ -7,7 +7,7 @@
  * is the same share of the result whatever the inputs' sizes. */
 #include <math.h>
 
-#include "opencl/dot.h"
+#include "opencl/device/dot.h"
 #include "opencl/ops/linear-private.h"
 
 /* Loops go a block at a time, so that the compiler makes vectors of them. */

@@ -1,8 +1,8 @@
 /* What the packing and the launching of matrix products share. */
 #pragma once
 
-#include "opencl/launch.h"
 #include "opencl/ops/transformer.h"
+#include "opencl/plan/launch.h"
 
 #define CLTTS_WARP 32
 

@@ -1,7 +1,7 @@
 /* The matrix product over all rows of a batch: its tiles and its launches. No
  * tile changes a bit of the result. */
+#include "opencl/device/tuning.h"
 #include "opencl/ops/linear-private.h"
-#include "opencl/tuning.h"
 
 /* The rows of a tile that is staged whole. With fewer, reading the weights for
  * each tile would be the limit. */

@@ -1,6 +1,6 @@
 /* The recurrence of an LSTM. Its input's share of the gates is a convolution of one tap. */
-#include "opencl/launch.h"
 #include "opencl/ops/ops.h"
+#include "opencl/plan/launch.h"
 
 #define DIRECTIONS 2
 #define GATES 4

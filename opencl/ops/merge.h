@@ -1,7 +1,7 @@
 /* Adds a product of low rank to a matrix, on the device. */
 #pragma once
 
-#include "opencl/weights.h"
+#include "opencl/plan/weights.h"
 
 /* @base [out, in] + @scale @up [out, r] @down [r, in], through CLBlast where
  * that is chosen. For the loading thread; an error sticks to @weights.

@@ -1,6 +1,6 @@
 /* Normalisation over channels, and over positions. */
-#include "opencl/launch.h"
 #include "opencl/ops/transformer.h"
+#include "opencl/plan/launch.h"
 
 /* The positions that a work-item measures for an instance norm. */
 #define MOMENTS_SPAN 64

@@ -1,6 +1,6 @@
 /* Ops in which a position depends on no other. */
-#include "opencl/launch.h"
 #include "opencl/ops/ops.h"
+#include "opencl/plan/launch.h"
 
 ClttsTensor *
 cltts_gather (ClttsPlan *plan, ClttsTensor *table, ClttsTensor *index, ClttsTensor *addend)

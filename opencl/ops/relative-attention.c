@@ -1,5 +1,5 @@
-#include "opencl/launch.h"
 #include "opencl/ops/ops.h"
+#include "opencl/plan/launch.h"
 
 struct _ClttsRelativeAttention {
   gint head;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "opencl/launch.h"
+#include "opencl/plan/launch.h"
 
 struct _ClttsHarmonicSource {
   ClttsSourceArgs args;

@@ -1,7 +1,7 @@
 /* The signal processing in an iSTFTNet vocoder. These ops see each sequence whole. */
 #pragma once
 
-#include "opencl/plan.h"
+#include "opencl/plan/plan.h"
 
 typedef struct _ClttsHarmonicSource ClttsHarmonicSource;
 

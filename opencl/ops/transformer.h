@@ -1,7 +1,7 @@
 /* Ops on tensors with a fixed number of positions in each row. */
 #pragma once
 
-#include "base/precision.h"
+#include "opencl/base/precision.h"
 #include "opencl/ops/ops.h"
 
 typedef struct _ClttsLinear ClttsLinear;
@@ -18,9 +18,10 @@ typedef struct {
   gfloat levels; /* of CLTTS_ACT_VOXCPM_FSQ */
   gfloat scale;
   ClttsPrecision precision;
-  gboolean allows_integers; /* with CLTTS_PRECISION_AUTO, if the weights do; see opencl/dot.h */
-  guint head_size;          /* of CLTTS_ACT_ROTATE */
-  ClttsArray norm;          /* the weights of an RMS norm */
+  gboolean
+      allows_integers; /* with CLTTS_PRECISION_AUTO, if the weights do; see opencl/device/dot.h */
+  guint head_size;     /* of CLTTS_ACT_ROTATE */
+  ClttsArray norm;     /* the weights of an RMS norm */
   gfloat epsilon;
 } ClttsLinearSpec;
 

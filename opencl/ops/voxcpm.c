@@ -1,6 +1,6 @@
 #include "opencl/ops/voxcpm.h"
 
-#include "opencl/launch.h"
+#include "opencl/plan/launch.h"
 
 static gboolean
 same_shape (const ClttsTensor *a, const ClttsTensor *b)

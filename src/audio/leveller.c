@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/log.h"
+#include "opencl/base/log.h"
 #include "src/audio/limiter.h"
 #include "src/audio/meter.h"
 

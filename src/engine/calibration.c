@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "base/log.h"
-#include "base/macros.h"
-#include "opencl/binary-cache.h"
+#include "opencl/base/log.h"
+#include "opencl/base/macros.h"
+#include "opencl/device/binary-cache.h"
 #include "src/engine/utterance.h"
 
 #define MAX_REMEMBERED 4096

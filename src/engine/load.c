@@ -1,11 +1,11 @@
 #include "src/engine/load.h"
 
-#include "base/log.h"
+#include "opencl/base/log.h"
 #include "opencl/check/checks.h"
-#include "opencl/dot.h"
-#include "opencl/exit-guard.h"
-#include "opencl/free-memory.h"
-#include "opencl/scratch.h"
+#include "opencl/device/dot.h"
+#include "opencl/device/exit-guard.h"
+#include "opencl/device/free-memory.h"
+#include "opencl/device/scratch.h"
 #include "src/error.h"
 
 /* Each attempt reads all the weights again, so the slots fall in large steps. */

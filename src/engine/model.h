@@ -1,11 +1,11 @@
 /* What a family of models gives the engine. A model never sees a pad. */
 #pragma once
 
-#include "base/precision.h"
-#include "opencl/weights.h"
+#include "opencl/base/precision.h"
+#include "opencl/plan/weights.h"
 #include "src/engine/request.h"
 #include "src/engine/settings.h"
-#include "src/text/words.h"
+#include "src/text/core/words.h"
 
 typedef struct _ClttsEngine ClttsEngine;
 typedef struct _ClttsModel ClttsModel;

@@ -1,6 +1,6 @@
 
 
-#include "base/log.h"
+#include "opencl/base/log.h"
 #include "src/engine/schedule-private.h"
 
 GMutex cltts_schedule_lock;

@@ -1,7 +1,7 @@
 /* The insides of streams and requests, which their batches read and change. */
 #pragma once
 
-#include "base/macros.h"
+#include "opencl/base/macros.h"
 #include "src/engine/request.h"
 
 /* Guards every field of all three. A stream may span batches and devices, and

@@ -1,7 +1,7 @@
 #include "src/engine/stepper.h"
 
-#include "base/counters.h"
-#include "base/log.h"
+#include "opencl/base/counters.h"
+#include "opencl/base/log.h"
 
 G_STATIC_ASSERT (CLTTS_BATCH_IDLE == CLTTS_WORKER_IDLE);
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "src/error.h"
-#include "src/text/breaks.h"
-#include "src/text/notes.h"
+#include "src/text/core/notes.h"
+#include "src/text/sentences/breaks.h"
 
 /* The most characters in a first piece that a listener waits for: about 4 s of speech. */
 #define AWAITED_LENGTH 60

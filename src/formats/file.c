@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/macros.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 
 #define LFS_POINTER "version https://git-lfs"

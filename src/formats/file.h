@@ -1,7 +1,7 @@
 /* Opens a model's files, with errors that a user can act on. */
 #pragma once
 
-#include "opencl/array.h"
+#include "opencl/plan/array.h"
 
 /* How every message about a damaged file ends. */
 #define CLTTS_FETCH_AGAIN "Download the model again, with `cltts pull` or from its publisher."

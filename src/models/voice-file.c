@@ -1,6 +1,6 @@
 #include "src/models/voice-file.h"
 
-#include "opencl/fold.h"
+#include "opencl/ops/fold.h"
 #include "src/error.h"
 #include "src/formats/checkpoint.h"
 

@@ -2,7 +2,7 @@
  * "samples", so that it serves every model, and the rest as metadata. */
 #pragma once
 
-#include "opencl/device.h"
+#include "opencl/device/device.h"
 #include "src/engine/settings.h"
 
 #define CLTTS_VOICE_SUFFIX ".voice"

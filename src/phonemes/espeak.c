@@ -1,7 +1,7 @@
 #include "src/phonemes/espeak.h"
 
 #include "src/error.h"
-#include "src/text/language-code.h"
+#include "src/text/core/language-code.h"
 
 gchar *
 cltts_espeak_name_voice (const gchar *language)
@@ -22,8 +22,8 @@ cltts_espeak_name_voice (const gchar *language)
 #include <espeak-ng/espeak_ng.h>
 #include <string.h>
 
-#include "base/macros.h"
-#include "src/text/breaks.h"
+#include "opencl/base/macros.h"
+#include "src/text/sentences/breaks.h"
 
 #define MARKS ".?!,:;…—–،؛؟۔"
 /* Starts a command inside a text. The splitter lets none through from a user. */

@@ -4,8 +4,8 @@
  * also transcribed alone, and the two are aligned by their edit distance. */
 #pragma once
 
-#include "src/text/notes.h"
-#include "src/text/words.h"
+#include "src/text/core/notes.h"
+#include "src/text/core/words.h"
 
 #define CLTTS_NO_WORD G_MAXUINT
 

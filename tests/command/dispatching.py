@@ -14,7 +14,7 @@ import speechd
 
 from support import BUILD, DATA, PATIENCE, command, wait_until
 
-MODULE = BUILD / "gst/tools/speechd/sd_cltts"
+MODULE = BUILD / "gst/speechd/sd_cltts"
 # As speech-dispatcher is shipped, it names the symbols of a text by itself.
 SHIPPED = 'SymbolsPreproc "char"\nSymbolsPreprocFile "symbols.dic"\n'
 # With a short queue, it would stop reading the module's events while the card is held.

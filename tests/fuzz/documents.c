@@ -5,9 +5,9 @@
 #include <archive_entry.h>
 #endif
 
-#include "src/books/book.h"
-#include "src/subtitles/subtitles.h"
-#include "src/text/decoder.h"
+#include "src/documents/books/book.h"
+#include "src/documents/subtitles/subtitles.h"
+#include "src/text/core/decoder.h"
 
 /* Returns: (transfer full) (nullable): @data as the command hands it to a reader of text */
 static gchar *

@@ -3,15 +3,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "gst/tools/serve/wyoming-event.h"
+#include "gst/server/wyoming/wyoming-event.h"
 #include "src/formats/checkpoint-private.h"
 #include "src/formats/onnx.h"
 #include "src/formats/pickle.h"
 #include "src/formats/tokenizer.h"
 #include "src/formats/zip.h"
 #include "src/models/voice-file.h"
-#include "src/text/document.h"
-#include "src/text/reading.h"
+#include "src/text/markup/document.h"
+#include "src/text/reading/reading.h"
 #include "tests/fuzz/documents.h"
 
 #define SAMPLE "Hi, 世界 é! GStreamer says tomato to the US."

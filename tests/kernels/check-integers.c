@@ -2,9 +2,9 @@
  * give the bits of the portable twin, and those must be close to the twin in doubles. */
 #include <math.h>
 
-#include "base/counters.h"
-#include "opencl/dot.h"
-#include "opencl/tuning.h"
+#include "opencl/base/counters.h"
+#include "opencl/device/dot.h"
+#include "opencl/device/tuning.h"
 #include "tests/kernels/check.h"
 
 /* Winograd's form amplifies a rounding error by up to this much. */

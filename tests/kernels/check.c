@@ -3,7 +3,7 @@
  * `-m thorough` it adds small work-groups, and every choice of tiles. */
 #include <math.h>
 
-#include "opencl/tuning.h"
+#include "opencl/device/tuning.h"
 #include "tests/kernels/check.h"
 
 /* Shorter runs take the direct form. */

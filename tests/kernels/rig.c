@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "opencl/launch.h"
-#include "opencl/scratch.h"
+#include "opencl/device/scratch.h"
+#include "opencl/plan/launch.h"
 
 #define SLOTS 3
 #define TIMED_RUNS 9

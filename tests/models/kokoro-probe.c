@@ -7,7 +7,7 @@
  * stage's result is written under its own name. */
 #include <stdio.h>
 
-#include "opencl/launch.h"
+#include "opencl/plan/launch.h"
 #include "src/models/kokoro/kokoro-private.h"
 
 static void

@@ -5,8 +5,8 @@
  *                                               safetensors FILE, and writes OUT/STAGE */
 #include <stdio.h>
 
-#include "base/counters.h"
-#include "opencl/dot.h"
+#include "opencl/base/counters.h"
+#include "opencl/device/dot.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 
 #define STEPS 10

@@ -228,7 +228,7 @@ def test_log_follows_a_sentence():
 
 @pytest.mark.parametrize(
     ("properties", "origin"),
-    [("device=abacus", "opencl/discovery.c"), ("encoding=runes", "src/text/decoder.c")],
+    [("device=abacus", "opencl/device/discovery.c"), ("encoding=runes", "src/text/core/decoder.c")],
 )
 def test_error_names_its_origin_and_comes_at_once(properties, origin):
     with Log("clttsaudio") as log, speaker(properties) as pipeline:

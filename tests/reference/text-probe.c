@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "src/text/document.h"
-#include "src/text/reading.h"
-#include "src/text/spellout.h"
+#include "src/text/markup/document.h"
+#include "src/text/reading/reading.h"
+#include "src/text/reading/spellout.h"
 
 typedef struct {
   ClttsTextOptions options;

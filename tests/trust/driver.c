@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sys/mman.h>
 
-#include "base/macros.h"
+#include "opencl/base/macros.h"
 
 #define NEVER G_MAXUINT64
 #define PAGE ((gsize) 4096)

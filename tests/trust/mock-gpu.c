@@ -3,7 +3,7 @@
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 
-#include "base/macros.h"
+#include "opencl/base/macros.h"
 #include "tests/trust/nvml.h"
 
 #define NEXT(name) ((__typeof__ (&(name))) dlsym (RTLD_NEXT, #name))

@@ -1,9 +1,9 @@
 /* The timeline and the audio stage, on signals whose results are known in closed form. */
 #include <math.h>
 
-#include "gst/plugin/audio/gstclttsstage.h"
-#include "gst/plugin/audio/gstclttstimeline.h"
-#include "gst/plugin/common/gstclttslog.h"
+#include "gst/lib/elements/audio/gstclttsstage.h"
+#include "gst/lib/elements/audio/gstclttstimeline.h"
+#include "gst/lib/elements/common/gstclttslog.h"
 
 #define RATE 16000
 #define PITCH 110

@@ -1,9 +1,9 @@
 /* Devices, their scratch pool, and plans' use of it. */
-#include "base/counters.h"
-#include "opencl/error.h"
-#include "opencl/launch.h"
+#include "opencl/base/counters.h"
+#include "opencl/device/error.h"
+#include "opencl/device/scratch.h"
 #include "opencl/ops/ops.h"
-#include "opencl/scratch.h"
+#include "opencl/plan/launch.h"
 
 typedef struct {
   ClttsDevice *device;

@@ -1,5 +1,5 @@
 /* The fold against sums in doubles. */
-#include "opencl/fold.h"
+#include "opencl/ops/fold.h"
 
 #include <math.h>
 

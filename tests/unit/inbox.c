@@ -1,6 +1,6 @@
 /* Which epoch the inbox gives its inputs, and when it makes their senders wait. */
-#include "gst/plugin/common/gstclttslog.h"
-#include "gst/plugin/text/gstclttsinbox.h"
+#include "gst/lib/elements/common/gstclttslog.h"
+#include "gst/lib/elements/text/gstclttsinbox.h"
 
 #define NONE GST_CLOCK_TIME_NONE
 

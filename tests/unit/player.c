@@ -1,10 +1,10 @@
 /* The player with no model and no text side: the test queues items, and makes their audio. */
-#include "gst/plugin/audio/gstclttsplayer.h"
+#include "gst/lib/elements/audio/gstclttsplayer.h"
 
-#include "gst/plugin/common/gstclttslog.h"
+#include "gst/lib/elements/common/gstclttslog.h"
 #include "src/engine/batch.h"
 #include "src/error.h"
-#include "src/text/notes.h"
+#include "src/text/core/notes.h"
 
 /* A sample is a millisecond. */
 #define RATE 1000

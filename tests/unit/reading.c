@@ -1,13 +1,13 @@
 /* From a document to what a model is to read. */
-#include "src/text/reading.h"
+#include "src/text/reading/reading.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
 
 #include "src/error.h"
-#include "src/text/document.h"
-#include "src/text/spellout.h"
-#include "src/text/words.h"
+#include "src/text/core/words.h"
+#include "src/text/markup/document.h"
+#include "src/text/reading/spellout.h"
 
 typedef struct {
   ClttsFormat format;

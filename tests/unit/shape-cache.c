@@ -1,4 +1,4 @@
-#include "opencl/shape-cache.h"
+#include "opencl/plan/shape-cache.h"
 
 typedef struct {
   guint builds;

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "src/error.h"
-#include "src/text/decoder.h"
-#include "src/text/splitter.h"
+#include "src/text/core/decoder.h"
+#include "src/text/sentences/splitter.h"
 
 /* Joins the sentences by ~ for a cut, | for a sentence's end and # for a paragraph's. */
 static void

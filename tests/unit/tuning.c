@@ -1,5 +1,5 @@
 /* Which tile wins, from trials with given times. */
-#include "opencl/tuning.h"
+#include "opencl/device/tuning.h"
 
 #define CHOICES 3
 #define TRIALS (CLTTS_TUNING_ROUNDS * CHOICES)

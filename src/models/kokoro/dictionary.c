@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/macros.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/formats/file.h"
 #include "src/formats/json.h"
-#include "src/text/text.h"
+#include "src/text/core/text.h"
 
 #define PRIMARY CLTTS_KOKORO_PRIMARY_STRESS
 #define SECONDARY CLTTS_KOKORO_SECONDARY_STRESS

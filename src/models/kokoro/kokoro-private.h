@@ -1,7 +1,7 @@
 /* What the parts of the Kokoro family share. */
 #pragma once
 
-#include "opencl/fold.h"
+#include "opencl/ops/fold.h"
 #include "src/models/kokoro/dictionary.h"
 #include "src/models/kokoro/kokoro.h"
 #include "src/models/kokoro/network.h"

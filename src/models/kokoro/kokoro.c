@@ -1,5 +1,5 @@
 /* Kokoro behind the engine's hooks: opening, sizing and loading. */
-#include "opencl/free-memory.h"
+#include "opencl/device/free-memory.h"
 #include "src/error.h"
 #include "src/formats/file.h"
 #include "src/formats/json.h"

@@ -6,7 +6,7 @@
  * row's run, as far as the plan has room. */
 #include <math.h>
 
-#include "opencl/error.h"
+#include "opencl/device/error.h"
 #include "src/error.h"
 #include "src/models/kokoro/kokoro-private.h"
 

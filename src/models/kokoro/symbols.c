@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "src/error.h"
-#include "src/text/text.h"
+#include "src/text/core/text.h"
 
 #define VOWELS "AIOQWYaeiouyæøœɐɑɒɔəɚɛɜɨɪɯɤʊʌᵊᵻ"
 #define STRESSES CLTTS_KOKORO_PRIMARY_STRESS CLTTS_KOKORO_SECONDARY_STRESS

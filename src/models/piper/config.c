@@ -2,7 +2,7 @@
 
 #include "src/error.h"
 #include "src/formats/file.h"
-#include "src/text/language-code.h"
+#include "src/text/core/language-code.h"
 
 /* Indices travel to the device as floats. */
 #define MAX_INDEX (1 << 24)

@@ -1,7 +1,7 @@
 /* What the parts of the Piper family share. */
 #pragma once
 
-#include "opencl/shape-cache.h"
+#include "opencl/plan/shape-cache.h"
 #include "src/models/piper/config.h"
 #include "src/models/piper/network.h"
 #include "src/models/piper/piper.h"

@@ -5,8 +5,8 @@
 #include "src/models/piper/phonemes.h"
 #include "src/models/piper/piper-private.h"
 #include "src/phonemes/espeak.h"
-#include "src/text/language-code.h"
-#include "src/text/spellout.h"
+#include "src/text/core/language-code.h"
+#include "src/text/reading/spellout.h"
 
 /* The cap on a sentence: speech takes about 0.03 s for each id. */
 #define MAX_SECONDS_PER_ID 0.75

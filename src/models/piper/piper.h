@@ -1,7 +1,7 @@
 /* Piper voices (VITS), from their published .onnx and .onnx.json. */
 #pragma once
 
-#include "opencl/fold.h"
+#include "opencl/ops/fold.h"
 #include "src/engine/model.h"
 
 /* A sentence of more phoneme ids is cut in two. */

@@ -3,7 +3,7 @@
  * out. */
 #include <math.h>
 
-#include "base/macros.h"
+#include "opencl/base/macros.h"
 #include "src/engine/chunks.h"
 #include "src/engine/durations.h"
 #include "src/error.h"

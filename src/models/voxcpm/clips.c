@@ -1,6 +1,6 @@
 #include "src/models/voxcpm/clips.h"
 
-#include "base/macros.h"
+#include "opencl/base/macros.h"
 #include "src/formats/file.h"
 #include "src/models/voice-file.h"
 #include "src/models/voxcpm/voxcpm-private.h"

@@ -4,7 +4,7 @@
  */
 #include "src/error.h"
 #include "src/models/voxcpm/voxcpm-private.h"
-#include "src/text/breaks.h"
+#include "src/text/sentences/breaks.h"
 
 /* The reference's rule: a take may last this many patches for each token, and a few more. */
 #define PATCHES_PER_TOKEN 6

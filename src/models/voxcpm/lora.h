@@ -1,7 +1,7 @@
 /* A LoRA folder, to be folded into the weights as they load. */
 #pragma once
 
-#include "opencl/weights.h"
+#include "opencl/plan/weights.h"
 
 typedef struct _ClttsVoxLora ClttsVoxLora;
 

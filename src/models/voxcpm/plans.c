@@ -1,5 +1,5 @@
 /* The plans that join the network's stages. */
-#include "opencl/fold.h"
+#include "opencl/ops/fold.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 
 static ClttsTensor *

@@ -4,7 +4,7 @@
  * decoder makes its samples. A step gives the solver no more evaluations than its least
  * demanding row needs. A row that asks for more goes on in the next step, so its neighbours
  * do not wait for it. */
-#include "opencl/fold.h"
+#include "opencl/ops/fold.h"
 #include "src/error.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 

@@ -1,8 +1,8 @@
 /* What the parts of the VoxCPM family share. */
 #pragma once
 
-#include "opencl/fold.h"
-#include "opencl/shape-cache.h"
+#include "opencl/ops/fold.h"
+#include "opencl/plan/shape-cache.h"
 #include "src/engine/chunks.h"
 #include "src/formats/tokenizer.h"
 #include "src/models/voxcpm/clips.h"

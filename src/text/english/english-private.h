@@ -4,7 +4,7 @@
  * says a number in words hides it from all later rules. One that leaves digits passes them on. */
 #pragma once
 
-#include "base/regex.h"
+#include "opencl/base/regex.h"
 #include "src/text/english/english.h"
 
 /* With or without separators of thousands, and a fraction. */

@@ -3,7 +3,7 @@
 #include <unicode/uchar.h>
 
 #include "src/text/english/english-private.h"
-#include "src/text/tidy.h"
+#include "src/text/reading/tidy.h"
 
 #define CLOSERS "[\"')\\]]*"
 

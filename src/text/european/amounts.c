@@ -2,9 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/regex.h"
+#include "opencl/base/regex.h"
 #include "src/text/european/european-private.h"
-#include "src/text/spellout.h"
+#include "src/text/reading/spellout.h"
 
 #define CURRENCY "(?:\\b(?:R|US))?\\$|[€£¥₽]|\\b(?:EUR|USD|GBP|CHF|PLN|RUB|BRL|MXN)\\b"
 #define SCALE \

@@ -1,10 +1,10 @@
 /* The order of the rules, and those for dates, times, ordinals and symbols. */
 #include <string.h>
 
-#include "base/regex.h"
+#include "opencl/base/regex.h"
 #include "src/text/european/european-private.h"
-#include "src/text/spellout.h"
-#include "src/text/tidy.h"
+#include "src/text/reading/spellout.h"
+#include "src/text/reading/tidy.h"
 
 guint
 cltts_european_value (const ClttsMatch *match, guint group)

@@ -2,7 +2,7 @@
  * differ in tables and in a few rules of their own. The words for numbers are ICU's. */
 #pragma once
 
-#include "src/text/language.h"
+#include "src/text/reading/language.h"
 
 typedef enum { CLTTS_MASCULINE, CLTTS_FEMININE, CLTTS_NEUTER, CLTTS_N_GENDERS } ClttsGender;
 

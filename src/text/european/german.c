@@ -1,6 +1,6 @@
 /* German. A full stop after a number makes an ordinal, whose ending depends on the word before. */
 #include "src/text/european/european-private.h"
-#include "src/text/spellout.h"
+#include "src/text/reading/spellout.h"
 
 #define MONTH \
   "(?:Januar|Jänner|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|" \

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "src/text/european/european-private.h"
-#include "src/text/spellout.h"
+#include "src/text/reading/spellout.h"
 
 #define MONTH \
   "(?:stycznia|lutego|marca|kwietnia|maja|czerwca|lipca|sierpnia|września|października|" \

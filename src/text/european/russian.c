@@ -1,5 +1,5 @@
 /* Russian. A number takes the case that its preposition or its noun shows. */
-#include "base/regex.h"
+#include "opencl/base/regex.h"
 #include "src/text/european/european-private.h"
 
 #define MONTH \

@@ -1,0 +1,174 @@
+#include "gst/command/feeder.h"
+
+#include <errno.h>
+#include <gio/gio.h>
+#include <gst/app/app.h>
+#include <unistd.h>
+
+#include "src/error.h"
+
+#define PIECE 16384
+/* A line after which a pipe is quiet for so long is spoken, also without a full stop. */
+#define PAUSE_MS 300
+
+/* But for the cancellable, it belongs to the source's thread. */
+struct _ClttsFeeder {
+  const ClttsInput *input;
+  GstAppSrc *source; /* the bin's */
+  GCancellable *cancellable;
+  guint next;         /* the chapter or the cue; for a pipe, 1 once its head is out */
+  gboolean ends_line; /* the pipe's last piece did, and that line is not yet spoken */
+};
+
+static void
+send_event (ClttsFeeder *self, const gchar *name)
+{
+  gst_element_send_event (GST_ELEMENT (self->source),
+      gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty (name)));
+}
+
+/* Each of these three queues something, or returns FALSE at the end. */
+
+static gboolean
+feed_chapter (ClttsFeeder *self)
+{
+  const ClttsBook *book = self->input->book;
+  gsize start;
+
+  if (self->next == book->chapters->len)
+    return FALSE;
+  if (self->next > 0)
+    send_event (self, "cltts/end-of-chapter");
+  start = g_array_index (book->chapters, ClttsChapter, self->next).start;
+  gst_app_src_push_buffer (self->source,
+      gst_buffer_new_memdup (
+          book->text->str + start, cltts_book_get_chapter_end (book, self->next) - start));
+  self->next++;
+  return TRUE;
+}
+
+static gboolean
+feed_cue (ClttsFeeder *self)
+{
+  const GArray *cues = self->input->subtitles->cues;
+  const ClttsCue *cue;
+  GstBuffer *buffer;
+
+  if (self->next == cues->len)
+    return FALSE;
+  cue = &g_array_index (cues, ClttsCue, self->next++);
+  buffer = gst_buffer_new_memdup (cue->markup, strlen (cue->markup));
+  GST_BUFFER_PTS (buffer) = cue->start * GST_USECOND;
+  GST_BUFFER_DURATION (buffer) = (cue->end - cue->start) * GST_USECOND;
+  gst_app_src_push_buffer (self->source, buffer);
+  return TRUE;
+}
+
+static void
+push_piece (ClttsFeeder *self, const guint8 *data, gsize size)
+{
+  gsize last = size - 1;
+
+  /* In UTF-16, a line feed has a zero after it. */
+  while (last > 0 && data[last] == 0)
+    last--;
+  self->ends_line = data[last] == '\n' && !self->input->is_terminal;
+  gst_app_src_push_buffer (self->source, gst_buffer_new_memdup (data, size));
+}
+
+static gboolean
+feed_piece (ClttsFeeder *self)
+{
+  GBytes *head = self->input->head;
+  GPollFD fds[2] = { { .fd = self->input->fd, .events = G_IO_IN } };
+  guint8 piece[PIECE];
+  gssize size;
+
+  if (self->next == 0 && g_bytes_get_size (head) > 0) {
+    self->next = 1;
+    push_piece (self, g_bytes_get_data (head, NULL), g_bytes_get_size (head));
+    return TRUE;
+  }
+  do {
+    gboolean can_cancel = g_cancellable_make_pollfd (self->cancellable, &fds[1]);
+    gint n_ready = g_poll (fds, 1 + can_cancel, self->ends_line ? PAUSE_MS : -1);
+
+    g_cancellable_release_fd (self->cancellable);
+    if (g_cancellable_is_cancelled (self->cancellable))
+      return FALSE;
+    if (n_ready == 0) {
+      self->ends_line = FALSE;
+      send_event (self, "cltts/end-of-turn");
+      return TRUE;
+    }
+    size = n_ready < 0 ? -1 : read (self->input->fd, piece, sizeof (piece));
+  } while (size < 0 && (errno == EINTR || errno == EAGAIN));
+
+  if (size < 0)
+    GST_ELEMENT_ERROR (
+        self->source, RESOURCE, READ, ("Could not read the text: %s.", g_strerror (errno)), (NULL));
+  if (size > 0)
+    push_piece (self, piece, size);
+  return size > 0;
+}
+
+static void
+on_need_data (GstAppSrc *source, guint length, gpointer data)
+{
+  ClttsFeeder *self = data;
+  const ClttsInput *input = self->input;
+
+  if (!(input->book ? feed_chapter : (input->subtitles ? feed_cue : feed_piece)) (self))
+    gst_app_src_end_of_stream (source);
+}
+
+/* A pipe's text has no caps, since the element is to decode it. Returns: (transfer full) (nullable)
+ */
+static GstCaps *
+make_caps (const ClttsInput *input)
+{
+  if (input->is_ssml)
+    return gst_caps_new_empty_simple ("application/ssml+xml");
+  if (input->head)
+    return NULL;
+  return gst_caps_new_simple (
+      "text/x-raw", "format", G_TYPE_STRING, input->book ? "utf8" : "pango-markup", NULL);
+}
+
+ClttsFeeder *
+cltts_feeder_new (const ClttsInput *input, GstElement *speaker, GError **error)
+{
+  g_autoptr (GstCaps) caps = make_caps (input);
+  GstElement *source = gst_element_factory_make_full ("appsrc", "caps", caps, "format",
+      input->subtitles ? GST_FORMAT_TIME : GST_FORMAT_BYTES, NULL);
+  ClttsFeeder *self;
+
+  if (!source) {
+    cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+        "GStreamer lacks the element appsrc. Install it (Debian: apt install "
+        "gstreamer1.0-plugins-base).");
+    return NULL;
+  }
+  self = g_new (ClttsFeeder, 1);
+  *self = (ClttsFeeder){
+    .input = input, .source = GST_APP_SRC (source), .cancellable = g_cancellable_new ()
+  };
+  gst_app_src_set_callbacks (
+      self->source, &(GstAppSrcCallbacks){ .need_data = on_need_data }, self, NULL);
+  gst_bin_add (GST_BIN (GST_OBJECT_PARENT (speaker)), source);
+  gst_element_link (source, speaker);
+  return self;
+}
+
+void
+cltts_feeder_cancel (ClttsFeeder *self)
+{
+  g_cancellable_cancel (self->cancellable);
+}
+
+void
+cltts_feeder_free (ClttsFeeder *self)
+{
+  g_object_unref (self->cancellable);
+  g_free (self);
+}

@@ -1,0 +1,408 @@
+#include "gst/command/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "gst/command/commands.h"
+#include "gst/command/suggest.h"
+#include "gst/lib/modules/av/av.h"
+#include "opencl/base/regex.h"
+#include "src/error.h"
+#include "src/text/core/decoder.h"
+
+#define PIECE 65536
+#define MAX_MEGABYTES 1024
+/* So much of a pipe's text is checked before it is spoken, if it is there at once. */
+#define MAX_HEAD (16 << 20)
+/* How long a pipe may take to show whether "1" is a text or the first line of subtitles. */
+#define PATIENCE_MS 1000
+
+/* One of the files. */
+typedef struct {
+  const gchar *path; /* NULL for standard input */
+  const gchar *name; /* for messages */
+  gint fd;
+  gboolean is_regular;
+  GByteArray *bytes; /* that were read */
+  gboolean has_ended;
+} File;
+
+static void
+file_clear (File *self)
+{
+  g_clear_pointer (&self->bytes, g_byte_array_unref);
+  if (self->path && self->fd >= 0)
+    g_close (self->fd, NULL);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (File, file_clear)
+
+void
+cltts_input_clear (ClttsInput *self)
+{
+  g_clear_pointer (&self->book, cltts_book_free);
+  g_clear_pointer (&self->subtitles, cltts_subtitles_free);
+  g_clear_pointer (&self->head, g_bytes_unref);
+}
+
+static const gchar *
+get_encoding (const ClttsInputParams *params)
+{
+  return params->encoding ? params->encoding : "UTF-8";
+}
+
+/* Reading */
+
+static gboolean
+refuse_file (const File *self, gint code, GError **error)
+{
+  return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+      "Could not read %s: %s. Give the path of a file that you can read.", self->name,
+      g_strerror (code));
+}
+
+static gboolean
+file_open (File *self, const gchar *path, GError **error)
+{
+  gboolean is_stdin = g_str_equal (path, "-");
+  GStatBuf info;
+
+  *self = (File){ .path = is_stdin ? NULL : path,
+    .name = is_stdin ? "standard input" : path,
+    .fd = is_stdin ? STDIN_FILENO : g_open (path, O_RDONLY | O_CLOEXEC, 0),
+    .bytes = g_byte_array_new () };
+  if (self->fd < 0 || fstat (self->fd, &info) != 0)
+    return refuse_file (self, errno, error);
+  self->is_regular = S_ISREG (info.st_mode);
+  return TRUE;
+}
+
+/* Returns: (transfer full): what was read, until more is */
+static GBytes *
+file_peek (const File *self)
+{
+  return g_bytes_new_static (self->bytes->data, self->bytes->len);
+}
+
+static gboolean
+file_read_piece (File *self, GError **error)
+{
+  guint8 piece[PIECE];
+  gssize size = read (self->fd, piece, sizeof (piece));
+
+  if (size < 0)
+    return errno == EINTR || errno == EAGAIN || refuse_file (self, errno, error);
+  if (self->bytes->len >> 20 >= MAX_MEGABYTES)
+    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "%s has over %d MB, which no text does. Give it in parts.", self->name, MAX_MEGABYTES);
+  g_byte_array_append (self->bytes, piece, size);
+  self->has_ended = size == 0;
+  return TRUE;
+}
+
+static gboolean
+file_wait (const File *self, gint milliseconds)
+{
+  return g_poll (&(GPollFD){ .fd = self->fd, .events = G_IO_IN }, 1, milliseconds) != 0;
+}
+
+/* Reads enough to tell what the file is. It waits no longer for a pipe than that takes. */
+static gboolean
+file_read_head (File *self, const gchar *encoding, GError **error)
+{
+  while (!self->has_ended && self->bytes->len < MAX_HEAD) {
+    g_autoptr (GBytes) head = file_peek (self);
+    gint patience = cltts_file_kind_may_change (head, encoding) ? PATIENCE_MS : 0;
+
+    if (!file_wait (self, self->bytes->len == 0 ? -1 : patience))
+      break;
+    if (!file_read_piece (self, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+file_read_rest (File *self, GError **error)
+{
+  while (!self->has_ended) {
+    file_wait (self, -1);
+    if (!file_read_piece (self, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Subtitles */
+
+static gboolean
+refuse_mixture (GError **error)
+{
+  return cltts_command_misuse (
+      "Subtitles, SSML and other texts cannot be spoken in one run. Give one kind", error);
+}
+
+static gboolean
+begin_subtitles (ClttsInput *self, const ClttsInputParams *params, GError **error)
+{
+  if (self->book)
+    return refuse_mixture (error);
+  if (!self->subtitles)
+    self->subtitles = cltts_subtitles_new (params->speakers);
+  return TRUE;
+}
+
+static void
+on_packet (ClttsCueSyntax syntax, GTimeSpan start, GTimeSpan end, const gchar *data, gsize size,
+    gpointer subtitles)
+{
+  cltts_subtitles_add_packet (subtitles, syntax, start, end, data, size);
+}
+
+static gboolean
+read_film (ClttsInput *self, const File *file, const ClttsInputParams *params, GError **error)
+{
+  const ClttsAv *av;
+
+  if (!file->is_regular)
+    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "A film cannot be read from a pipe. Give its path, or pipe `ffmpeg -i FILM -f ass -`.");
+  av = begin_subtitles (self, params, error) ? cltts_av_get ("read a film", error) : NULL;
+  return av &&
+      av->read_subtitles (file->path ? file->path : "/dev/stdin", params->subtitle_track, on_packet,
+          self->subtitles, error);
+}
+
+static gboolean
+read_subtitles (ClttsInput *self, GBytes *bytes, const ClttsInputParams *params, GError **error)
+{
+  g_autofree gchar *text = begin_subtitles (self, params, error)
+      ? cltts_decode_text (bytes, get_encoding (params), error)
+      : NULL;
+
+  return text && cltts_subtitles_add_file (self->subtitles, text, error);
+}
+
+/* Books */
+
+/* @is_file: whether headings and footnote marks are looked for, which they cannot be in a pipe */
+static ClttsBook *
+read_book (GBytes *bytes, ClttsFileKind kind, gboolean is_file, const ClttsInputParams *params,
+    GError **error)
+{
+  g_autofree gchar *text = NULL;
+
+  if (kind == CLTTS_KIND_EPUB)
+    return cltts_book_read_epub (bytes, error);
+  if (kind == CLTTS_KIND_HTML)
+    return cltts_book_read_html (bytes, params->encoding, error);
+  text = cltts_decode_text (bytes, get_encoding (params), error);
+  if (!text)
+    return NULL;
+  return kind == CLTTS_KIND_TEXT && is_file ? cltts_book_read_plain (text)
+                                            : cltts_book_new_verbatim (text);
+}
+
+/* Returns: (transfer full) (nullable): the name of a file without its folder and its extension */
+static gchar *
+make_title (const gchar *path)
+{
+  g_autofree gchar *name = path ? g_filename_display_basename (path) : NULL;
+
+  return name ? cltts_regex_replace ("(?<=.)\\.\\w++$", name, "") : NULL;
+}
+
+/* @path: (nullable) */
+static gboolean
+add_book (ClttsInput *self, ClttsBook *book, ClttsFileKind kind, const gchar *path, GError **error)
+{
+  if (self->subtitles || (self->book && self->is_ssml != (kind == CLTTS_KIND_SSML)))
+    return refuse_mixture (error);
+  self->is_ssml = kind == CLTTS_KIND_SSML;
+  if (!self->book)
+    self->book = cltts_book_new ();
+
+  for (guint i = 0; i < book->chapters->len; i++) {
+    ClttsChapter *chapter = &g_array_index (book->chapters, ClttsChapter, i);
+
+    if (!chapter->title)
+      chapter->title = book->title ? g_strdup (book->title) : make_title (path);
+    cltts_book_append_chapter (self->book, book, i);
+  }
+  g_ptr_array_extend (
+      self->book->warnings, book->warnings, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
+  return TRUE;
+}
+
+static gboolean
+add_whole (ClttsInput *self, GBytes *bytes, ClttsFileKind kind, const File *file,
+    const ClttsInputParams *params, GError **error)
+{
+  g_autoptr (ClttsBook) book = NULL;
+
+  if (kind == CLTTS_KIND_SUBTITLES)
+    return read_subtitles (self, bytes, params, error);
+  book = read_book (bytes, kind, file->is_regular || params->kind, params, error);
+  return book && add_book (self, book, kind, file->path, error);
+}
+
+gboolean
+cltts_input_take_text (
+    ClttsInput *self, const gchar *text, const ClttsInputParams *params, GError **error)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new_static (text, strlen (text));
+
+  return add_whole (
+      self, bytes, params->kind ? params->kind : CLTTS_KIND_TEXT, &(File){ 0 }, params, error);
+}
+
+/* Pipes */
+
+static gboolean
+leave_open (ClttsInput *self, File *file, ClttsFileKind kind, const gchar *encoding, GError **error)
+{
+  g_autoptr (ClttsDecoder) decoder = cltts_decoder_new (encoding, error);
+  g_autoptr (ClttsText) text = cltts_text_new ();
+
+  for (guint done = 0; decoder && done < file->bytes->len; done += PIECE) {
+    text->length = 0;
+    if (!cltts_decoder_push (
+            decoder, file->bytes->data + done, MIN (PIECE, file->bytes->len - done), text, error))
+      return FALSE;
+  }
+  self->head = g_byte_array_free_to_bytes (g_steal_pointer (&file->bytes));
+  self->fd = file->fd;
+  self->is_ssml = kind == CLTTS_KIND_SSML;
+  file->fd = -1;
+  return decoder != NULL;
+}
+
+/* @may_stream: whether a pipe's text may be spoken while it arrives */
+static gboolean
+add_file (ClttsInput *self, const gchar *path, gboolean may_stream, const ClttsInputParams *params,
+    GError **error)
+{
+  const gchar *encoding = get_encoding (params);
+  g_auto (File) file = { .fd = -1 };
+  g_autoptr (GBytes) bytes = NULL;
+  ClttsFileKind kind = params->kind;
+
+  if (!file_open (&file, path, error))
+    return FALSE;
+  self->is_terminal = may_stream && isatty (file.fd);
+  if (self->is_terminal)
+    return leave_open (self, &file, kind, encoding, error);
+  if (!file_read_head (&file, encoding, error))
+    return FALSE;
+  bytes = file_peek (&file);
+  kind = kind ? kind : cltts_file_kind_find (file.path, bytes, encoding, error);
+  if (!kind)
+    return FALSE;
+  if (kind == CLTTS_KIND_FILM)
+    return read_film (self, &file, params, error);
+  if (params->wants_subtitles)
+    kind = CLTTS_KIND_SUBTITLES;
+  if (may_stream && !file.is_regular && !file.has_ended &&
+      (kind == CLTTS_KIND_SSML || (kind == CLTTS_KIND_TEXT && !params->kind)))
+    return leave_open (self, &file, kind, encoding, error);
+
+  if (!file_read_rest (&file, error))
+    return FALSE;
+  g_bytes_unref (bytes);
+  bytes = file_peek (&file);
+  if (add_whole (self, bytes, kind, &file, params, error))
+    return TRUE;
+  if (file.path)
+    g_prefix_error (error, "%s: ", file.path);
+  return FALSE;
+}
+
+/* Returns: how much has been read, in bytes of text or in cues */
+static gsize
+measure (const ClttsInput *self)
+{
+  return (self->book ? self->book->text->len : 0) +
+      (self->subtitles ? self->subtitles->cues->len : 0);
+}
+
+gboolean
+cltts_input_read (
+    ClttsInput *self, const gchar *const *paths, const ClttsInputParams *params, GError **error)
+{
+  for (guint i = 0; paths[i]; i++) {
+    gsize before = measure (self);
+
+    if (!add_file (self, paths[i], !paths[1] && !params->wants_subtitles, params, error))
+      return FALSE;
+    if (paths[1] && measure (self) == before)
+      cltts_command_log ("%s has nothing to say.", paths[i]);
+  }
+  return TRUE;
+}
+
+/* @range: such as "2", "2-5", "-3" or "9-". Returns: FALSE if it is none among @count chapters */
+static gboolean
+choose_range (const gchar *range, gboolean *chosen, guint count)
+{
+  g_autofree gchar *valid = g_utf8_make_valid (range, -1);
+  g_auto (GStrv) groups =
+      cltts_regex_fetch ("^ *+(?=-? *+[0-9])([0-9]{0,9}) *+(-?) *+([0-9]{0,9}) *+$", valid);
+  guint64 first, last;
+
+  if (!groups)
+    return FALSE;
+  first = *groups[1] ? g_ascii_strtoull (groups[1], NULL, 10) : 1;
+  last = *groups[3] ? g_ascii_strtoull (groups[3], NULL, 10) : (*groups[2] ? count : first);
+  if (first < 1 || first > last || last > count || (*groups[3] && !*groups[2]))
+    return FALSE;
+  for (guint64 number = first; number <= last; number++)
+    chosen[number - 1] = TRUE;
+  return TRUE;
+}
+
+gboolean
+cltts_input_select_chapters (ClttsInput *self, const gchar *selection, GError **error)
+{
+  g_autoptr (ClttsBook) all = g_steal_pointer (&self->book);
+  g_autofree gboolean *chosen = g_new0 (gboolean, all->chapters->len + 1);
+  g_auto (GStrv) ranges = g_strsplit (*selection ? selection : ",", ",", -1);
+
+  for (guint i = 0; ranges[i]; i++) {
+    if (choose_range (ranges[i], chosen, all->chapters->len))
+      continue;
+    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+        "--chapters takes numbers from 1 to %u, as in 2-5,7, and not \"%s\". --list-chapters shows "
+        "them",
+        all->chapters->len, selection);
+    return FALSE;
+  }
+  self->book = cltts_book_new ();
+  for (guint i = 0; i < all->chapters->len; i++) {
+    if (chosen[i])
+      cltts_book_append_chapter (self->book, all, i);
+  }
+  return TRUE;
+}
+
+void
+cltts_input_warn (const ClttsInput *self, const ClttsInputParams *params)
+{
+  if (self->book)
+    cltts_command_log_all (self->book->warnings);
+  if (self->subtitles)
+    cltts_command_log_all (self->subtitles->warnings);
+
+  for (const gchar *const *name = params->speakers; *name; name++) {
+    g_autofree gchar *suggestion =
+        self->subtitles ? cltts_suggest (*name, self->subtitles->speakers) : g_strdup ("");
+    /* Only the element knows the voices that SSML names. */
+    gboolean speaks =
+        self->subtitles ? cltts_subtitles_has_speaker (self->subtitles, *name) : self->is_ssml;
+
+    if (!speaks)
+      cltts_command_log ("%s is given a voice, but never speaks.%s Check the name in --speaker.",
+          *name, suggestion);
+  }
+}

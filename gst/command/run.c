@@ -1,0 +1,208 @@
+#include "gst/command/run.h"
+
+#include <glib-unix.h>
+
+#include "gst/command/commands.h"
+#include "gst/command/pending-file.h"
+#include "gst/command/speaker.h"
+#include "src/error.h"
+
+#define TICK_MS 200
+
+void
+cltts_run_init (ClttsRun *self, GstElement *speaker)
+{
+  self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  self->speaker = self->timekeeper = speaker;
+  gst_bin_add (GST_BIN (self->pipeline), speaker);
+  self->progress.is_shown = !self->is_quiet && (self->shows_progress || isatty (STDERR_FILENO));
+  self->progress.not_before = self->shows_progress ? 0 : g_get_monotonic_time () + G_USEC_PER_SEC;
+}
+
+void
+cltts_run_clear (ClttsRun *self)
+{
+  if (self->pipeline)
+    gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  gst_clear_object (&self->pipeline);
+  g_clear_pointer (&self->captions, cltts_captions_free);
+  for (guint i = 0; i < G_N_ELEMENTS (self->sources); i++)
+    g_clear_handle_id (&self->sources[i], g_source_remove);
+  g_clear_pointer (&self->captions_paths, g_strfreev);
+  g_clear_error (&self->error);
+}
+
+/* An EOS from the source would wait for all the text that was read. */
+static void
+end_output (GstElement *output, gpointer unused)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (output, "sink");
+
+  gst_pad_send_event (pad, gst_event_new_eos ());
+}
+
+static gboolean
+on_signal (ClttsRun *self, gint number)
+{
+  /* A second Ctrl-C does not wait for the file. A terminal that closes may hang up twice. */
+  if (!self->output || !self->has_spoken || (self->signal && number != SIGHUP))
+    self->is_done = TRUE;
+  else if (!self->signal)
+    gst_element_call_async (self->output, end_output, NULL, NULL);
+  if (!self->signal)
+    self->signal = number;
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+on_interrupt (gpointer data)
+{
+  return on_signal (data, SIGINT);
+}
+
+static gboolean
+on_terminate (gpointer data)
+{
+  return on_signal (data, SIGTERM);
+}
+
+static gboolean
+on_hang_up (gpointer data)
+{
+  return on_signal (data, SIGHUP);
+}
+
+static void
+catch_signals (ClttsRun *self, gboolean writes_files)
+{
+  struct sigaction hang_up = { 0 };
+
+  self->sources[0] = g_unix_signal_add (SIGINT, on_interrupt, self);
+  self->sources[1] = g_unix_signal_add (SIGTERM, on_terminate, self);
+  /* Under nohup, the work is meant to go on. */
+  sigaction (SIGHUP, NULL, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN)
+    self->sources[2] = g_unix_signal_add (SIGHUP, on_hang_up, self);
+  /* These would end the process with its files half written, and an error does not. */
+  if (writes_files) {
+    (void) signal (SIGPIPE, SIG_IGN);
+    (void) signal (SIGXFSZ, SIG_IGN);
+  }
+}
+
+gboolean
+cltts_run_prepare (ClttsRun *self, const gchar *output, const GPtrArray *inputs, GError **error)
+{
+  g_autoptr (GPtrArray) outputs = g_ptr_array_new ();
+
+  if (output)
+    g_ptr_array_add (outputs, (gpointer) output);
+  for (guint i = 0; self->captions_paths && self->captions_paths[i]; i++)
+    g_ptr_array_add (outputs, self->captions_paths[i]);
+  if (!cltts_check_outputs (outputs, inputs, error))
+    return FALSE;
+  catch_signals (self, self->captions_paths || (output && !g_str_equal (output, "-")));
+  self->captions = cltts_captions_open (self->captions_paths, self->stamps_words, error);
+  return self->captions != NULL;
+}
+
+GstClockTime
+cltts_run_get_position (const ClttsRun *self)
+{
+  gint64 position = 0;
+
+  gst_element_query_position (self->timekeeper, GST_FORMAT_TIME, &position);
+  return self->time_offset + MAX (position, 0);
+}
+
+static void
+warn (ClttsRun *self, GstMessage *message)
+{
+  g_autoptr (GError) warning = NULL;
+  g_autofree gchar *text = NULL;
+
+  gst_message_parse_warning (message, &warning, NULL);
+  text = cltts_speaker_reword (warning->message);
+  cltts_progress_break (&self->progress);
+  cltts_command_log ("%s", text);
+  self->has_warned = TRUE;
+}
+
+static void
+take_speaker_message (ClttsRun *self, GstMessage *message)
+{
+  g_autoptr (GstStructure) fields = NULL;
+
+  cltts_progress_add (&self->progress, message);
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    warn (self, message);
+  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ELEMENT)
+    return;
+  self->has_spoken |= gst_message_has_name (message, "cltts-started");
+  fields = gst_structure_copy (gst_message_get_structure (message));
+  if (self->on_message)
+    self->on_message (fields, self->user_data);
+  cltts_captions_add (self->captions, fields);
+}
+
+static gboolean
+on_message (GstBus *bus, GstMessage *message, gpointer data)
+{
+  ClttsRun *self = data;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && !self->error)
+    gst_message_parse_error (message, &self->error, NULL);
+  self->has_ended |= GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS;
+  self->is_done |= self->has_ended || self->error;
+  if (GST_MESSAGE_SRC (message) == GST_OBJECT (self->speaker))
+    take_speaker_message (self, message);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+on_tick (gpointer data)
+{
+  cltts_progress_draw (&((ClttsRun *) data)->progress, cltts_run_get_position (data));
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+fail_for_signal (const ClttsRun *self, GError **error)
+{
+  g_set_error_literal (error, CLTTS_SIGNAL_ERROR, self->signal, "Interrupted.");
+  return FALSE;
+}
+
+gboolean
+cltts_run_play (ClttsRun *self, GError **error)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
+  guint watch = gst_bus_add_watch (bus, on_message, self);
+  guint timer = g_timeout_add (TICK_MS, on_tick, self);
+
+  gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
+  while (!self->is_done)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_remove (watch);
+  g_source_remove (timer);
+
+  if (!self->error && !self->signal)
+    cltts_progress_finish (&self->progress, cltts_run_get_position (self));
+  cltts_progress_break (&self->progress);
+  if (self->error) {
+    g_propagate_error (error, g_steal_pointer (&self->error));
+    return FALSE;
+  }
+  if (self->signal && (!self->has_spoken || (self->output && !self->has_ended)))
+    return fail_for_signal (self, error);
+  if (self->has_warned && !self->has_spoken)
+    return cltts_fail (error, CLTTS_ERROR_UTTERANCE, "Nothing could be spoken.");
+  return TRUE;
+}
+
+gboolean
+cltts_run_finish (ClttsRun *self, GError **error)
+{
+  return cltts_captions_save (self->captions, cltts_run_get_position (self), error) &&
+      (!self->signal || fail_for_signal (self, error));
+}

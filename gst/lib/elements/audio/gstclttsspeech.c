@@ -1,0 +1,485 @@
+#include "gst/lib/elements/audio/gstclttsspeech.h"
+
+#include <math.h>
+
+#include "gst/lib/elements/audio/gstclttsstage.h"
+#include "gst/lib/elements/common/gstclttsmessages.h"
+#include "src/error.h"
+#include "src/text/core/notes.h"
+
+/* The audio of one utterance. It stays as the model made it until the speech is placed, since a
+ * cue's compression is known only then, and audio should be stretched only once. */
+typedef struct {
+  GstClttsStageParams params; /* but for the placement's part in them; it owns the sound's level */
+  gchar *voice;
+  guint64 start;
+  guint64 n_read;        /* at the model's rate */
+  GByteArray *unwritten; /* floats */
+  GstClttsStage *stage;  /* made at its first write */
+  gboolean is_written;   /* to its end */
+} Part;
+
+/* Positions count samples at the output's rate from the speech's start, before compression. */
+struct _GstClttsSpeech {
+  GstElement *element;
+  guint rate;
+  guint64 id;
+
+  GQueue parts;       /* those that are not wholly written */
+  guint64 length;     /* up to the end of what was read */
+  GstClttsItem *open; /* nullable; its part is the last */
+  gboolean open_is_described;
+
+  GString *content;
+  GString *text; /* as written */
+  guint64 offset;
+  GArray *words; /* ClttsWord */
+  gboolean words_are_guessed;
+  GQueue actions;
+  guint takes;
+
+  gboolean is_placed;
+  GstClttsPlacement placement;
+  GstClockTime start_time;
+  guint64 written; /* the position on the timeline after the last write */
+  gboolean was_cut;
+};
+
+static void
+part_free (Part *self)
+{
+  g_clear_pointer (&self->stage, gst_cltts_stage_free);
+  g_byte_array_unref (self->unwritten);
+  g_clear_pointer (&self->params.sound.level, cltts_voice_level_unref);
+  g_free (self->voice);
+  g_free (self);
+}
+
+/* Returns: the position of the model's sample @index */
+static guint64
+part_locate (const Part *self, guint64 index)
+{
+  guint64 stretched = (guint64) llround ((gdouble) index / self->params.tempo);
+
+  return self->start +
+      gst_util_uint64_scale_round (stretched, self->params.output_rate, self->params.model_rate);
+}
+
+GstClttsSpeech *
+gst_cltts_speech_new (GstElement *element, guint rate, guint64 id)
+{
+  GstClttsSpeech *self = g_new (GstClttsSpeech, 1);
+
+  *self = (GstClttsSpeech){
+    .element = element,
+    .rate = rate,
+    .id = id,
+    .content = g_string_new (NULL),
+    .text = g_string_new (NULL),
+    .words = cltts_words_new (),
+    .takes = 1,
+  };
+  return self;
+}
+
+void
+gst_cltts_speech_free (GstClttsSpeech *self)
+{
+  g_clear_pointer (&self->open, gst_cltts_item_free);
+  g_queue_clear_full (&self->parts, (GDestroyNotify) part_free);
+  g_queue_clear_full (&self->actions, (GDestroyNotify) gst_cltts_action_free);
+  g_string_free (self->content, TRUE);
+  g_string_free (self->text, TRUE);
+  g_array_unref (self->words);
+  g_free (self);
+}
+
+static void
+add_mark (GstClttsSpeech *self, const ClttsNote *mark, guint64 position)
+{
+  gst_cltts_actions_insert (&self->actions,
+      &(GstClttsAction){ .position = position,
+          .message = gst_structure_new ("cltts-mark", "id", G_TYPE_UINT64, self->id, "name",
+              G_TYPE_STRING, mark->value, NULL) });
+}
+
+static void
+add_heard (GstClttsSpeech *self, guint64 offset, guint64 position)
+{
+  gst_cltts_actions_insert (&self->actions,
+      &(GstClttsAction){ .position = position, .heard = { .id = self->id, .offset = offset } });
+}
+
+static Part *
+get_open_part (const GstClttsSpeech *self)
+{
+  return self->parts.tail->data;
+}
+
+void
+gst_cltts_speech_add (GstClttsSpeech *self, GstClttsItem *item)
+{
+  guint64 pause = gst_util_uint64_scale_round (item->pause, self->rate, GST_SECOND);
+  Part *part;
+
+  g_return_if_fail (!self->open && !self->is_placed);
+
+  if (item->kind == GST_CLTTS_ITEM_SILENCE) {
+    for (guint i = 0; i < item->marks->len; i++)
+      add_mark (self, &g_array_index (item->marks, ClttsNote, i), self->length);
+    self->length += pause;
+    gst_cltts_item_free (item);
+    return;
+  }
+
+  if (self->length > 0)
+    self->length += pause;
+  part = g_new0 (Part, 1);
+  part->voice = g_steal_pointer (&item->voice);
+  part->params = (GstClttsStageParams){
+    .voice = part->voice,
+    .model_rate = item->utterance->sample_rate,
+    .output_rate = self->rate,
+    .tempo = 1,
+    .sound = item->sound,
+  };
+  item->sound.level = NULL;
+  part->start = self->length;
+  part->unwritten = g_byte_array_new ();
+  g_queue_push_tail (&self->parts, part);
+  self->open = item;
+  self->open_is_described = FALSE;
+}
+
+ClttsUtterance *
+gst_cltts_speech_get_open (const GstClttsSpeech *self)
+{
+  return self->open ? self->open->utterance : NULL;
+}
+
+/* Adds the words of the open utterance. @n_samples: all of the model's, or 0 while they are unknown
+ */
+static void
+find_words (GstClttsSpeech *self, guint64 n_samples)
+{
+  ClttsUtterance *utterance = self->open->utterance;
+  const GArray *spans = cltts_utterance_get_input (utterance)->words;
+  g_autoptr (GArray) guess = NULL;
+  guint first = self->words->len;
+
+  if (!spans) {
+    spans = guess = cltts_spans_estimate (utterance->text, n_samples, utterance->sample_rate);
+    self->words_are_guessed = TRUE;
+  }
+  cltts_words_append (self->words, self->open->written, utterance->text, spans);
+  for (guint i = first; i < self->words->len; i++) {
+    ClttsWord *word = &g_array_index (self->words, ClttsWord, i);
+
+    word->from = part_locate (get_open_part (self), word->from);
+    word->to = part_locate (get_open_part (self), word->to);
+  }
+}
+
+static void
+append_text (GString *all, const ClttsText *text)
+{
+  g_autofree gchar *utf8 = cltts_text_to_utf8 (text);
+
+  g_string_append_printf (all, "%s%s", all->len ? " " : "", utf8);
+}
+
+/* Notes the text, words, marks and metas of the open utterance, once. */
+static void
+describe_open (GstClttsSpeech *self, guint64 n_samples)
+{
+  GstClttsItem *item = self->open;
+  g_autoptr (ClttsText) written = NULL;
+  guint64 position = get_open_part (self)->start;
+  guint next = self->words->len;
+
+  if (self->open_is_described)
+    return;
+  self->open_is_described = TRUE;
+  written = cltts_words_find_written (item->written, item->utterance->text);
+  if (self->content->len == 0)
+    self->offset = (written->length ? written : item->utterance->text)->chars[0].offset;
+  append_text (self->content, item->utterance->text);
+  append_text (self->text, written);
+  find_words (self, n_samples);
+
+  add_heard (self, item->utterance->text->chars[0].offset, position);
+  for (guint i = next; i < self->words->len; i++) {
+    const ClttsWord *word = &g_array_index (self->words, ClttsWord, i);
+
+    add_heard (self, word->end_offset, (word->from + word->to) / 2);
+  }
+  for (guint i = 0; i < item->marks->len; i++) {
+    const ClttsNote *mark = &g_array_index (item->marks, ClttsNote, i);
+    const ClttsWord *words = (const ClttsWord *) self->words->data;
+
+    for (; next < self->words->len && words[next].offset < mark->start; next++)
+      position = next + 1 < self->words->len ? words[next + 1].from : words[next].to;
+    add_mark (self, mark, position);
+  }
+  if (item->metas)
+    gst_cltts_actions_insert (&self->actions,
+        &(GstClttsAction){
+            .position = get_open_part (self)->start, .metas = g_steal_pointer (&item->metas) });
+}
+
+static void
+close_open (GstClttsSpeech *self)
+{
+  const ClttsText *text = self->open->utterance->text;
+  guint64 n_read = get_open_part (self)->n_read;
+
+  if (n_read > 0) {
+    describe_open (self, n_read);
+    add_heard (self, text->chars[text->length - 1].offset + 1, self->length);
+  }
+  self->takes = MAX (self->takes, cltts_utterance_get_input (self->open->utterance)->takes);
+  g_clear_pointer (&self->open, gst_cltts_item_free);
+}
+
+static gboolean
+concerns_one_utterance (const GError *error)
+{
+  return g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_UTTERANCE) ||
+      g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_BAD_OUTPUT) ||
+      g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_RUNAWAY);
+}
+
+gboolean
+gst_cltts_speech_read (GstClttsSpeech *self, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (GBytes) audio = NULL;
+
+  g_return_val_if_fail (self->open != NULL, FALSE);
+
+  audio = cltts_utterance_read (self->open->utterance, &problem);
+  if (audio) {
+    Part *part = get_open_part (self);
+
+    part->params.tempo = cltts_utterance_get_stretch (self->open->utterance);
+    g_byte_array_append (part->unwritten, g_bytes_get_data (audio, NULL), g_bytes_get_size (audio));
+    part->n_read += g_bytes_get_size (audio) / sizeof (gfloat);
+    self->length = part_locate (part, part->n_read);
+    return TRUE;
+  }
+  if (problem && !concerns_one_utterance (problem)) {
+    g_propagate_error (error, g_steal_pointer (&problem));
+    return FALSE;
+  }
+  if (problem) {
+    g_autofree gchar *content = cltts_text_to_utf8 (self->open->utterance->text);
+
+    g_prefix_error (&problem, "In \"%s\": ", content);
+    gst_cltts_post_error (self->element, GST_MESSAGE_WARNING, problem);
+  }
+  close_open (self);
+  return TRUE;
+}
+
+gboolean
+gst_cltts_speech_can_be_placed (const GstClttsSpeech *self)
+{
+  return !self->open || get_open_part (self)->n_read > 0;
+}
+
+/* Returns: all the samples of the open utterance, or 0 if its model has not told */
+static guint64
+get_announced_samples (const GstClttsSpeech *self)
+{
+  if (!self->open || !gst_cltts_speech_can_be_placed (self))
+    return 0;
+  return cltts_utterance_get_input (self->open->utterance)->n_samples;
+}
+
+gboolean
+gst_cltts_speech_knows_length (const GstClttsSpeech *self)
+{
+  return !self->open || get_announced_samples (self) > 0;
+}
+
+guint64
+gst_cltts_speech_get_length (const GstClttsSpeech *self)
+{
+  guint64 announced = get_announced_samples (self);
+
+  return announced ? part_locate (get_open_part (self), announced) : self->length;
+}
+
+/* Returns: where @position is on the timeline */
+static guint64
+to_timeline (const GstClttsSpeech *self, guint64 position)
+{
+  return self->placement.start +
+      MIN ((guint64) llround ((gdouble) position / self->placement.compression),
+          self->placement.max_length);
+}
+
+static void
+add_words (const GstClttsSpeech *self, GstStructure *message, const GstClttsTimeline *timeline)
+{
+  GValue words = G_VALUE_INIT;
+
+  gst_value_array_init (&words, self->words->len);
+  for (guint i = 0; i < self->words->len; i++) {
+    const ClttsWord *word = &g_array_index (self->words, ClttsWord, i);
+    GValue entry = G_VALUE_INIT;
+
+    if (to_timeline (self, word->from) - self->placement.start == self->placement.max_length)
+      break;
+    g_value_take_boxed (g_value_init (&entry, GST_TYPE_STRUCTURE),
+        gst_structure_new ("word", "text", G_TYPE_STRING, word->text, "offset", G_TYPE_UINT64,
+            word->offset, "start", G_TYPE_UINT64,
+            gst_cltts_timeline_to_time (timeline, to_timeline (self, word->from)), "end",
+            G_TYPE_UINT64, gst_cltts_timeline_to_time (timeline, to_timeline (self, word->to)),
+            NULL));
+    gst_value_array_append_and_take_value (&words, &entry);
+  }
+  gst_structure_take_value (message, "words", &words);
+}
+
+static GstStructure *
+new_message (const GstClttsSpeech *self, const gchar *name)
+{
+  return gst_structure_new (name, "id", G_TYPE_UINT64, self->id, "running-time", G_TYPE_UINT64,
+      self->start_time, "content", G_TYPE_STRING, self->content->str, "text", G_TYPE_STRING,
+      self->text->str, "offset", G_TYPE_UINT64, self->offset, NULL);
+}
+
+void
+gst_cltts_speech_place (
+    GstClttsSpeech *self, const GstClttsPlacement *placement, GstClttsOutput *output)
+{
+  const GstClttsTimeline *timeline = gst_cltts_output_get_timeline (output);
+  GstStructure *started;
+
+  g_return_if_fail (!self->is_placed && gst_cltts_speech_can_be_placed (self));
+
+  self->is_placed = TRUE;
+  self->placement = *placement;
+  self->written = placement->start;
+  self->start_time = gst_cltts_timeline_to_time (timeline, placement->start);
+  if (self->open)
+    describe_open (self, 0);
+  if (self->content->len == 0)
+    return;
+
+  started = new_message (self, "cltts-started");
+  if (!self->words_are_guessed)
+    add_words (self, started, timeline);
+  gst_cltts_output_schedule (
+      output, &(GstClttsAction){ .position = placement->start, .message = started });
+}
+
+/* Guessed words may lie past the end, so actions follow the audio. */
+static void
+hand_over_actions (GstClttsSpeech *self, GstClttsOutput *output, guint64 end)
+{
+  while (self->actions.length > 0 &&
+      (!self->open ||
+          to_timeline (self, ((GstClttsAction *) self->actions.head->data)->position) < end)) {
+    g_autofree GstClttsAction *action = g_queue_pop_head (&self->actions);
+
+    action->position = MIN (to_timeline (self, action->position), end);
+    gst_cltts_output_schedule (output, action);
+  }
+}
+
+static void
+schedule_end (GstClttsSpeech *self, GstClttsOutput *output, guint64 end)
+{
+  GstStructure *message = new_message (self, "cltts-utterance");
+
+  gst_structure_set (message, "pts", G_TYPE_UINT64, self->start_time, "input-pts", G_TYPE_UINT64,
+      self->placement.input_start, "input-duration", G_TYPE_UINT64, self->placement.input_duration,
+      "actual-duration", G_TYPE_UINT64,
+      gst_cltts_timeline_to_time (gst_cltts_output_get_timeline (output), end) - self->start_time,
+      "compression-factor", G_TYPE_DOUBLE, self->placement.compression, "takes", G_TYPE_UINT,
+      self->takes, NULL);
+  gst_cltts_output_schedule (output, &(GstClttsAction){ .position = end, .message = message });
+}
+
+/* @output: (nullable) */
+static void
+write_part (GstClttsSpeech *self, Part *part, gboolean is_whole, GstClttsOutput *output)
+{
+  g_autoptr (GBytes) read = NULL;
+  g_autoptr (GBytes) samples = NULL;
+
+  if (part->is_written)
+    return;
+  part->is_written = is_whole;
+  read = g_byte_array_free_to_bytes (part->unwritten);
+  part->unwritten = g_byte_array_new ();
+  if (!part->stage) {
+    GstClttsStageParams params = part->params;
+
+    self->written = MAX (self->written, to_timeline (self, part->start));
+    params.tempo *= self->placement.compression;
+    params.max_length = self->placement.max_length - (self->written - self->placement.start);
+    part->stage = gst_cltts_stage_new (&params);
+  }
+  samples = gst_cltts_stage_process (part->stage, read, is_whole);
+  if (output)
+    gst_cltts_output_write (output, self->written, samples);
+  self->written += g_bytes_get_size (samples) / sizeof (gfloat);
+  self->was_cut |= gst_cltts_stage_has_cut (part->stage);
+}
+
+/* @output: (nullable) */
+static void
+write_parts (GstClttsSpeech *self, GstClttsOutput *output)
+{
+  while (self->parts.length > (self->open ? 1 : 0)) {
+    write_part (self, g_queue_peek_head (&self->parts), TRUE, output);
+    part_free (g_queue_pop_head (&self->parts));
+  }
+  if (self->open)
+    write_part (self, get_open_part (self),
+        get_open_part (self)->n_read == get_announced_samples (self), output);
+}
+
+void
+gst_cltts_speech_discard (GstClttsSpeech *self)
+{
+  g_return_if_fail (!self->is_placed && gst_cltts_speech_can_be_placed (self));
+
+  self->placement = (GstClttsPlacement){ .compression = 1, .max_length = G_MAXUINT64 };
+  write_parts (self, NULL);
+}
+
+guint64
+gst_cltts_speech_write (GstClttsSpeech *self, GstClttsOutput *output)
+{
+  g_return_val_if_fail (self->is_placed, 0);
+
+  write_parts (self, output);
+  if (self->was_cut)
+    g_clear_pointer (&self->open, gst_cltts_item_free);
+
+  /* It may end with a break. */
+  if (!self->open) {
+    self->written = MAX (self->written, to_timeline (self, self->length));
+    gst_cltts_output_write (output, self->written, NULL);
+  }
+  hand_over_actions (self, output, self->written);
+  if (!self->open && self->content->len > 0)
+    schedule_end (self, output, self->written);
+  return self->written;
+}
+
+const gchar *
+gst_cltts_speech_get_content (const GstClttsSpeech *self)
+{
+  return self->content->str;
+}
+
+gboolean
+gst_cltts_speech_was_cut (const GstClttsSpeech *self)
+{
+  return self->was_cut;
+}

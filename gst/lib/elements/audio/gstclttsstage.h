@@ -1,0 +1,29 @@
+/* All that is done to one utterance between its model and the timeline, in floats and in this
+ * order: it is stretched, resampled, levelled, amplified, and faded out if it has to end early. */
+#pragma once
+
+#include "gst/lib/elements/common/gstclttsqueue.h"
+
+/* The length of a fade, here and at an interruption. */
+#define GST_CLTTS_FADE (5 * GST_MSECOND)
+
+typedef struct {
+  const gchar *voice; /* the name of who speaks */
+  guint model_rate, output_rate;
+  gdouble tempo; /* the speed that the model did not give, times a cue's compression */
+  GstClttsSound sound;
+  guint64 max_length; /* in samples of the output */
+} GstClttsStageParams;
+
+typedef struct _GstClttsStage GstClttsStage;
+
+GstClttsStage *gst_cltts_stage_new (const GstClttsStageParams *params);
+void gst_cltts_stage_free (GstClttsStage *self);
+
+/* @samples: mono floats at the model's rate. @is_last: also gives what it still holds
+ * Returns: (transfer full): mono floats at the output's rate, perhaps none */
+GBytes *gst_cltts_stage_process (GstClttsStage *self, GBytes *samples, gboolean is_last);
+/* Whether any audio was left out for lack of room. */
+gboolean gst_cltts_stage_has_cut (const GstClttsStage *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsStage, gst_cltts_stage_free)

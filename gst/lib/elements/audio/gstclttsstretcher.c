@@ -1,0 +1,147 @@
+/* The output is made hop by hop. Each hop fades from the input that would follow the last one to
+ * the input near where the tempo has got to, at the place where those two are most alike. */
+#include "gst/lib/elements/audio/gstclttsstretcher.h"
+
+#include <math.h>
+
+#define HOP_SECONDS 0.012
+/* To each side. Together they cover a period of the lowest voice, at about 60 Hz. */
+#define SEARCH_SECONDS 0.008
+
+/* Positions count the samples of the input, or of the output, from its start. */
+struct _GstClttsStretcher {
+  gdouble tempo;
+  gint64 hop, search;
+  GArray *input; /* gfloat */
+  gint64 first;  /* the position of the first of those */
+  gint64 n_taken, n_given;
+  gint64 continuation; /* of the input that the last hop ended with */
+};
+
+GstClttsStretcher *
+gst_cltts_stretcher_new (guint rate, gdouble tempo)
+{
+  GstClttsStretcher *self;
+
+  g_return_val_if_fail (rate > 0 && tempo > 0, NULL);
+
+  self = g_new0 (GstClttsStretcher, 1);
+  self->tempo = tempo;
+  self->hop = MAX (llround (HOP_SECONDS * rate), 1);
+  self->search = llround (SEARCH_SECONDS * rate);
+  self->input = g_array_new (FALSE, TRUE, sizeof (gfloat));
+  return self;
+}
+
+void
+gst_cltts_stretcher_free (GstClttsStretcher *self)
+{
+  g_array_unref (self->input);
+  g_free (self);
+}
+
+static const gfloat *
+get_input (const GstClttsStretcher *self, gint64 position)
+{
+  return &g_array_index (self->input, gfloat, position - self->first);
+}
+
+/* Where the next hop would start if its place were not searched. */
+static gint64
+get_nominal_start (const GstClttsStretcher *self)
+{
+  return llround ((gdouble) self->n_given * self->tempo);
+}
+
+/* The position after the last sample that the next hop may read. */
+static gint64
+get_reach (const GstClttsStretcher *self)
+{
+  return MAX (get_nominal_start (self) + self->search, self->continuation) + self->hop;
+}
+
+/* The normalised correlation of the hop at @start with the continuation. */
+static gfloat
+measure_likeness (const GstClttsStretcher *self, gint64 start)
+{
+  const gfloat *wanted = get_input (self, self->continuation), *candidate = get_input (self, start);
+  gfloat product = 0, energy = G_MINFLOAT;
+
+  for (gint64 i = 0; i < self->hop; i++) {
+    product += wanted[i] * candidate[i];
+    energy += candidate[i] * candidate[i];
+  }
+  return product / sqrtf (energy);
+}
+
+static gint64
+find_start (const GstClttsStretcher *self)
+{
+  gint64 nominal = get_nominal_start (self), best = nominal;
+  gfloat best_likeness;
+
+  if (self->n_given == 0)
+    return 0;
+  best_likeness = measure_likeness (self, nominal);
+  for (gint64 start = MAX (nominal - self->search, 0); start <= nominal + self->search; start++) {
+    gfloat likeness = measure_likeness (self, start);
+
+    if (likeness > best_likeness) {
+      best = start;
+      best_likeness = likeness;
+    }
+  }
+  return best;
+}
+
+/* Appends the first @count samples of the next hop. */
+static void
+add_hop (GstClttsStretcher *self, GArray *output, gint64 count)
+{
+  gint64 start = find_start (self);
+  const gfloat *old = get_input (self, self->continuation), *new = get_input (self, start);
+
+  for (gint64 i = 0; i < count; i++) {
+    gfloat share = (gfloat) (0.5 - 0.5 * cos (G_PI * ((gdouble) i + 0.5) / (gdouble) self->hop));
+    gfloat sample = old[i] + share * (new[i] - old[i]);
+
+    g_array_append_val (output, sample);
+  }
+  self->continuation = start + self->hop;
+  self->n_given += count;
+}
+
+static void
+drop_used_input (GstClttsStretcher *self)
+{
+  gint64 needed = MIN (get_nominal_start (self) - self->search, self->continuation);
+  gint64 count = CLAMP (needed - self->first, 0, (gint64) self->input->len);
+
+  g_array_remove_range (self->input, 0, count);
+  self->first += count;
+}
+
+GBytes *
+gst_cltts_stretcher_process (GstClttsStretcher *self, GBytes *samples, gboolean is_last)
+{
+  guint count = g_bytes_get_size (samples) / sizeof (gfloat);
+  GArray *output = g_array_new (FALSE, FALSE, sizeof (gfloat));
+  gint64 total;
+  gsize size;
+
+  g_array_append_vals (self->input, g_bytes_get_data (samples, NULL), count);
+  self->n_taken += count;
+  total = llround ((gdouble) self->n_taken / self->tempo);
+
+  while (self->n_given + self->hop <= total && get_reach (self) <= self->n_taken)
+    add_hop (self, output, self->hop);
+  /* Silence follows the end. */
+  while (is_last && self->n_given < total) {
+    g_array_set_size (self->input, MAX (self->input->len, get_reach (self) - self->first));
+    add_hop (self, output, MIN (self->hop, total - self->n_given));
+  }
+  drop_used_input (self);
+
+  size = output->len * sizeof (gfloat);
+  return g_bytes_new_take (g_array_free (output, FALSE), size);
+}

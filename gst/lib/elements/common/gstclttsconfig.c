@@ -1,0 +1,372 @@
+#include "gst/lib/elements/common/gstclttsconfig.h"
+
+#include "src/engine/engine.h"
+#include "src/models/store.h"
+
+#define READY (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
+#define PLAYING (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsConfig, name)
+
+#define MAX_PAUSE 600000
+#define MIN_LOUDNESS (-60)
+#define MAX_STEPS 200
+#define MAX_TAKES 100
+#define MAX_COMPRESSION 10
+
+static const GEnumValue clone_modes[] = {
+  { CLTTS_CLONE_AUTO, "The best that the model and the transcript allow", "auto" },
+  { CLTTS_CLONE_REFERENCE, "Imitate the clip", "reference" },
+  { CLTTS_CLONE_CONTINUATION, "Go on from the clip", "continuation" },
+  { CLTTS_CLONE_BOTH, "Imitate the clip and go on from it", "both" },
+  { 0 },
+};
+
+static const GEnumValue precisions[] = {
+  { CLTTS_PRECISION_AUTO, "The fastest that sounds the same", "auto" },
+  { CLTTS_PRECISION_F32, "32-bit floats", "f32" },
+  { CLTTS_PRECISION_Q8, "8 bits for VoxCPM's language models", "q8" },
+  { CLTTS_PRECISION_BF16, "bfloat16 for VoxCPM's matrices, whatever their file holds", "bf16" },
+  { 0 },
+};
+
+static const GEnumValue input_modes[] = {
+  { GST_CLTTS_INPUT_STREAM, "Pieces of one text", "stream" },
+  { GST_CLTTS_INPUT_MESSAGE, "Whole messages", "message" },
+  { 0 },
+};
+
+static const GEnumValue low_latencies[] = {
+  { GST_CLTTS_LOW_LATENCY_AUTO, "On behind a live source", "auto" },
+  { GST_CLTTS_LOW_LATENCY_ON, "Speak the first clause at once, and the rest after a timeout",
+      "on" },
+  { GST_CLTTS_LOW_LATENCY_OFF, "Speak whole sentences", "off" },
+  { 0 },
+};
+
+static const GEnumValue overflows[] = {
+  { GST_CLTTS_OVERFLOW_CLIP, "Cut it off", "clip" },
+  { GST_CLTTS_OVERFLOW_OVERLAP, "Mix it with the next cue", "overlap" },
+  { GST_CLTTS_OVERFLOW_SHIFT, "Start the next cue later", "shift" },
+  { GST_CLTTS_OVERFLOW_COMPRESS, "Speed it up, and past the maximum shift", "compress" },
+  { 0 },
+};
+
+typedef struct {
+  glong offset;
+  GParamSpec *pspec;
+} Property;
+
+/* The properties that the first class installed. They live as long as it. */
+static Property *properties;
+static guint n_properties;
+
+/* Classes are initialised one at a time. */
+static GType
+get_enum (const gchar *name, const GEnumValue *values)
+{
+  return g_type_from_name (name) ? g_type_from_name (name) : g_enum_register_static (name, values);
+}
+
+static void
+list_voice_properties (GArray *all)
+{
+  const Property these[] = {
+    { FIELD (model),
+        g_param_spec_string ("model", "Model",
+            "A Piper .onnx file, a Kokoro or VoxCPM folder, or the name of a model from `cltts "
+            "pull`",
+            CLTTS_DEFAULT_MODEL, PLAYING) },
+    { FIELD (settings.voice),
+        g_param_spec_string ("voice-id", "Voice ID",
+            "A Kokoro voice by name or file, or a blend such as af_bella(2)+af_sky; a Piper "
+            "speaker by name or number; or a voice from `cltts clone` by name or file",
+            NULL, PLAYING) },
+    { FIELD (settings.reference),
+        g_param_spec_string (
+            "reference", "Reference", "A clip of speech for VoxCPM to clone", NULL, PLAYING) },
+    { FIELD (settings.reference_text),
+        g_param_spec_string (
+            "reference-text", "Reference text", "The transcript of the reference", NULL, PLAYING) },
+    { FIELD (settings.clone_mode),
+        g_param_spec_enum ("clone-mode", "Clone mode", "How VoxCPM uses the reference",
+            get_enum ("GstClttsCloneMode", clone_modes), CLTTS_CLONE_AUTO, PLAYING) },
+    { FIELD (settings.style),
+        g_param_spec_string ("style", "Style",
+            "A description of the voice or its manner, for VoxCPM2", NULL, PLAYING) },
+    { FIELD (lora), g_param_spec_string ("lora", "LoRA", "A VoxCPM LoRA folder", NULL, PLAYING) },
+    { FIELD (speaker_map),
+        g_param_spec_boxed ("speaker-map", "Speaker map",
+            "For each speaker's name, a voice, a model, or model#voice", GST_TYPE_STRUCTURE,
+            PLAYING) },
+    { FIELD (settings.language),
+        g_param_spec_string ("language-code", "Language code",
+            "The text's language, such as en-GB, if it is not the voice's", NULL, PLAYING) },
+    { FIELD (lexicon),
+        g_param_spec_string ("lexicon", "Lexicon", "A file of pronunciations", NULL, PLAYING) },
+    { FIELD (settings.normalize),
+        g_param_spec_boolean ("normalize", "Normalize",
+            "Whether to spell out numbers, drop Markdown and the like", TRUE, PLAYING) },
+    { FIELD (skip_code),
+        g_param_spec_boolean ("skip-code", "Skip code",
+            "Whether Markdown's fenced blocks of code are left out", FALSE, PLAYING) },
+    { FIELD (settings.steps),
+        g_param_spec_uint (
+            "steps", "Steps", "The steps of VoxCPM's solver", 1, MAX_STEPS, 10, PLAYING) },
+    { FIELD (settings.guidance),
+        g_param_spec_double ("guidance", "Guidance", "The strength of VoxCPM's guidance (1 = none)",
+            0, 100, 2, PLAYING) },
+    { FIELD (settings.max_takes),
+        g_param_spec_uint ("max-takes", "Maximum takes",
+            "1 streams; more holds each VoxCPM utterance until a take stops in time (0 = "
+            "automatic)",
+            0, MAX_TAKES, 0, PLAYING) },
+    { FIELD (weights),
+        g_param_spec_enum ("weights", "Weights", "The type in which the device holds the weights",
+            get_enum ("GstClttsWeights", precisions), CLTTS_PRECISION_AUTO, READY) },
+    { FIELD (encoding),
+        g_param_spec_string ("encoding", "Encoding",
+            "The character encoding of input that has no caps", "UTF-8", READY) },
+    { FIELD (settings.speed),
+        g_param_spec_double (
+            "speed", "Speed", "The rate of speech; the pitch is kept", 0.25, 4, 1, PLAYING) },
+    { FIELD (settings.seed),
+        g_param_spec_int64 ("seed", "Seed", "The seed of the model's noise (-1 = random)", -1,
+            G_MAXINT64, 0, PLAYING) },
+    { FIELD (settings.temperature),
+        g_param_spec_double ("temperature", "Temperature",
+            "Scales all of the model's noise (0 = none)", 0, 10, 1, PLAYING) },
+  };
+
+  g_array_append_vals (all, these, G_N_ELEMENTS (these));
+}
+
+static void
+list_sound_properties (GArray *all)
+{
+  const Property these[] = {
+    { FIELD (volume),
+        g_param_spec_double ("volume", "Volume", "A factor for the samples, after \"loudness\"", 0,
+            GST_CLTTS_MAX_VOLUME, 1, PLAYING) },
+    { FIELD (loudness),
+        g_param_spec_double ("loudness", "Loudness",
+            "The level that every voice is brought to, in LUFS, with true peaks under -1 dB (0 = "
+            "off)",
+            MIN_LOUDNESS, 0, 0, PLAYING) },
+    { FIELD (pitch),
+        g_param_spec_double ("pitch", "Pitch", "A shift in semitones; the speed is kept",
+            -GST_CLTTS_MAX_PITCH, GST_CLTTS_MAX_PITCH, 0, PLAYING) },
+    { FIELD (sentence_pause),
+        g_param_spec_uint ("sentence-pause", "Sentence pause",
+            "The silence between sentences, in ms", 0, MAX_PAUSE, 200, PLAYING) },
+    { FIELD (paragraph_pause),
+        g_param_spec_uint ("paragraph-pause", "Paragraph pause",
+            "The silence between paragraphs, in ms", 0, MAX_PAUSE, 600, PLAYING) },
+    { FIELD (chapter_pause),
+        g_param_spec_uint ("chapter-pause", "Chapter pause",
+            "The silence after the event cltts/end-of-chapter, in ms", 0, MAX_PAUSE, 2000,
+            PLAYING) },
+    { FIELD (leading_silence),
+        g_param_spec_uint ("leading-silence", "Leading silence",
+            "The silence before the first speech, unless that is a cue, in ms", 0, MAX_PAUSE, 0,
+            PLAYING) },
+    { FIELD (trailing_silence),
+        g_param_spec_uint ("trailing-silence", "Trailing silence",
+            "The silence after the last speech, in ms", 0, MAX_PAUSE, 0, PLAYING) },
+  };
+
+  g_array_append_vals (all, these, G_N_ELEMENTS (these));
+}
+
+static void
+list_stream_properties (GArray *all)
+{
+  const Property these[] = {
+    { FIELD (start_offset),
+        g_param_spec_uint64 ("start-offset", "Start offset",
+            "The character of a stream that speech starts at, as a message has given it", 0,
+            G_MAXUINT64, 0, READY) },
+    { FIELD (input_mode),
+        g_param_spec_enum ("input-mode", "Input mode", "What untimed buffers are",
+            get_enum ("GstClttsInputMode", input_modes), GST_CLTTS_INPUT_STREAM, PLAYING) },
+    { FIELD (low_latency),
+        g_param_spec_enum ("low-latency", "Low latency", "When to speak a stream's text",
+            get_enum ("GstClttsLowLatency", low_latencies), GST_CLTTS_LOW_LATENCY_AUTO, PLAYING) },
+    { FIELD (turn_timeout),
+        g_param_spec_uint ("turn-timeout", "Turn timeout",
+            "With low latency, how long unfinished text waits for more, in ms", 0, G_MAXUINT, 500,
+            PLAYING) },
+    { FIELD (overflow),
+        g_param_spec_enum ("overflow", "Overflow",
+            "What to do with speech that is longer than its cue",
+            get_enum ("GstClttsOverflow", overflows), GST_CLTTS_OVERFLOW_COMPRESS, PLAYING) },
+    { FIELD (max_overflow),
+        g_param_spec_uint ("max-overflow", "Maximum overflow",
+            "How far speech may run past its cue before it is clipped or compressed, in ms", 0,
+            G_MAXUINT, 0, PLAYING) },
+    { FIELD (max_compression),
+        g_param_spec_double ("max-compression", "Maximum compression",
+            "How much faster speech may be made to fit its cue", 1, MAX_COMPRESSION, 1.5,
+            PLAYING) },
+    { FIELD (latency),
+        g_param_spec_uint ("latency", "Latency",
+            "The time that a live cue has to become speech, in ms", 0, G_MAXUINT, 200, PLAYING) },
+    { FIELD (settings.priority),
+        g_param_spec_int ("priority", "Priority",
+            "Streams with a higher one are admitted to the batch first", G_MININT, G_MAXINT, 0,
+            PLAYING) },
+    { FIELD (device),
+        g_param_spec_string ("device", "Device",
+            "The OpenCL device: auto, gpu, cpu, an index from `cltts devices`, or part of a name",
+            "auto", READY) },
+    { FIELD (slots),
+        g_param_spec_uint ("slots", "Slots",
+            "The width of the batch, which its first user fixes (0 = automatic)", 0,
+            CLTTS_MAX_SLOTS, 0, READY) },
+    { FIELD (scratch_limit),
+        g_param_spec_int64 ("scratch-limit", "Scratch limit",
+            "The bytes of temporary device memory kept between steps (-1 = what a step needs)", -1,
+            G_MAXINT64, -1, READY) },
+    { FIELD (keep_alive),
+        g_param_spec_uint ("keep-alive", "Keep alive",
+            "How long the model stays loaded after its last user, in seconds", 0, G_MAXUINT, 60,
+            READY) },
+  };
+
+  g_array_append_vals (all, these, G_N_ELEMENTS (these));
+}
+
+void
+gst_cltts_config_install (GObjectClass *klass, guint first_id)
+{
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Property));
+
+  list_voice_properties (all);
+  list_sound_properties (all);
+  list_stream_properties (all);
+  for (guint i = 0; i < all->len; i++)
+    g_object_class_install_property (klass, first_id + i, g_array_index (all, Property, i).pspec);
+  if (g_once_init_enter (&properties)) {
+    n_properties = all->len;
+    g_once_init_leave (&properties, (Property *) g_array_steal (all, NULL));
+  }
+}
+
+/* Only on a field that is still zero. */
+static void
+set_field (GstClttsConfig *self, guint index, const GValue *value)
+{
+  gpointer field = G_STRUCT_MEMBER_P (self, properties[index].offset);
+  const GValue *fallback = g_param_spec_get_default_value (properties[index].pspec);
+
+  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
+    case G_TYPE_STRING:
+      *(gchar **) field = g_value_dup_string (g_value_get_string (value) ? value : fallback);
+      break;
+    case G_TYPE_BOXED:
+      *(GstStructure **) field = g_value_dup_boxed (value);
+      break;
+    case G_TYPE_DOUBLE:
+      *(gdouble *) field = g_value_get_double (value);
+      break;
+    case G_TYPE_INT64:
+      *(gint64 *) field = g_value_get_int64 (value);
+      break;
+    case G_TYPE_UINT64:
+      *(guint64 *) field = g_value_get_uint64 (value);
+      break;
+    case G_TYPE_BOOLEAN:
+      *(gboolean *) field = g_value_get_boolean (value);
+      break;
+    case G_TYPE_ENUM:
+      *(gint *) field = g_value_get_enum (value);
+      break;
+    case G_TYPE_INT:
+      *(gint *) field = g_value_get_int (value);
+      break;
+    default:
+      *(guint *) field = g_value_get_uint (value);
+  }
+}
+
+void
+gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value)
+{
+  gconstpointer field = G_STRUCT_MEMBER_P (self, properties[index].offset);
+
+  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
+    case G_TYPE_STRING:
+      g_value_set_string (value, *(gchar *const *) field);
+      break;
+    case G_TYPE_BOXED:
+      g_value_set_boxed (value, *(GstStructure *const *) field);
+      break;
+    case G_TYPE_DOUBLE:
+      g_value_set_double (value, *(const gdouble *) field);
+      break;
+    case G_TYPE_INT64:
+      g_value_set_int64 (value, *(const gint64 *) field);
+      break;
+    case G_TYPE_UINT64:
+      g_value_set_uint64 (value, *(const guint64 *) field);
+      break;
+    case G_TYPE_BOOLEAN:
+      g_value_set_boolean (value, *(const gboolean *) field);
+      break;
+    case G_TYPE_ENUM:
+      g_value_set_enum (value, *(const gint *) field);
+      break;
+    case G_TYPE_INT:
+      g_value_set_int (value, *(const gint *) field);
+      break;
+    default:
+      g_value_set_uint (value, *(const guint *) field);
+  }
+}
+
+GstClttsConfig *
+gst_cltts_config_new (void)
+{
+  GstClttsConfig *self = g_atomic_rc_box_new0 (GstClttsConfig);
+
+  for (guint i = 0; i < n_properties; i++)
+    set_field (self, i, g_param_spec_get_default_value (properties[i].pspec));
+  return self;
+}
+
+GstClttsConfig *
+gst_cltts_config_with (const GstClttsConfig *self, guint index, const GValue *value)
+{
+  GstClttsConfig *changed = g_atomic_rc_box_new0 (GstClttsConfig);
+
+  for (guint i = 0; i < n_properties; i++) {
+    g_auto (GValue) old = G_VALUE_INIT;
+
+    gst_cltts_config_get (self, i, g_value_init (&old, properties[i].pspec->value_type));
+    set_field (changed, i, i == index ? value : &old);
+  }
+  return changed;
+}
+
+GstClttsConfig *
+gst_cltts_config_ref (GstClttsConfig *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+config_clear (gpointer data)
+{
+  GstClttsConfig *self = data;
+
+  for (guint i = 0; i < n_properties; i++) {
+    if (properties[i].pspec->value_type == G_TYPE_STRING)
+      g_free (G_STRUCT_MEMBER (gchar *, self, properties[i].offset));
+  }
+  gst_clear_structure (&self->speaker_map);
+}
+
+void
+gst_cltts_config_unref (GstClttsConfig *self)
+{
+  g_atomic_rc_box_release_full (self, config_clear);
+}

@@ -1,0 +1,440 @@
+#include "gst/lib/elements/text/gstclttsfrontend.h"
+
+#include "gst/lib/elements/common/gstclttslog.h"
+#include "gst/lib/elements/common/gstclttsmessages.h"
+#include "src/error.h"
+#include "src/text/reading/reading.h"
+#include "src/text/reading/spellout.h"
+
+#define GST_CAT_DEFAULT gst_cltts_text_debug
+
+/* A cue that is not live has time for another take if one runs away. */
+#define TAKES_OF_A_CUE 3
+#define MAX_WAITING_METAS 1024
+
+/* The metas of one buffer of text, which wait for its speech. */
+typedef struct {
+  guint64 offset;
+  GstBuffer *holder; /* has no memory, so that upstream gets its own back */
+} Metas;
+
+struct _GstClttsFrontend {
+  GstClttsFrontendParams params;
+  ClttsDocument *document;
+  GstClttsEpoch *epoch;           /* of the last text; nullable */
+  GstClttsConfig *arrival_config; /* of the last text; nullable */
+  GArray *metas;                  /* Metas */
+
+  /* As they were when the sentence under way began. */
+  GstClttsConfig *config;
+  ClttsTextOptions options;
+  gboolean has_low_latency;
+
+  gboolean has_spoken;    /* in this turn */
+  ClttsBreak last_break;  /* the strongest since the last utterance */
+  gboolean after_silence; /* the text asked for one, which takes the place of the usual pause */
+  guint64 turn_start;     /* the offset at which the application last ended a turn */
+  guint64 start_offset;   /* 0 once the text has got there */
+};
+
+/* A sentence whose utterances are being made. */
+typedef struct {
+  GstClttsFrontend *frontend;
+  const GstClttsVoiceChoice *choice;
+  const ClttsText *written;
+  GArray *marks;
+  GstClttsSound sound; /* its level is borrowed */
+  gboolean shapes_voice;
+} Sentence;
+
+static gboolean
+is_live (const GstClttsFrontend *self)
+{
+  return gst_cltts_pacer_is_live (self->params.shared->pacer);
+}
+
+static void
+refresh_config (GstClttsFrontend *self)
+{
+  const ClttsVoiceMarkup usual_voice = { .prosody = CLTTS_USUAL_PROSODY };
+  GstClttsConfig *config = self->arrival_config ? gst_cltts_config_ref (self->arrival_config)
+                                                : gst_cltts_shared_dup_config (self->params.shared);
+
+  g_clear_pointer (&self->config, gst_cltts_config_unref);
+  self->config = config;
+  self->has_low_latency = config->low_latency == GST_CLTTS_LOW_LATENCY_ON ||
+      (config->low_latency == GST_CLTTS_LOW_LATENCY_AUTO && is_live (self));
+  self->options = (ClttsTextOptions){
+    .normalize = config->settings.normalize,
+    .skips_code = config->skip_code,
+    .eager = self->has_low_latency && self->params.id == 0,
+    .language = gst_cltts_voices_find_language (self->params.voices, config, &usual_voice),
+    .takes_ipa = gst_cltts_voices_takes_ipa (self->params.voices),
+    .alphabet = gst_cltts_voices_get_alphabet (self->params.voices),
+  };
+}
+
+static GstClockTime
+take_pause (GstClttsFrontend *self)
+{
+  const guint milliseconds[] = {
+    [CLTTS_BREAK_SENTENCE] = self->config->sentence_pause,
+    [CLTTS_BREAK_PARAGRAPH] = self->config->paragraph_pause,
+    [CLTTS_BREAK_CHAPTER] = self->config->chapter_pause,
+  };
+  GstClockTime pause = self->after_silence ? 0 : milliseconds[self->last_break] * GST_MSECOND;
+
+  self->last_break = CLTTS_BREAK_NONE;
+  self->after_silence = FALSE;
+  return (GstClockTime) ((gdouble) pause / self->config->settings.speed);
+}
+
+/* Returns: (transfer full) (nullable): the metas of the buffers that start before @offset */
+static GstBufferList *
+take_metas (GstClttsFrontend *self, guint64 offset)
+{
+  GstBufferList *list = NULL;
+
+  while (self->metas->len > 0 && g_array_index (self->metas, Metas, 0).offset < offset) {
+    if (!list)
+      list = gst_buffer_list_new ();
+    gst_buffer_list_add (list, gst_buffer_ref (g_array_index (self->metas, Metas, 0).holder));
+    g_array_remove_index (self->metas, 0);
+  }
+  return list;
+}
+
+static gboolean
+queue_item (GstClttsFrontend *self, GstClttsItem item)
+{
+  GstClttsShared *shared = self->params.shared;
+  g_autofree gchar *content = item.utterance ? cltts_text_to_utf8 (item.utterance->text) : NULL;
+  gconstpointer request = item.utterance ? item.utterance->request : NULL;
+
+  item.epoch = gst_cltts_epoch_ref (self->epoch);
+  item.id = self->params.id ? self->params.id : gst_cltts_shared_new_id (shared);
+  if (!gst_cltts_queue_push (shared->queue, &item))
+    return FALSE;
+  if (content)
+    GST_DEBUG_OBJECT (shared->element, "queued id %" G_GUINT64_FORMAT " as request %p: \"%s\"",
+        item.id, request, content);
+  return TRUE;
+}
+
+static gboolean
+on_utterance (ClttsUtterance *utterance, gpointer user_data)
+{
+  const Sentence *sentence = user_data;
+  GstClttsFrontend *self = sentence->frontend;
+  guint64 end = utterance->text->chars[utterance->text->length - 1].offset + 1;
+  gboolean is_muted = end <= self->start_offset;
+  GstClttsSound sound = sentence->sound;
+
+  if (is_muted && !sentence->shapes_voice) {
+    cltts_utterance_free (utterance);
+    return TRUE;
+  }
+  if (!is_muted)
+    self->start_offset = 0;
+  self->has_spoken = TRUE;
+  if (sound.level)
+    cltts_voice_level_ref (sound.level);
+  return queue_item (self,
+      (GstClttsItem){
+          .kind = GST_CLTTS_ITEM_SPEECH,
+          .utterance = utterance,
+          .voice = g_strdelimit (
+              g_strjoin ("#", sentence->choice->name, sentence->choice->settings.voice, NULL), "\n",
+              ' '),
+          .sound = sound,
+          .is_muted = is_muted,
+          .written = cltts_text_slice (sentence->written, 0, sentence->written->length),
+          .marks = cltts_notes_take_before (sentence->marks, end),
+          .metas = take_metas (self, end),
+          .pause = take_pause (self),
+      });
+}
+
+static const gchar *
+choose_language (const ClttsSentence *sentence, const GstClttsVoiceChoice *choice)
+{
+  if (sentence->voice_markup.language)
+    return sentence->voice_markup.language;
+  return choice->voice->language ? choice->voice->language : sentence->guessed_language;
+}
+
+static gboolean
+make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
+    const GstClttsVoiceChoice *choice, const ClttsLexicon *lexicon, GError **error)
+{
+  g_auto (ClttsReading) reading = { 0 };
+  const ClttsProsody *prosody = &sentence->voice_markup.prosody;
+  gboolean shapes_voice = gst_cltts_voice_record_count (choice->record, sentence->text->length);
+  const gchar *language = choose_language (sentence, choice);
+  gdouble pitch = self->config->pitch + prosody->pitch;
+  Sentence in_hand = {
+    .frontend = self,
+    .choice = choice,
+    .marks = sentence->marks,
+    .sound = {
+      .level = choice->record->level,
+      .teaches_level = shapes_voice,
+      .volume = MIN (self->config->volume * prosody->volume, GST_CLTTS_MAX_VOLUME),
+      .pitch = CLAMP (pitch, -GST_CLTTS_MAX_PITCH, GST_CLTTS_MAX_PITCH),
+    },
+    .shapes_voice = shapes_voice,
+  };
+  const ClttsUtteranceParams params = {
+    .engine = choice->engine,
+    .stream = self->epoch->stream,
+    .settings = &choice->settings,
+    .voice = choice->voice,
+    .pronunciations = sentence->pronunciations,
+    .is_awaited = self->has_low_latency && !self->has_spoken && !self->params.is_cue,
+    .func = on_utterance,
+    .user_data = &in_hand,
+  };
+
+  if (!shapes_voice &&
+      sentence->text->chars[sentence->text->length - 1].offset < self->start_offset)
+    return TRUE;
+  cltts_reading_init (&reading, sentence, choice->settings.normalize, language, lexicon);
+  /* Such a model takes letters, and so has no espeak-ng to read digits for it. */
+  if (choice->settings.normalize &&
+      cltts_engine_get_model (choice->engine)->capabilities & CLTTS_MODEL_ANY_LANGUAGE)
+    cltts_spellout_digits (reading.spoken, language);
+  gst_cltts_voices_check_script (
+      self->params.voices, choice, reading.spoken, sentence->pronunciations);
+  in_hand.written = reading.written;
+  return cltts_utterances_make (&params, reading.spoken, error);
+}
+
+static void
+speak_sentence (GstClttsFrontend *self, const ClttsSentence *sentence, GError **error)
+{
+  GstClttsVoices *voices = self->params.voices;
+  g_auto (GstClttsVoiceChoice) choice = { 0 };
+  g_autoptr (GError) problem = NULL;
+  const ClttsLexicon *lexicon;
+
+  if (!gst_cltts_voices_get_lexicon (voices, self->config, &lexicon, error) ||
+      !gst_cltts_voices_choose (
+          voices, &choice, self->config, &sentence->voice_markup, self->epoch->cancellable, error))
+    return;
+  if (choice.settings.max_takes == 0 && self->params.is_cue && !is_live (self))
+    choice.settings.max_takes = TAKES_OF_A_CUE;
+  if (make_utterances (self, sentence, &choice, lexicon, &problem) || !problem)
+    return;
+
+  /* One sentence that the voice cannot read must not end a live stream for good. */
+  if (is_live (self) && g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_SETTINGS)) {
+    g_autofree gchar *text = cltts_text_to_utf8 (sentence->text);
+
+    g_prefix_error (&problem, "\"%s\" is not spoken. ", text);
+    gst_cltts_post_error (self->params.shared->element, GST_MESSAGE_WARNING, problem);
+    return;
+  }
+  g_propagate_error (error, g_steal_pointer (&problem));
+}
+
+static void
+on_sentence (const ClttsSentence *sentence, gpointer user_data)
+{
+  GstClttsFrontend *self = user_data;
+  gboolean has_silence = sentence->silence != CLTTS_NO_SILENCE;
+  GError *error = NULL;
+
+  if (gst_cltts_epoch_is_cancelled (self->epoch))
+    return;
+  self->last_break = MAX (self->last_break, sentence->before);
+  if (sentence->text->length > 0)
+    speak_sentence (self, sentence, &error);
+
+  if (error)
+    gst_cltts_queue_fail (self->params.shared->queue, error);
+  else if (self->start_offset == 0 && (has_silence || sentence->marks->len > 0))
+    queue_item (self,
+        (GstClttsItem){ .kind = GST_CLTTS_ITEM_SILENCE,
+            .marks = g_array_ref (sentence->marks),
+            .pause = has_silence ? sentence->silence * GST_USECOND : 0 });
+  self->after_silence |= has_silence;
+  refresh_config (self);
+}
+
+static const gchar *
+find_language (const ClttsVoiceMarkup *markup, gpointer user_data)
+{
+  GstClttsFrontend *self = user_data;
+
+  return gst_cltts_voices_find_language (self->params.voices, self->config, markup);
+}
+
+static void
+on_malformed (const gchar *what, guint64 offset, gpointer user_data)
+{
+  GstClttsFrontend *self = user_data;
+
+  if (!gst_cltts_epoch_is_cancelled (self->epoch))
+    gst_cltts_warn (self->params.shared->element,
+        "The markup has %s at character %" G_GUINT64_FORMAT
+        ", so the text after it is read as it stands. Close it there.",
+        what, offset);
+}
+
+static void
+metas_clear (gpointer data)
+{
+  gst_buffer_unref (((Metas *) data)->holder);
+}
+
+GstClttsFrontend *
+gst_cltts_frontend_new (const GstClttsFrontendParams *params)
+{
+  g_autoptr (GstClttsFrontend) self = g_new0 (GstClttsFrontend, 1);
+  GError *error = NULL;
+
+  self->params = *params;
+  self->metas = g_array_new (FALSE, FALSE, sizeof (Metas));
+  g_array_set_clear_func (self->metas, metas_clear);
+  self->document = cltts_document_new (
+      &(ClttsDocumentParams){
+          .format = params->format,
+          .encoding = params->encoding,
+          .is_cue = params->is_cue,
+          .options = &self->options,
+          .func = on_sentence,
+          .on_malformed = on_malformed,
+          .user_data = self,
+          .find_language = find_language,
+          .guesser = params->is_cue ? gst_cltts_voices_get_cue_guesser (params->voices) : NULL,
+      },
+      &error);
+  if (!self->document) {
+    gst_cltts_queue_fail (params->shared->queue, error);
+    return NULL;
+  }
+  refresh_config (self);
+  if (params->id == 0)
+    self->start_offset = self->config->start_offset;
+  return g_steal_pointer (&self);
+}
+
+void
+gst_cltts_frontend_free (GstClttsFrontend *self)
+{
+  g_clear_pointer (&self->document, cltts_document_free);
+  g_clear_pointer (&self->epoch, gst_cltts_epoch_unref);
+  g_clear_pointer (&self->config, gst_cltts_config_unref);
+  g_clear_pointer (&self->arrival_config, gst_cltts_config_unref);
+  g_array_unref (self->metas);
+  g_free (self);
+}
+
+static void
+keep_metas (GstClttsFrontend *self, GstBuffer *buffer)
+{
+  Metas metas = { .offset = cltts_document_get_offset (self->document) };
+  gpointer state = NULL;
+
+  if (!gst_buffer_iterate_meta (buffer, &state) || self->metas->len == MAX_WAITING_METAS)
+    return;
+  metas.holder = gst_buffer_copy_region (buffer, GST_BUFFER_COPY_META, 0, (gsize) -1);
+  g_array_append_val (self->metas, metas);
+}
+
+/* An error in text that was interrupted harms nobody. @error: (transfer full) (nullable) */
+static void
+report_text_error (GstClttsFrontend *self, GError *error)
+{
+  if (error && !gst_cltts_epoch_is_cancelled (self->epoch))
+    gst_cltts_queue_fail (self->params.shared->queue, g_steal_pointer (&error));
+  g_clear_error (&error);
+}
+
+void
+gst_cltts_frontend_push (
+    GstClttsFrontend *self, GstClttsEpoch *epoch, GstClttsConfig *config, GstBuffer *buffer)
+{
+  GError *error = NULL;
+  GstMapInfo map;
+
+  g_return_if_fail (epoch != NULL);
+
+  /* The old epoch is cancelled, so nothing that this finds is spoken. */
+  if (self->epoch && self->epoch != epoch) {
+    cltts_document_finish (self->document, NULL);
+    g_array_set_size (self->metas, 0);
+    self->has_spoken = FALSE;
+  }
+  gst_cltts_epoch_replace (&self->epoch, epoch);
+  g_clear_pointer (&self->arrival_config, gst_cltts_config_unref);
+  self->arrival_config = config ? gst_cltts_config_ref (config) : NULL;
+  if (cltts_document_is_between_sentences (self->document))
+    refresh_config (self);
+  keep_metas (self, buffer);
+
+  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return;
+  cltts_document_push (self->document, map.data, map.size, &error);
+  gst_buffer_unmap (buffer, &map);
+  report_text_error (self, error);
+}
+
+gboolean
+gst_cltts_frontend_is_eager (const GstClttsFrontend *self)
+{
+  return self->options.eager;
+}
+
+gboolean
+gst_cltts_frontend_may_end_inside_word (const GstClttsFrontend *self)
+{
+  return cltts_document_may_end_inside_word (self->document);
+}
+
+void
+gst_cltts_frontend_release (GstClttsFrontend *self)
+{
+  cltts_document_release (self->document);
+  self->has_spoken = FALSE;
+}
+
+void
+gst_cltts_frontend_end_turn (GstClttsFrontend *self)
+{
+  cltts_document_end_turn (self->document);
+  self->has_spoken = FALSE;
+}
+
+void
+gst_cltts_frontend_announce_turn (GstClttsFrontend *self, gboolean has_timed_out)
+{
+  guint64 offset = cltts_document_get_offset (self->document);
+
+  if (!self->epoch || offset == self->turn_start)
+    return;
+  if (!has_timed_out)
+    self->turn_start = offset;
+  gst_cltts_queue_push (self->params.shared->queue,
+      &(GstClttsItem){
+          .kind = GST_CLTTS_ITEM_NOTICE,
+          .epoch = gst_cltts_epoch_ref (self->epoch),
+          .notice = gst_structure_new ("cltts-turn-finished", "offset", G_TYPE_UINT64, offset,
+              "timed-out", G_TYPE_BOOLEAN, has_timed_out, NULL),
+      });
+}
+
+void
+gst_cltts_frontend_start_chapter (GstClttsFrontend *self)
+{
+  self->last_break = CLTTS_BREAK_CHAPTER;
+}
+
+void
+gst_cltts_frontend_finish (GstClttsFrontend *self)
+{
+  GError *error = NULL;
+
+  cltts_document_finish (self->document, &error);
+  report_text_error (self, error);
+}

@@ -1,0 +1,575 @@
+#include "gst/lib/elements/text/gstclttsvoices.h"
+
+#include "gst/lib/elements/common/gstclttsclip.h"
+#include "gst/lib/elements/common/gstclttscontext.h"
+#include "gst/lib/elements/common/gstclttslog.h"
+#include "gst/lib/elements/common/gstclttsmessages.h"
+#include "src/error.h"
+#include "src/formats/file.h"
+#include "src/models/store.h"
+#include "src/text/core/language-code.h"
+#include "src/text/core/speakers.h"
+#include "src/text/reading/scripts.h"
+
+#define GST_CAT_DEFAULT gst_cltts_text_debug
+
+#define MAX_SPEAKER_ENGINES 32
+#define MIN_SPEED 0.25
+#define MAX_SPEED 4
+
+struct _GstClttsVoices {
+  GstClttsShared *shared;
+  GData *voice_memory; /* see ClttsVoiceQuery */
+  GstClttsLevels *levels;
+  gchar *speaker; /* nullable */
+
+  /* Engines by their names: the one of the properties, and those of speakers. */
+  GHashTable *own_engine;
+  GHashTable *speaker_engines;
+
+  /* The last properties whose voice could be opened, and the last whose could not. */
+  GstClttsConfig *good_config, *bad_config; /* nullable */
+  const gchar *language;                    /* interned */
+  const gchar *alphabet;                    /* static */
+  gboolean takes_ipa;
+  ClttsGuesser *cue_guesser;
+
+  ClttsLexicon *lexicon;   /* nullable */
+  gchar *lexicon_identity; /* of the last file that was tried */
+  GHashTable *warned;      /* the interned names of the scripts and languages that were warned of */
+};
+
+/* One attempt at a choice. */
+typedef struct {
+  const GstClttsConfig *config;
+  GstClttsConfig *voice_config; /* for the model and the voice, which may be older */
+  ClttsVoiceMarkup markup;
+  GCancellable *cancellable;
+  gboolean announces; /* the model is queued for the audio side */
+} Attempt;
+
+void
+gst_cltts_voice_choice_clear (GstClttsVoiceChoice *self)
+{
+  g_clear_pointer (&self->voice, cltts_voice_free);
+  g_clear_pointer (&self->engine, cltts_engine_release);
+  g_clear_pointer (&self->name, g_free);
+  cltts_settings_clear (&self->settings);
+}
+
+static GHashTable *
+new_engine_table (void)
+{
+  return g_hash_table_new_full (
+      g_str_hash, g_str_equal, g_free, (GDestroyNotify) cltts_engine_release);
+}
+
+GstClttsVoices *
+gst_cltts_voices_new (GstClttsShared *shared)
+{
+  GstClttsVoices *self = g_new0 (GstClttsVoices, 1);
+
+  self->shared = shared;
+  self->levels = gst_cltts_levels_new ();
+  self->cue_guesser = cltts_guesser_new ();
+  self->warned = g_hash_table_new (NULL, NULL);
+  self->own_engine = new_engine_table ();
+  self->speaker_engines = new_engine_table ();
+  return self;
+}
+
+void
+gst_cltts_voices_free (GstClttsVoices *self)
+{
+  g_datalist_clear (&self->voice_memory);
+  gst_cltts_levels_free (self->levels);
+  cltts_guesser_free (self->cue_guesser);
+  g_hash_table_unref (self->warned);
+  g_hash_table_unref (self->own_engine);
+  g_hash_table_unref (self->speaker_engines);
+  g_clear_pointer (&self->good_config, gst_cltts_config_unref);
+  g_clear_pointer (&self->bad_config, gst_cltts_config_unref);
+  g_clear_pointer (&self->lexicon, cltts_lexicon_release);
+  g_free (self->lexicon_identity);
+  g_free (self->speaker);
+  g_free (self);
+}
+
+ClttsGuesser *
+gst_cltts_voices_get_cue_guesser (const GstClttsVoices *self)
+{
+  return self->cue_guesser;
+}
+
+gboolean
+gst_cltts_voices_takes_ipa (const GstClttsVoices *self)
+{
+  return self->takes_ipa;
+}
+
+const gchar *
+gst_cltts_voices_get_alphabet (const GstClttsVoices *self)
+{
+  return self->alphabet;
+}
+
+void
+gst_cltts_voices_set_speaker (GstClttsVoices *self, const gchar *speaker)
+{
+  GST_DEBUG_OBJECT (self->shared->element, "the speaker is now %s", GST_STR_NULL (speaker));
+  g_free (self->speaker);
+  self->speaker = g_strdup (speaker);
+}
+
+static gboolean
+keeps_last_good (const GstClttsVoices *self)
+{
+  return self->good_config && gst_cltts_pacer_is_live (self->shared->pacer);
+}
+
+gboolean
+gst_cltts_voices_get_lexicon (GstClttsVoices *self, const GstClttsConfig *config,
+    const ClttsLexicon **lexicon, GError **error)
+{
+  const gchar *path = cltts_setting_or (config->lexicon, NULL);
+  g_autofree gchar *identity = path ? cltts_file_identify (path) : NULL;
+  g_autoptr (GError) problem = NULL;
+  ClttsLexicon *loaded;
+
+  *lexicon = self->lexicon;
+  if (g_strcmp0 (identity, self->lexicon_identity) == 0)
+    return TRUE;
+
+  GST_INFO_OBJECT (self->shared->element, "the lexicon is now %s", GST_STR_NULL (path));
+  loaded = path ? cltts_lexicon_acquire (path, &problem) : NULL;
+  if (problem && !keeps_last_good (self)) {
+    g_propagate_error (error, g_steal_pointer (&problem));
+    return FALSE;
+  }
+  g_free (self->lexicon_identity);
+  self->lexicon_identity = g_steal_pointer (&identity);
+  if (problem) {
+    g_prefix_error (&problem, "The last good lexicon stays in use. ");
+    gst_cltts_post_error (self->shared->element, GST_MESSAGE_WARNING, problem);
+    return TRUE;
+  }
+  g_clear_pointer (&self->lexicon, cltts_lexicon_release);
+  *lexicon = self->lexicon = loaded;
+  return TRUE;
+}
+
+static ClttsEngine *
+acquire_engine (GstClttsVoices *self, const GstClttsConfig *config, const gchar *model,
+    const gchar *lora, GError **error)
+{
+  GstElement *element = self->shared->element;
+  g_autofree gchar *device = gst_cltts_context_get (element, "device", config->device);
+  g_autofree gchar *group = gst_cltts_context_get (element, "group", NULL);
+  ClttsEngineParams params = {
+    .model = { .lora = cltts_setting_or (lora, NULL), .precision = config->weights },
+    .name = model,
+    .device = device,
+    .group = group,
+    .slots = config->slots,
+    .scratch_limit = config->scratch_limit,
+    .keep_alive = config->keep_alive,
+  };
+  g_autoptr (GError) problem = NULL;
+  g_autofree gchar *path = cltts_store_resolve (model, &params.model.family, &problem);
+  ClttsEngine *engine = NULL;
+
+  params.model.path = path;
+  if (path)
+    engine = cltts_engine_acquire (&params, &problem);
+  if (g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_NOT_FOUND))
+    engine = cltts_engine_find_in_use (&params);
+  if (!engine)
+    g_propagate_error (error, g_steal_pointer (&problem));
+  return engine;
+}
+
+static void
+note_new_engine (GstClttsVoices *self, const GstClttsConfig *config, ClttsEngine *engine)
+{
+  GstElement *element = self->shared->element;
+  const gchar *device = cltts_engine_get_device (engine)->info.name;
+  guint slots = cltts_engine_get_slots (engine);
+
+  GST_INFO_OBJECT (
+      element, "using engine %p, with %u slots on %s", (gpointer) engine, slots, device);
+  gst_cltts_shared_set_device (self->shared, device);
+  if (config->slots != 0 && config->slots != slots) {
+    GST_ELEMENT_WARNING (element, RESOURCE, SETTINGS,
+        ("\"slots\" is %u, but the model already runs with %u. Its first user fixes the width; "
+         "give all the same, or separate them by context group.",
+            config->slots, slots),
+        ("the engine is %p", (gpointer) engine));
+  }
+}
+
+/* @name: of the engine. @speaker_model: (nullable): a speaker's own model
+ * Returns: (transfer full) */
+static ClttsEngine *
+find_engine (GstClttsVoices *self, const GstClttsConfig *config, const gchar *name,
+    const gchar *speaker_model, GError **error)
+{
+  GHashTable *engines = speaker_model ? self->speaker_engines : self->own_engine;
+  ClttsEngine *engine = g_hash_table_lookup (engines, name);
+
+  if (engine)
+    return cltts_engine_ref (engine);
+  engine = speaker_model ? acquire_engine (self, config, speaker_model, NULL, error)
+                         : acquire_engine (self, config, config->model, config->lora, error);
+  if (!engine)
+    return NULL;
+  if (g_hash_table_size (engines) == (speaker_model ? MAX_SPEAKER_ENGINES : 1))
+    g_hash_table_remove_all (engines);
+  g_hash_table_insert (engines, g_strdup (name), engine);
+  note_new_engine (self, config, engine);
+  return cltts_engine_ref (engine);
+}
+
+/* Returns: (transfer full) (nullable) */
+static gchar *
+look_up_speaker (const GstStructure *map, const gchar *speaker)
+{
+  const GValue *value = map && speaker ? gst_structure_get_value (map, speaker) : NULL;
+  g_autofree gchar *wanted = map && speaker ? cltts_speaker_simplify (speaker) : NULL;
+
+  for (gint i = 0; wanted && !value && i < gst_structure_n_fields (map); i++) {
+    g_autofree gchar *name = cltts_speaker_simplify (gst_structure_nth_field_name (map, i));
+
+    if (g_str_equal (name, wanted))
+      value = gst_structure_get_value (map, gst_structure_nth_field_name (map, i));
+  }
+  if (!value)
+    return NULL;
+  return G_VALUE_HOLDS_STRING (value) ? g_value_dup_string (value) : gst_value_serialize (value);
+}
+
+/* A text is not trusted to name files. */
+static gboolean
+check_name (const gchar *name, GError **error)
+{
+  g_autofree gchar *model = g_strndup (name, strcspn (name, "#"));
+  const gchar *rest = cltts_families_find_known (model, NULL) ? name + strlen (model) : name;
+
+  if (g_regex_match_simple ("^(?!.*\\.(?:onnx|voice|bin|pt))(?:#?\\w[\\w .#+()-]*)?$", rest,
+          G_REGEX_DOLLAR_ENDONLY, 0))
+    return TRUE;
+  return cltts_fail (
+      error, CLTTS_ERROR_SETTINGS, "A text cannot name a file. Give it a name in \"speaker-map\".");
+}
+
+/* @name: a voice, a model, or model#voice. Returns: (transfer full) (nullable): the model */
+static gchar *
+apply_voice_name (ClttsSettings *settings, const gchar *name)
+{
+  const gchar *hash = strrchr (name, '#');
+  gboolean is_model = cltts_store_is_model (name);
+  gchar *model = is_model ? g_strdup (name) : (hash ? g_strndup (name, hash - name) : NULL);
+
+  g_free (settings->voice);
+  settings->voice = is_model ? NULL : g_strdup (hash ? hash + 1 : name);
+  g_clear_pointer (&settings->reference, g_free);
+  g_clear_pointer (&settings->reference_text, g_free);
+  g_clear_pointer (&settings->style, g_free);
+  settings->clone_mode = CLTTS_CLONE_AUTO;
+  return model;
+}
+
+static void
+copy_settings (ClttsSettings *settings, const Attempt *attempt)
+{
+  const ClttsSettings *voice = &attempt->voice_config->settings;
+  ClttsSettings merged = attempt->config->settings;
+
+  merged.voice = voice->voice;
+  merged.reference = voice->reference;
+  merged.reference_text = voice->reference_text;
+  merged.style = voice->style;
+  merged.language = voice->language;
+  merged.clone_mode = voice->clone_mode;
+  merged.speed = CLAMP (merged.speed * attempt->markup.prosody.rate, MIN_SPEED, MAX_SPEED);
+  cltts_settings_copy (settings, &merged);
+}
+
+static void
+replace_config (GstClttsConfig **place, GstClttsConfig *config)
+{
+  GstClttsConfig *old = *place;
+
+  *place = gst_cltts_config_ref (config);
+  g_clear_pointer (&old, gst_cltts_config_unref);
+}
+
+static gboolean
+tells_language_itself (const GstClttsVoiceChoice *choice)
+{
+  return (cltts_engine_get_model (choice->engine)->capabilities & CLTTS_MODEL_ANY_LANGUAGE) != 0;
+}
+
+static ClttsVoiceQuery
+make_query (GstClttsVoices *self, const GstClttsVoiceChoice *choice, const Attempt *attempt)
+{
+  return (ClttsVoiceQuery){
+    .engine = choice->engine,
+    .settings = &choice->settings,
+    .speaker = choice->name,
+    .memory = &self->voice_memory,
+    .read_clip = gst_cltts_clip_read,
+    .cancellable = attempt->cancellable,
+  };
+}
+
+/* Gives the voice the phonemes of the language that its text is tagged with. A mere other region
+ * changes nothing, since most SSML names one out of habit. */
+static void
+follow_markup_language (GstClttsVoices *self, GstClttsVoiceChoice *choice, const Attempt *attempt)
+{
+  const gchar *language = attempt->markup.language;
+  const ClttsVoiceQuery query = make_query (self, choice, attempt);
+  g_autoptr (GError) problem = NULL;
+  g_autofree gchar *usual = NULL;
+  ClttsVoice *voice;
+
+  if (!language || tells_language_itself (choice) ||
+      cltts_language_code_is_same (language, choice->voice->language))
+    return;
+  usual = choice->settings.language;
+  choice->settings.language = g_strdup (language);
+  voice = cltts_model_open_voice (cltts_engine_get_model (choice->engine), &query, &problem);
+  if (voice) {
+    cltts_voice_free (choice->voice);
+    choice->voice = voice;
+    return;
+  }
+  g_free (choice->settings.language);
+  choice->settings.language = g_steal_pointer (&usual);
+  if (g_hash_table_add (self->warned, (gpointer) language))
+    gst_cltts_warn (self->shared->element,
+        "The text's xml:lang is %s, which the voice does not speak, so it is pronounced as %s. "
+        "Choose another voice for it.",
+        language, choice->voice->language);
+}
+
+static gboolean
+open_voice (
+    GstClttsVoices *self, GstClttsVoiceChoice *choice, const Attempt *attempt, GError **error)
+{
+  ClttsModel *model = cltts_engine_get_model (choice->engine);
+  const ClttsVoiceQuery query = make_query (self, choice, attempt);
+
+  /* This comes first, so that the load's progress is told while a clip waits for the model. */
+  if (attempt->announces)
+    gst_cltts_queue_push (self->shared->queue,
+        &(GstClttsItem){ .kind = GST_CLTTS_ITEM_MODEL,
+            .engine = cltts_engine_ref (choice->engine),
+            .sample_rate = model->sample_rate });
+  choice->voice = cltts_model_open_voice (model, &query, error);
+  if (!choice->voice)
+    return FALSE;
+  choice->own_language = choice->voice->language;
+  follow_markup_language (self, choice, attempt);
+  choice->record =
+      gst_cltts_levels_find (self->levels, &query, choice->voice, attempt->config->loudness, error);
+  return choice->record != NULL;
+}
+
+static const gchar *
+get_speaker (const Attempt *attempt)
+{
+  return attempt->markup.voice ? attempt->markup.voice : attempt->markup.speaker;
+}
+
+/* Whether the text or the speaker map names another voice than the properties do. */
+static gboolean
+names_voice (const Attempt *attempt)
+{
+  g_autofree gchar *mapped =
+      look_up_speaker (attempt->voice_config->speaker_map, get_speaker (attempt));
+
+  return mapped || attempt->markup.voice;
+}
+
+/* Sets the engine, the settings and the name of @choice. */
+static gboolean
+choose_engine (
+    GstClttsVoices *self, GstClttsVoiceChoice *choice, const Attempt *attempt, GError **error)
+{
+  GstClttsConfig *config = attempt->voice_config;
+  const gchar *speaker = get_speaker (attempt);
+  g_autofree gchar *mapped = look_up_speaker (config->speaker_map, speaker);
+  const gchar *voice_name = mapped ? mapped : attempt->markup.voice;
+  g_autofree gchar *model = NULL;
+  g_autofree gchar *engine_name = NULL;
+
+  gst_cltts_voice_choice_clear (choice);
+  copy_settings (&choice->settings, attempt);
+  if (!mapped && voice_name && !check_name (voice_name, error))
+    return FALSE;
+  if (voice_name)
+    model = apply_voice_name (&choice->settings, voice_name);
+
+  engine_name = model ? g_strdup (model) : g_strjoin ("\n", config->model, config->lora, NULL);
+  choice->name = g_strjoin ("\n", engine_name, speaker, NULL);
+  choice->engine = find_engine (self, config, engine_name, model, error);
+  return choice->engine != NULL;
+}
+
+static gboolean
+try_choice (
+    GstClttsVoices *self, GstClttsVoiceChoice *choice, const Attempt *attempt, GError **error)
+{
+  if (!choose_engine (self, choice, attempt, error) || !open_voice (self, choice, attempt, error))
+    return FALSE;
+
+  if (!names_voice (attempt)) {
+    replace_config (&self->good_config, attempt->voice_config);
+    self->language = choice->own_language;
+    self->alphabet = cltts_engine_get_model (choice->engine)->alphabet;
+    self->takes_ipa = !tells_language_itself (choice);
+  }
+  return TRUE;
+}
+
+const gchar *
+gst_cltts_voices_find_language (
+    GstClttsVoices *self, GstClttsConfig *config, const ClttsVoiceMarkup *markup)
+{
+  const gchar *setting = cltts_setting_or (config->settings.language, NULL);
+  Attempt attempt = { .config = config, .voice_config = config, .markup = *markup };
+  g_auto (GstClttsVoiceChoice) choice = { 0 };
+  ClttsVoiceQuery query;
+
+  /* A single letter is one of Kokoro's, which only its voice can tell the meaning of. */
+  if (setting && setting[1])
+    return g_intern_string (setting);
+  if (!attempt.markup.speaker)
+    attempt.markup.speaker = self->speaker;
+  if (!names_voice (&attempt) || !choose_engine (self, &choice, &attempt, NULL))
+    return self->language;
+  if (tells_language_itself (&choice))
+    return NULL;
+  query = make_query (self, &choice, &attempt);
+  choice.voice = cltts_model_open_voice (cltts_engine_get_model (choice.engine), &query, NULL);
+  return choice.voice ? choice.voice->language : self->language;
+}
+
+/* Changes @attempt, which has failed, to the next best one, and says so in @problem.
+ * Returns: FALSE if there is none */
+static gboolean
+fall_back (GstClttsVoices *self, Attempt *attempt, GError **problem)
+{
+  g_autofree gchar *mapped =
+      look_up_speaker (attempt->voice_config->speaker_map, attempt->markup.speaker);
+
+  if (g_error_matches (*problem, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return FALSE;
+  if (attempt->markup.voice && (*problem)->domain == CLTTS_ERROR) {
+    g_prefix_error (problem, "The text asks for the voice \"%s\", and gets the usual one. ",
+        attempt->markup.voice);
+    attempt->markup.voice = NULL;
+    return TRUE;
+  }
+  if (!keeps_last_good (self))
+    return FALSE;
+  if (attempt->voice_config != self->good_config) {
+    g_prefix_error (problem, "The last good voice stays in use. ");
+    if (!mapped)
+      replace_config (&self->bad_config, attempt->voice_config);
+    attempt->voice_config = self->good_config;
+    return TRUE;
+  }
+  if (!mapped)
+    return FALSE;
+  g_prefix_error (problem, "The speaker %s gets the usual voice. ", attempt->markup.speaker);
+  attempt->markup.speaker = NULL;
+  return TRUE;
+}
+
+static gboolean
+choose (GstClttsVoices *self, GstClttsVoiceChoice *choice, Attempt attempt, GError **error)
+{
+  /* Its warning was given, and to try again could mean loading another model for each sentence. */
+  if (attempt.voice_config == self->bad_config && keeps_last_good (self))
+    attempt.voice_config = self->good_config;
+
+  for (;;) {
+    g_autoptr (GError) problem = NULL;
+
+    if (try_choice (self, choice, &attempt, &problem))
+      return TRUE;
+    if (!fall_back (self, &attempt, &problem)) {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      return FALSE;
+    }
+    gst_cltts_post_error (self->shared->element, GST_MESSAGE_WARNING, problem);
+  }
+}
+
+gboolean
+gst_cltts_voices_choose (GstClttsVoices *self, GstClttsVoiceChoice *choice, GstClttsConfig *config,
+    const ClttsVoiceMarkup *markup, GCancellable *cancellable, GError **error)
+{
+  Attempt attempt = {
+    .config = config, .voice_config = config, .markup = *markup, .cancellable = cancellable
+  };
+
+  if (!attempt.markup.speaker)
+    attempt.markup.speaker = self->speaker;
+  return choose (self, choice, attempt, error);
+}
+
+gboolean
+gst_cltts_voices_open_all (GstClttsVoices *self, GError **error)
+{
+  g_autoptr (GstClttsConfig) config = gst_cltts_shared_dup_config (self->shared);
+  g_autoptr (GCancellable) stopped = gst_cltts_queue_get_cancellable (self->shared->queue);
+  g_auto (GstClttsVoiceChoice) choice = { 0 };
+  Attempt attempt = { .config = config,
+    .voice_config = config,
+    .markup.prosody = CLTTS_USUAL_PROSODY,
+    .cancellable = stopped,
+    .announces = TRUE };
+  gint n_speakers = config->speaker_map ? gst_structure_n_fields (config->speaker_map) : 0;
+  gboolean is_first_time = self->good_config == NULL;
+  const ClttsLexicon *lexicon;
+
+  if (!gst_cltts_voices_get_lexicon (self, config, &lexicon, error) ||
+      !choose (self, &choice, attempt, error))
+    return FALSE;
+  for (gint i = 0; i < n_speakers && !g_cancellable_is_cancelled (stopped); i++) {
+    attempt.markup.speaker = gst_structure_nth_field_name (config->speaker_map, i);
+    /* A map that is wrong from the start is an error, also in a live stream. */
+    if (is_first_time ? !try_choice (self, &choice, &attempt, error)
+                      : !choose (self, &choice, attempt, error)) {
+      g_prefix_error (error, "In \"speaker-map\", for %s: ", attempt.markup.speaker);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+/* Kokoro leaves such letters out, and espeak-ng spells them, or says "Chinese letter" for each. */
+void
+gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoiceChoice *choice,
+    const ClttsText *text, const GArray *pronunciations)
+{
+  const gchar *language = choice->voice->language;
+  const gchar *script;
+
+  if (tells_language_itself (choice))
+    return;
+  script = cltts_scripts_find_foreign (text, pronunciations, language, choice->voice->lacks_latin);
+  if (script && g_hash_table_add (self->warned, (gpointer) script))
+    gst_cltts_warn (self->shared->element,
+        "The voice's language is %s, and it cannot read the %s script in the text. Choose another "
+        "\"model\".",
+        language, script);
+  if (cltts_language_code_is_same (language, "ar") && cltts_scripts_lacks_vowel_marks (text) &&
+      g_hash_table_add (self->warned, (gpointer) g_intern_static_string ("unmarked Arabic")))
+    gst_cltts_warn (self->shared->element,
+        "The Arabic text has no vowel marks, so its short vowels are guessed and its endings left "
+        "out. Add the marks (tashkeel) first, or choose VoxCPM2 as \"model\".");
+}

@@ -1,0 +1,14 @@
+if avformat_dep.found()
+  shared_module('cltts-av',
+    'av/film.c',
+    'av/module.c',
+    'av/remux.c',
+    'av/sound.c',
+    'av/subtitle-track.c',
+    include_directories : root_inc,
+    implicit_include_directories : false,
+    gnu_symbol_visibility : 'hidden',
+    dependencies : [avformat_dep, dependency('libavcodec'), dependency('libavutil'), gio_dep, gst_dep],
+    install : true,
+    install_dir : module_dir)
+endif

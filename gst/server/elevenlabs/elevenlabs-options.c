@@ -1,0 +1,104 @@
+#include "gst/server/elevenlabs/elevenlabs-options.h"
+
+#include "opencl/base/regex.h"
+
+/* One of ElevenLabs' own voices, or what Python makes of none. */
+#define THEIR_VOICE "^(?:[A-Za-z0-9]{20}|None)$"
+#define FORMAT \
+  "^(?|(pcm|wav)_(8000|11025|12000|16000|22050|24000|32000|44100|48000)()|([ua]law)_(8000)()|" \
+  "(mp3)_(16000|22050|24000|32000|44100|48000)_(32|48|64|96|128|192)|" \
+  "(opus)_(48000)_(32|64|96|128|192))$"
+
+static gboolean
+read_format (ClttsJobParams *job, const gchar *name, GError **error)
+{
+  g_auto (GStrv) parts = cltts_regex_fetch (FORMAT, *name ? name : CLTTS_ELEVENLABS_DEFAULT_FORMAT);
+
+  if (!parts)
+    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
+        "\"output_format\" must be one such as pcm_16000, wav_44100, ulaw_8000, alaw_8000, "
+        "mp3_44100_128 or opus_48000_64.");
+  job->format = cltts_audio_format_find (g_str_equal (parts[1], "pcm") ? "raw" : parts[1]);
+  job->rate = g_ascii_strtoull (parts[2], NULL, 10);
+  job->bitrate = g_ascii_strtoull (parts[3], NULL, 10);
+  return TRUE;
+}
+
+static gboolean
+choose_voice (ClttsChoice *choice, const ClttsCatalog *catalog, const ClttsElevenlabsNames *names,
+    GError **error)
+{
+  const gchar *model = g_str_has_prefix (names->model, "eleven_") ? "" : names->model;
+  g_autofree gchar *voice = g_strdelimit (g_strdup (names->voice), CLTTS_ELEVENLABS_SEPARATOR, '#');
+  const ClttsOffer *speaking = NULL;
+  const gchar *native = "";
+
+  if (!cltts_regex_matches (THEIR_VOICE, voice))
+    return cltts_catalog_choose (catalog, model, voice, choice, error);
+  /* It may be an alias, or a name of ours that has the same form. */
+  if (cltts_catalog_choose (catalog, model, voice, choice, NULL))
+    return TRUE;
+
+  /* Their voices speak any language, so the default gives way to one of ours that does. */
+  if (!*model && *names->language)
+    speaking = cltts_catalog_find_language (catalog, names->language, &native);
+  return cltts_catalog_choose (catalog, speaking ? speaking->name : model, native, choice, error);
+}
+
+/* Their codes have no region, and "en" is no reason to make a British voice American. */
+static gboolean
+speaks_already (const ClttsChoice *choice, const gchar *language)
+{
+  const ClttsModel *model = choice->offer->model;
+  g_autoptr (GArray) voices = cltts_model_list_voices (model);
+  g_autofree gchar *usual = g_strndup (model->languages, strcspn (model->languages, " "));
+
+  if (model->capabilities & CLTTS_MODEL_ANY_LANGUAGE || strpbrk (language, "-_"))
+    return FALSE;
+  for (guint i = 0; choice->voice && i < voices->len; i++) {
+    const ClttsVoiceInfo *voice = &g_array_index (voices, ClttsVoiceInfo, i);
+
+    if (g_str_has_prefix (choice->voice, voice->name))
+      return cltts_languages_contain (voice->languages, language);
+  }
+  return cltts_languages_contain (usual, language);
+}
+
+gboolean
+cltts_elevenlabs_options_init (ClttsElevenlabsOptions *self, const ClttsCatalog *catalog,
+    const ClttsElevenlabsNames *names, GError **error)
+{
+  if (!read_format (&self->job, names->format, error) ||
+      !choose_voice (&self->choice, catalog, names, error))
+    return FALSE;
+  if (*names->language && !speaks_already (&self->choice, names->language))
+    self->language = g_strdup (names->language);
+  self->job.choice = &self->choice;
+  self->job.language = self->language;
+  self->job.is_verbatim = g_str_equal (names->normalization, "off");
+  return TRUE;
+}
+
+void
+cltts_elevenlabs_options_clear (ClttsElevenlabsOptions *self)
+{
+  cltts_choice_clear (&self->choice);
+  g_clear_pointer (&self->language, g_free);
+}
+
+const gchar *
+cltts_elevenlabs_name_error (const GError *error)
+{
+  switch (cltts_get_status (error)) {
+    case SOUP_STATUS_UNAUTHORIZED:
+      return "invalid_api_key";
+    case SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE:
+      return "max_character_limit_exceeded";
+    case CLTTS_STATUS_BUSY:
+      return "too_many_concurrent_requests";
+    case SOUP_STATUS_INTERNAL_SERVER_ERROR:
+      return "internal_error";
+    default:
+      return "invalid_request";
+  }
+}

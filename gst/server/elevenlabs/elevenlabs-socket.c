@@ -1,0 +1,587 @@
+/* ElevenLabs' WebSockets. On `multi-stream-input`, a client names any number of contexts, each of
+ * which is a job. `stream-input` is the same with a single context, whose end closes the socket.
+ *
+ * A message is sent only while the socket can take it, and the newest context is asked first. So
+ * what is left of an interrupted turn never stands between a new turn and its listener. */
+#include <glib-unix.h>
+
+#include "gst/command/commands.h"
+#include "gst/server/elevenlabs/elevenlabs-options.h"
+#include "gst/server/elevenlabs/elevenlabs.h"
+#include "gst/server/keepers.h"
+#include "gst/server/net/access.h"
+#include "gst/server/net/client-stream.h"
+#include "gst/server/net/members.h"
+#include "opencl/base/regex.h"
+
+#define SESSION "cltts-session"
+#define MAX_CONTEXTS 64
+#define MAX_ID_BYTES 256
+#define SENTENCE_END "[.!?…。！？؟।][\"'”’»)\\]*_]*+\\s*+$"
+
+typedef struct {
+  gchar *id; /* nullable */
+  gdouble speed;
+  ClttsJob *job; /* NULL until it has text, and after an error */
+  GError *error; /* that is still to be sent */
+  gboolean is_closed, has_failed;
+  gboolean ends_in_space;
+  guint64 aligned_until; /* in milliseconds */
+
+  /* pipecat adds up the relative times of all contexts on one clock, but ignores a final message.
+   * So once a newer context has begun, a closed one keeps its times for that message. */
+  gboolean keeps_times;
+  gchar *kept_alignment; /* nullable */
+} Context;
+
+typedef struct {
+  ClttsClient *client;
+  GIOStream *stream; /* the client's */
+  SoupWebsocketConnection *socket;
+  ClttsElevenlabsOptions options;
+  gboolean has_contexts; /* it is multi-stream-input */
+  gboolean has_key;
+  gboolean gets_sentences;     /* a message that ends in a stop is whole */
+  gboolean has_absolute_times; /* else those of a message count from the end of the last one's */
+
+  GQueue contexts;     /* Context, the newest first */
+  gboolean is_closing; /* once the contexts are spoken */
+  guint write_watch;
+} Session;
+
+static void pump (gpointer data);
+
+static gboolean
+is_open (const Session *self)
+{
+  return soup_websocket_connection_get_state (self->socket) == SOUP_WEBSOCKET_STATE_OPEN;
+}
+
+/* Counts a request that has ended. */
+static void
+conclude (Session *self, Context *context, guint status)
+{
+  self->client->server->metrics.requests[CLTTS_WEBSOCKET][status]++;
+  g_clear_pointer (&context->job, cltts_job_free);
+}
+
+static void
+remove_context (Session *self, Context *context)
+{
+  if (context->job)
+    conclude (self, context, CLTTS_STATUS_GONE);
+  g_queue_remove (&self->contexts, context);
+  g_clear_error (&context->error);
+  g_free (context->kept_alignment);
+  g_free (context->id);
+  g_free (context);
+}
+
+static void
+remove_all_contexts (Session *self)
+{
+  while (self->contexts.head)
+    remove_context (self, self->contexts.head->data);
+  g_clear_handle_id (&self->write_watch, g_source_remove);
+}
+
+/* Sending */
+
+/* Closes the object in @json, which has a member already, and sends it. @context: (nullable) */
+static void
+send_object (Session *self, const Context *context, GString *json)
+{
+  if (context && self->has_contexts)
+    cltts_append_quoted (g_string_append (json, ",\"contextId\":"), context->id);
+  soup_websocket_connection_send_text (self->socket, g_string_append_c (json, '}')->str);
+}
+
+/* @context: (nullable) */
+static void
+send_error (Session *self, const Context *context, const GError *error)
+{
+  g_autoptr (GString) json = g_string_new (NULL);
+
+  if (SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error)))
+    cltts_command_log ("%s", error->message);
+  g_string_printf (json,
+      "{\"error\":\"%s\",\"code\":%u,\"message\":", cltts_elevenlabs_name_error (error),
+      cltts_get_status (error));
+  cltts_append_quoted (json, error->message);
+  send_object (self, context, json);
+}
+
+/* For an error after which the socket is of no use. */
+static void
+close_with_error (Session *self, const GError *error)
+{
+  send_error (self, NULL, error);
+  if (!is_open (self))
+    return;
+  soup_websocket_connection_close (self->socket,
+      SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error))
+          ? SOUP_WEBSOCKET_CLOSE_SERVER_ERROR
+          : SOUP_WEBSOCKET_CLOSE_POLICY_VIOLATION,
+      cltts_elevenlabs_name_error (error));
+}
+
+/* Returns: (transfer full) (nullable): the characters that have got their times since the last call
+ */
+static gchar *
+take_alignment (const Session *self, Context *context, gboolean has_ended)
+{
+  g_autoptr (GArray) characters =
+      cltts_timing_take_characters (cltts_job_get_timing (context->job), has_ended);
+  guint64 origin = self->has_absolute_times ? 0 : context->aligned_until;
+  g_autoptr (GString) texts = g_string_new (NULL);
+  g_autoptr (GString) starts = g_string_new (NULL);
+  g_autoptr (GString) durations = g_string_new (NULL);
+
+  if (characters->len == 0)
+    return NULL;
+  for (guint i = 0; i < characters->len; i++) {
+    const ClttsTimedCharacter *timed = &g_array_index (characters, ClttsTimedCharacter, i);
+    const gchar *comma = i ? "," : "";
+
+    /* Clients find the words by their spaces, and know no other white space. */
+    cltts_append_character (g_string_append (texts, comma),
+        g_unichar_isspace (timed->character) ? ' ' : timed->character);
+    g_string_append_printf (starts, "%s%" G_GUINT64_FORMAT, comma, timed->start - origin);
+    g_string_append_printf (durations, "%s%" G_GUINT64_FORMAT, comma, timed->end - timed->start);
+    context->aligned_until = timed->end;
+  }
+  return g_strdup_printf ("{\"chars\":[%s],\"charStartTimesMs\":[%s],\"charDurationsMs\":[%s]}",
+      texts->str, starts->str, durations->str);
+}
+
+static void
+append_alignment (GString *json, const gchar *alignment)
+{
+  g_string_append_printf (
+      json, ",\"alignment\":%s,\"normalizedAlignment\":%s", alignment, alignment);
+}
+
+/* @audio: (nullable). Returns: whether there was anything to send */
+static gboolean
+send_speech (Session *self, Context *context, GBytes *audio)
+{
+  gboolean has_audio = audio && g_bytes_get_size (audio) > 0;
+  gboolean has_ended = audio && !has_audio;
+  g_autofree gchar *alignment =
+      has_ended || !context->keeps_times ? take_alignment (self, context, has_ended) : NULL;
+  g_autoptr (GString) json = g_string_new (has_audio ? "{\"audio\":\"" : "{\"audio\":null");
+
+  if (context->keeps_times)
+    context->kept_alignment = g_steal_pointer (&alignment);
+  if (!has_audio && !alignment)
+    return FALSE;
+  if (has_audio) {
+    cltts_append_base64 (json, audio);
+    g_string_append_c (json, '"');
+    cltts_client_add_playing_time (self->client, cltts_job_take_duration (context->job));
+  }
+  append_alignment (g_string_append (json, ",\"isFinal\":null"), alignment ? alignment : "null");
+  send_object (self, context, json);
+  return TRUE;
+}
+
+static void
+send_final (Session *self, const Context *context)
+{
+  g_autoptr (GString) json = g_string_new ("{\"audio\":null,\"isFinal\":true");
+
+  if (context->kept_alignment)
+    append_alignment (json, context->kept_alignment);
+  if (is_open (self))
+    send_object (self, context, json);
+}
+
+/* @error: (transfer full) */
+static void
+fail (Session *self, Context *context, GError *error)
+{
+  conclude (self, context, cltts_get_status (error));
+  context->error = error;
+  context->has_failed = TRUE;
+}
+
+/* Sends what is next of @context, and may remove it. Returns: whether there was anything to do */
+static gboolean
+serve_context (Session *self, Context *context)
+{
+  GError *error = NULL;
+  g_autoptr (GBytes) audio = context->job ? cltts_job_pull (context->job, &error) : NULL;
+  gboolean has_sent = context->job && !error && send_speech (self, context, audio);
+
+  if (error)
+    fail (self, context, error);
+  if (audio && g_bytes_get_size (audio) == 0)
+    conclude (self, context, SOUP_STATUS_OK);
+
+  if (context->error && !self->has_contexts) {
+    close_with_error (self, context->error);
+  } else if (context->error) {
+    /* The context stays until it is closed, so that the rest of its text is not spoken alone. */
+    send_error (self, context, context->error);
+    send_final (self, context);
+    g_clear_error (&context->error);
+  } else if (context->is_closed && !context->job) {
+    if (!context->has_failed)
+      send_final (self, context);
+    remove_context (self, context);
+  } else {
+    return has_sent;
+  }
+  return TRUE;
+}
+
+static gboolean
+serve_newest (Session *self)
+{
+  for (GList *link = self->contexts.head; link; link = link->next) {
+    if (serve_context (self, link->data))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+on_writable (gint fd, GIOCondition condition, gpointer data)
+{
+  Session *self = data;
+
+  self->write_watch = 0;
+  if (condition & (G_IO_HUP | G_IO_ERR))
+    remove_all_contexts (self);
+  else
+    pump (self);
+  return G_SOURCE_REMOVE;
+}
+
+/* Whether some context has speech that is still to be made. */
+static gboolean
+is_speaking (const Session *self)
+{
+  for (GList *link = self->contexts.head; link; link = link->next) {
+    const Context *context = link->data;
+
+    if (context->job && !cltts_job_is_idle (context->job))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+pump (gpointer data)
+{
+  Session *self = data;
+  ClttsClient *client = self->client;
+  gboolean can_write = self->write_watch == 0;
+
+  if (!can_write)
+    return;
+  do
+    can_write = g_socket_condition_check (client->socket, G_IO_OUT) == G_IO_OUT;
+  while (can_write && is_open (self) && serve_newest (self));
+
+  if (is_open (self) && self->contexts.length == 0 && self->is_closing)
+    soup_websocket_connection_close (self->socket, SOUP_WEBSOCKET_CLOSE_NORMAL, NULL);
+  else if (is_open (self) && self->contexts.length == 0 && client->server->is_draining)
+    soup_websocket_connection_close (self->socket, SOUP_WEBSOCKET_CLOSE_GOING_AWAY, NULL);
+
+  if (!is_open (self))
+    remove_all_contexts (self);
+  /* The priority lets libsoup first write the rest of a message that did not fit. */
+  else if (!can_write)
+    self->write_watch = g_unix_fd_add_full (G_PRIORITY_DEFAULT + 1,
+        g_socket_get_fd (client->socket), G_IO_OUT, on_writable, self, NULL);
+  client->is_busy = self->has_key && self->contexts.length > 0;
+  cltts_client_set_awaited (client, !can_write || !is_speaking (self));
+}
+
+/* Receiving */
+
+/* Returns: (nullable) */
+static Context *
+find_open_context (const Session *self, const gchar *id)
+{
+  for (GList *link = self->contexts.head; link; link = link->next) {
+    Context *context = link->data;
+
+    if (!context->is_closed && g_strcmp0 (context->id, id) == 0)
+      return context;
+  }
+  return NULL;
+}
+
+static Context *
+add_context (Session *self, const gchar *id, GError **error)
+{
+  Context *context;
+
+  if (id && strlen (id) > MAX_ID_BYTES) {
+    (void) cltts_refuse (
+        error, SOUP_STATUS_BAD_REQUEST, "\"context_id\" may have %d bytes.", MAX_ID_BYTES);
+    return NULL;
+  }
+  if (self->contexts.length == MAX_CONTEXTS) {
+    (void) cltts_refuse (error, CLTTS_STATUS_BUSY,
+        "A socket may have %d contexts. Close each at its end, and read its audio.", MAX_CONTEXTS);
+    return NULL;
+  }
+  for (GList *link = self->contexts.head; link; link = link->next) {
+    Context *older = link->data;
+
+    older->keeps_times = older->is_closed && !self->has_absolute_times;
+  }
+  context = g_new (Context, 1);
+  *context = (Context){ .id = g_strdup (id) };
+  g_queue_push_head (&self->contexts, context);
+  return context;
+}
+
+static void
+push_text (Session *self, Context *context, const gchar *text)
+{
+  ClttsJobParams params = self->options.job;
+  GError *error = NULL;
+
+  /* A context is opened with a space, which is no part of its text. */
+  if (context->has_failed || !*text || (!context->job && cltts_regex_matches ("^\\s++$", text)))
+    return;
+  if (!context->job) {
+    params.speed = context->speed;
+    cltts_keepers_refresh (self->client->server);
+    context->job = cltts_job_new (self->client->server, &params, &error);
+  }
+  if (!context->job || !cltts_job_push (context->job, text, &error))
+    fail (self, context, error);
+  context->ends_in_space = cltts_regex_matches ("\\s$", text);
+}
+
+static void
+flush (Session *self, Context *context)
+{
+  if (!context->ends_in_space)
+    push_text (self, context, " ");
+  if (context->job)
+    cltts_job_flush (context->job);
+}
+
+static void
+close_context (Session *self, Context *context)
+{
+  if (context->is_closed)
+    return;
+  flush (self, context);
+  if (context->job)
+    cltts_job_end_text (context->job);
+  context->is_closed = TRUE;
+}
+
+static void
+close_all_contexts (Session *self)
+{
+  for (GList *link = self->contexts.head; link; link = link->next)
+    close_context (self, link->data);
+  self->is_closing = TRUE;
+}
+
+/* A browser can set no header, so it gives the key in its first message. */
+static gboolean
+check_key (Session *self, JsonNode *message, GError **error)
+{
+  static const gchar *const names[] = { "xi-api-key", "xi_api_key", "authorization" };
+  const gchar *key = NULL;
+
+  for (guint i = 0; !key && i < G_N_ELEMENTS (names); i++)
+    key = cltts_json_string (cltts_json_member (message, names[i]), NULL);
+  self->has_key = self->has_key || cltts_access_check_key (self->client->server, key, error);
+  return self->has_key;
+}
+
+static gboolean
+take_message (Session *self, JsonNode *message, GError **error)
+{
+  const gchar *text = NULL, *id = NULL;
+  gboolean flushes = FALSE, closes_context = FALSE, closes_socket = FALSE;
+  Context *context;
+
+  if (!check_key (self, message, error) ||
+      !cltts_members_get_string (message, "text", &text, error) ||
+      !cltts_members_get_boolean (message, "flush", &flushes, error) ||
+      !cltts_members_get_boolean (message, "close_context", &closes_context, error) ||
+      !cltts_members_get_boolean (message, "close_socket", &closes_socket, error) ||
+      (self->has_contexts && !cltts_members_get_string (message, "context_id", &id, error)))
+    return FALSE;
+  /* With several contexts, an empty text only keeps the socket alive. */
+  if (!self->has_contexts)
+    closes_socket |= closes_context || (text && !*text && !flushes);
+
+  context = find_open_context (self, id);
+  if (!context && ((text && *text) || !self->has_contexts)) {
+    context = add_context (self, id, error);
+    if (!context ||
+        !cltts_members_get_speed (message, "voice_settings.speed", &context->speed, error))
+      return FALSE;
+  }
+  if (context && text)
+    push_text (self, context, text);
+  if (context &&
+      (flushes || (self->gets_sentences && text && cltts_regex_matches (SENTENCE_END, text))))
+    flush (self, context);
+  if (context && closes_context)
+    close_context (self, context);
+  if (closes_socket)
+    close_all_contexts (self);
+  return TRUE;
+}
+
+static void
+on_message (SoupWebsocketConnection *socket, gint type, GBytes *bytes, Session *self)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonNode) message = NULL;
+
+  cltts_client_set_held (self->client, 0);
+  if (self->is_closing || !is_open (self))
+    return;
+  message = cltts_members_parse (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &error);
+  if (!message || !take_message (self, message, &error)) {
+    self->client->server->metrics.requests[CLTTS_WEBSOCKET][cltts_get_status (error)]++;
+    close_with_error (self, error);
+    remove_all_contexts (self);
+  }
+  pump (self);
+}
+
+/* The session's life */
+
+static void
+on_closing (SoupWebsocketConnection *socket, Session *self)
+{
+  remove_all_contexts (self);
+}
+
+static void
+free_session (gpointer data)
+{
+  g_autofree Session *self = data;
+
+  g_clear_object (&self->socket);
+  if (self->stream) {
+    cltts_client_stream_detach (self->stream);
+    cltts_client_close (self->client);
+    g_object_unref (self->stream);
+  }
+  cltts_elevenlabs_options_clear (&self->options);
+}
+
+static gboolean
+do_nothing (gpointer unused)
+{
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_closed (SoupWebsocketConnection *socket, Session *self)
+{
+  remove_all_contexts (self);
+  g_signal_handlers_disconnect_by_data (socket, self);
+  /* libsoup still uses the connection after this signal. */
+  g_idle_add_full (G_PRIORITY_DEFAULT, do_nothing, self, free_session);
+}
+
+static void
+on_handshake_written (SoupServerMessage *message, ClttsHttpRequest *request)
+{
+  G_GNUC_UNUSED g_autoptr (SoupServerMessage) kept = g_object_ref (message);
+  Session *self = g_object_steal_data (G_OBJECT (message), SESSION);
+  g_autoptr (GIOStream) stream = NULL;
+
+  stream = soup_server_message_steal_connection (message);
+  request->client = NULL;
+  self->stream = g_object_ref (request->stream);
+  self->socket = soup_websocket_connection_new (stream, soup_server_message_get_uri (message),
+      SOUP_WEBSOCKET_CONNECTION_SERVER, NULL, NULL, NULL);
+  soup_websocket_connection_set_max_incoming_payload_size (self->socket, CLTTS_MAX_REQUEST_BYTES);
+  g_signal_connect (self->socket, "message", G_CALLBACK (on_message), self);
+  g_signal_connect (self->socket, "closing", G_CALLBACK (on_closing), self);
+  g_signal_connect (self->socket, "closed", G_CALLBACK (on_closed), self);
+  pump (self);
+}
+
+static gboolean
+is_set (const ClttsHttpRequest *request, const gchar *parameter)
+{
+  return g_ascii_strcasecmp (cltts_http_request_get_parameter (request, parameter, ""), "true") ==
+      0;
+}
+
+static gboolean
+shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
+{
+  const ClttsElevenlabsNames names = {
+    .voice = request->name,
+    .model = cltts_http_request_get_parameter (request, "model_id", ""),
+    .language = cltts_http_request_get_parameter (request, "language_code", ""),
+    .format = cltts_http_request_get_parameter (request, "output_format", ""),
+    .normalization = cltts_http_request_get_parameter (request, "apply_text_normalization", ""),
+  };
+  const gchar *key = cltts_http_request_get_parameter (request, "authorization", NULL);
+  g_autoptr (GError) problem = NULL;
+
+  self->has_key = request->has_key || cltts_access_check_key (self->client->server, key, NULL);
+  if (!cltts_elevenlabs_options_init (
+          &self->options, self->client->server->catalog, &names, &problem)) {
+    /* Which voices there are is only for those who have the key. */
+    if (self->has_key || cltts_access_check_key (self->client->server, NULL, error))
+      g_propagate_error (error, g_steal_pointer (&problem));
+    return FALSE;
+  }
+  if (!soup_websocket_server_check_handshake (request->message, NULL, NULL, NULL, &problem))
+    return cltts_refuse (
+        error, SOUP_STATUS_BAD_REQUEST, "This route is a WebSocket. %s.", problem->message);
+  soup_message_headers_remove (
+      soup_server_message_get_response_headers (request->message), "Connection");
+  soup_websocket_server_process_handshake (request->message, NULL, NULL, NULL, NULL);
+  return TRUE;
+}
+
+static void
+open_session (ClttsHttpRequest *request, gboolean has_contexts)
+{
+  Session *self = g_new (Session, 1);
+  g_autoptr (GError) error = NULL;
+
+  *self = (Session){
+    .client = request->client,
+    .options.job = { .protocol = CLTTS_WEBSOCKET,
+        .is_streamed = TRUE,
+        .is_timed = TRUE,
+        .on_news = pump,
+        .user_data = self },
+    .has_contexts = has_contexts,
+    .gets_sentences = is_set (request, "auto_mode"),
+    .has_absolute_times = is_set (request, "sync_alignment"),
+  };
+  /* The message frees the session if its handshake is never written. */
+  g_object_set_data_full (G_OBJECT (request->message), SESSION, self, free_session);
+  if (shake_hands (self, request, &error))
+    g_signal_connect (
+        request->message, "wrote-informational", G_CALLBACK (on_handshake_written), request);
+  else
+    cltts_http_request_reply_error (request, error);
+}
+
+void
+cltts_elevenlabs_open_stream (ClttsHttpRequest *request)
+{
+  open_session (request, FALSE);
+}
+
+void
+cltts_elevenlabs_open_contexts (ClttsHttpRequest *request)
+{
+  open_session (request, TRUE);
+}

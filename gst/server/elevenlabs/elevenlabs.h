@@ -1,0 +1,21 @@
+/* The routes of ElevenLabs' API for speech. elevenlabs-socket.c has the two WebSockets. */
+#pragma once
+
+#include "gst/server/net/http-request.h"
+
+/* For each of these, the request's name is a voice. */
+void cltts_elevenlabs_speak (ClttsHttpRequest *request);
+void cltts_elevenlabs_speak_with_times (ClttsHttpRequest *request);
+void cltts_elevenlabs_stream (ClttsHttpRequest *request);
+void cltts_elevenlabs_stream_with_times (ClttsHttpRequest *request);
+void cltts_elevenlabs_open_stream (ClttsHttpRequest *request);
+void cltts_elevenlabs_open_contexts (ClttsHttpRequest *request);
+void cltts_elevenlabs_show_voice (ClttsHttpRequest *request);
+
+void cltts_elevenlabs_list_voices (ClttsHttpRequest *request);
+void cltts_elevenlabs_list_models (ClttsHttpRequest *request);
+
+/* Whether @request comes from a client of this API. */
+gboolean cltts_elevenlabs_is_caller (const ClttsHttpRequest *request);
+/* Returns: (transfer full): the JSON of @error */
+gchar *cltts_elevenlabs_describe_error (const GError *error);

@@ -1,0 +1,258 @@
+#include "gst/server/http.h"
+
+#include "gst/server/elevenlabs/elevenlabs.h"
+#include "gst/server/keepers.h"
+#include "gst/server/net/access.h"
+#include "gst/server/net/client-stream.h"
+#include "gst/server/openai/openai.h"
+
+#define REQUEST "cltts-request"
+#define POLICY \
+  "default-src 'self'; media-src blob:; img-src data:; frame-ancestors 'none'; base-uri 'none'"
+
+static void
+report_health (ClttsHttpRequest *request)
+{
+  gboolean drains = request->client->server->is_draining;
+
+  cltts_http_request_reply (request, drains ? SOUP_STATUS_SERVICE_UNAVAILABLE : SOUP_STATUS_OK,
+      CLTTS_JSON, g_strdup_printf ("{\"status\":\"%s\"}", drains ? "draining" : "ok"));
+}
+
+static void
+report_metrics (ClttsHttpRequest *request)
+{
+  cltts_http_request_reply (request, SOUP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8",
+      cltts_metrics_describe (&request->client->server->metrics));
+}
+
+static void
+send_page_file (ClttsHttpRequest *request)
+{
+  const gchar *name = *request->name ? request->name : "index.html";
+  g_autofree gchar *path = g_strconcat ("/cltts/page/", name, NULL);
+  g_autoptr (GBytes) file = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+  g_autofree gchar *type = g_strdup_printf ("text/%s; charset=utf-8",
+      g_str_has_suffix (name, ".js") ? "javascript" : strrchr (name, '.') + 1);
+
+  cltts_http_request_reply (
+      request, SOUP_STATUS_OK, type, g_strdup (g_bytes_get_data (file, NULL)));
+}
+
+/* Both APIs have this route, and want other answers. */
+static void
+list_models (ClttsHttpRequest *request)
+{
+  if (cltts_elevenlabs_is_caller (request))
+    cltts_elevenlabs_list_models (request);
+  else
+    cltts_openai_list_models (request);
+}
+
+typedef enum {
+  OPEN,   /* a GET that needs no key */
+  READS,  /* a GET */
+  SPEAKS, /* a POST */
+  SOCKET, /* a WebSocket's handshake; the key may follow in its first message */
+} Kind;
+
+typedef struct {
+  const gchar *path; /* a regular expression, whose group is the request's name */
+  Kind kind;
+  void (*handle) (ClttsHttpRequest *request);
+  ClttsDescribeError describe_error; /* NULL for OpenAI's shape */
+} Route;
+
+#define TTS "/v1/text-to-speech/(.+)"
+
+/* The first that matches counts. */
+static const Route routes[] = {
+  { "/v1/audio/speech", SPEAKS, cltts_openai_speak },
+  { "/dev/captioned_speech", SPEAKS, cltts_openai_speak_with_captions },
+  { "/v1/audio/voices", READS, cltts_openai_list_voices },
+  { "/v1/audio/models", READS, cltts_openai_list_models },
+  { "/v1/models", READS, list_models },
+  { TTS "/multi-stream-input", SOCKET, cltts_elevenlabs_open_contexts,
+      cltts_elevenlabs_describe_error },
+  { TTS "/stream-input", SOCKET, cltts_elevenlabs_open_stream, cltts_elevenlabs_describe_error },
+  { TTS "/stream/with-timestamps", SPEAKS, cltts_elevenlabs_stream_with_times,
+      cltts_elevenlabs_describe_error },
+  { TTS "/with-timestamps", SPEAKS, cltts_elevenlabs_speak_with_times,
+      cltts_elevenlabs_describe_error },
+  { TTS "/stream", SPEAKS, cltts_elevenlabs_stream, cltts_elevenlabs_describe_error },
+  { TTS, SPEAKS, cltts_elevenlabs_speak, cltts_elevenlabs_describe_error },
+  { "/v[12]/voices", READS, cltts_elevenlabs_list_voices, cltts_elevenlabs_describe_error },
+  { "/v1/voices/(.+)", READS, cltts_elevenlabs_show_voice, cltts_elevenlabs_describe_error },
+  { "/metrics", READS, report_metrics },
+  { "/health", OPEN, report_health },
+  { "/(|page\\.js|page\\.css)", OPEN, send_page_file },
+};
+
+/* Also sets what @request takes from its route. Returns: (nullable) */
+static const Route *
+find_route (ClttsHttpRequest *request)
+{
+  static GRegex *patterns[G_N_ELEMENTS (routes)];
+  GUri *uri = soup_server_message_get_uri (request->message);
+  g_autofree gchar *path = uri ? g_uri_unescape_string (g_uri_get_path (uri), NULL) : NULL;
+
+  for (guint i = 0; path && g_utf8_validate (path, -1, NULL) && i < G_N_ELEMENTS (routes); i++) {
+    g_autoptr (GMatchInfo) match = NULL;
+
+    if (!patterns[i]) {
+      g_autofree gchar *whole = g_strconcat ("^", routes[i].path, "\\z", NULL);
+
+      patterns[i] = g_regex_new (whole, 0, 0, NULL);
+    }
+    if (!g_regex_match (patterns[i], path, 0, &match))
+      continue;
+    g_free (request->name);
+    request->name = g_match_info_fetch (match, 1);
+    if (routes[i].describe_error)
+      request->describe_error = routes[i].describe_error;
+    return &routes[i];
+  }
+  return NULL;
+}
+
+/* @route: (nullable) */
+static gboolean
+admit (ClttsHttpRequest *request, const Route *route, GError **error)
+{
+  const gchar *method = soup_server_message_get_method (request->message);
+  const gchar *wanted = route && route->kind == SPEAKS ? SOUP_METHOD_POST : SOUP_METHOD_GET;
+  const gchar *key = cltts_access_find_key (request);
+
+  if (!route)
+    return cltts_refuse (
+        error, SOUP_STATUS_NOT_FOUND, "There is no such route. Speech is at /v1/audio/speech.");
+  if (method == SOUP_METHOD_OPTIONS && cltts_http_request_get_header (request, "Origin"))
+    return cltts_access_check_site (request, TRUE, error);
+  if ((method == SOUP_METHOD_HEAD ? SOUP_METHOD_GET : method) != wanted) {
+    cltts_http_request_set_header (request, "Allow", wanted);
+    return cltts_refuse (
+        error, SOUP_STATUS_METHOD_NOT_ALLOWED, "This route takes only %s.", wanted);
+  }
+  if (route->kind >= SPEAKS && !cltts_access_check_site (request, route->kind == SOCKET, error))
+    return FALSE;
+  request->has_key = cltts_access_check_key (request->client->server, key, NULL);
+  return route->kind == OPEN || (route->kind == SOCKET && !key) ||
+      cltts_access_check_key (request->client->server, key, error);
+}
+
+static void
+on_request (SoupServer *http, SoupServerMessage *message, const gchar *path, GHashTable *query,
+    gpointer unused)
+{
+  ClttsHttpRequest *request = g_object_get_data (G_OBJECT (message), REQUEST);
+  const Route *route = find_route (request);
+  g_autoptr (GError) error = NULL;
+
+  request->client->is_busy = TRUE;
+  request->query = query ? g_hash_table_ref (query) : NULL;
+  cltts_client_set_held (request->client, 0);
+  if (!admit (request, route, &error)) {
+    cltts_http_request_reply_error (request, error);
+  } else if (soup_server_message_get_method (message) == SOUP_METHOD_OPTIONS) {
+    soup_server_message_set_status (message, SOUP_STATUS_NO_CONTENT, NULL);
+  } else {
+    if (route->kind != OPEN)
+      cltts_keepers_refresh (request->client->server);
+    route->handle (request);
+  }
+}
+
+static void
+check_size (SoupServerMessage *message)
+{
+  ClttsHttpRequest *request = g_object_get_data (G_OBJECT (message), REQUEST);
+  SoupMessageBody *body = soup_server_message_get_request_body (message);
+  goffset announced =
+      soup_message_headers_get_content_length (soup_server_message_get_request_headers (message));
+  g_autoptr (GError) error = NULL;
+
+  if (!soup_message_body_get_accumulate (body)) {
+    cltts_client_set_held (request->client, body->length);
+  } else if ((guint64) MAX (announced, body->length) > CLTTS_MAX_REQUEST_BYTES) {
+    (void) cltts_refuse (&error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
+        "The body is over %zu bytes. Send the text in parts.", CLTTS_MAX_REQUEST_BYTES);
+    cltts_http_request_refuse_at_once (request, error);
+    request->client->server->metrics.requests[CLTTS_HTTP][error->code]++;
+  }
+}
+
+/* The body of a request that will be refused anyway is never held. */
+static void
+on_headers (SoupServerMessage *message, ClttsHttpRequest *request)
+{
+  SoupMessageHeaders *headers = soup_server_message_get_request_headers (message);
+  gboolean has_body = soup_message_headers_get_content_length (headers) > 0 ||
+      soup_message_headers_get_encoding (headers) == SOUP_ENCODING_CHUNKED;
+  g_autoptr (GError) error = NULL;
+
+  cltts_access_share (request);
+  if (has_body && !admit (request, find_route (request), &error))
+    cltts_http_request_refuse_at_once (request, error);
+  else
+    check_size (message);
+}
+
+static void
+request_free (gpointer data)
+{
+  g_autofree ClttsHttpRequest *request = data;
+
+  if (request->client) {
+    cltts_client_stream_detach (request->stream);
+    cltts_client_close (request->client);
+  }
+  g_object_unref (request->stream);
+  g_clear_pointer (&request->query, g_hash_table_unref);
+  g_free (request->name);
+}
+
+static void
+on_started (SoupServer *http, SoupServerMessage *message, gpointer unused)
+{
+  ClttsHttpRequest *request = g_object_steal_data (G_OBJECT (http), REQUEST);
+
+  request->message = message;
+  g_object_set_data_full (G_OBJECT (message), REQUEST, request, request_free);
+  g_signal_connect (message, "got-headers", G_CALLBACK (on_headers), request);
+  g_signal_connect (message, "got-chunk", G_CALLBACK (check_size), NULL);
+  /* libsoup 3.2 never closes a connection that its client leaves while it is kept alive. */
+  cltts_http_request_set_header (request, "Connection", "close");
+  cltts_http_request_set_header (request, "Cache-Control", "no-store");
+  cltts_http_request_set_header (request, "X-Content-Type-Options", "nosniff");
+  cltts_http_request_set_header (request, "Content-Security-Policy", POLICY);
+}
+
+SoupServer *
+cltts_http_new (void)
+{
+  SoupServer *http = soup_server_new ("server-header", "gst-cltts", NULL);
+
+  soup_server_add_handler (http, NULL, on_request, NULL, NULL);
+  g_signal_connect (http, "request-started", G_CALLBACK (on_started), NULL);
+  return http;
+}
+
+void
+cltts_http_accept (ClttsClient *client, gpointer http)
+{
+  g_autoptr (GSocketAddress) local = g_socket_get_local_address (client->socket, NULL);
+  g_autoptr (GSocketAddress) remote = g_socket_get_remote_address (client->socket, NULL);
+  ClttsHttpRequest *request;
+
+  if (!local || !remote) {
+    cltts_client_close (client);
+    return;
+  }
+  request = g_new (ClttsHttpRequest, 1);
+  *request = (ClttsHttpRequest){ .client = client,
+    .stream = cltts_client_stream_new (client),
+    .describe_error = cltts_openai_describe_error };
+  /* The connection's message starts inside the second call, and takes the request. */
+  g_object_set_data (http, REQUEST, request);
+  soup_server_accept_iostream (http, request->stream, local, remote, NULL);
+}

@@ -1,0 +1,30 @@
+command_sources += files(
+  'catalog.c',
+  'elevenlabs/elevenlabs-options.c',
+  'elevenlabs/elevenlabs-socket.c',
+  'elevenlabs/elevenlabs.c',
+  'http.c',
+  'job.c',
+  'keepers.c',
+  'metrics.c',
+  'net/access.c',
+  'net/client-stream.c',
+  'net/client.c',
+  'net/http-request.c',
+  'net/listener.c',
+  'net/members.c',
+  'openai/openai.c',
+  'serve.c',
+  'speech-reply.c',
+  'timing.c',
+  'wyoming/wyoming-event.c',
+  'wyoming/wyoming.c',
+)
+
+command_sources += gnome.compile_resources('page', 'page/page.gresource.xml',
+  source_dir : 'page',
+  c_name : 'cltts_page')
+
+configure_file(input : 'cltts.service.in', output : 'cltts.service',
+  configuration : {'bindir' : get_option('prefix') / get_option('bindir')},
+  install_dir : 'lib/systemd/system')

@@ -1,0 +1,109 @@
+#include "gst/server/metrics.h"
+
+#include <gst/gst.h>
+#include <math.h>
+#include <unistd.h>
+
+static const gdouble bounds[CLTTS_LATENCY_BUCKETS] = { 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15,
+  INFINITY };
+
+static const struct {
+  const gchar *field, *name, *help;
+} from_stats[] = {
+  { "engines", "cltts_engines", "Models that are loaded." },
+  { "steps", "cltts_steps_total", "Steps of all batches." },
+  { "rows", "cltts_rows_total", "Rows, summed over steps." },
+  { "max-rows", "cltts_max_rows", "The most rows in one step." },
+  { "device-bytes", "cltts_device_bytes", "Device memory in use." },
+};
+
+void
+cltts_metrics_add_first_audio (ClttsMetrics *self, GTimeSpan wait)
+{
+  gdouble seconds = (gdouble) wait / G_USEC_PER_SEC;
+
+  for (guint i = 0; i < CLTTS_LATENCY_BUCKETS; i++)
+    self->first_audio[i] += seconds <= bounds[i];
+  self->first_audio_seconds += seconds;
+}
+
+static void
+declare (GString *text, const gchar *name, const gchar *type, const gchar *help)
+{
+  g_string_append_printf (text, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void
+append (GString *text, const gchar *name, const gchar *help, gdouble value)
+{
+  declare (text, name, g_str_has_suffix (name, "_total") ? "counter" : "gauge", help);
+  g_string_append_printf (text, "%s %.15g\n", name, value);
+}
+
+static void
+append_requests (GString *text, const ClttsMetrics *self)
+{
+  static const gchar *const names[] = {
+    [CLTTS_HTTP] = "http", [CLTTS_WYOMING] = "wyoming", [CLTTS_WEBSOCKET] = "websocket"
+  };
+
+  declare (text, "cltts_requests_total", "counter", "Requests for speech that have ended.");
+  for (guint protocol = 0; protocol < CLTTS_N_PROTOCOLS; protocol++) {
+    for (guint status = 0; status < G_N_ELEMENTS (self->requests[0]); status++) {
+      if (self->requests[protocol][status] > 0 || status == 200)
+        g_string_append_printf (text,
+            "cltts_requests_total{protocol=\"%s\",code=\"%u\"} %" G_GUINT64_FORMAT "\n",
+            names[protocol], status, self->requests[protocol][status]);
+    }
+  }
+}
+
+static void
+append_first_audio (GString *text, const ClttsMetrics *self)
+{
+  const gchar *name = "cltts_first_audio_seconds";
+
+  declare (text, name, "histogram", "From a request's first text to its first audio.");
+  for (guint i = 0; i < CLTTS_LATENCY_BUCKETS; i++) {
+    g_autofree gchar *bound =
+        isinf (bounds[i]) ? g_strdup ("+Inf") : g_strdup_printf ("%g", bounds[i]);
+
+    g_string_append_printf (
+        text, "%s_bucket{le=\"%s\"} %" G_GUINT64_FORMAT "\n", name, bound, self->first_audio[i]);
+  }
+  g_string_append_printf (text, "%s_sum %.15g\n%s_count %" G_GUINT64_FORMAT "\n", name,
+      self->first_audio_seconds, name, self->first_audio[CLTTS_LATENCY_BUCKETS - 1]);
+}
+
+static void
+append_process (GString *text)
+{
+  g_autoptr (GstElement) element = gst_object_ref_sink (gst_element_factory_make ("cltts", NULL));
+  g_autoptr (GstStructure) stats = NULL;
+  g_autofree gchar *pages = NULL;
+
+  g_object_get (element, "stats", &stats, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (from_stats); i++) {
+    guint64 value = 0;
+
+    gst_structure_get_uint64 (stats, from_stats[i].field, &value);
+    append (text, from_stats[i].name, from_stats[i].help, (gdouble) value);
+  }
+  if (g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL))
+    append (text, "process_resident_memory_bytes", "Resident memory.",
+        g_ascii_strtod (pages + strcspn (pages, " "), NULL) * (gdouble) sysconf (_SC_PAGESIZE));
+}
+
+gchar *
+cltts_metrics_describe (const ClttsMetrics *self)
+{
+  GString *text = g_string_new (NULL);
+
+  append_requests (text, self);
+  append (text, "cltts_active_requests", "Requests that speak or wait for a slot.", self->active);
+  append (text, "cltts_characters_total", "Characters of text taken.", (gdouble) self->characters);
+  append (text, "cltts_audio_seconds_total", "Speech made.", self->audio_seconds);
+  append_first_audio (text, self);
+  append_process (text);
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,18 @@
+/* A port that accepts clients. GSocketService is not used, since it spins when the process is out
+ * of file descriptors. */
+#pragma once
+
+#include "gst/server/net/client.h"
+
+typedef struct _ClttsListener ClttsListener;
+
+/* @client: (transfer full) */
+typedef void (*ClttsAcceptFunc) (ClttsClient *client, gpointer user_data);
+
+/* Connections wait in the backlog until it is started. */
+ClttsListener *cltts_listener_new (ClttsServer *server, GSocketAddress *address, GError **error);
+void cltts_listener_free (ClttsListener *self);
+
+/* Returns: (transfer full) */
+GSocketAddress *cltts_listener_get_address (const ClttsListener *self);
+void cltts_listener_start (ClttsListener *self, ClttsAcceptFunc func, gpointer user_data);

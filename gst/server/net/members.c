@@ -1,0 +1,102 @@
+#include "gst/server/net/members.h"
+
+#define MIN_SPEED 0.25
+#define MAX_SPEED 4
+
+JsonNode *
+cltts_members_parse (const gchar *data, gsize size, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+  JsonNode *root = cltts_json_parse (data, size, &problem);
+
+  if (!root)
+    (void) cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
+        "The body must be a JSON object in UTF-8 (%s).",
+        g_strdelimit (problem->message, "\"", '\''));
+  return root;
+}
+
+JsonNode *
+cltts_members_parse_body (SoupServerMessage *message, GError **error)
+{
+  const SoupMessageBody *body = soup_server_message_get_request_body (message);
+
+  return cltts_members_parse (body->data, body->length, error);
+}
+
+/* Returns: (transfer none) (nullable) */
+static JsonNode *
+find (JsonNode *object, const gchar *name)
+{
+  JsonNode *member = cltts_json_find (object, name);
+
+  return member && !json_node_is_null (member) ? member : NULL;
+}
+
+gboolean
+cltts_members_get_string (JsonNode *object, const gchar *name, const gchar **value, GError **error)
+{
+  JsonNode *member = find (object, name);
+
+  if (member && !cltts_json_string (member, NULL))
+    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "\"%s\" must be a string.", name);
+  *value = cltts_json_string (member, *value);
+  return TRUE;
+}
+
+gboolean
+cltts_members_get_boolean (JsonNode *object, const gchar *name, gboolean *value, GError **error)
+{
+  JsonNode *member = find (object, name);
+
+  if (member && json_node_get_value_type (member) != G_TYPE_BOOLEAN)
+    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "\"%s\" must be true or false.", name);
+  *value = cltts_json_boolean (member, *value);
+  return TRUE;
+}
+
+gboolean
+cltts_members_get_number (
+    JsonNode *object, const gchar *name, gdouble min, gdouble max, gdouble *value, GError **error)
+{
+  JsonNode *member = find (object, name);
+  gdouble number = cltts_json_number (member, min - 1);
+
+  if (member && !(number >= min && number <= max))
+    return cltts_refuse (
+        error, SOUP_STATUS_BAD_REQUEST, "\"%s\" must be a number from %g to %g.", name, min, max);
+  *value = member ? number : *value;
+  return TRUE;
+}
+
+gboolean
+cltts_members_get_speed (JsonNode *object, const gchar *name, gdouble *speed, GError **error)
+{
+  return cltts_members_get_number (object, name, MIN_SPEED, MAX_SPEED, speed, error);
+}
+
+void
+cltts_append_quoted (GString *json, const gchar *string)
+{
+  g_autofree gchar *quoted = cltts_json_quote (string);
+
+  g_string_append (json, quoted);
+}
+
+void
+cltts_append_base64 (GString *json, GBytes *bytes)
+{
+  g_autofree gchar *base64 =
+      g_base64_encode (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+
+  g_string_append (json, base64);
+}
+
+void
+cltts_append_character (GString *json, gunichar character)
+{
+  gchar utf8[8] = "";
+
+  g_unichar_to_utf8 (character, utf8);
+  cltts_append_quoted (json, utf8);
+}

@@ -1,0 +1,328 @@
+/* `cltts serve`: options, loading, listening and the drain. */
+#include <glib-unix.h>
+#include <sys/resource.h>
+
+#include "gst/command/commands.h"
+#include "gst/command/voice-names.h"
+#include "gst/server/http.h"
+#include "gst/server/job.h"
+#include "gst/server/keepers.h"
+#include "gst/server/net/listener.h"
+#include "gst/server/wyoming/wyoming.h"
+
+#define NO_PORT G_MININT
+/* A WebSocket begins as HTTP, and has no port of its own. */
+#define N_PORTS (CLTTS_WYOMING + 1)
+/* Beyond one for each request. */
+#define SPARE_CLIENTS 512
+/* The file descriptors that the process needs for itself, and a pipeline at most. */
+#define OWN_DESCRIPTORS 48
+#define PIPELINE_DESCRIPTORS 4
+/* In a drain, how long a connection that was accepted has to bring its request. */
+#define GRACE_MS 1000
+#define SUMMARY \
+  "Answers OpenAI's and ElevenLabs' speech APIs, and with --wyoming-port, Home Assistant.\n" \
+  "A page to try it is at /. SIGTERM lets the requests under way finish.\n\n" \
+  "  cltts serve --port 8000\n" \
+  "  cltts serve --model en_GB-cori-high --model VoxCPM2 --wyoming-port 10200\n" \
+  "  curl localhost:8000/v1/audio/speech --json '{\"input\": \"Hello.\"}' -o hello.mp3"
+
+typedef struct {
+  ClttsServer server;
+  GStrv models, aliases;
+  gchar *voice, *host;
+  gint ports[N_PORTS];
+  gint drain_timeout;
+  ClttsListener *listeners[N_PORTS];
+  SoupServer *http;
+  guint signals;
+} Serve;
+
+static void
+stop_listening (Serve *self)
+{
+  for (guint i = 0; i < N_PORTS; i++)
+    g_clear_pointer (&self->listeners[i], cltts_listener_free);
+}
+
+static void
+serve_clear (Serve *self)
+{
+  stop_listening (self);
+  cltts_keepers_stop (&self->server);
+  while (self->server.jobs.length > 0)
+    g_main_context_iteration (NULL, TRUE);
+  g_clear_object (&self->http);
+  g_clear_pointer (&self->server.catalog, cltts_catalog_free);
+  g_strfreev (self->server.settings);
+  g_strfreev (self->server.origins);
+  g_strfreev (self->models);
+  g_strfreev (self->aliases);
+  g_free (self->server.api_key);
+  g_free (self->voice);
+  g_free (self->host);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Serve, serve_clear)
+
+static gboolean
+parse (Serve *self, GStrv *argv, GError **error)
+{
+  ClttsServer *server = &self->server;
+  const GOptionEntry entries[] = {
+    { "model", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->models,
+        "Serve it; the first is the default (all that are installed)", "MODEL" },
+    { "voice", 'v', 0, G_OPTION_ARG_FILENAME, &self->voice, "The default model's default voice",
+        "VOICE" },
+    { "alias", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->aliases,
+        "Another name for a voice; may be repeated", "NAME=VOICE" },
+    { "host", 0, 0, G_OPTION_ARG_STRING, &self->host, "Listen there (127.0.0.1)", "ADDRESS" },
+    { "port", 'p', 0, G_OPTION_ARG_INT, &self->ports[CLTTS_HTTP], "For HTTP (8000); 0 is any",
+        "N" },
+    { "wyoming-port", 'w', 0, G_OPTION_ARG_INT, &self->ports[CLTTS_WYOMING], "For Wyoming (none)",
+        "N" },
+    { "api-key", 0, 0, G_OPTION_ARG_STRING, &server->api_key,
+        "Ask HTTP clients for it ($CLTTS_API_KEY)", "KEY" },
+    { "allow-origin", 0, 0, G_OPTION_ARG_STRING_ARRAY, &server->origins,
+        "Let the pages of that site call us; may be repeated", "ORIGIN" },
+    { "max-text", 0, 0, G_OPTION_ARG_INT, &server->max_text, "Characters in a request (20000)",
+        "N" },
+    { "max-requests", 0, 0, G_OPTION_ARG_INT, &server->max_requests,
+        "Requests that speak or wait at once (128)", "N" },
+    { "timeout", 0, 0, G_OPTION_ARG_INT, &server->timeout,
+        "Drop a client that neither sends nor reads (300)", "SECONDS" },
+    { "drain-timeout", 0, 0, G_OPTION_ARG_INT, &self->drain_timeout,
+        "How long requests may go on after SIGTERM (30)", "SECONDS" },
+    { "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &server->settings,
+        "Any property of the cltts element", "PROPERTY=VALUE" },
+    { NULL },
+  };
+
+  if (!cltts_command_parse (argv, NULL, 0, SUMMARY, entries, error))
+    return FALSE;
+  if (!server->api_key)
+    server->api_key = g_strdup (g_getenv ("CLTTS_API_KEY"));
+  if (server->api_key && !*server->api_key)
+    return cltts_command_misuse ("The API key is empty. Give one, or unset CLTTS_API_KEY", error);
+  for (guint i = 0; server->origins && server->origins[i]; i++) {
+    if (!g_regex_match_simple ("^(?:\\*|[\\w+.-]++://[^/*\\s]++/?)$", server->origins[i], 0, 0))
+      return cltts_command_misuse (
+          "--allow-origin takes a site, such as https://example.org, or * for all", error);
+  }
+  for (guint i = 0; i < N_PORTS; i++) {
+    if (self->ports[i] != NO_PORT && (guint) self->ports[i] > G_MAXUINT16)
+      return cltts_command_misuse ("A port is a number from 0 to 65535", error);
+  }
+  return (MIN (server->max_text, server->max_requests) > 0 && server->timeout > 0 &&
+             self->drain_timeout >= 0) ||
+      cltts_command_misuse ("Limits and timeouts must be positive", error);
+}
+
+static gboolean
+bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
+{
+  const gchar *host =
+      !self->host || g_str_equal (self->host, "localhost") ? "127.0.0.1" : self->host;
+  g_autoptr (GSocketAddress) address =
+      g_inet_socket_address_new_from_string (host, self->ports[protocol]);
+  g_autoptr (GSocketAddress) bound = NULL;
+  g_autoptr (GError) cause = NULL;
+  g_autofree gchar *place = NULL;
+
+  if (!address)
+    return cltts_command_misuse ("--host is an IP address, such as 0.0.0.0 for all", error);
+  self->listeners[protocol] = cltts_listener_new (&self->server, address, &cause);
+  if (!self->listeners[protocol]) {
+    g_set_error (
+        error, cause->domain, cause->code, "%s. Choose another port or --host.", cause->message);
+    return FALSE;
+  }
+  bound = cltts_listener_get_address (self->listeners[protocol]);
+  place = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
+  g_string_append_printf (
+      banner, "Listening on %s://%s\n", protocol == CLTTS_HTTP ? "http" : "tcp", place);
+  if (!g_inet_address_get_is_loopback (
+          g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (bound))) &&
+      (protocol == CLTTS_WYOMING || !self->server.api_key))
+    cltts_command_log ("Anyone who can reach %s may use it, with no key.", place);
+  return TRUE;
+}
+
+/* An empty text loads the model, and checks the voice and the settings. */
+static gboolean
+load (Serve *self, const ClttsOffer *offer, GError **error)
+{
+  g_auto (ClttsChoice) choice = { 0 };
+  g_autoptr (ClttsJob) job = NULL;
+
+  cltts_command_log ("Loading %s", offer->name);
+  if (cltts_catalog_choose (self->server.catalog, offer->name, "", &choice, error))
+    job = cltts_job_new (&self->server,
+        &(ClttsJobParams){ .choice = &choice, .format = cltts_audio_format_find ("raw") }, error);
+  if (job)
+    cltts_job_end_text (job);
+  while (!*error && self->signals == 0) {
+    g_autoptr (GBytes) audio = cltts_job_pull (job, error);
+
+    if (audio && g_bytes_get_size (audio) == 0)
+      break;
+    if (!audio && !*error)
+      g_main_context_iteration (NULL, TRUE);
+  }
+  /* After a first start, stopping saves the kernels, which would hold up the first clients. */
+  g_clear_pointer (&job, cltts_job_free);
+  while (self->server.jobs.length > 0)
+    g_main_context_iteration (NULL, TRUE);
+  return *error == NULL;
+}
+
+static gboolean
+on_signal (gpointer data)
+{
+  ((Serve *) data)->signals++;
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+wake (gpointer unused)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+/* A second signal ends it at once. */
+static void
+drain (Serve *self)
+{
+  gint64 start = g_get_monotonic_time ();
+  guint timer = g_timeout_add (GRACE_MS / 10, wake, NULL);
+
+  self->server.is_draining = TRUE;
+  stop_listening (self);
+  cltts_command_log ("Stopping, with %u requests under way", self->server.metrics.active);
+  while (self->server.clients.length > 0) {
+    gint64 waited = (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND;
+    gboolean is_over = self->signals > 1 || waited / 1000 >= self->drain_timeout;
+
+    for (GList *link = self->server.clients.head; link; link = link->next) {
+      if (is_over || (waited > GRACE_MS && !((ClttsClient *) link->data)->is_busy))
+        cltts_client_hang_up (link->data);
+    }
+    g_main_context_iteration (NULL, TRUE);
+  }
+  g_source_remove (timer);
+}
+
+/* GLib aborts if it gets no descriptor, so the limits leave enough of them. */
+static void
+fit_limits_to_descriptors (ClttsServer *server)
+{
+  struct rlimit limit = { .rlim_cur = G_MAXINT };
+  /* Each protocol's idle streams have a pipeline too. */
+  const guint per_request = CLTTS_N_PROTOCOLS * PIPELINE_DESCRIPTORS;
+  guint64 available, most_requests;
+
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit (RLIMIT_NOFILE, &limit);
+    getrlimit (RLIMIT_NOFILE, &limit);
+  }
+  available = MAX (limit.rlim_cur, OWN_DESCRIPTORS + per_request + 4) - OWN_DESCRIPTORS;
+  most_requests = available / (per_request + 4);
+  if (most_requests < (guint) server->max_requests) {
+    server->max_requests = (gint) most_requests;
+    cltts_command_log ("`ulimit -n` allows only %d requests at once.", server->max_requests);
+  }
+  server->max_clients = MIN (available - (guint64) server->max_requests * per_request,
+      (guint64) server->max_requests + SPARE_CLIENTS);
+}
+
+/* A voice of another model that is served makes that the default one. */
+static void
+follow_voice (ClttsCatalog *catalog)
+{
+  const ClttsOffer *first = catalog->offers->pdata[0], *offer;
+  g_auto (ClttsNamedVoice) found = { 0 };
+  guint index = 0;
+
+  cltts_named_voice_find (&found, first->source, catalog->voice);
+  if (found.advice && *found.advice)
+    cltts_command_log ("%s has no voice %s.%s", first->name, catalog->voice, found.advice);
+  offer = found.model ? cltts_catalog_find (catalog, found.model) : NULL;
+  if (!offer)
+    return;
+  g_ptr_array_find (catalog->offers, offer, &index);
+  g_ptr_array_insert (catalog->offers, 0, g_ptr_array_steal_index (catalog->offers, index));
+  g_free (catalog->voice);
+  catalog->voice = g_steal_pointer (&found.voice);
+}
+
+static void
+name_options (GError *error)
+{
+  static const ClttsShorthand shorthands[] = { { .option = "model", .property = "model" },
+    { .option = "voice", .property = "voice-id" }, { NULL } };
+  g_autofree gchar *message = error->message;
+
+  error->message = cltts_elements_reword (message, shorthands);
+}
+
+static gboolean
+start (Serve *self, GError **error)
+{
+  ClttsServer *server = &self->server;
+  g_autoptr (GString) banner = g_string_new (NULL);
+
+  server->catalog = cltts_catalog_new (self->models, self->voice, error);
+  if (!server->catalog)
+    return FALSE;
+  if (self->voice)
+    follow_voice (server->catalog);
+  for (guint i = 0; self->aliases && self->aliases[i]; i++) {
+    if (!cltts_catalog_add_alias (server->catalog, self->aliases[i], error))
+      return FALSE;
+  }
+  fit_limits_to_descriptors (server);
+  for (guint i = 0; i < N_PORTS; i++) {
+    if (self->ports[i] != NO_PORT && !bind_port (self, i, banner, error))
+      return FALSE;
+  }
+  for (guint i = 0; i < (self->models ? server->catalog->offers->len : 1) && self->signals == 0;
+       i++) {
+    ClttsOffer *offer = server->catalog->offers->pdata[i];
+
+    offer->stays_loaded = TRUE;
+    if (!load (self, offer, error))
+      return FALSE;
+  }
+  cltts_keepers_start (server);
+  while (self->signals == 0 && cltts_keepers_are_loading (server))
+    g_main_context_iteration (NULL, TRUE);
+  server->metrics = (ClttsMetrics){ 0 };
+  self->http = cltts_http_new ();
+  cltts_listener_start (self->listeners[CLTTS_HTTP], cltts_http_accept, self->http);
+  if (self->listeners[CLTTS_WYOMING])
+    cltts_listener_start (self->listeners[CLTTS_WYOMING], cltts_wyoming_accept, NULL);
+  g_print ("%s", self->signals == 0 ? banner->str : "");
+  return TRUE;
+}
+
+gboolean
+cltts_command_serve (GStrv *argv, GError **error)
+{
+  g_auto (Serve) self = { .server = { .max_text = 20000, .max_requests = 128, .timeout = 300 },
+    .ports = { 8000, NO_PORT },
+    .drain_timeout = 30 };
+
+  if (!parse (&self, argv, error) || !cltts_elements_init (error))
+    return FALSE;
+  g_unix_signal_add (SIGTERM, on_signal, &self);
+  g_unix_signal_add (SIGINT, on_signal, &self);
+  if (!start (&self, error)) {
+    name_options (*error);
+    return FALSE;
+  }
+  while (self.signals == 0)
+    g_main_context_iteration (NULL, TRUE);
+  drain (&self);
+  return TRUE;
+}

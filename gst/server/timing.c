@@ -1,0 +1,191 @@
+#include "gst/server/timing.h"
+
+#define BYTE_ORDER_MARK 0xFEFF
+
+struct _ClttsTiming {
+  GArray *text;                /* gunichar */
+  GArray *words;               /* ClttsTimedWord: those not yet taken */
+  gboolean has_timed_sentence; /* the one under way has had its words */
+  gboolean has_whole_text;
+  guint64 audio_end; /* of the last sentence that has ended */
+
+  /* How far the characters were taken. */
+  guint64 offset, time;
+};
+
+ClttsTiming *
+cltts_timing_new (gboolean has_whole_text)
+{
+  ClttsTiming *self = g_new0 (ClttsTiming, 1);
+
+  self->has_whole_text = has_whole_text;
+  self->text = g_array_new (FALSE, FALSE, sizeof (gunichar));
+  self->words = g_array_new (FALSE, FALSE, sizeof (ClttsTimedWord));
+  return self;
+}
+
+void
+cltts_timing_free (ClttsTiming *self)
+{
+  g_array_unref (self->text);
+  g_array_unref (self->words);
+  g_free (self);
+}
+
+void
+cltts_timing_add_text (ClttsTiming *self, const gchar *text)
+{
+  for (const gchar *p = text; *p; p = g_utf8_next_char (p)) {
+    gunichar c = g_utf8_get_char (p);
+
+    /* The element counts from after it. */
+    if (c != BYTE_ORDER_MARK || self->text->len > 0)
+      g_array_append_val (self->text, c);
+  }
+}
+
+static guint64
+get_number (const GstStructure *fields, const gchar *name)
+{
+  guint64 value = 0;
+
+  gst_structure_get_uint64 (fields, name, &value);
+  return value;
+}
+
+static void
+add_word (ClttsTiming *self, guint64 offset, guint64 length, GstClockTime start, GstClockTime end)
+{
+  ClttsTimedWord word = { .offset = MIN (offset, self->text->len),
+    .start = start / GST_MSECOND,
+    .end = MAX (start, end) / GST_MSECOND };
+
+  word.length = MIN (length, self->text->len - word.offset);
+  if (word.length > 0)
+    g_array_append_val (self->words, word);
+}
+
+/* As if all characters took the same time. */
+static void
+estimate_words (ClttsTiming *self, const GstStructure *message)
+{
+  guint64 first = get_number (message, "offset");
+  guint64 length = g_utf8_strlen (gst_structure_get_string (message, "text"), -1);
+  GstClockTime start = get_number (message, "pts");
+  GstClockTime duration = get_number (message, "actual-duration");
+  const gunichar *text = (const gunichar *) self->text->data;
+
+  for (guint64 from = 0, to = 0; from < length && first + from < self->text->len; from = ++to) {
+    while (to < length && first + to < self->text->len && !g_unichar_isspace (text[first + to]))
+      to++;
+    add_word (self, first + from, to - from, start + duration * from / length,
+        start + duration * to / length);
+  }
+}
+
+void
+cltts_timing_add_message (ClttsTiming *self, const GstStructure *message)
+{
+  const GValue *words = gst_structure_get_value (message, "words");
+
+  if (gst_structure_has_name (message, "cltts-started"))
+    self->has_timed_sentence = words != NULL;
+  if (gst_structure_has_name (message, "cltts-utterance")) {
+    self->audio_end =
+        (get_number (message, "pts") + get_number (message, "actual-duration")) / GST_MSECOND;
+    if (!self->has_timed_sentence)
+      estimate_words (self, message);
+  }
+  for (guint i = 0; words && i < gst_value_array_get_size (words); i++) {
+    const GstStructure *word = gst_value_get_structure (gst_value_array_get_value (words, i));
+
+    add_word (self, get_number (word, "offset"),
+        g_utf8_strlen (gst_structure_get_string (word, "text"), -1), get_number (word, "start"),
+        get_number (word, "end"));
+  }
+}
+
+GArray *
+cltts_timing_take_words (ClttsTiming *self)
+{
+  GArray *words = g_array_copy (self->words);
+
+  g_array_set_size (self->words, 0);
+  return words;
+}
+
+/* Appends the characters up to @offset, which share the time up to @time. */
+static void
+spread (ClttsTiming *self, GArray *characters, guint64 offset, guint64 time)
+{
+  guint64 count = offset - MIN (offset, self->offset);
+  guint64 start = self->time, duration = time - MIN (time, start);
+
+  for (guint64 i = 0; i < count; i++) {
+    ClttsTimedCharacter timed = {
+      .character = g_array_index (self->text, gunichar, self->offset++),
+      .start = start + duration * i / count,
+      .end = start + duration * (i + 1) / count,
+    };
+
+    g_array_append_val (characters, timed);
+  }
+  self->time = start + duration;
+}
+
+/* Returns: the end of the marks and the space after the last word that was taken */
+static guint64
+find_sentence_end (const ClttsTiming *self)
+{
+  const gunichar *text = (const gunichar *) self->text->data;
+  guint64 end = self->offset;
+
+  while (end < self->text->len && !g_unichar_isalnum (text[end]) && !g_unichar_isspace (text[end]))
+    end++;
+  while (end < self->text->len && g_unichar_isspace (text[end]))
+    end++;
+  return end;
+}
+
+/* Clients that join several replies take the end of each one's last character for its length. So
+ * that character is put back until the audio has ended, and then lasts as long. */
+static void
+fit_last_character (ClttsTiming *self, GArray *characters, gboolean has_audio_ended)
+{
+  ClttsTimedCharacter *last = &g_array_index (characters, ClttsTimedCharacter, characters->len - 1);
+
+  if (has_audio_ended) {
+    last->end = MAX (last->end, self->audio_end);
+  } else {
+    self->offset--;
+    self->time = last->start;
+    g_array_set_size (characters, characters->len - 1);
+  }
+}
+
+GArray *
+cltts_timing_take_characters (ClttsTiming *self, gboolean is_last)
+{
+  g_autoptr (GArray) words = cltts_timing_take_words (self);
+  GArray *characters = g_array_new (FALSE, FALSE, sizeof (ClttsTimedCharacter));
+
+  for (guint i = 0; i < words->len; i++) {
+    const ClttsTimedWord *word = &g_array_index (words, ClttsTimedWord, i);
+
+    spread (self, characters, word->offset, word->start);
+    spread (self, characters, word->offset + word->length, word->end);
+  }
+  /* Clients take a word for whole only once they have the space after it. */
+  if (words->len > 0 || is_last)
+    spread (self, characters, is_last ? self->text->len : find_sentence_end (self), self->time);
+  if (self->has_whole_text && characters->len > 0 && self->offset == self->text->len)
+    fit_last_character (self, characters, is_last);
+  return characters;
+}
+
+gchar *
+cltts_timing_dup_text (const ClttsTiming *self, const ClttsTimedWord *word)
+{
+  return g_ucs4_to_utf8 (
+      &g_array_index (self->text, gunichar, word->offset), word->length, NULL, NULL, NULL);
+}

@@ -1,7 +1,0 @@
-/* The Wyoming side of a server, for Home Assistant. */
-#pragma once
-
-#include "gst/tools/serve/client.h"
-
-/* @client: (transfer full) */
-void cltts_wyoming_accept (ClttsClient *client, gpointer unused);

@@ -1,0 +1,62 @@
+#include "opencl/device/binary-cache.h"
+
+#include <string.h>
+
+#define DIGEST_SIZE 32
+
+static gchar *
+path_of (const gchar *key)
+{
+  return g_build_filename (g_get_user_cache_dir (), "cltts", key, NULL);
+}
+
+/* The key is summed too, so that a sound file under a wrong name is a miss. */
+static void
+compute_digest (const gchar *key, const guint8 *binary, gsize size, guint8 *digest)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  gsize length = DIGEST_SIZE;
+
+  g_checksum_update (checksum, (const guchar *) key, -1);
+  g_checksum_update (checksum, binary, (gssize) size);
+  g_checksum_get_digest (checksum, digest, &length);
+}
+
+gchar *
+cltts_binary_cache_key (const ClttsDeviceInfo *device, const gchar *source, const gchar *options)
+{
+  g_autofree gchar *all = g_strjoin (
+      "\n", device->platform, device->name, device->version, device->driver, options, source, NULL);
+
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
+}
+
+GBytes *
+cltts_binary_cache_load (const gchar *key)
+{
+  g_autofree gchar *path = path_of (key);
+  g_autofree gchar *file = NULL;
+  guint8 digest[DIGEST_SIZE];
+  gsize size;
+
+  if (!g_file_get_contents (path, &file, &size, NULL) || size <= DIGEST_SIZE)
+    return NULL;
+  compute_digest (key, (guint8 *) file + DIGEST_SIZE, size - DIGEST_SIZE, digest);
+  if (memcmp (digest, file, DIGEST_SIZE) != 0)
+    return NULL;
+  return g_bytes_new (file + DIGEST_SIZE, size - DIGEST_SIZE);
+}
+
+gboolean
+cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size)
+{
+  g_autofree gchar *path = path_of (key);
+  g_autofree gchar *folder = g_path_get_dirname (path);
+  g_autofree guint8 *file = g_malloc (DIGEST_SIZE + size);
+
+  compute_digest (key, binary, size, file);
+  memcpy (file + DIGEST_SIZE, binary, size);
+  return g_mkdir_with_parents (folder, 0700) == 0 &&
+      g_file_set_contents_full (path, (gchar *) file, (gssize) (DIGEST_SIZE + size),
+          G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+}

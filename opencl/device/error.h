@@ -1,0 +1,27 @@
+/* Errors of the OpenCL layer. */
+#pragma once
+
+#include "opencl/base/error.h"
+
+#define CLTTS_CL_ERROR (cltts_cl_error_quark ())
+
+typedef enum {
+  CLTTS_CL_ERROR_NO_DEVICE,
+  CLTTS_CL_ERROR_MEMORY,
+  CLTTS_CL_ERROR_BUILD,
+  CLTTS_CL_ERROR_INVALID, /* the caller's shapes or ranges do not agree */
+  CLTTS_CL_ERROR_DRIVER,
+  CLTTS_CL_ERROR_GROUP_SIZE, /* a kernel needs smaller work-groups; see cltts_plan_warm() */
+  CLTTS_CL_ERROR_WRONG_RESULT,
+} ClttsClError;
+
+GQuark cltts_cl_error_quark (void);
+
+/* Sets @error, unless it is set already. Returns: FALSE */
+#define cltts_cl_fail(error, code, ...) \
+  cltts_error_set (error, CLTTS_HERE, CLTTS_CL_ERROR, code, __VA_ARGS__)
+
+gboolean cltts_cl_lacks_memory (gint status);
+/* Returns: whether @status is CL_SUCCESS. @action completes "OpenCL failed to ...". */
+gboolean cltts_cl_check_at (ClttsOrigin origin, gint status, const gchar *action, GError **error);
+#define cltts_cl_check(...) cltts_cl_check_at (CLTTS_HERE, __VA_ARGS__)

@@ -1,0 +1,47 @@
+/* Hands device work from a host thread to the device's worker.
+ *
+ * At most two tasks are in flight, so the host prepares the next piece while
+ * the device takes the last, and never holds a whole input. The first error
+ * sticks, and later tasks are dropped. One thread uses a feed. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "opencl/device/device.h"
+
+#define CLTTS_FEED_DEPTH 2
+
+typedef struct _ClttsFeed ClttsFeed;
+
+/* Runs on the worker. */
+typedef gboolean (*ClttsFeedFunc) (gpointer data, GError **error);
+
+/* @cancellable: (nullable): fails the feed when it is cancelled */
+ClttsFeed *cltts_feed_new (ClttsDevice *device, GCancellable *cancellable);
+/* Waits for the tasks in flight. */
+void cltts_feed_free (ClttsFeed *self);
+
+/* Blocks while the feed is full. @destroy (nullable) is called in any case. */
+void cltts_feed_push (ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNotify destroy);
+/* @error: (transfer full) */
+void cltts_feed_fail (ClttsFeed *self, GError *error);
+gboolean cltts_feed_failed (ClttsFeed *self);
+/* Waits for the tasks in flight, and reports the error if there is one. */
+gboolean cltts_feed_drain (ClttsFeed *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsFeed, cltts_feed_free)
+
+/* The same with a new error, made of a domain, a code and a format. */
+#define CLTTS_FEED_FAIL(feed, ...) \
+  G_STMT_START \
+  { \
+    GError *feed_error = NULL; \
+    cltts_error_set (&feed_error, CLTTS_HERE, __VA_ARGS__); \
+    cltts_feed_fail (feed, feed_error); \
+  } \
+  G_STMT_END
+
+/* cltts_feed_push(), unless the task would have to wait for other users of the device. It then
+ * leaves @data to the caller. Returns: whether it was pushed */
+gboolean cltts_feed_push_if_idle (
+    ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNotify destroy);

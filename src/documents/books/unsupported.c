@@ -1,0 +1,26 @@
+/* What takes the place of the readers whose libraries a build lacks. */
+#include "src/documents/books/book.h"
+#include "src/error.h"
+
+#ifndef CLTTS_HAVE_LIBXML2
+ClttsBook *
+cltts_book_read_html (GBytes *file, const gchar *encoding, GError **error)
+{
+  cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+      "This build reads no HTML. Build again with -Dlibxml2=enabled, or convert the page with "
+      "`pandoc FILE -t plain -o page.txt`.");
+  return NULL;
+}
+#endif
+
+#if !defined(CLTTS_HAVE_LIBXML2) || !defined(CLTTS_HAVE_LIBARCHIVE)
+ClttsBook *
+cltts_book_read_epub (GBytes *file, GError **error)
+{
+  cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+      "This build reads no EPUB. Build again with -Dlibxml2=enabled -Dlibarchive=enabled, or "
+      "convert "
+      "the book with `pandoc FILE -o book.md`.");
+  return NULL;
+}
+#endif

@@ -1,0 +1,156 @@
+#include "src/documents/books/xml.h"
+
+#include <libxml/HTMLparser.h>
+#include <string.h>
+
+#include "opencl/base/regex.h"
+#include "src/error.h"
+#include "src/text/core/decoder.h"
+
+#define QUIET (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING)
+/* A page has to declare its encoding within this many bytes. */
+#define DECLARATION_BYTES 2048
+
+static void
+ignore_error (void *context, const char *format, ...)
+{
+}
+
+xmlDoc *
+cltts_xml_parse (GBytes *file)
+{
+  if (g_bytes_get_size (file) == 0 || g_bytes_get_size (file) > G_MAXINT)
+    return NULL;
+  /* Bytes that are not in their encoding are printed in spite of the options. */
+  xmlSetGenericErrorFunc (NULL, ignore_error);
+  return xmlReadMemory (
+      g_bytes_get_data (file, NULL), (gint) g_bytes_get_size (file), NULL, NULL, QUIET);
+}
+
+/* Returns: (transfer full) */
+static gchar *
+find_declared_encoding (GBytes *file)
+{
+  gsize size = MIN (g_bytes_get_size (file), DECLARATION_BYTES);
+  g_autofree gchar *head =
+      g_utf8_make_valid (size ? g_bytes_get_data (file, NULL) : "", (gssize) size);
+  g_auto (GStrv) found = cltts_regex_fetch ("(?i)^(?!\\x{FEFF})(?s:.*?)<(?:meta[^<>]*charset|\\?"
+                                            "xml[^<>]*encoding)\\s*+=\\s*+[\"']?([\\w.:-]++)",
+      head);
+
+  if (!found)
+    return g_strdup ("UTF-8");
+  /* The HTML standard has these names mean Windows' encoding, with its curly quotes. */
+  return g_strdup (cltts_regex_matches ("(?i)^(?:iso-8859-1|latin1|us-ascii)$", found[1])
+          ? "WINDOWS-1252"
+          : found[1]);
+}
+
+xmlDoc *
+cltts_xml_parse_html (GBytes *file, const gchar *encoding, GError **error)
+{
+  g_autofree gchar *declared = find_declared_encoding (file);
+  g_autofree gchar *text = cltts_decode_text (file, encoding ? encoding : declared, error);
+  g_autofree gchar *page = NULL;
+  xmlDoc *document = NULL;
+
+  if (!text)
+    return NULL;
+  /* The parser would lose what follows these end tags, and makes nothing of an empty page. */
+  page = cltts_regex_replace ("(?i)</(?:body|html)\\s*+>|\\z", text, " <p></p>");
+  /* Without XML_PARSE_HUGE, it stops at the 256th tag that was never closed. */
+  if (strlen (page) <= G_MAXINT)
+    document = htmlReadMemory (page, (gint) strlen (page), NULL, "UTF-8",
+        QUIET | HTML_PARSE_RECOVER | HTML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
+  if (!document)
+    cltts_fail (error, CLTTS_ERROR_FORMAT, "It could not be read as HTML. Save it as plain text.");
+  return document;
+}
+
+static gboolean
+is_among (const gchar *word, gsize length, const gchar *words)
+{
+  for (const gchar *p = words; *p; p += *p == '|') {
+    gsize size = strcspn (p, "|");
+
+    if (size == length && g_ascii_strncasecmp (p, word, length) == 0)
+      return TRUE;
+    p += size;
+  }
+  return FALSE;
+}
+
+/* The parser of HTML leaves the prefix in a name. */
+static gboolean
+is_called (const xmlChar *name, const gchar *names)
+{
+  const gchar *colon = strchr ((const gchar *) name, ':');
+  const gchar *local = colon ? colon + 1 : (const gchar *) name;
+
+  return is_among (local, strlen (local), names);
+}
+
+gboolean
+cltts_xml_is (const xmlNode *node, const gchar *names)
+{
+  return node && node->type == XML_ELEMENT_NODE && is_called (node->name, names);
+}
+
+xmlNode *
+cltts_xml_find_next (xmlNode *node, const xmlNode *root, const gchar *names)
+{
+  do {
+    if (node->type == XML_ELEMENT_NODE && node->children) {
+      node = node->children;
+      continue;
+    }
+    while (node != root && !node->next)
+      node = node->parent;
+    if (node == root)
+      return NULL;
+    node = node->next;
+  } while (!cltts_xml_is (node, names));
+  return node;
+}
+
+xmlNode *
+cltts_xml_find (xmlNode *root, const gchar *names)
+{
+  return root ? cltts_xml_find_next (root, root, names) : NULL;
+}
+
+gchar *
+cltts_xml_dup_text (const xmlNode *node)
+{
+  xmlChar *content = node ? xmlNodeGetContent (node) : NULL;
+  gchar *text = g_utf8_make_valid (content ? (const gchar *) content : "", -1);
+
+  xmlFree (content);
+  return g_strstrip (text);
+}
+
+gchar *
+cltts_xml_dup_attribute (const xmlNode *node, const gchar *name)
+{
+  for (const xmlAttr *attribute = node ? node->properties : NULL; attribute;
+       attribute = attribute->next) {
+    if (is_called (attribute->name, name))
+      return cltts_xml_dup_text ((const xmlNode *) attribute);
+  }
+  return NULL;
+}
+
+gboolean
+cltts_xml_has_word (const xmlNode *node, const gchar *name, const gchar *words)
+{
+  g_autofree gchar *value = cltts_xml_dup_attribute (node, name);
+
+  for (const gchar *p = value; p && *p; p += strspn (p, " \t\n")) {
+    gsize length = strcspn (p, " \t\n");
+
+    if (is_among (p, length, words))
+      return TRUE;
+    p += length;
+  }
+  return FALSE;
+}

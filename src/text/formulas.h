@@ -1,7 +1,0 @@
-/* Turns simple LaTeX into the signs that a formula is printed with, which each language then reads.
- */
-#pragma once
-
-#include "src/text/text.h"
-
-void cltts_formulas_convert (ClttsText *sentence);

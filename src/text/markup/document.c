@@ -1,0 +1,141 @@
+#include "src/text/markup/document.h"
+
+#include "src/text/core/decoder.h"
+
+/* A huge buffer is decoded piece by piece, so that memory stays flat. */
+#define PIECE 4096
+
+struct _ClttsDocument {
+  ClttsDecoder *decoder;
+  ClttsMarkup *markup; /* NULL if the dialect has no tags */
+  ClttsDialect *dialect;
+  ClttsComposer *composer;
+  gunichar last, before_last; /* of the input */
+};
+
+static ClttsDialect *
+new_dialect (const ClttsDocumentParams *params)
+{
+  if (params->format == CLTTS_FORMAT_SSML)
+    return cltts_ssml_new ();
+  if (params->format == CLTTS_FORMAT_PANGO || params->is_cue)
+    return cltts_captions_new (params->is_cue, params->format == CLTTS_FORMAT_PANGO);
+  return cltts_markdown_new ();
+}
+
+ClttsDocument *
+cltts_document_new (const ClttsDocumentParams *params, GError **error)
+{
+  ClttsDecoder *decoder = cltts_decoder_new (params->encoding, error);
+  ClttsDocument *self;
+
+  if (!decoder)
+    return NULL;
+  self = g_new (ClttsDocument, 1);
+  *self = (ClttsDocument){ .decoder = decoder,
+    .markup = NULL,
+    .dialect = new_dialect (params),
+    .composer = cltts_composer_new (&(ClttsComposerParams){
+        .options = params->options,
+        .is_cue = params->is_cue,
+        .guesser = params->guesser,
+        .func = params->func,
+        .find_language = params->find_language,
+        .user_data = params->user_data,
+    }) };
+  self->dialect->composer = self->composer;
+  self->dialect->options = params->options;
+  self->dialect->on_malformed = params->on_malformed;
+  self->dialect->user_data = params->user_data;
+  if (self->dialect->handler.tag)
+    self->markup = cltts_markup_new (&self->dialect->handler, self->dialect);
+  return self;
+}
+
+void
+cltts_document_free (ClttsDocument *self)
+{
+  cltts_decoder_free (self->decoder);
+  g_clear_pointer (&self->markup, cltts_markup_free);
+  self->dialect->free (self->dialect);
+  cltts_composer_free (self->composer);
+  g_free (self);
+}
+
+static void
+push_char (ClttsDocument *self, ClttsChar c)
+{
+  self->before_last = self->last;
+  self->last = c.c;
+  if (self->markup)
+    cltts_markup_push (self->markup, c);
+  else
+    self->dialect->handler.text (self->dialect, c);
+}
+
+gboolean
+cltts_document_push (ClttsDocument *self, const guint8 *data, gsize size, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (gsize done = 0; ok && done < size; done += PIECE) {
+    g_autoptr (ClttsText) text = cltts_text_new ();
+
+    ok = cltts_decoder_push (self->decoder, data + done, MIN (PIECE, size - done), text, error);
+    for (guint i = 0; i < text->length; i++)
+      push_char (self, text->chars[i]);
+  }
+  return ok;
+}
+
+guint64
+cltts_document_get_offset (const ClttsDocument *self)
+{
+  return cltts_decoder_get_offset (self->decoder);
+}
+
+gboolean
+cltts_document_is_between_sentences (const ClttsDocument *self)
+{
+  return cltts_composer_is_empty (self->composer);
+}
+
+gboolean
+cltts_document_may_end_inside_word (const ClttsDocument *self)
+{
+  gunichar last = self->last;
+
+  if (cltts_char_is_ideograph (last))
+    return FALSE;
+  if (g_unichar_isalnum (last) || g_unichar_ismark (last))
+    return TRUE;
+  /* "1," may go on as "1,200", "can'" as "can't", and "$" with its amount. */
+  if (cltts_char_in (last, ".,:"))
+    return g_unichar_isdigit (self->before_last);
+  return cltts_char_in (last, "'’-/@#°") || g_unichar_type (last) == G_UNICODE_CURRENCY_SYMBOL;
+}
+
+void
+cltts_document_release (ClttsDocument *self)
+{
+  self->dialect->drain (self->dialect, FALSE);
+  cltts_composer_break (self->composer, CLTTS_BREAK_NONE);
+  cltts_composer_start_turn (self->composer, FALSE);
+}
+
+void
+cltts_document_end_turn (ClttsDocument *self)
+{
+  if (self->markup)
+    cltts_markup_finish (self->markup);
+  self->dialect->drain (self->dialect, TRUE);
+  cltts_composer_break (self->composer, CLTTS_BREAK_SENTENCE);
+  cltts_composer_start_turn (self->composer, TRUE);
+}
+
+gboolean
+cltts_document_finish (ClttsDocument *self, GError **error)
+{
+  cltts_document_end_turn (self);
+  return cltts_decoder_finish (self->decoder, error);
+}

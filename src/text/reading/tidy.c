@@ -1,0 +1,116 @@
+#include "src/text/reading/tidy.h"
+
+#include "src/text/core/rewrite.h"
+#include "src/text/reading/formulas.h"
+#include "src/text/sentences/breaks.h"
+
+/* Pictographs and their flags, dingbats, stars, music notes, bullets, box drawing. */
+#define PICTURE \
+  "[\\x{1F000}-\\x{1FAFF}\\x{2300}-\\x{23FF}\\x{2500}-\\x{27BF}\\x{2B00}-\\x{2BFF}" \
+  "\\x{1D100}-\\x{1D1FF}•‣⁃\\x{FFFC}\\x{FFFD}]"
+/* Selectors, keycaps and tags. A joiner elsewhere is part of a word. */
+#define MODIFIER "[\\x{FE0E}\\x{FE0F}\\x{20E3}\\x{E0020}-\\x{E007F}]"
+
+static gboolean
+decompose (const ClttsMatch *match, GString *out)
+{
+  g_autofree gchar *plain = g_utf8_normalize (match->group[0], -1, G_NORMALIZE_NFKC);
+
+  g_string_append (out, plain);
+  return TRUE;
+}
+
+static gboolean
+drop_citation (const ClttsMatch *match, GString *out)
+{
+  /* Here the brackets hold what the sentence is about. */
+  return !cltts_match_follows (match,
+      "(?i)\\b(?:is|are|of|in|see|and|or|to|than|list|array|arr|range|interval|vector|returns?|"
+      "gives?|get|press|option|argv|args) ?");
+}
+
+static const ClttsRule symbol_rules[] = {
+  { "[\\x{FB00}-\\x{FB06}\\x{1D400}-\\x{1D7FF}]", NULL, decompose },
+  { "(?:" PICTURE "(?:" MODIFIER "|\\x{200D})*)+", " " },
+  { MODIFIER "|[\\x{200E}\\x{200F}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]", "" },
+  /* A star between numbers or single letters multiplies, and two raise to a power. */
+  { "(?:[0-9)]|(?<![\\pL*])\\pL)\\K(?:\\*| \\* )(?=[0-9(]|-[0-9]|\\pL(?![\\pL*]))", " × " },
+  { "(?<=\\pL) \\* (?=[\\pL\\pN])", " × " },
+  { "(?<![\\pL\\pN*])(?:[0-9]+|\\pL)\\K(?:\\*\\*| \\*\\* )(?=[0-9]+(?![0-9*]))", "^" },
+  { NULL },
+};
+
+#define RAISED "[" CLTTS_RAISED_DIGITS "]"
+
+/* The marks of citations and footnotes. */
+static const ClttsRule note_rules[] = {
+  { " ?\\[\\[?\\^?[0-9]{1,3}\\]?\\]\\([^() ]*\\)", NULL, drop_citation },
+  { "\\^(?=\\[[0-9]+\\])|(?<=\\pL{3})\\^[0-9]{1,3}\\^", "" },
+  { CLTTS_PLAIN_NOTE, "" },
+  /* These are no citations: "a[1]", "[1, 2, 3] is sorted", and "the range [0, 1]". */
+  { "(?:^|(?<=[\\pL]{2}|[ .,;:!?\"'”’)%0-9]))(?<![=:] )(?: ?"
+    "\\[[1-9][0-9]{0,2}\\](?:[,–-](?= ?\\[))?)+(?!\\()",
+      NULL, drop_citation },
+  { "(?<![=:])(?<![=:] ) ?\\[[1-9][0-9]{0,2}(?:(?:, ?|[-–])[0-9]{1,3})+\\](?= ?(?:[.,;]|$))", NULL,
+      drop_citation },
+  { "(?i) ?\\[(?:citation needed|edit|(?:note|source|ref|cite|web|doc):? ?[0-9][0-9, ]*)\\](?!\\()",
+      "" },
+  { "(?<=[.,;:!?])\\[[a-z*]\\]| ?【[0-9][^【】]{0,60}】", "" },
+  /* After a number, a letter or a unit, a raised number is a power. */
+  { "(?:[.,;:!?\"'”’»]|\\pL{4}|\\b(?:1[0-9]|20)[0-9]{2})\\K" RAISED "+(?:[,˒]" RAISED "+)*", "" },
+  { "\\pL{2}\\K(?![²³])" RAISED "+|^" RAISED "+|[†‡]", "" },
+  { NULL },
+};
+
+static const ClttsRule markup_rules[] = {
+  /* A link's text may end in another sentence than it began in. */
+  { "!?\\[(?=[^][]*\\]\\()", "" },
+  { "\\]\\((?:[^() ]|\\([^() ]*\\))*(?: \"[^\"]*\")?\\)", "" },
+  { "\\[\\^\\w+\\]:?", "" },
+  { "(?i)<br ?/?>", " " },
+  { "\\\\(?=[][*_`#|~>.!()-])", "" },
+  { "`+|~~", "" },
+  /* A star between numbers multiplies, and an underscore inside a word joins. */
+  { "(?<![0-9])(?<![0-9] )\\*+|\\*++(?! ?[0-9])|\\*{2,}", "" },
+  { "(?<![\\pL\\pN_])_+|(?<!_)_++(?![\\pL\\pN])", "" },
+  { NULL },
+};
+
+static const ClttsRule space_rules[] = {
+  { "(?<= ) +|^[ ,]+| +$", "" },
+  { " (?=[,.](?: |$))", "" },
+  { "(?<=[,;:!?]),+|,(?=[.!?;:](?: |$))", "" },
+  { NULL },
+};
+
+void
+cltts_tidy_spaces (ClttsText *sentence)
+{
+  static ClttsRules rules = { .rules = space_rules };
+
+  cltts_rewrite (sentence, &rules, NULL);
+}
+
+void
+cltts_tidy_markup (ClttsText *sentence)
+{
+  static const ClttsRule gaps[] = { { "(?<= ) +|^[ ,]+| +$", "" }, { NULL } };
+  static ClttsRules markup = { .rules = markup_rules }, spaces = { .rules = gaps };
+
+  cltts_rewrite (sentence, &markup, NULL);
+  cltts_rewrite (sentence, &spaces, NULL);
+}
+
+void
+cltts_tidy (ClttsText *sentence)
+{
+  static ClttsRules symbols = { .rules = symbol_rules };
+  static ClttsRules notes = { .rules = note_rules,
+    .needs = "[[{^【†‡]|[.,;!?][\"”]?\\(?[0-9]|" RAISED };
+
+  cltts_formulas_convert (sentence);
+  cltts_rewrite (sentence, &symbols, NULL);
+  cltts_rewrite (sentence, &notes, NULL);
+  cltts_tidy_markup (sentence);
+  cltts_tidy_spaces (sentence);
+}
