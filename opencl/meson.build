@@ -20,6 +20,7 @@ opencl_sources = files(
   'device/error.c',
   'device/exit-guard.c',
   'device/feed.c',
+  'device/fingerprint.c',
   'device/free-memory.c',
   'device/programs.c',
   'device/scratch.c',

@@ -70,6 +70,13 @@ madd_is_faster (guint width)
 
 #endif
 
+guint
+cltts_dot_describe_host (guint width)
+{
+  return host_has (CLTTS_DOT_MADD, width) | host_has (CLTTS_DOT_VNNI, width) << 1 |
+      madd_is_faster (width) << 2;
+}
+
 /* Returns: UNTESTED if the device has failed, which says nothing about the instruction */
 static gint
 run_self_test (ClttsDevice *device, guint dot, GError **error)

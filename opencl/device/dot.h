@@ -14,6 +14,9 @@ const gchar *cltts_dot_get_name (guint dot);
 /* Whether @device can run @dot, be that faster or not. It may run the self-test, and sets
  * @error only if the device itself fails. */
 gboolean cltts_dot_is_available (ClttsDevice *device, guint dot, GError **error);
+/* Returns: a number that differs between CPUs on which vectors of @width floats may get different
+ * instructions */
+guint cltts_dot_describe_host (guint width);
 
 /* Rounds the @count weights of one sum, which is a multiple of CLTTS_DOT_BLOCK, to words.
  * @pitch: from one of @words to the next

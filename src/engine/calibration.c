@@ -1,11 +1,11 @@
 #include "src/engine/calibration.h"
 
-#include <math.h>
-
 #include "opencl/base/log.h"
 #include "opencl/base/macros.h"
 #include "opencl/device/binary-cache.h"
+#include "opencl/device/fingerprint.h"
 #include "src/engine/utterance.h"
+#include "src/phonemes/espeak.h"
 
 #define MAX_REMEMBERED 4096
 
@@ -14,16 +14,21 @@ static GMutex lock;
 static GHashTable *remembered;
 
 static gchar *
-make_key (ClttsEngine *engine, const ClttsSettings *settings, gdouble target)
+make_key (
+    ClttsEngine *engine, const ClttsDevice *device, const ClttsSettings *settings, gdouble target)
 {
   const ClttsModel *model = cltts_engine_get_model (engine);
   g_autofree gchar *sentences = g_strjoinv (" ", (GStrv) model->calibration_sentences);
-  g_autofree gchar *voice = g_strdup_printf ("loudness %s\n%s\n%s\n%s\n%ld %ld", CLTTS_VERSION,
-      cltts_engine_get_identity (engine), cltts_setting_or (settings->voice, ""),
-      cltts_setting_or (settings->language, ""), lround (1000 * settings->temperature),
-      lround (1000 * target));
+  g_autofree gchar *fingerprint = cltts_device_dup_fingerprint (device);
+  g_autofree gchar *espeak = cltts_espeak_dup_identity ();
+  gchar temperature[G_ASCII_DTOSTR_BUF_SIZE], lufs[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree gchar *voice =
+      g_strjoin ("\n", "loudness", fingerprint, espeak, cltts_engine_get_identity (engine),
+          cltts_setting_or (settings->voice, ""), cltts_setting_or (settings->language, ""),
+          g_ascii_dtostr (temperature, sizeof (temperature), settings->temperature),
+          g_ascii_dtostr (lufs, sizeof (lufs), target), NULL);
 
-  return cltts_binary_cache_key (&cltts_engine_get_device (engine)->info, sentences, voice);
+  return cltts_binary_cache_key (&device->info, sentences, voice);
 }
 
 static void
@@ -118,10 +123,15 @@ cltts_calibration_get (ClttsEngine *engine, ClttsVoice *voice, const ClttsSettin
   g_autoptr (GArray) samples = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree gchar *key = NULL;
+  ClttsDevice *device;
 
   if (!model->calibration_sentences)
     return loudness;
-  key = make_key (engine, settings, target);
+  /* With the device "auto", the load may still move on to another device. */
+  device = cltts_engine_wait_for_device (engine, cancellable, NULL);
+  if (!device)
+    return loudness;
+  key = make_key (engine, device, settings, target);
   if (recall (key, &loudness))
     return loudness;
 

@@ -23,6 +23,7 @@ cltts_espeak_name_voice (const gchar *language)
 #include <string.h>
 
 #include "opencl/base/macros.h"
+#include "src/formats/file.h"
 #include "src/text/sentences/breaks.h"
 
 #define MARKS ".?!,:;…—–،؛؟۔"
@@ -151,6 +152,22 @@ cltts_espeak_check_voice (const gchar *voice, GError **error)
 }
 
 gchar *
+cltts_espeak_dup_identity (void)
+{
+  CLTTS_LOCKED (&lock);
+  g_autofree gchar *table = NULL;
+  g_autofree gchar *identity = NULL;
+  const gchar *version, *data;
+
+  if (!initialize (NULL))
+    return g_strdup ("");
+  version = espeak_Info (&data);
+  table = g_build_filename (data, "phontab", NULL);
+  identity = cltts_file_identify (table);
+  return g_strjoin (" ", version, identity, NULL);
+}
+
+gchar *
 cltts_espeak_phonemize (const gchar *voice, const gchar *text, gchar tie, GError **error)
 {
   CLTTS_LOCKED (&lock);
@@ -220,6 +237,12 @@ cltts_espeak_name_character (const gchar *voice, gunichar c)
 }
 
 #else
+
+gchar *
+cltts_espeak_dup_identity (void)
+{
+  return g_strdup ("");
+}
 
 gchar *
 cltts_espeak_name_character (const gchar *voice, gunichar c)

@@ -7,6 +7,10 @@
 gchar *cltts_espeak_name_voice (const gchar *language);
 gboolean cltts_espeak_check_voice (const gchar *voice, GError **error);
 
+/* Returns: (transfer full): a text that changes when espeak-ng or its data is replaced, since
+ * another version gives other phonemes */
+gchar *cltts_espeak_dup_identity (void);
+
 /* What a mark or a symbol is called. The name is English where the voice has none of its own.
  * Returns: (transfer full) (nullable): its IPA */
 gchar *cltts_espeak_name_character (const gchar *voice, gunichar c);

@@ -74,3 +74,16 @@ def test_driver_without_a_cache_of_its_own(tmp_path, env):
         assert result.returncode > 0 and b"set POCL_CACHE_DIR" in result.stderr
     else:
         assert_speaks(result)
+
+
+def test_loudness_that_other_kernels_measured_is_not_taken(tmp_path):
+    model = shutil.copytree(TINY.parent, tmp_path / "new") / TINY.name
+
+    def calibrates(**env):
+        pipeline = f"fdsrc ! cltts model={model} loudness=-18 ! fakesink"
+        result = launch(pipeline, "One.", env | {"GST_DEBUG": "clttsengine:4"})
+        assert result.returncode == 0
+        return b"the voice was calibrated" in result.stderr
+
+    runs = [calibrates(CLTTS_INTEGERS="off"), calibrates(), calibrates()]
+    assert runs == [True, True, False]
