@@ -5,21 +5,24 @@
 
 #define CLTTS_ERROR (cltts_error_quark ())
 
+/* The values are public, as GstClttsError, whose comment says what each means. */
 typedef enum {
   CLTTS_ERROR_NOT_FOUND,
-  CLTTS_ERROR_FORMAT,     /* a file is damaged, or not what it should be */
-  CLTTS_ERROR_SETTINGS,   /* a property does not suit the model */
-  CLTTS_ERROR_ENCODING,   /* the input is not text */
-  CLTTS_ERROR_TOO_LONG,   /* shorter pieces of the text would do */
-  CLTTS_ERROR_UTTERANCE,  /* one utterance failed; the stream can go on */
-  CLTTS_ERROR_BAD_OUTPUT, /* one utterance failed, by the fault of the model and not of the text */
-  CLTTS_ERROR_RUNAWAY,    /* one utterance was cut off, and is heard as far as it got */
+  CLTTS_ERROR_FORMAT,
+  CLTTS_ERROR_SETTINGS,
+  CLTTS_ERROR_ENCODING,
+  CLTTS_ERROR_TOO_LONG,
+  CLTTS_ERROR_UTTERANCE,
+  CLTTS_ERROR_BAD_OUTPUT,
+  CLTTS_ERROR_RUNAWAY,
   CLTTS_ERROR_CLOSED,
-  CLTTS_ERROR_TOO_LARGE, /* a device cannot hold the model */
+  CLTTS_ERROR_TOO_LARGE,
+  CLTTS_ERROR_INVALID_VALUE,
+  CLTTS_ERROR_DEVICE,
 } ClttsError;
 
-GQuark cltts_error_quark (void);
-
-/* Sets @error, unless it is set already. Returns: FALSE */
-#define cltts_fail(error, code, ...) \
-  cltts_error_set (error, CLTTS_HERE, CLTTS_ERROR, code, __VA_ARGS__)
+/* Both set @error, unless it is set already, and return FALSE.
+ * @setting: the property at fault; see opencl/base/error.h */
+#define cltts_fail(error, code, ...) cltts_fail_setting (error, code, NULL, __VA_ARGS__)
+#define cltts_fail_setting(error, code, setting, ...) \
+  cltts_error_set (error, CLTTS_HERE, CLTTS_ERROR, code, setting, __VA_ARGS__)

@@ -1,4 +1,4 @@
-core_sources = files('error.c')
+core_sources = []
 subdir('audio')
 subdir('documents/books')
 subdir('documents/subtitles')

@@ -1,8 +1,10 @@
 public_inc = include_directories('include')
 public_headers = files(
   'include/gst/cltts/cltts.h',
+  'include/gst/cltts/error.h',
 )
 library_sources = files(
+  'error.c',
   'modules/av/av.c',
   'modules/loader.c',
 )

@@ -1,49 +1,48 @@
 #include "opencl/base/error.h"
 
-#include "opencl/base/macros.h"
+typedef struct {
+  ClttsOrigin origin;
+  const gchar *setting;
+} Fields;
 
-#define DOMAIN_PREFIX "cltts-origin-"
-
-/* GLib keeps the data of an extended error before it, as G_DEFINE_EXTENDED_ERROR() shows. */
-static ClttsOrigin *
-locate_origin (const GError *error)
+static void
+reset_fields (Fields *fields)
 {
-  return (
-      ClttsOrigin *) ((guint8 *) error - CLTTS_ROUND_UP (sizeof (ClttsOrigin), 2 * sizeof (gsize)));
+  *fields = (Fields){ 0 };
 }
 
 static void
-init_origin (GError *error)
+copy_fields (const Fields *from, Fields *to)
 {
-  *locate_origin (error) = (ClttsOrigin){ 0 };
+  *to = *from;
 }
 
-static void
-copy_origin (const GError *from, GError *to)
-{
-  *locate_origin (to) = *locate_origin (from);
-}
+/* These are the names that G_DEFINE_EXTENDED_ERROR() looks for. */
+typedef Fields ClttsErrorPrivate, ClttsClErrorPrivate;
+#define cltts_error_private_init reset_fields
+#define cltts_error_private_copy copy_fields
+#define cltts_error_private_clear reset_fields
+#define cltts_cl_error_private_init reset_fields
+#define cltts_cl_error_private_copy copy_fields
+#define cltts_cl_error_private_clear reset_fields
 
-/* That macro cannot be used, since the `cltts` command and its plugin each have a copy of this
- * code, and a domain may be registered only once in a process. */
-GQuark
-cltts_error_register_domain (const gchar *name)
-{
-  static GMutex lock;
-  CLTTS_LOCKED (&lock);
-  g_autofree gchar *whole = g_strconcat (DOMAIN_PREFIX, name, NULL);
-  GQuark domain = g_quark_try_string (whole);
+G_DEFINE_EXTENDED_ERROR (ClttsError, cltts_error)
+G_DEFINE_EXTENDED_ERROR (ClttsClError, cltts_cl_error)
 
-  if (domain)
-    return domain;
-  return g_error_domain_register (
-      whole, sizeof (ClttsOrigin), init_origin, copy_origin, init_origin);
+/* Returns: (nullable): NULL for an error of another library */
+static Fields *
+get_fields (const GError *error)
+{
+  if (error->domain == cltts_error_quark ())
+    return cltts_error_get_private (error);
+  return error->domain == cltts_cl_error_quark () ? cltts_cl_error_get_private (error) : NULL;
 }
 
 gboolean
-cltts_error_set (
-    GError **error, ClttsOrigin origin, GQuark domain, gint code, const gchar *format, ...)
+cltts_error_set (GError **error, ClttsOrigin origin, GQuark domain, gint code, const gchar *setting,
+    const gchar *format, ...)
 {
+  Fields *fields;
   va_list args;
 
   if (!error || *error)
@@ -51,15 +50,33 @@ cltts_error_set (
   va_start (args, format);
   *error = g_error_new_valist (domain, code, format, args);
   va_end (args);
-  *locate_origin (*error) = origin;
+  fields = get_fields (*error);
+  if (fields)
+    *fields = (Fields){ .origin = origin, .setting = setting };
   return FALSE;
+}
+
+void
+cltts_error_blame (GError **error, const gchar *setting)
+{
+  Fields *fields = error && *error ? get_fields (*error) : NULL;
+
+  if (fields)
+    fields->setting = setting;
 }
 
 ClttsOrigin
 cltts_error_get_origin (const GError *error, ClttsOrigin fallback)
 {
-  if (!g_str_has_prefix (g_quark_to_string (error->domain), DOMAIN_PREFIX) ||
-      !locate_origin (error)->file)
-    return fallback;
-  return *locate_origin (error);
+  const Fields *fields = get_fields (error);
+
+  return fields && fields->origin.file ? fields->origin : fallback;
+}
+
+const gchar *
+cltts_error_get_setting (const GError *error)
+{
+  const Fields *fields = get_fields (error);
+
+  return fields ? fields->setting : NULL;
 }

@@ -1,16 +1,28 @@
-/* GErrors that remember where they were made. An error often crosses several threads before it
- * reaches the bus, and its debug string is to name the true origin. */
+/* The project's two domains of GError, whose errors carry two more fields.
+ *
+ * The *origin* is the place in the source that made the error. An error often crosses several
+ * threads before it reaches the bus, whose debug string is to name that place.
+ *
+ * The *setting* is the element's property that is at fault, or that would mend the fault. A message
+ * never names a property itself, since each front end has its own name for it: "voice-id" is
+ * --voice to the command, and "voice" to the server's clients. */
 #pragma once
 
 #include "opencl/base/origin.h"
 
-/* @name: static. Returns: a domain whose errors have room for an origin */
-GQuark cltts_error_register_domain (const gchar *name);
+/* The codes are in opencl/device/error.h and src/error.h. */
+GQuark cltts_cl_error_quark (void);
+GQuark cltts_error_quark (void);
 
-/* Sets @error (nullable), unless it is set already. @domain comes from the function above.
+/* Sets @error (nullable), unless it is set already.
+ * @setting: (nullable): static or interned
  * Returns: FALSE */
 gboolean cltts_error_set (GError **error, ClttsOrigin origin, GQuark domain, gint code,
-    const gchar *format, ...) G_GNUC_PRINTF (5, 6);
+    const gchar *setting, const gchar *format, ...) G_GNUC_PRINTF (6, 7);
+/* Makes @setting the one at fault in @error, if that is set and is of one of our domains. */
+void cltts_error_blame (GError **error, const gchar *setting);
 
-/* Returns: where @error was made, or @fallback if it does not know */
+/* Returns: where @error was made, or @fallback if that is not known */
 ClttsOrigin cltts_error_get_origin (const GError *error, ClttsOrigin fallback);
+/* Returns: (nullable) */
+const gchar *cltts_error_get_setting (const GError *error);

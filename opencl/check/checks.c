@@ -96,7 +96,7 @@ run_check (const ClttsWeights *weights, const Check *check, gboolean is_large,
     return TRUE;
   return cltts_cl_fail (error, CLTTS_CL_ERROR_WRONG_RESULT,
       "The driver of %s gives a wrong result in the self-test \"%s\": it is off by %.1e. Update "
-      "the driver, or choose another \"device\". `cltts devices --check` prints a report.",
+      "the driver, or choose another device. `cltts devices --check` prints a report.",
       weights->device->info.name, check->name, result->error);
 }
 

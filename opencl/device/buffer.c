@@ -23,8 +23,7 @@ cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error)
     g_autofree gchar *allowed = g_format_size (limit);
 
     cltts_cl_fail (error, CLTTS_CL_ERROR_MEMORY,
-        "A buffer of %s is needed, but %s allows %s. Lower \"slots\", or choose another "
-        "\"device\".",
+        "A buffer of %s is needed, but %s allows %s. Use fewer slots, or choose another device.",
         needed, device->info.name, allowed);
     return NULL;
   }

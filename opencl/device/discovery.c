@@ -211,16 +211,16 @@ explain_no_match (const GArray *devices, const gchar *choice, GError **error)
 
     if (matches (info, choice)) {
       cltts_cl_fail (error, CLTTS_CL_ERROR_NO_DEVICE,
-          "%s has only %s, and 1.2 is needed. Install a newer driver, or choose another "
-          "\"device\". PoCL runs on the CPU (Debian: apt install pocl-opencl-icd).",
+          "%s has only %s, and 1.2 is needed. Install a newer driver, or choose another device. "
+          "PoCL runs on the CPU (Debian: apt install pocl-opencl-icd).",
           info->name, info->version);
       return;
     }
     g_string_append_printf (present, "%s%u (%s)", i ? ", " : "", info->index, info->name);
   }
   cltts_cl_fail (error, CLTTS_CL_ERROR_NO_DEVICE,
-      "No OpenCL device matches \"%s\". Set \"device\" to auto or to one that `cltts devices` "
-      "lists: %s.%s%s",
+      "No OpenCL device matches \"%s\". Choose auto, or a device that `cltts devices` lists: "
+      "%s.%s%s",
       choice, present->str, hidden ? " " : "", hidden ? hidden : "");
 }
 

@@ -2,12 +2,6 @@
 
 #include <CL/cl.h>
 
-GQuark
-cltts_cl_error_quark (void)
-{
-  return cltts_error_register_domain ("cl-error");
-}
-
 gboolean
 cltts_cl_lacks_memory (gint status)
 {
@@ -18,14 +12,14 @@ gboolean
 cltts_cl_check_at (ClttsOrigin origin, gint status, const gchar *action, GError **error)
 {
   if (cltts_cl_lacks_memory (status))
-    cltts_error_set (error, origin, CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY,
-        "OpenCL ran out of memory as it tried to %s (error %d). Lower \"slots\", or choose "
-        "another \"device\".",
+    cltts_error_set (error, origin, CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY, "slots",
+        "OpenCL ran out of memory as it tried to %s (error %d). Use fewer slots, or choose another "
+        "device.",
         action, status);
   else if (status != CL_SUCCESS)
-    cltts_error_set (error, origin, CLTTS_CL_ERROR, CLTTS_CL_ERROR_DRIVER,
+    cltts_error_set (error, origin, CLTTS_CL_ERROR, CLTTS_CL_ERROR_DRIVER, "device",
         "OpenCL failed to %s (error %d). Restart the pipeline; if it fails again, update the "
-        "driver or choose another \"device\".",
+        "driver or choose another device.",
         action, status);
   return status == CL_SUCCESS;
 }

@@ -15,11 +15,9 @@ typedef enum {
   CLTTS_CL_ERROR_WRONG_RESULT,
 } ClttsClError;
 
-GQuark cltts_cl_error_quark (void);
-
 /* Sets @error, unless it is set already. Returns: FALSE */
 #define cltts_cl_fail(error, code, ...) \
-  cltts_error_set (error, CLTTS_HERE, CLTTS_CL_ERROR, code, __VA_ARGS__)
+  cltts_error_set (error, CLTTS_HERE, CLTTS_CL_ERROR, code, "device", __VA_ARGS__)
 
 gboolean cltts_cl_lacks_memory (gint status);
 /* Returns: whether @status is CL_SUCCESS. @action completes "OpenCL failed to ...". */

@@ -32,11 +32,11 @@ gboolean cltts_feed_drain (ClttsFeed *self, GError **error);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsFeed, cltts_feed_free)
 
 /* The same with a new error, made of a domain, a code and a format. */
-#define CLTTS_FEED_FAIL(feed, ...) \
+#define CLTTS_FEED_FAIL(feed, domain, code, ...) \
   G_STMT_START \
   { \
     GError *feed_error = NULL; \
-    cltts_error_set (&feed_error, CLTTS_HERE, __VA_ARGS__); \
+    cltts_error_set (&feed_error, CLTTS_HERE, domain, code, NULL, __VA_ARGS__); \
     cltts_feed_fail (feed, feed_error); \
   } \
   G_STMT_END

@@ -163,7 +163,7 @@ explain_failed_build (ClttsProgram *self, cl_int status, GError **error)
       self->name, status,
       strstr (info->version, "PoCL")
           ? "PoCL needs a cache folder that it can write: set POCL_CACHE_DIR to one."
-          : "Update the driver, or choose another \"device\".",
+          : "Update the driver, or choose another device.",
       text);
 }
 

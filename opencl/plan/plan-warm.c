@@ -134,7 +134,7 @@ cltts_plan_warm (ClttsPlan **plans, guint n_plans, GError **error)
   if (refused)
     return cltts_cl_fail (error, CLTTS_CL_ERROR_GROUP_SIZE,
         "The driver of %s allows the kernel \"%s\" only work-groups of %u, which is too few. "
-        "Update the driver, or choose another \"device\".",
+        "Update the driver, or choose another device.",
         weights->device->info.name, refused, cltts_weights_get_group_limit (weights, refused));
 
   for (guint i = 0; i < n_plans; i++) {

@@ -71,8 +71,8 @@ cltts_meter_get_recent (ClttsMeter *self, guint milliseconds)
 gboolean
 cltts_meter_check_support (GError **error)
 {
-  return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-      "This build has no libebur128, which \"loudness\" needs. Use \"volume\" instead, or build "
+  return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "loudness",
+      "This build has no libebur128, which measures loudness. Set the volume instead, or build "
       "again with -Debur128=enabled.");
 }
 

@@ -29,9 +29,9 @@ cltts_sequence_check_samples (ClttsSequence *self, guint64 n_non_finite)
 {
   if (n_non_finite == 0)
     return TRUE;
-  return cltts_fail (&self->error, CLTTS_ERROR_BAD_OUTPUT,
-      "The model made samples that are not numbers. Lower \"temperature\"; if it happens "
-      "again, its weights are damaged.");
+  return cltts_fail_setting (&self->error, CLTTS_ERROR_BAD_OUTPUT, "temperature",
+      "The model made samples that are not numbers. Lower the temperature; if it happens again, "
+      "its weights are damaged.");
 }
 
 ClttsModel *
@@ -40,9 +40,8 @@ cltts_model_open (const ClttsModelSpec *spec, GError **error)
   g_autoptr (ClttsModel) self = spec->family->open (spec, error);
 
   if (self && spec->lora && !(self->capabilities & CLTTS_MODEL_TAKES_LORA)) {
-    cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "A %s voice takes no \"lora\". Unset it, or set \"model\" to a VoxCPM model.",
-        spec->family->name);
+    cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "lora",
+        "A %s voice takes no LoRA. Leave it out, or choose a VoxCPM model.", spec->family->name);
     return NULL;
   }
   return g_steal_pointer (&self);
@@ -71,9 +70,10 @@ cltts_model_open_voice (ClttsModel *self, const ClttsVoiceQuery *query, GError *
 
   if (!(self->capabilities & CLTTS_MODEL_CLONES) &&
       (cltts_setting_or (settings->reference, NULL) || cltts_setting_or (settings->style, NULL))) {
-    cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "A %s voice can neither clone a \"reference\" nor follow a \"style\". Unset them, or set "
-        "\"model\" to a VoxCPM model.",
+    cltts_fail_setting (error, CLTTS_ERROR_SETTINGS,
+        cltts_setting_or (settings->reference, NULL) ? "reference" : "style",
+        "A %s voice can neither clone a clip nor follow a style. Leave this setting out, or choose "
+        "a VoxCPM model.",
         self->family->name);
     return NULL;
   }

@@ -173,10 +173,9 @@ find (const gchar *model, GError **error)
     return find_by_name (cltts_store_expand_name (model), error);
 
   kinds = cltts_families_describe_paths ();
-  cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-      "There is no model at %s. Set \"model\" to %s, or the name of a model from `cltts pull "
-      "NAME`.",
-      model, kinds);
+  cltts_fail_setting (error, CLTTS_ERROR_NOT_FOUND, "model",
+      "There is no model at %s. Give %s, or the name of a model from `cltts pull NAME`.", model,
+      kinds);
   return NULL;
 }
 

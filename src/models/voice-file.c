@@ -62,9 +62,9 @@ cltts_voice_file_load (
       !g_ascii_string_to_unsigned (
           rate, 10, CLTTS_CLIP_MIN_RATE, CLTTS_CLIP_MAX_RATE, &number, NULL) ||
       count == 0 || count > CLTTS_CLIP_SECONDS * number)
-    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+    return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "voice-id",
         "The file %s is damaged, or not a saved voice. Make one with `cltts clone`, or give a clip "
-        "as \"reference\".",
+        "as the reference.",
         path);
 
   if (!cltts_file_check (cltts_checkpoint_get_file (file), error))

@@ -77,9 +77,9 @@ select_voice (const gchar *wanted, GError **error)
   if (!plausible ||
       (espeak_ng_SetVoiceByName (voice) != ENS_OK &&
           espeak_ng_SetVoiceByProperties (&by_language) != ENS_OK))
-    return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "espeak-ng has no voice \"%s\". `espeak-ng --voices` lists those of this version; set "
-        "\"language-code\" to one of them.",
+    return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
+        "espeak-ng has no voice \"%s\". `espeak-ng --voices` lists those of this version; name one "
+        "of them.",
         voice);
   current_voice = g_strdup (voice);
   return TRUE;

@@ -229,7 +229,7 @@ cltts_subtitles_add_packet (ClttsSubtitles *self, ClttsCueSyntax syntax, GTimeSp
   if (!g_str_equal (valid, packet))
     cltts_subtitles_warn (self, 0,
         "The cue at %.3f s is not UTF-8, so some of its letters are not read. Save the track as a "
-        "file, and give its \"encoding\".",
+        "file, and give its encoding.",
         (gdouble) start / G_TIME_SPAN_SECOND);
   cltts_cues_add (self,
       &(ClttsRawCue){

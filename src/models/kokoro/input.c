@@ -63,13 +63,13 @@ refuse_language (const Sentence *self, GError **error)
   const ClttsKokoroLanguage *language = self->voice->language;
 
   if (language->espeak_voice)
-    return cltts_fail (error, CLTTS_ERROR_SETTINGS,
+    return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "model",
         "Kokoro cannot read Japanese or Mandarin text here: they need a dictionary of readings and "
-        "tones that espeak-ng lacks. Give the phonemes in SSML, or choose another \"model\".");
-  return cltts_fail (error, CLTTS_ERROR_SETTINGS,
+        "tones that espeak-ng lacks. Give the phonemes in SSML, or choose another model.");
+  return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
       "The voice %s is set to %s, and Kokoro cannot read Japanese or Mandarin text here: they need "
-      "a dictionary of readings and tones that espeak-ng lacks. For text in another language, set "
-      "\"language-code\", such as to en-US. Else give the phonemes in SSML.",
+      "a dictionary of readings and tones that espeak-ng lacks. For text in another language, name "
+      "that language, such as en-US. Else give the phonemes in SSML.",
       self->voice->name, language->name);
 }
 

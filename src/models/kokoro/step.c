@@ -229,9 +229,9 @@ read_audio_outputs (ClttsKokoro *self, ClttsPlan *plan, guint index, Row *row)
 
   row->plan = NULL;
   if (stats.non_finite > 0 || MAX (stats.max, -stats.min) > MAX_PEAK)
-    cltts_fail (&row->error, CLTTS_ERROR_BAD_OUTPUT,
-        "The voice %s made noise far past full scale, which was left out. Choose another "
-        "\"voice-id\"; if that does it too, %s is damaged.",
+    cltts_fail_setting (&row->error, CLTTS_ERROR_BAD_OUTPUT, "voice-id",
+        "The voice %s made noise far past full scale, which was left out. Choose another voice; if "
+        "that does it too, %s is damaged.",
         input_of (row)->voice_name, self->graph_path);
   else
     row->audio = cltts_kokoro_trim (input_of (row),

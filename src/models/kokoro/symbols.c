@@ -162,10 +162,9 @@ cltts_kokoro_language_find (const gchar *code, GError **error)
       nearest = &languages[i];
   }
   if (!nearest)
-    cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "Kokoro does not speak \"%s\". Set \"language-code\" to en-US, en-GB, es, fr, hi, it or "
-        "pt, "
-        "or choose another \"model\".",
+    cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
+        "Kokoro does not speak \"%s\". Choose en-US, en-GB, es, fr, hi, it or pt, or another "
+        "model.",
         code);
   return nearest;
 }

@@ -197,15 +197,15 @@ refuse_name (const ClttsKokoro *self, GPtrArray *names, const gchar *name, GErro
   g_autoptr (GString) shown = g_string_new (NULL);
 
   if (names->len == 0)
-    return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+    return cltts_fail_setting (error, CLTTS_ERROR_NOT_FOUND, "voice-id",
         "The voice %s/voices/%s.bin is missing, and so are all others. Download them with `cltts "
-        "pull kokoro`, or set \"voice-id\" to a voice's file.",
+        "pull kokoro`, or give a voice's file.",
         self->folder, name);
   for (guint i = 0; i < MIN (names->len, NAMES_SHOWN); i++)
     g_string_append_printf (shown, "%s%s", i ? ", " : "", (const gchar *) names->pdata[i]);
-  return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-      "There is no voice %s/voices/%s.bin. Set \"voice-id\" to one that `cltts voices` lists, such "
-      "as %s, or download it with `cltts pull kokoro`.",
+  return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "voice-id",
+      "There is no voice %s/voices/%s.bin. Choose one that `cltts voices` lists, such as %s, or "
+      "download it with `cltts pull kokoro`.",
       self->folder, name, shown->str);
 }
 
@@ -225,9 +225,9 @@ find_file (const ClttsKokoro *self, GPtrArray *names, const gchar *name, GError 
   else if (g_file_test (name, G_FILE_TEST_IS_REGULAR))
     return g_strdup (name);
   else
-    cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "The voice's file %s is missing. Set \"voice-id\" to a .bin or .pt file, or to a name that "
-        "`cltts voices` lists.",
+    cltts_fail_setting (error, CLTTS_ERROR_NOT_FOUND, "voice-id",
+        "The voice's file %s is missing. Give a .bin or .pt file, or a name that `cltts voices` "
+        "lists.",
         name);
   return NULL;
 }
@@ -262,9 +262,9 @@ read_table (const ClttsKokoro *self, const gchar *path, gfloat *table, GError **
   }
   if (rows.size[0] < n_rows || rows.size[0] > MAX (n_rows, PUBLISHED_ROWS) + 2 ||
       rows.size[1] != width || rows.size[2] != 1)
-    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+    return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "voice-id",
         "The file %s is not one Kokoro voice, which has %u rows of %u floats. Download it again "
-        "with `cltts pull kokoro`, or choose another \"voice-id\".",
+        "with `cltts pull kokoro`, or choose another voice.",
         path, n_rows, width);
 
   cltts_file_fetch_array (file, rows);
@@ -278,9 +278,9 @@ read_table (const ClttsKokoro *self, const gchar *path, gfloat *table, GError **
   }
   if (is_finite)
     return TRUE;
-  return cltts_fail (error, CLTTS_ERROR_FORMAT,
-      "The voice %s has values that are not numbers. Download it again with `cltts pull "
-      "kokoro`, or choose another \"voice-id\".",
+  return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "voice-id",
+      "The voice %s has values that are not numbers. Download it again with `cltts pull kokoro`, "
+      "or choose another voice.",
       path);
 }
 
@@ -331,9 +331,9 @@ read_blend (const ClttsKokoro *self, GPtrArray *names, ClttsKokoroVoice *voice, 
   terms = parse_blend (voice->name, names);
   total = sum_weights (terms);
   if (total == 0)
-    return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "\"%s\" is no blend of voices. Set \"voice-id\" to one such as af_bella(2)+af_sky(1), with "
-        "up to %d voices and weights above 0.",
+    return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "voice-id",
+        "\"%s\" is no blend of voices. Write one such as af_bella(2)+af_sky(1), with up to %d "
+        "voices and weights above 0.",
         voice->name, MAX_TERMS);
 
   voice->language = cltts_kokoro_language_of_voice (g_array_index (terms, Term, 0).name);

@@ -195,15 +195,15 @@ refuse_speaker (const ClttsPiperConfig *self, const gchar *voice, GError **error
   g_autoptr (GString) names = g_string_new (NULL);
 
   if (self->n_speakers == 1)
-    return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "There is no speaker \"%s\": %s describes a single one. Unset \"voice-id\", and choose "
-        "voices with \"model\".",
+    return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "voice-id",
+        "There is no speaker \"%s\": %s describes a single one. Leave the voice out, or choose "
+        "another model.",
         voice, self->path);
   for (guint i = 0; i < MIN (self->n_speakers, NAMES_SHOWN); i++)
     g_string_append_printf (names, "%s%s", i ? ", " : ", or to a name such as ", self->speakers[i]);
-  return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-      "There is no speaker \"%s\" in %s. Set \"voice-id\" to a number from 0 to %u%s.", voice,
-      self->path, self->n_speakers - 1, names->str);
+  return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "voice-id",
+      "There is no speaker \"%s\" in %s. Give a number from 0 to %u%s.", voice, self->path,
+      self->n_speakers - 1, names->str);
 }
 
 gboolean

@@ -167,9 +167,9 @@ align (const ClttsPiper *self, ClttsPiperInput *input, const gfloat *z, GError *
   if (total >= 1 && total <= (gdouble) max_frames)
     alignment = g_try_malloc0 (sizeof (Alignment) + (gsize) total * sizeof (guint16));
   if (!alignment) {
-    cltts_fail (error, CLTTS_ERROR_BAD_OUTPUT,
+    cltts_fail_setting (error, CLTTS_ERROR_BAD_OUTPUT, "temperature",
         "The voice gave the text %g frames, and the limit is %" G_GUINT64_FORMAT
-        ". Lower \"temperature\"; if it happens again, %s is damaged.",
+        ". Lower the temperature; if it happens again, %s is damaged.",
         total, max_frames, self->path);
     return NULL;
   }

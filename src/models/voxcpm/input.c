@@ -143,9 +143,10 @@ cltts_vox_input_new (const ClttsVox *self, const ClttsText *text, const ClttsSet
   prefix = lay_out (self, target, voice);
   cap = PATCHES_PER_TOKEN * tokens->len + SPARE_PATCHES;
   if (prefix->len + cap > positions) {
-    cltts_fail (error, tokens->len > MIN_PIECE_TOKENS ? CLTTS_ERROR_TOO_LONG : CLTTS_ERROR_SETTINGS,
+    cltts_fail_setting (error,
+        tokens->len > MIN_PIECE_TOKENS ? CLTTS_ERROR_TOO_LONG : CLTTS_ERROR_SETTINGS, "reference",
         "The voice, the text and its speech need %u positions, and a slot holds %u. Use a shorter "
-        "\"reference\" or \"style\".",
+        "clip or style.",
         prefix->len + cap, positions);
     return NULL;
   }

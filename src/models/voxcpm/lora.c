@@ -34,9 +34,8 @@ cltts_vox_lora_open (const gchar *folder, GError **error)
 
   /* Nothing else tells alpha, and the model's own tools guess different ones. */
   if (!g_file_test (files[0], G_FILE_TEST_EXISTS)) {
-    cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "The file %s is missing. Set \"lora\" to a folder as VoxCPM's training saves it.",
-        files[0]);
+    cltts_fail_setting (error, CLTTS_ERROR_NOT_FOUND, "lora",
+        "The file %s is missing. Give a folder as VoxCPM's training saves it.", files[0]);
     return NULL;
   }
   self->root = cltts_json_load (files[0], error);
@@ -116,7 +115,7 @@ cltts_vox_lora_check_used (const ClttsVoxLora *self, GError **error)
     return FALSE;
   if (self->used)
     return TRUE;
-  return cltts_fail (error, CLTTS_ERROR_FORMAT,
-      "The file %s changes nothing in this model. Set \"lora\" to one that was trained for it.",
+  return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "lora",
+      "The file %s changes nothing in this model. Give a LoRA that was trained for it.",
       cltts_checkpoint_get_path (self->checkpoint));
 }

@@ -328,9 +328,9 @@ read_row (const ClttsVox *self, ClttsPlan *plan, guint index, ClttsSequence *seq
     ((ClttsVoxInput *) sequence->input)->latents =
         g_bytes_new (row->patches->data, row->patches->len);
   else if (row->length == input->max_length)
-    cltts_fail (&sequence->error, CLTTS_ERROR_RUNAWAY,
-        "The model did not stop, and was cut off after %u patches. Raise \"max-takes\", or try "
-        "another \"seed\".",
+    cltts_fail_setting (&sequence->error, CLTTS_ERROR_RUNAWAY, "max-takes",
+        "The model did not stop, and was cut off after %u patches. Allow more takes, or try "
+        "another seed.",
         row->length);
   if (sequence->finished || !may_retake) {
     sequence->audio = g_bytes_new (row->held->data, row->held->len);

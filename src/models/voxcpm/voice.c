@@ -48,9 +48,9 @@ resolve_mode (
 }
 
 static gboolean
-refuse (GError **error, const gchar *message)
+refuse (GError **error, const gchar *setting, const gchar *message)
 {
-  return cltts_fail (error, CLTTS_ERROR_SETTINGS, "%s", message);
+  return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, setting, "%s", message);
 }
 
 static gboolean
@@ -58,33 +58,33 @@ check_mode (const ClttsVox *model, ClttsCloneMode mode, const gchar *clip,
     const ClttsVoxCondition *voice, GError **error)
 {
   if (voice->style && !model->config.v2)
-    return refuse (error, "This version of VoxCPM takes no \"style\". Unset it, or use VoxCPM2.");
+    return refuse (
+        error, "style", "This version of VoxCPM takes no style. Leave it out, or use VoxCPM2.");
   if (mode & CLTTS_CLONE_REFERENCE && !model->config.v2 && voice->transcript)
-    return refuse (error,
-        "This version of VoxCPM can only continue a clip. Set \"clone-mode\" to continuation, or "
-        "use VoxCPM2.");
+    return refuse (error, "clone-mode",
+        "This version of VoxCPM can only continue a clip. Choose continuation, or use VoxCPM2.");
   if (mode & CLTTS_CLONE_REFERENCE && !model->config.v2)
-    return refuse (error,
+    return refuse (error, "reference-text",
         "This version of VoxCPM can only continue a clip, for which it needs the clip's "
-        "transcript in \"reference-text\". Set that, or use VoxCPM2.");
+        "transcript. Give that, or use VoxCPM2.");
   if (mode & CLTTS_CLONE_CONTINUATION && clip && !voice->transcript)
     return refuse (
-        error, "This \"clone-mode\" needs the clip's transcript. Set \"reference-text\".");
+        error, "reference-text", "This way of cloning needs the clip's transcript. Give that too.");
   if (mode & CLTTS_CLONE_CONTINUATION && voice->style)
-    return refuse (error,
-        "A \"style\" does not go with a continuation. Set \"clone-mode\" to reference, or unset "
-        "\"style\".");
+    return refuse (error, "clone-mode",
+        "A style does not go with a continuation. Choose reference, or leave the style out.");
   if (!clip && voice->transcript)
-    return refuse (error, "\"reference-text\" is set without its clip. Set \"reference\" too.");
-  if ((voice->style && !g_utf8_validate (voice->style, -1, NULL)) ||
-      (voice->transcript && !g_utf8_validate (voice->transcript, -1, NULL)))
-    return refuse (error, "\"style\" or \"reference-text\" is not UTF-8. Convert it.");
+    return refuse (
+        error, "reference", "A transcript was given without its clip. Give the clip too.");
+  if (voice->style && !g_utf8_validate (voice->style, -1, NULL))
+    return refuse (error, "style", "The style is not UTF-8. Convert it.");
+  if (voice->transcript && !g_utf8_validate (voice->transcript, -1, NULL))
+    return refuse (error, "reference-text", "The transcript is not UTF-8. Convert it.");
   if (strlen (voice->transcript ? voice->transcript : "") +
           strlen (voice->style ? voice->style : "") >
       (gsize) MAX_TOKEN_BYTES * model->config.positions)
-    return cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "\"reference-text\" or \"style\" is far longer than the %u positions of a slot. Shorten "
-        "it.",
+    return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "reference-text",
+        "The transcript or the style is far longer than the %u positions of a slot. Shorten it.",
         model->config.positions);
   return TRUE;
 }
@@ -101,7 +101,8 @@ read_condition (
 
   if (cltts_setting_or (settings->voice, NULL)) {
     if (clip)
-      return refuse (error, "Both \"voice-id\" and \"reference\" name a voice. Unset one.");
+      return refuse (
+          error, "reference", "Both a saved voice and a clip to clone were given. Leave one out.");
     clip = path = cltts_store_find_voice (settings->voice, error);
     if (!path || !cltts_voice_file_load (&saved, path, FALSE, error))
       return FALSE;

@@ -171,9 +171,9 @@ check_memory (const ClttsVox *self, const ClttsDeviceInfo *device, GError **erro
 
   if (bytes <= device->memory)
     return TRUE;
-  return cltts_fail (error, CLTTS_ERROR_TOO_LARGE,
-      "The model %s needs %s with %u slots, and %s has %s. Lower \"slots\", set \"weights\" to "
-      "bf16 or q8, or choose a smaller model or another \"device\".",
+  return cltts_fail_setting (error, CLTTS_ERROR_TOO_LARGE, "slots",
+      "The model %s needs %s with %u slots, and %s has %s. Use fewer slots, bf16 or q8 weights, a "
+      "smaller model or another device.",
       self->files[FILE_NETWORK], needed, self->slots, device->name, present);
 }
 

@@ -21,8 +21,8 @@ cltts_decoder_new (const gchar *encoding, GError **error)
   ClttsDecoder *self;
 
   if ((gintptr) converter == -1) {
-    cltts_fail (error, CLTTS_ERROR_SETTINGS,
-        "The \"encoding\" %s is unknown. `iconv -l` lists the names, such as UTF-8, UTF-16 and "
+    cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "encoding",
+        "The encoding %s is unknown. `iconv -l` lists the names, such as UTF-8, UTF-16 and "
         "WINDOWS-1252.",
         encoding);
     return NULL;
@@ -47,10 +47,9 @@ cltts_decoder_free (ClttsDecoder *self)
 static gboolean
 refuse (ClttsDecoder *self, GError **error)
 {
-  return cltts_fail (error, CLTTS_ERROR_ENCODING,
+  return cltts_fail_setting (error, CLTTS_ERROR_ENCODING, "encoding",
       "The input is not %s text at character %" G_GUINT64_FORMAT
-      ". If it is text, set the \"encoding\" property to its encoding, such as UTF-16 or "
-      "WINDOWS-1252.",
+      ". If it is text, name its encoding, such as UTF-16 or WINDOWS-1252.",
       self->encoding, self->offset);
 }
 

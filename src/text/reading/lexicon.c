@@ -108,8 +108,8 @@ cltts_lexicon_load (const gchar *path, GError **error)
     cltts_fail (error, CLTTS_ERROR_FORMAT, "The lexicon %s is over %d MB. Keep fewer entries.",
         path, MAX_FILE_BYTES >> 20);
   else if (!S_ISREG (info.st_mode) || !g_file_get_contents (path, &text, &size, NULL))
-    cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "The lexicon %s is missing or cannot be read. Check the \"lexicon\" property.", path);
+    cltts_fail_setting (error, CLTTS_ERROR_NOT_FOUND, "lexicon",
+        "The lexicon %s is missing or cannot be read. Check its path.", path);
   else if (!g_utf8_validate_len (text, size, NULL))
     cltts_fail (error, CLTTS_ERROR_FORMAT, "The lexicon %s is not UTF-8. Save it as that.", path);
   else if (parse (self, text + (g_str_has_prefix (text, "\uFEFF") ? 3 : 0), path, error))

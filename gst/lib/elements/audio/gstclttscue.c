@@ -95,8 +95,8 @@ gst_cltts_cue_warn_of_losses (
     gst_cltts_warn (element, "The cue \"%s\" starts %" G_GUINT64_FORMAT " ms late. %s", content,
         (self->lateness + GST_MSECOND - 1) / GST_MSECOND, remedy);
   if (has_overflow (self, GST_CLTTS_OVERFLOW_CLIP) && gst_cltts_speech_was_cut (speech))
-    gst_cltts_warn (element,
-        "The speech of \"%s\" is longer than its cue, and was clipped. Raise \"max-overflow\", or "
-        "set \"overflow\" to compress.",
+    gst_cltts_warn_setting (element, "overflow",
+        "The speech of \"%s\" is longer than its cue, and was clipped. Choose compress, or allow "
+        "more overflow.",
         content);
 }

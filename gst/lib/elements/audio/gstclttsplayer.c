@@ -430,7 +430,7 @@ static const gchar *
 advise_on_late_cue (const GstClttsPlayer *self)
 {
   if (self->is_live)
-    return "Raise \"latency\", or choose a faster model.";
+    return "Raise the latency, or choose a faster model.";
   if (upstream_may_need_audio (self) && !is_out_of_order (self))
     return "Behind a demuxer, a cue cannot start inside another. Read the subtitles from a file.";
   return "Put the cues in the order of their times.";

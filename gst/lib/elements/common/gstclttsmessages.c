@@ -41,21 +41,27 @@ gst_cltts_post_error_at (
 {
   ClttsOrigin origin = cltts_error_get_origin (error, caller);
   Kind kind = classify (error);
+  const gchar *setting = cltts_error_get_setting (error);
+  g_autofree gchar *named =
+      setting ? g_strdup_printf ("Property \"%s\": %s", setting, error->message) : NULL;
   /* A file's name may be in any encoding. */
-  gchar *text = g_utf8_make_valid (error->message, -1);
+  gchar *text = g_utf8_make_valid (named ? named : error->message, -1);
   gchar *debug = g_strdup_printf (
       "%s %d, posted by %s()", g_quark_to_string (error->domain), error->code, caller.function);
-  GstStructure *details = g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_BAD_OUTPUT)
-      ? gst_structure_new ("details", "bad-output", G_TYPE_BOOLEAN, TRUE, NULL)
-      : NULL;
+  GstStructure *details = gst_structure_new ("details", "cause", G_TYPE_ERROR, error, NULL);
 
+  if (setting)
+    gst_structure_set (details, "setting", G_TYPE_STRING, setting, NULL);
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_BAD_OUTPUT))
+    gst_structure_set (details, "bad-output", G_TYPE_BOOLEAN, TRUE, NULL);
   GST_WARNING_OBJECT (element, "%s: %s", gst_message_type_get_name (type), text);
   gst_element_message_full_with_details (element, type, kind.domain, kind.code, text, debug,
       origin.file, origin.function, origin.line, details);
 }
 
 void
-gst_cltts_warn_at (ClttsOrigin caller, GstElement *element, const gchar *format, ...)
+gst_cltts_warn_at (
+    ClttsOrigin caller, GstElement *element, const gchar *setting, const gchar *format, ...)
 {
   g_autoptr (GError) warning = NULL;
   va_list args;
@@ -63,7 +69,36 @@ gst_cltts_warn_at (ClttsOrigin caller, GstElement *element, const gchar *format,
   va_start (args, format);
   warning = g_error_new_valist (CLTTS_ERROR, CLTTS_ERROR_UTTERANCE, format, args);
   va_end (args);
+  cltts_error_blame (&warning, setting);
   gst_cltts_post_error_at (caller, element, GST_MESSAGE_WARNING, warning);
+}
+
+GError *
+gst_cltts_error_to_public (const GError *error)
+{
+  GError *public = NULL;
+
+  if (error->domain != CLTTS_CL_ERROR)
+    return g_error_copy (error);
+  cltts_fail_setting (&public,
+      error->code == CLTTS_CL_ERROR_NO_DEVICE ? CLTTS_ERROR_NOT_FOUND : CLTTS_ERROR_DEVICE,
+      cltts_error_get_setting (error), "%s", error->message);
+  return public;
+}
+
+GError *
+gst_cltts_message_dup_error (GstMessage *message)
+{
+  gboolean is_error = GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR;
+  const GstStructure *details = NULL;
+  g_autoptr (GError) error = NULL;
+
+  (is_error ? gst_message_parse_error_details : gst_message_parse_warning_details) (
+      message, &details);
+  if (details && gst_structure_get (details, "cause", G_TYPE_ERROR, &error, NULL))
+    return gst_cltts_error_to_public (error);
+  (is_error ? gst_message_parse_error : gst_message_parse_warning) (message, &error, NULL);
+  return g_steal_pointer (&error);
 }
 
 void

@@ -5,16 +5,26 @@
 
 #include "opencl/base/origin.h"
 
-/* Posts @error, with its whole text as the message. The debug string names where the error was
- * made, or the caller if the error does not know.
+/* Posts @error in one of GStreamer's own domains, with the property at fault before its text. The
+ * message's details have that property as "setting", and @error itself as "cause". The debug
+ * string names where the error was made, or the caller if that is not known.
  * @type: GST_MESSAGE_ERROR or GST_MESSAGE_WARNING */
 void gst_cltts_post_error_at (
     ClttsOrigin caller, GstElement *element, GstMessageType type, const GError *error);
 #define gst_cltts_post_error(...) gst_cltts_post_error_at (CLTTS_HERE, __VA_ARGS__)
 
-void gst_cltts_warn_at (ClttsOrigin caller, GstElement *element, const gchar *format, ...)
-    G_GNUC_PRINTF (3, 4);
-#define gst_cltts_warn(...) gst_cltts_warn_at (CLTTS_HERE, __VA_ARGS__)
+/* @setting: (nullable): the property at fault */
+void gst_cltts_warn_at (ClttsOrigin caller, GstElement *element, const gchar *setting,
+    const gchar *format, ...) G_GNUC_PRINTF (4, 5);
+#define gst_cltts_warn(element, ...) gst_cltts_warn_at (CLTTS_HERE, element, NULL, __VA_ARGS__)
+#define gst_cltts_warn_setting(...) gst_cltts_warn_at (CLTTS_HERE, __VA_ARGS__)
+
+/* Returns: (transfer full): a copy of @error as applications get it, which know nothing of the
+ * OpenCL layer's domain */
+GError *gst_cltts_error_to_public (const GError *error);
+/* Reads any element's error or warning. From our elements it gives the "cause".
+ * Returns: (transfer full) */
+GError *gst_cltts_message_dup_error (GstMessage *message);
 
 void gst_cltts_post_progress (GstElement *element, GstProgressType type, gdouble fraction);
 

@@ -199,11 +199,13 @@ note_new_engine (GstClttsVoices *self, const GstClttsConfig *config, ClttsEngine
       element, "using engine %p, with %u slots on %s", (gpointer) engine, slots, device);
   gst_cltts_shared_set_device (self->shared, device);
   if (config->slots != 0 && config->slots != slots) {
-    GST_ELEMENT_WARNING (element, RESOURCE, SETTINGS,
-        ("\"slots\" is %u, but the model already runs with %u. Its first user fixes the width; "
-         "give all the same, or separate them by context group.",
-            config->slots, slots),
-        ("the engine is %p", (gpointer) engine));
+    g_autoptr (GError) warning = NULL;
+
+    cltts_fail_setting (&warning, CLTTS_ERROR_SETTINGS, "slots",
+        "%u slots were asked for, but the model already runs with %u. The model's first user fixes "
+        "that number; give all users the same, or separate them by context group.",
+        config->slots, slots);
+    gst_cltts_post_error (element, GST_MESSAGE_WARNING, warning);
   }
 }
 
@@ -257,8 +259,8 @@ check_name (const gchar *name, GError **error)
   if (g_regex_match_simple ("^(?!.*\\.(?:onnx|voice|bin|pt))(?:#?\\w[\\w .#+()-]*)?$", rest,
           G_REGEX_DOLLAR_ENDONLY, 0))
     return TRUE;
-  return cltts_fail (
-      error, CLTTS_ERROR_SETTINGS, "A text cannot name a file. Give it a name in \"speaker-map\".");
+  return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "speaker-map",
+      "A text cannot name a file. Map a name to the file, and use that name in the text.");
 }
 
 /* @name: a voice, a model, or model#voice. Returns: (transfer full) (nullable): the model */
@@ -544,7 +546,8 @@ gst_cltts_voices_open_all (GstClttsVoices *self, GError **error)
     /* A map that is wrong from the start is an error, also in a live stream. */
     if (is_first_time ? !try_choice (self, &choice, &attempt, error)
                       : !choose (self, &choice, attempt, error)) {
-      g_prefix_error (error, "In \"speaker-map\", for %s: ", attempt.markup.speaker);
+      g_prefix_error (error, "For the speaker %s: ", attempt.markup.speaker);
+      cltts_error_blame (error, "speaker-map");
       return FALSE;
     }
   }
@@ -563,13 +566,13 @@ gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoiceChoice *
     return;
   script = cltts_scripts_find_foreign (text, pronunciations, language, choice->voice->lacks_latin);
   if (script && g_hash_table_add (self->warned, (gpointer) script))
-    gst_cltts_warn (self->shared->element,
+    gst_cltts_warn_setting (self->shared->element, "model",
         "The voice's language is %s, and it cannot read the %s script in the text. Choose another "
-        "\"model\".",
+        "model.",
         language, script);
   if (cltts_language_code_is_same (language, "ar") && cltts_scripts_lacks_vowel_marks (text) &&
       g_hash_table_add (self->warned, (gpointer) g_intern_static_string ("unmarked Arabic")))
-    gst_cltts_warn (self->shared->element,
+    gst_cltts_warn_setting (self->shared->element, "model",
         "The Arabic text has no vowel marks, so its short vowels are guessed and its endings left "
-        "out. Add the marks (tashkeel) first, or choose VoxCPM2 as \"model\".");
+        "out. Add the marks (tashkeel) first, or choose VoxCPM2.");
 }

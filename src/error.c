@@ -1,7 +1,0 @@
-#include "src/error.h"
-
-GQuark
-cltts_error_quark (void)
-{
-  return cltts_error_register_domain ("error");
-}
