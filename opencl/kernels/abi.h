@@ -1,46 +1,46 @@
-/* What host and kernels must agree on. Valid both as C and as OpenCL C. */
+/* The types and constants that the host and the kernels share. Valid as C and as OpenCL C. */
 #ifndef CLTTS_ABI_H
 #define CLTTS_ABI_H
 
 #define CLTTS_ROW_VALUES 4
 
-/* One row of a batch in one run. It covers the frames [start, end) of a
- * sequence of `length` frames; a row with no frames is left out. */
+/* One row of the batch in one run of a plan. The run computes the frames [start, end) of a sequence
+ * of `length` frames. A row with no frames is skipped. */
 typedef struct {
   int slot;
   int start;
   int end;
   int length;
-  int position;                  /* for ops that keep a place of their own, as in a cache */
-  unsigned int key[2];           /* of the row's noise */
-  float value[CLTTS_ROW_VALUES]; /* settings, as the model assigns them */
-  /* The plan sets these: the rows of the run, and which share of a divisible launch runs. */
+  int position;                  /* an index that some ops use, e.g. into the KV cache */
+  unsigned int key[2];           /* seeds the row's noise */
+  float value[CLTTS_ROW_VALUES]; /* per-row settings; the model assigns their meaning */
+  /* Set by the plan: the number of rows, and which part of a divided launch is running. */
   int batch;
   int part, parts;
 } ClttsRow;
 
-/* Where a tensor lies: rows, then positions, then channels. Sizes are in floats. */
+/* A tensor's memory layout, [row][position][channel], and its time axis. Sizes are in floats. */
 typedef struct {
   unsigned int offset;
   unsigned int row_stride;
   int stride;
   int channels; /* 0 for an operand that is absent */
-  int by_slot;  /* its rows are slots, not rows of the batch */
-  /* A frame has `rate` positions. They run `lag` behind the row's frames, and
-   * end `tail` past its length. Memory holds `lead` unused ones before position
-   * 0. With no rate, a row has `fixed` positions. */
+  int by_slot;  /* indexed by the row's slot, not by its place in the batch */
+  /* A run of the frames [start, end) holds the positions from start * rate - lag up to end * rate -
+   * lag + fixed. A sequence has `tail` more positions past its last frame, and memory has `lead`
+   * unused ones before position 0. With rate 0, every run holds `fixed` positions. */
   int rate;
   int lag;
   int lead;
   int tail;
   int fixed;
-  /* Each slot keeps the `depth` positions before the run's in a ring. */
+  /* The history for streaming: each slot keeps the last `depth` positions in a ring buffer. */
   int depth;
   unsigned int ring_offset;
   unsigned int ring_stride;
 } ClttsView;
 
-/* The first position that a run holds, and the one past its last. */
+/* The range of positions [begin, end) that a run holds for @row. */
 static inline int
 cltts_view_begin (ClttsView view, ClttsRow row)
 {
@@ -60,17 +60,17 @@ cltts_view_end (ClttsView view, ClttsRow row)
   return end < last ? end : last;
 }
 
-/* What has become of one work-item's tasks; see tasks.h. It fills two cache lines,
- * since CPUs fetch them in pairs. */
+/* The work-stealing counters of one work-item; see tasks.h. They are padded to two cache lines
+ * against false sharing, since CPUs fetch lines in pairs. */
 typedef struct {
   int taken;
-  int lent;
-  int finished; /* of all items, in the first tally */
+  int stolen;
+  int finished; /* the work-items that are done; only the first tally's is used */
   int padding[29];
 } ClttsTally;
 
 /* How 16-bit integers are multiplied; see dot.h. All give the same bits. */
-#define CLTTS_DOT_NONE 0     /* they are not: all products are of floats */
+#define CLTTS_DOT_NONE 0     /* no integers: all products are in floats */
 #define CLTTS_DOT_PORTABLE 1 /* in plain OpenCL C, which is slow */
 #define CLTTS_DOT_MADD 2     /* pmaddwd, of SSE2, AVX2 and AVX-512 */
 #define CLTTS_DOT_VNNI 3     /* vpdpwssd, of AVX-VNNI and AVX-512 VNNI */
@@ -87,38 +87,38 @@ typedef struct {
 
 /* Convolutions sum over blocks of this many input channels. */
 #define CLTTS_CONV_BLOCK 16
-/* The vectors between two points' weights in local memory. */
+/* The vectors of padding between the weights of two Winograd points in local memory. */
 #define CLTTS_CONV_PADDING 8
 
 typedef struct {
   int taps;
   int dilation;
   int left;   /* positions that the first tap looks back */
-  int points; /* 1, or those of Winograd's form */
+  int points; /* 1 in the direct form, else the number of Winograd points */
   int gated;
-  int has_snake; /* on the input */
-  int panels;    /* of packed columns, in all */
+  int has_snake; /* whether a snake activation is applied to the input */
+  int panels;    /* the output columns, in panels of two vectors */
   float slope;   /* of the leaky ReLU on the input */
   float scale;   /* of the result */
   /* Offsets in the weights. Only integers have scales. */
   unsigned int bias;
   unsigned int scales;
-  /* How the work is divided. None of these changes a bit of the result. */
+  /* How the work is divided; see conv-task.h. The result's bits do not depend on these fields. */
   int tile;
   int panels_per_group;
   int blocks_per_pass;
-  int blocks_per_round; /* whose weights are transformed together */
-  int by_columns; /* tasks with the same weights follow each other, not those with the same input */
+  int blocks_per_round; /* the input blocks whose weights are transformed together */
+  int by_columns;       /* orders the tasks so that neighbours share weights, not input */
 } ClttsConvArgs;
 
-/* The taps at each point. In Winograd's form one stands for several. */
+/* The taps of the convolution at each point. In Winograd's form, each replaces points - 3 taps. */
 static inline int
 cltts_conv_point_taps (ClttsConvArgs conv)
 {
   return conv.points == 1 ? conv.taps : (conv.taps + conv.points - 4) / (conv.points - 3);
 }
 
-/* The units of work that cover @positions; see conv-cpu.cl. */
+/* The number of units that cover @positions; see conv-task.h. */
 static inline int
 cltts_conv_units (ClttsConvArgs conv, int positions)
 {
@@ -136,20 +136,20 @@ typedef struct {
   int sequences;
   int cached;
   int rotary;
-  int first;  /* the position of the first query, or of the first to be projected */
-  int copies; /* the neighbouring positions that each projection serves */
+  int first;  /* the position of the first query, or the first position to project */
+  int copies; /* how many consecutive positions get a copy of each projection */
 } ClttsAttentionArgs;
 
 typedef enum {
   CLTTS_ACT_NONE,
   CLTTS_ACT_SILU,
   CLTTS_ACT_VOXCPM_FSQ, /* round (levels tanh (x)) / levels */
-  /* With these, the result is as wide as the first matrix. */
+  /* These two take several matrices, and their result is as wide as the first matrix. */
   CLTTS_ACT_SWIGLU, /* SiLU of one matrix's product, times the other's */
-  CLTTS_ACT_ROTATE, /* of queries, keys and values, as attention takes them */
+  CLTTS_ACT_ROTATE, /* rotary embedding of queries and keys; stores keys and values */
 } ClttsActivation;
 
-/* The inputs whose 8-bit weights share a scale. */
+/* The number of consecutive inputs whose 8-bit weights share a scale. */
 #define CLTTS_LINEAR_GROUP 32
 
 typedef struct {
@@ -159,13 +159,13 @@ typedef struct {
   float levels;
   float scale;
   float epsilon;
-  /* Offsets in the weights. That of the norm is 0 if there is none. */
+  /* Offsets in the weights. `norm` is 0 if there is no RMS norm. */
   unsigned int scales;
-  unsigned int balance; /* of integers */
+  unsigned int balance; /* per-input factors of the integer variant; see linear-integer.c */
   unsigned int norm;
   unsigned int bias;
   ClttsAttentionArgs attention;
-  int first_panel; /* on a CPU, which can leave some out */
+  int first_panel; /* a CPU skips the panels before this one */
   /* How a CPU divides the work. */
   int tile;
   int panels_per_group;
@@ -174,11 +174,11 @@ typedef struct {
 
 typedef struct {
   int harmonics;
-  int samples; /* for each value of the pitch */
+  int samples; /* the audio samples for each pitch value */
   int setting; /* the row's value that scales the noise */
   float sample_rate;
   float least_pitch;
-  /* The deviation of the noise in the mix. */
+  /* The standard deviation of the noise after the harmonics are mixed. */
   float voiced_noise, unvoiced_noise;
   float bias;
 } ClttsSourceArgs;
@@ -188,7 +188,8 @@ typedef struct {
 
 typedef enum { CLTTS_FOLD_F32, CLTTS_FOLD_F16, CLTTS_FOLD_S16 } ClttsFoldFormat;
 
-/* The sums are of the finite values' distances from the centre. */
+/* Statistics of one part of a signal. `sum` and `squares` add up value - centre and its square,
+ * over the finite values. */
 typedef struct {
   float count;
   float non_finite;

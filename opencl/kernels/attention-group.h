@@ -1,6 +1,6 @@
-/* Attention in which a work-group takes one head of one query, and its keys LANES at a time. An
- * item scores one key. Then it adds up one vector of channels over every SUBSETS'th value, with a
- * running softmax. So no item holds a whole head, for which a GPU lacks the registers. */
+/* Attention for GPUs. A work-group computes one head of one query, LANES keys at a time, with an
+ * online softmax. Each work-item scores one key, and then sums one vector of channels over every
+ * SUBSETS'th value. So no work-item holds a whole head, for which a GPU lacks the registers. */
 
 #define VECTORS ((HEAD + WIDTH - 1) / WIDTH)
 #define SUBSETS (LANES / VECTORS)
@@ -10,7 +10,7 @@ typedef struct {
   float scores[LANES], shares[LANES];
 } Shared;
 
-/* What the query attends to. A work-group that has no query gets a count of 0. */
+/* The keys and values that the query attends to. `count` is 0 in a work-group with no query. */
 typedef struct {
   global const float *keys, *values;
   int key_pitch, value_pitch;

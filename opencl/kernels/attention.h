@@ -1,4 +1,4 @@
-/* One head of one query, which takes its keys WIDTH at a time, with a running softmax. */
+/* Attention for CPUs: one head of one query, WIDTH keys at a time, with an online softmax. */
 
 #define VECTORS ((HEAD + WIDTH - 1) / WIDTH)
 
@@ -9,7 +9,7 @@ typedef struct {
   float total;
 } Head;
 
-/* The caller has set the query. */
+/* Scales head->query, which the caller has filled, and clears the sums. */
 INLINE void
 begin_head (Head *head)
 {

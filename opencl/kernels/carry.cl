@@ -1,5 +1,5 @@
-/* Saves the last positions of up to eight tensors in the slot's rings, for the
- * next run to recall. The launch's positions are those of the rings in turn. */
+/* Saves the last positions of up to eight tensors in the slot's ring buffers, where the next run
+ * reads them with recall(). The launch's second axis counts through the rings one after another. */
 #include "common.h"
 
 #define TRY(name) \
@@ -7,7 +7,7 @@
     save (OPEN (name), back); \
   back -= name##_view.depth
 
-OUTLINE void
+NOINLINE void
 save (Tensor x, int back)
 {
   int position = x.end - 1 - back;

@@ -1,6 +1,7 @@
-/* Vectors of WIDTH floats, and tensor addressing.
+/* What every kernel includes: vectors of WIDTH floats, and tensor addressing.
  *
- * A launch has three axes: lanes, tiles of positions, rows of the batch. */
+ * A launch has three axes: channels, tiles of positions, and rows of the batch. A "light" op, such
+ * as an activation, has one kernel for all devices, whose work-group is ACROSS by GROUP. */
 #include "abi.h"
 
 /* Every fma is written out, so that no two copies of a loop round differently. */
@@ -17,8 +18,8 @@
 #define FMA_ROUNDS_ONCE 1
 #endif
 
-/* PoCL's own versions of these call the emulated fma(). On a CPU, the native ones are the C
- * library's, and as precise. */
+/* PoCL's versions of these functions call the emulated fma(). On a CPU the native_ functions are
+ * the C library's, and just as precise. */
 #if defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__)
 #undef sin
 #undef cos
@@ -37,31 +38,31 @@
 #define vstorev PASTE (vstore, WIDTH)
 
 #define INLINE static inline __attribute__ ((always_inline))
-/* A call keeps a CPU's code small, but on a GPU it needs a stack in global memory. */
+/* A function call keeps a CPU's code small, but a GPU would need a stack in global memory. */
 #if WIDTH > 4
-#define OUTLINE static __attribute__ ((noinline))
+#define NOINLINE static __attribute__ ((noinline))
 #else
-#define OUTLINE INLINE
+#define NOINLINE INLINE
 #endif
 #define KERNEL(lanes, positions) \
   kernel __attribute__ ((reqd_work_group_size (lanes, positions, 1))) void
 
-/* OpenCL's own prefetch() does nothing on the CPU drivers. And a vload or vstore
- * may be several accesses, so a pointer to a Vector is used where it can be. */
+/* OpenCL's prefetch() does nothing on the CPU drivers. A vload or vstore may be split into several
+ * accesses, so an address for which IS_VECTOR() holds is accessed as a Vector. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define FETCH_LINE(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
-#define FETCH_NEAR(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 3)
+#define PREFETCH_L2(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
+#define PREFETCH_L1(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 3)
 typedef floatv __attribute__ ((aligned (4))) Vector;
 #define IS_VECTOR(address) true
 #else
-#define FETCH_LINE(address)
-#define FETCH_NEAR(address)
+#define PREFETCH_L2(address)
+#define PREFETCH_L1(address)
 typedef floatv Vector;
 #define IS_VECTOR(address) ((size_t) (address) % sizeof (floatv) == 0)
 #endif
 #define LINE_BYTES 64
 
-/* The ACROSS items of a light op's first axis share a position's channels. */
+/* Loops over a position's channels, which the work-items of the first axis divide among them. */
 #if ACROSS == 1
 #define FOR_CHANNELS(c, channels) for (int c = 0; c < (channels); c += WIDTH)
 #else
@@ -69,14 +70,14 @@ typedef floatv Vector;
   for (int c = get_global_id (0) * WIDTH; c < (channels); c += get_global_size (0) * WIDTH)
 #endif
 
-/* For kernels that take TILE positions in step. */
+/* An unrolled loop over the TILE positions that a work-item processes together. */
 #define FOR_TILE(i) _Pragma ("unroll") for (int i = 0; i < TILE; i++)
 
-/* The first arguments of every kernel, and the two that a tensor takes. */
+/* PLAN is the first arguments of every kernel, and TENSOR() the two arguments of each tensor. */
 #define PLAN global const ClttsRow *rows, global float *history
 #define TENSOR(name) global float *name##_base, ClttsView name##_view
-/* A work-group is within one row. By its id, a GPU's compiler knows that all its items have the
- * same tensors, and keeps one copy of each and not one for every item. */
+/* Gives the work-group's row of a tensor argument. Using the group's id, not the global id, tells a
+ * GPU's compiler that all work-items share the result, so it keeps only one copy. */
 #define OPEN(name) OPEN_ROW (name, get_group_id (2))
 #define OPEN_ROW(name, index) open_tensor (name##_base, name##_view, rows, history, index)
 
@@ -108,29 +109,29 @@ open_tensor (global float *base, ClttsView view, PLAN, int index)
   return t;
 }
 
-/* A position of this run. */
+/* The address of a position that this run computes. */
 INLINE global float *
 at (Tensor t, int position)
 {
   return t.data + (size_t) (position - t.begin) * t.stride;
 }
 
-/* A position of this run or of an earlier one. */
+/* The address of a position of this run, or of an earlier run in the slot's ring buffer. */
 INLINE global float *
 recall (Tensor t, int position)
 {
   return position >= t.begin ? at (t, position) : t.ring + (position % t.depth) * t.channels;
 }
 
-/* Outside its sequence, a tensor reads as zero. */
+/* Whether @position is inside the sequence. Callers read the other positions as zero padding. */
 INLINE bool
 exists (Tensor t, int position)
 {
   return position >= 0 && position < t.end;
 }
 
-/* A CPU meets part of a vector only at a tensor's edge, and to unroll that everywhere would double
- * the time to compile. A GPU needs it unrolled, to keep the lanes in registers. */
+/* Loops over the first @count lanes of a partial vector. On a CPU that happens only at a tensor's
+ * edge, and unrolling would double the compile time. A GPU must unroll to stay in registers. */
 #if WIDTH > 4
 #define FOR_FIRST_LANES(i, count) \
   _Pragma ("clang loop unroll(disable) vectorize(disable)") for (int i = 0; \
@@ -140,7 +141,7 @@ exists (Tensor t, int position)
   _Pragma ("unroll") for (int i = 0; i < WIDTH; i++) if (i < (count))
 #endif
 
-/* The first @count floats at @p, then @rest. */
+/* Loads up to @count floats from @p, and fills the vector's other lanes with @rest. */
 INLINE floatv
 load_or (global const float *p, int count, float rest)
 {
@@ -190,7 +191,7 @@ sum_lanes (floatv v)
   return two.x + two.y;
 }
 
-/* Over the lanes of all items of a work-group that is ACROSS by 1. */
+/* Sums @v over all lanes and all work-items of a work-group that is ACROSS by 1. */
 INLINE float
 sum_across (floatv v, local float *parts)
 {

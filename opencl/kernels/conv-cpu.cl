@@ -1,15 +1,15 @@
-/* Convolution for CPUs, in floats. conv-task.h has its tasks, units and points.
+/* Convolution for CPUs, in floats. conv-task.h explains tasks, units and points.
  *
- * The input is first staged in local memory as [point][block][unit][BLOCK]. That
- * resolves history, padding and the activation, and leaves the inner loop
- * constant offsets whatever the channels, taps and dilation. If it fits whole, it
- * stays for the work-item's next task; if not, the task takes passes.
+ * The input is first copied ("staged") to local memory as [point][block][unit][BLOCK], with
+ * history, padding and the activation applied. The inner loop then has constant offsets for any
+ * channels, taps and dilation. If all input channels fit, the work-item's next task reuses them;
+ * otherwise a task makes several passes, each over some blocks of channels.
  *
- * Weights are [panel][block][tap][BLOCK][2 WIDTH]. Winograd's would be twice as
- * large, so they are made from these, a few blocks at a time. */
+ * Weights are [panel][block][tap][BLOCK][2 WIDTH]. In Winograd's form they would be twice as large,
+ * so they are transformed on the fly, a few blocks at a time. */
 #include "common.h"
 
-/* The most inputs of a unit. */
+/* The most input positions that one unit reads. */
 #define TILE 8
 
 #include "epilogue.h"
@@ -36,10 +36,10 @@ typedef struct {
 
 INLINE void
 multiply_pass (Stage stage, global const floatv *weights, const Task *task, const Pass *pass,
-    Lookout *lookout, ClttsConvArgs conv)
+    Prefetcher *prefetcher, ClttsConvArgs conv)
 {
   int all_blocks = (pass->x.channels + BLOCK - 1) / BLOCK, block = pass->channel / BLOCK;
-  int taps = cltts_conv_point_taps (conv), calls = (task->thirds + 2) / 3;
+  int taps = cltts_conv_point_taps (conv), calls = (task->strips + 2) / 3;
   /* The padding keeps the points in different sets of the cache. */
   int pitch = conv.blocks_per_round * taps * TAP + CLTTS_CONV_PADDING;
 
@@ -57,12 +57,12 @@ multiply_pass (Stage stage, global const floatv *weights, const Task *task, cons
           (size_t) call.weights + (call.blocks + skipped) * conv.taps * TAP * sizeof (floatv);
       call.pace = 256 * conv.taps / (calls * conv.points * taps);
       if (conv.points == 1) {
-        multiply_direct (&call, task->thirds, share, lookout);
+        multiply_direct (&call, task->strips, share, prefetcher);
         continue;
       }
       stage_weights (stage.weights, pitch, call.weights, call.blocks, conv.taps, conv.points);
       for (int point = 0; point < conv.points; point++) {
-        multiply_staged (&call, task->thirds, share, lookout);
+        multiply_staged (&call, task->strips, share, prefetcher);
         call.sums += task->pitch;
         call.stage += pass->blocks * pass->span * BLOCK;
         call.staged += pitch;
@@ -87,8 +87,8 @@ run (CONV_ARGUMENTS, global ClttsTally *tallies, local floatv *staged_input, loc
     Epilogue e = OPEN_EPILOGUE (task.row);
     Pass pass = { OPEN_ROW (x, task.row), OPEN_PROLOGUE (task.row), task.position - conv.left,
       task.span };
-    Lookout lookout = make_lookout (
-        &task, &e, &pass.x, task.panels * rounds * conv.points * ((task.thirds + 2) / 3), conv);
+    Prefetcher prefetcher = make_prefetcher (
+        &task, &e, &pass.x, task.panels * rounds * conv.points * ((task.strips + 2) / 3), conv);
 
     if (task.count == 0)
       continue;
@@ -98,7 +98,7 @@ run (CONV_ARGUMENTS, global ClttsTally *tallies, local floatv *staged_input, loc
       if (task.tile != staged || pass.blocks < all_blocks)
         stage_input (staged_input, &pass, &args);
       multiply_pass ((Stage){ staged_input, sums, staged_weights }, (global const floatv *) weights,
-          &task, &pass, &lookout, conv);
+          &task, &pass, &prefetcher, conv);
     }
     staged = task.tile;
     finish (&e, sums, &task, conv.points, conv.dilation);

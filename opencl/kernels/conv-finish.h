@@ -1,6 +1,7 @@
-/* The end of a task of the CPU's convolution. Sums are [panel][point][unit][2]. */
+/* Writes a CPU convolution task's results, through the epilogue. Sums are
+ * [panel][point][unit][2]. */
 
-/* Four positions' sums for one vector. */
+/* Reads one vector of sums for each of four positions, undoing Winograd's transform if needed. */
 INLINE void
 read_sums (floatv *y, local const floatv *sums, int pitch, int points)
 {
@@ -21,9 +22,9 @@ add_operand (floatv *y, global const float *operand, size_t step)
     y[j] += load (operand + j * step, WIDTH);
 }
 
-/* The usual case, with the same bits as the other: whole panels, with no gate, no row's bias and
- * no operand in a ring. It does @count fours of positions. Those begin one position apart, or
- * four apart if @step is 1. */
+/* The fast path, which gives the same bits as finish_any(). It needs whole panels, no gate, no row
+ * bias, and no operand in a ring buffer. It writes @count groups of four positions that are @step
+ * apart. The groups start one position apart, or four apart if @step is 1. */
 INLINE void
 finish_plainly (const Epilogue *e, local const floatv *sums, int position, int step, int count,
     const Task *task, int points)
@@ -63,7 +64,7 @@ finish_plainly (const Epilogue *e, local const floatv *sums, int position, int s
   }
 }
 
-OUTLINE void
+NOINLINE void
 finish_any (const Epilogue *e, local const floatv *sums, int position, int step, const Task *task,
     int points)
 {
@@ -90,21 +91,21 @@ finish_any (const Epilogue *e, local const floatv *sums, int position, int step,
   }
 }
 
-OUTLINE void
+NOINLINE void
 finish (
     const Epilogue *epilogue, local const floatv *sums, const Task *given, int points, int dilation)
 {
-  /* Copies, which no store can change. */
+  /* Local copies, so that the compiler knows that no store changes them. */
   const Epilogue e = *epilogue;
   const Task task = *given;
-  int step = points > 1 ? dilation : 1, units = points > 1 ? 1 : 4; /* of four positions */
+  int step = points > 1 ? dilation : 1, units = points > 1 ? 1 : 4; /* for every four positions */
   int end = task.position + task.count;
   int least = max (e.first.channels ? e.first.begin : 0, e.second.channels ? e.second.begin : 0);
   bool is_plain = !e.gated && !e.row_bias.channels &&
       (task.first_panel + task.panels) * 2 * WIDTH <= e.y.channels;
 
   for (int position = task.position; position < end;) {
-    /* Without a dilation all whole fours make one run, and with it, those of one period. */
+    /* Without dilation, one call takes all whole groups of four; with it, 4 * step positions. */
     int count = step == 1 ? (end - position) / 4 : step;
 
     if (is_plain && position >= least && count > 0 && position + 4 * count <= end) {
@@ -119,7 +120,7 @@ finish (
   }
 }
 
-/* What the task has just written is still in the cache. A span of the moments is a tile. */
+/* Computes the moments of the task's tile for an instance norm, while it is still in the cache. */
 INLINE void
 measure_task (Tensor moments, Tensor y, const Task *task, int tile)
 {

@@ -1,9 +1,9 @@
-/* Direct convolution for GPUs: a work-group of LANES by DEPTH items computes
- * LANES panels for DEPTH * ROWS positions, one block of input channels at a time.
+/* Direct convolution for GPUs: a work-group of LANES by DEPTH items computes LANES panels for DEPTH
+ * * ROWS positions, one block of input channels at a time.
  *
- * Weights are [group][block][tap][BLOCK][2][LANES][WIDTH], so that neighbouring
- * items read neighbouring 16 bytes. The input is read from local memory in 16 bytes too: to an
- * integrated GPU each load is a message to a shared unit, which costs the same for one float. */
+ * Weights are [group][block][tap][BLOCK][2][LANES][WIDTH], so that neighbouring items read
+ * neighbouring 16 bytes. The input is also read from local memory 16 bytes at a time, because on an
+ * integrated GPU a load of one float costs just as much. */
 #include "common.h"
 
 #define TILE 1
@@ -15,7 +15,7 @@
 
 #define BLOCK CLTTS_CONV_BLOCK
 #define VECTORS (BLOCK / WIDTH)
-/* A staged position, in vectors. One of padding puts neighbouring positions in different banks. */
+/* The vectors of one staged position. The extra vector avoids bank conflicts between positions. */
 #define PITCH (VECTORS + 1)
 
 INLINE void
@@ -76,8 +76,7 @@ run (CONV_ARGUMENTS, local floatv *stage)
   for (int block = 0; block < blocks; block++) {
     stage_input (stage, x, position - conv.left, span, block, &prologue);
     barrier (CLK_LOCAL_MEM_FENCE);
-    /* The taps and their vectors make one loop. Unrolled, it would have the weights of all its
-     * rounds in registers at once. */
+    /* One loop runs over taps and vectors. Unrolled, it would keep all its weights in registers. */
 #pragma unroll 1
     for (int step = 0; step < conv.taps * VECTORS; step++, w += 2 * WIDTH * LANES) {
       int first = get_local_id (1) + step / VECTORS * conv.dilation;
@@ -87,12 +86,11 @@ run (CONV_ARGUMENTS, local floatv *stage)
     barrier (CLK_LOCAL_MEM_FENCE);
   }
 
-  /* It is opened only now, so that it takes no registers from the loop. */
+  /* The epilogue is opened this late so that it takes no registers from the loop above. */
   Epilogue e = OPEN_EPILOGUE (get_group_id (2));
 
-  /* This loop is too long for Intel's compiler to unroll, and an index that is not constant would
-   * keep the sums in memory from the start. So each round takes the first, and moves the rest up.
-   */
+  /* Intel's compiler does not unroll this long loop, and a variable index would move the sums from
+   * registers to memory. So each iteration uses a[0] and b[0], and shifts the others down. */
 #pragma unroll 1
   for (int r = 0; r < ROWS; r++) {
     int own = position + r * DEPTH + get_local_id (1);
@@ -107,7 +105,7 @@ run (CONV_ARGUMENTS, local floatv *stage)
   }
 
 #if NORMS
-  /* A span of the moments is the positions of a work-group. */
+  /* Each work-group computes the moments of its own positions. */
   barrier (CLK_GLOBAL_MEM_FENCE);
   for (int i = get_local_id (1); moments_view.channels && position < e.y.end && i < 2; i += DEPTH) {
     int column = (2 * panel + i) * WIDTH;

@@ -1,9 +1,9 @@
-/* Rounds a tile's input to integers in local memory.
+/* Quantises a tile's input to 16-bit integers in local memory.
  *
- * It works on sets of eight members, each of which has all channels and gets one scale. They are
- * the points of a unit in Winograd's form, and eight units in the direct one. A set's sums of
- * squares fill one vector, which takes one square root. That result comes late, so a set is
- * rounded only after the next one was measured. */
+ * The work is done in sets of eight members. A member is one value for every input channel, and
+ * gets one scale. In Winograd's form a set is the points of one unit; in the direct form, eight
+ * units. The eight sums of squares fill one vector, so a set needs one square root. To hide that
+ * root's latency, a set is rounded only after the next set has been measured. */
 
 #define SET 8
 #define BLOCK_VECTORS (CLTTS_DOT_BLOCK / WIDTH)
@@ -25,12 +25,12 @@ typedef struct {
 /* The positions that a set reads. */
 typedef struct {
   int first, step;
-  int side; /* 0 or 1: which of the scratch memory's two it is */
+  int side; /* which of the two sets in the scratch memory this is: 0 or 1 */
 } Set;
 
-/* Takes one vector of channels of a set from its inputs @d to the scratch memory. In Winograd's
- * form @d has only the last four. @members: 6 or 8 for that form's points, or 0 for the direct one
- */
+/* Transforms one vector of channels of a set from its inputs @d into the scratch memory, and adds
+ * the squares to @squares. In Winograd's form, @d has only the last four of the eight inputs.
+ * @members: the size of Winograd's transform, 6 or 8, or 0 for the direct form */
 INLINE void
 put_values (local floatv *scratch, Set set, const floatv *d, floatv *squares, const int members)
 {
@@ -56,8 +56,8 @@ put_values (local floatv *scratch, Set set, const floatv *d, floatv *squares, co
   }
 }
 
-/* The slow way, for the vectors from @v on, which may lie outside the tensor. */
-OUTLINE void
+/* The slow path of measure_set(), for the vectors from @v on, which may lie outside the tensor. */
+NOINLINE void
 put_edges (const Stage *stage, Set set, int v, floatv *squares, int members)
 {
   for (; v < stage->blocks * BLOCK_VECTORS; v++) {
@@ -113,8 +113,8 @@ sum_each (const floatv *v)
   return twos.even + twos.odd;
 }
 
-/* Reads, activates and transforms a set. @copy is @stage, where no store can change it.
- * Returns: its scales */
+/* Reads, activates and transforms a set. @copy is a local copy of @stage, which the compiler can
+ * keep in registers. Returns: the scales of the set's members */
 INLINE float8
 measure_set (const Stage *stage, const Stage *copy, Set set, const int members)
 {
@@ -139,7 +139,7 @@ measure_set (const Stage *stage, const Stage *copy, Set set, const int members)
     put_values (scratch, set, d, squares, members);
   }
   if (plain < copy->blocks * BLOCK_VECTORS) {
-    /* The call gets an array of its own, so that the other can stay in registers. */
+    /* The call gets a copy, so that `squares` can stay in registers in the loop above. */
     floatv spilled[SET];
 
 #pragma unroll
@@ -200,8 +200,8 @@ stage_direct (const Stage *stage, int units)
   }
 }
 
-/* Units that are a dilation apart share four inputs, which are activated once. So each chain of
- * such units begins with a unit before the first, of which only those inputs are used. */
+/* Units that are one dilation apart share four inputs, which are activated only once. So each chain
+ * of such units starts one unit early, just to compute the first unit's shared inputs. */
 INLINE void
 stage_transformed (const Stage *stage, int units, int dilation, int points, const int members)
 {
@@ -227,7 +227,7 @@ stage_transformed (const Stage *stage, int units, int dilation, int points, cons
   }
 }
 
-OUTLINE void
+NOINLINE void
 stage_input (const Stage *stage, int units, const ClttsConvArgs *conv)
 {
   if (conv->points == 1)

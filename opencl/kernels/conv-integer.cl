@@ -1,10 +1,10 @@
-/* Convolution for CPUs, in 16-bit integers. conv-task.h has its tasks, units and points.
+/* Convolution for CPUs, in 16-bit integers. conv-task.h explains tasks, units and points.
  *
- * The transforms are in floats. At each point, a unit's channels share one scale, and so do one
- * column's weights for one tap. Their products are summed in integers, and the taps in floats. No
- * scale depends on another unit, so neither tiles nor a row's neighbours change a bit.
+ * Winograd's transforms are in floats. At each point, a unit's channels share one scale, and so do
+ * one column's weights for one tap. The sum over channels is in integers, and the sum over taps in
+ * floats. No scale depends on another unit, so the result depends on neither tiling nor batch.
  *
- * The weights are transformed already. They are [panel][point][tap][block][word][2 WIDTH], and
+ * The host has transformed the weights. They are [panel][point][tap][block][word][2 WIDTH], and
  * their scales are [panel][point][tap][2 WIDTH]. */
 #include "common.h"
 
@@ -23,10 +23,10 @@
 #include "conv-finish.h"
 #include "conv-integer-stage.h"
 
-/* A longer loop no longer fits the decoded instructions' cache of a shared core. */
+/* A longer loop would not fit the micro-op cache of a core that runs two threads. */
 #define UNROLL 4
 
-/* The operands of one tile of registers, for one tap. */
+/* The operands of one register tile, for one tap. */
 typedef struct {
   local floatv *sums;
   bool resumes;
@@ -36,7 +36,7 @@ typedef struct {
   int blocks;
   global const intv *weights;
   global const floatv *weight_scales;
-  size_t ahead; /* to fetch meanwhile, at @pace bytes for each 256 of weights */
+  size_t ahead; /* the address to prefetch; it advances by `pace` for 256 bytes of weights */
   int pace;
 } Call;
 
@@ -59,7 +59,7 @@ multiply (Call call, const int n_rows)
         intv u = w[0], v = w[1];
 
         if (c % (2 * DOT_VECTORS) == 0) {
-          FETCH_LINE (call.ahead);
+          PREFETCH_L2 (call.ahead);
           call.ahead += call.pace;
         }
 #pragma unroll
@@ -100,31 +100,31 @@ multiply (Call call, const int n_rows)
   }
 }
 
-/* One tap of one point of one panel. */
+/* Multiplies all of a task's units for one tap, point and panel, one register tile at a time. */
 INLINE void
-multiply_units (Call call, int thirds, int share, Lookout *lookout)
+multiply_units (Call call, int strips, int share, Prefetcher *prefetcher)
 {
-  while (thirds > 0) {
-    int taken = take_thirds (thirds);
+  while (strips > 0) {
+    int taken = take_strips (strips);
 
-    look_out (lookout);
+    prefetch_some (prefetcher);
     if (taken == 3)
       multiply (call, ROWS);
     else
-      multiply (call, 2 * THIRD);
-    call.sums += 2 * taken * THIRD;
-    call.words += taken * THIRD * DOT_WORDS;
-    call.scales += taken * THIRD * SET;
+      multiply (call, 2 * STRIP_UNITS);
+    call.sums += 2 * taken * STRIP_UNITS;
+    call.words += taken * STRIP_UNITS * DOT_WORDS;
+    call.scales += taken * STRIP_UNITS * SET;
     call.ahead += share;
-    thirds -= taken;
+    strips -= taken;
   }
 }
 
-OUTLINE void
+NOINLINE void
 multiply_task (local floatv *sums, const Stage *stage, global const float *weights,
-    const Task *task, Lookout *lookout, const ClttsConvArgs *conv)
+    const Task *task, Prefetcher *prefetcher, const ClttsConvArgs *conv)
 {
-  int points = conv->points, taps = cltts_conv_point_taps (*conv), calls = (task->thirds + 2) / 3;
+  int points = conv->points, taps = cltts_conv_point_taps (*conv), calls = (task->strips + 2) / 3;
   int vectors = stage->blocks * DOT_WORDS * 2; /* of weights, for each tap */
   size_t first = (size_t) task->first_panel * points * taps;
   Call call = { .span = stage->span,
@@ -145,15 +145,15 @@ multiply_task (local floatv *sums, const Stage *stage, global const float *weigh
             (point * stage->blocks * stage->span + unit) * DOT_WORDS;
         call.scales = stage->scales + unit * SET + point;
         call.ahead = (size_t) (call.weights + vectors);
-        multiply_units (call, task->thirds, share, lookout);
+        multiply_units (call, task->strips, share, prefetcher);
       }
     }
   }
 }
 
 KERNEL (1, 1)
-run (CONV_ARGUMENTS, global ClttsTally *tallies, local intv *words, local float8 *scales,
-    local floatv *sums, local floatv *scratch)
+run (CONV_ARGUMENTS, global ClttsTally *tallies, local intv *words, local floatv *sums,
+    local floatv *scratch, local float8 *scales)
 {
   const ClttsConvArgs args = conv;
   Grid grid = find_grid (rows, y_view, conv);
@@ -170,15 +170,15 @@ run (CONV_ARGUMENTS, global ClttsTally *tallies, local intv *words, local float8
       .words = words,
       .scales = (local float *) scales,
       .scratch = scratch };
-    int calls = task.panels * conv.points * cltts_conv_point_taps (conv) * ((task.thirds + 2) / 3);
-    Lookout lookout = make_lookout (&task, &e, &stage.x, calls, conv);
+    int calls = task.panels * conv.points * cltts_conv_point_taps (conv) * ((task.strips + 2) / 3);
+    Prefetcher prefetcher = make_prefetcher (&task, &e, &stage.x, calls, conv);
 
     if (task.count == 0)
       continue;
     if (task.tile != staged)
       stage_input (&stage, task.span, &args);
     staged = task.tile;
-    multiply_task (sums, &stage, weights, &task, &lookout, &args);
+    multiply_task (sums, &stage, weights, &task, &prefetcher, &args);
     finish (&e, sums, &task, conv.points, conv.dilation);
     if (NORMS && moments_view.channels)
       measure_task (OPEN_ROW (moments, task.row), e.y, &task, conv.tile);

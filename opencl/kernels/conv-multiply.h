@@ -1,9 +1,9 @@
 /* The inner loops of the CPU's convolution. */
 
-/* A longer loop no longer fits the decoded instructions' cache of a shared core. */
+/* A longer loop would not fit the micro-op cache of a core that runs two threads. */
 #define UNROLL 4
 
-/* The operands of one tile of registers. */
+/* The operands of one register tile. */
 typedef struct {
   local floatv *sums;
   bool resumes;
@@ -14,7 +14,7 @@ typedef struct {
   int dilation;
   global const floatv *weights;
   local const floatv *staged;
-  size_t ahead; /* to fetch meanwhile, at @pace bytes for each 256 of weights */
+  size_t ahead; /* the address to prefetch; it advances by `pace` for 256 bytes of weights */
   int pace;
 } Call;
 
@@ -42,7 +42,7 @@ multiply (Call call, const int n_rows, const bool is_direct)
           floatv v = is_direct ? call.weights[w + 1] : call.staged[w + 1];
 
           if (c % (2 * VECTORS) == 0) {
-            FETCH_LINE (call.ahead);
+            PREFETCH_L2 (call.ahead);
             call.ahead += call.pace;
           }
 #pragma unroll
@@ -67,33 +67,33 @@ multiply (Call call, const int n_rows, const bool is_direct)
   }
 }
 
-/* One point of one panel, for @thirds times a third of ROWS. */
+/* Multiplies all of a task's units for one point and panel, one register tile at a time. */
 INLINE void
-multiply_units (Call call, int thirds, int share, Lookout *lookout, const bool is_direct)
+multiply_units (Call call, int strips, int share, Prefetcher *prefetcher, const bool is_direct)
 {
-  while (thirds > 0) {
-    int taken = take_thirds (thirds);
+  while (strips > 0) {
+    int taken = take_strips (strips);
 
-    look_out (lookout);
+    prefetch_some (prefetcher);
     if (taken == 3)
       multiply (call, ROWS, is_direct);
     else
-      multiply (call, 2 * THIRD, is_direct);
-    call.sums += 2 * taken * THIRD;
-    call.stage += taken * THIRD * BLOCK;
+      multiply (call, 2 * STRIP_UNITS, is_direct);
+    call.sums += 2 * taken * STRIP_UNITS;
+    call.stage += taken * STRIP_UNITS * BLOCK;
     call.ahead += share;
-    thirds -= taken;
+    strips -= taken;
   }
 }
 
-OUTLINE void
-multiply_direct (const Call *call, int thirds, int share, Lookout *lookout)
+NOINLINE void
+multiply_direct (const Call *call, int strips, int share, Prefetcher *prefetcher)
 {
-  multiply_units (*call, thirds, share, lookout, true);
+  multiply_units (*call, strips, share, prefetcher, true);
 }
 
-OUTLINE void
-multiply_staged (const Call *call, int thirds, int share, Lookout *lookout)
+NOINLINE void
+multiply_staged (const Call *call, int strips, int share, Prefetcher *prefetcher)
 {
-  multiply_units (*call, thirds, share, lookout, false);
+  multiply_units (*call, strips, share, prefetcher, false);
 }

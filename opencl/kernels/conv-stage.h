@@ -1,11 +1,11 @@
-/* What the CPU's convolution prepares in local memory. */
+/* Copies the input and Winograd's weights of the CPU's float convolution to local memory. */
 
-/* Where a pass's part of the input comes from. */
+/* The part of the input that one pass reads: `blocks` blocks of channels from `channel` on. */
 typedef struct {
   Tensor x;
   Prologue prologue;
   int origin; /* the first position */
-  int span;   /* the units */
+  int span;   /* the number of units */
   int channel;
   int blocks;
 } Pass;
@@ -62,7 +62,7 @@ stage_units (local floatv *stage, const Pass *pass, ClttsConvArgs conv, const in
   }
 }
 
-OUTLINE void
+NOINLINE void
 stage_input (local floatv *stage, const Pass *pass, const ClttsConvArgs *conv)
 {
   if (conv->points == 1)
@@ -88,7 +88,7 @@ stage_taps (local floatv *to, int pitch, global const floatv *w, int count, cons
 }
 
 /* Writes Winograd's weights for @blocks as [point][block][tap][TAP], the points @pitch apart. */
-OUTLINE void
+NOINLINE void
 stage_weights (
     local floatv *to, int pitch, global const floatv *w, int blocks, int taps, int points)
 {

@@ -1,11 +1,13 @@
-/* The tasks of the CPU's convolutions. One computes a tile of positions for a few panels of
- * columns, ROWS units by two vectors at a time in registers.
+/* The tasks of the CPU's convolutions. A task computes a tile of positions for a few panels; a
+ * panel is two vectors of output columns. It keeps ROWS units by one panel in registers at a time,
+ * which is a register tile.
  *
- * In the direct form a unit is a position, and there is one point. In Winograd's it is four
- * positions, a dilation apart, and each point is a convolution of its own over the units, with a
- * tap for every four of the real ones. */
+ * In the direct form a unit is one position, and there is one point. In Winograd's form (see
+ * winograd.h) a unit is four positions, one dilation apart. Each point is then a separate
+ * convolution over the units, with one tap for each group of up to five real taps. */
 
-#define THIRD (ROWS / 3)
+/* A task's units are rounded up to strips. A full register tile has three strips. */
+#define STRIP_UNITS (ROWS / 3)
 
 typedef struct {
   int tile; /* counted over all rows */
@@ -14,7 +16,7 @@ typedef struct {
   int count; /* of positions; a shorter row's last tasks have none */
   int first_panel;
   int panels;
-  int thirds; /* of ROWS, that cover its units */
+  int strips; /* that cover its units */
   int pitch;  /* of its sums, from one point to the next */
   int span;   /* the units of input that it reads */
 } Task;
@@ -27,7 +29,7 @@ typedef struct {
   int groups;
 } Grid;
 
-/* Of the longest row. */
+/* Returns: the number of tiles in the longest row */
 INLINE int
 count_tiles (global const ClttsRow *rows, ClttsView view, int tile)
 {
@@ -62,79 +64,80 @@ find_task (int index, Grid grid, global const ClttsRow *rows, ClttsView y_view, 
   task.count = clamp (cltts_view_end (y_view, rows[task.row]) - task.position, 0, conv.tile);
   task.first_panel = group * conv.panels_per_group;
   task.panels = min (conv.panels_per_group, conv.panels - task.first_panel);
-  task.thirds = max ((cltts_conv_units (conv, task.count) + THIRD - 1) / THIRD, 2);
-  task.pitch = 2 * task.thirds * THIRD;
-  task.span = task.thirds * THIRD + (cltts_conv_point_taps (conv) - 1) * conv.dilation;
+  task.strips = max ((cltts_conv_units (conv, task.count) + STRIP_UNITS - 1) / STRIP_UNITS, 2);
+  task.pitch = 2 * task.strips * STRIP_UNITS;
+  task.span = task.strips * STRIP_UNITS + (cltts_conv_point_taps (conv) - 1) * conv.dilation;
   return task;
 }
 
-/* A register tile takes three of the @thirds that are left, or two. With one, each sum would wait
- * for its last term. */
+/* Returns: how many of the remaining @strips the next register tile takes, three or two. One strip
+ * has too few independent sums to hide the latency of a multiply-add. */
 INLINE int
-take_thirds (int thirds)
+take_strips (int strips)
 {
-  return thirds == 2 || thirds == 4 ? 2 : 3;
+  return strips == 2 || strips == 4 ? 2 : 3;
 }
 
-OUTLINE floatv
+NOINLINE floatv
 read_edge (const Tensor *x, int position, int channel)
 {
   return exists (*x, position) ? load (recall (*x, position) + channel, x->channels - channel)
                                : 0.0f;
 }
 
-/* Tensors are larger than a core's cache. So while a task multiplies, it fetches what
- * its end will read and write, and its share of the next tile's input. */
+/* Tensors are larger than a core's cache. So between its register tiles, a task prefetches its
+ * output, its two residuals, and its share of the next tile's input. */
 typedef struct {
-  size_t addresses[4]; /* they need not be valid */
+  size_t addresses[4]; /* need not be valid, since a prefetch cannot fault */
   size_t strides[4];
-  int bytes; /* at each position */
-  int left;  /* positions */
-  int each;  /* of them for each call */
-} Lookout;
+  int bytes; /* to prefetch at each position */
+  int left;  /* the positions still to prefetch */
+  int each;  /* the positions that one prefetch_some() takes */
+} Prefetcher;
 
 INLINE void
-aim (Lookout *lookout, int index, const Tensor *t, int position, int channel)
+set_prefetch_address (Prefetcher *prefetcher, int index, const Tensor *t, int position, int channel)
 {
-  lookout->strides[index] = t->stride * sizeof (float);
-  lookout->addresses[index] =
-      (size_t) (t->data + channel) + (position - t->begin) * lookout->strides[index];
+  prefetcher->strides[index] = t->stride * sizeof (float);
+  prefetcher->addresses[index] =
+      (size_t) (t->data + channel) + (position - t->begin) * prefetcher->strides[index];
 }
 
 INLINE void
-look_out (Lookout *lookout)
+prefetch_some (Prefetcher *prefetcher)
 {
-  int count = min (lookout->each, lookout->left);
+  int count = min (prefetcher->each, prefetcher->left);
 
   if (count == 0)
     return;
-  lookout->left -= count;
+  prefetcher->left -= count;
 #pragma nounroll
-  for (int b = 0; b < lookout->bytes; b += 2 * LINE_BYTES) {
+  for (int b = 0; b < prefetcher->bytes; b += 2 * LINE_BYTES) {
 #pragma nounroll
-    for (size_t n = lookout->left; n < lookout->left + count; n++) {
+    for (size_t n = prefetcher->left; n < prefetcher->left + count; n++) {
 #pragma unroll
       for (int i = 0; i < 4; i++) {
-        FETCH_LINE (lookout->addresses[i] + n * lookout->strides[i] + b);
-        FETCH_LINE (lookout->addresses[i] + n * lookout->strides[i] + b + LINE_BYTES);
+        PREFETCH_L2 (prefetcher->addresses[i] + n * prefetcher->strides[i] + b);
+        PREFETCH_L2 (prefetcher->addresses[i] + n * prefetcher->strides[i] + b + LINE_BYTES);
       }
     }
   }
 }
 
-/* @calls: the register tiles of the task */
-INLINE Lookout
-make_lookout (const Task *task, const Epilogue *e, const Tensor *x, int calls, ClttsConvArgs conv)
+/* @calls: how often the task will call prefetch_some(), which is once for each register tile */
+INLINE Prefetcher
+make_prefetcher (
+    const Task *task, const Epilogue *e, const Tensor *x, int calls, ClttsConvArgs conv)
 {
   int width = e->gated ? WIDTH : 2 * WIDTH, column = task->first_panel * width;
   int next = task->position - conv.left + conv.tile + (conv.taps - 1) * conv.dilation;
-  Lookout lookout = { .bytes = task->panels * width * sizeof (float),
+  Prefetcher prefetcher = { .bytes = task->panels * width * sizeof (float),
     .left = task->count,
     .each = (task->count + calls - 1) / calls };
 
-  aim (&lookout, 0, &e->y, task->position, column);
-  aim (&lookout, 1, &e->first, task->position, column);
-  aim (&lookout, 2, &e->second, task->position, column);
-  aim (&lookout, 3, x, next, column % x->channels);
-  return lookout;
+  set_prefetch_address (&prefetcher, 0, &e->y, task->position, column);
+  set_prefetch_address (&prefetcher, 1, &e->first, task->position, column);
+  set_prefetch_address (&prefetcher, 2, &e->second, task->position, column);
+  set_prefetch_address (&prefetcher, 3, x, next, column % x->channels);
+  return prefetcher;
 }

@@ -1,5 +1,5 @@
-/* y[position] = x[|position - shift|], and zero past the end of x. So a shift mirrors the
- * start of a sequence. */
+/* y[position] = x[|position - shift|], and zero past the end of x. With a shift, this is reflection
+ * padding at the start of a sequence. */
 #include "common.h"
 
 KERNEL (ACROSS, GROUP)

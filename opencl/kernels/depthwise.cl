@@ -1,9 +1,9 @@
-/* A convolution of each channel with its own taps, and if SNAKE, that activation
- * of its result. Weights are [tap][channels]. */
+/* A depthwise convolution, followed by the snake activation if SNAKE is set. Weights are
+ * [tap][channels]. */
 #include "common.h"
 #include "snake.h"
 
-/* @is_inside promises that every input lies in this run. */
+/* @is_inside: no input is padding or comes from an earlier run, so none needs a bounds check */
 INLINE void
 convolve (Tensor y, Tensor x, global const float *weights, ClttsConvArgs conv,
     global const float *snake_weights, int position, int c, int count, const bool is_inside)

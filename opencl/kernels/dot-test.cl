@@ -1,5 +1,5 @@
-/* The self-test of an instruction for 16-bit integers. The result is 1 if the driver reaches the
- * instruction, and if that agrees with the portable twin on many words. */
+/* The self-test of an instruction for 16-bit integer products. The result is 1 if the driver can
+ * compile the instruction, and its results equal those of add_products_portably() on @words. */
 #include "common.h"
 #include "dot.h"
 

@@ -6,7 +6,7 @@
 #define as_floatv PASTE (as_float, WIDTH)
 #define convert_floatv PASTE (convert_float, WIDTH)
 
-/* A block's words, and its vectors of words. */
+/* The 32-bit words in a block of inputs, and the vectors that those words fill. */
 #define DOT_WORDS (CLTTS_DOT_BLOCK / 2)
 #define DOT_VECTORS (DOT_WORDS / WIDTH)
 
@@ -52,7 +52,7 @@ add_products (intv sums, intv x, intv w)
 #else
   intv products;
 
-  /* The compiler would reorder additions of its own, and run out of registers. */
+  /* The addition is in assembly too: the compiler would reorder it and run out of registers. */
   __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
           : "+v"(sums), "=&v"(products)
           : "v"(x), "v"(w));
@@ -60,16 +60,17 @@ add_products (intv sums, intv x, intv w)
 #endif
 }
 
-/* What one integer stands for among inputs whose squares sum to @squares, which is a float or a
- * vector. The addend keeps silence from being divided by zero. NaN stays NaN. */
+/* The value of one integer step, for inputs whose squares sum to @squares (a float or a vector).
+ * The tiny addend prevents a division by zero on silence. NaN stays NaN. */
 #define INPUT_SCALE(squares) (sqrt ((squares) + 1e-30f) * (1.0f / CLTTS_DOT_INPUT_LENGTH))
 
-/* Rounds @low and @high, times @factor, to the halves of a vector of words. */
+/* Rounds @low and @high, times @factor, to 16-bit integers, and packs each pair into one word. */
 INLINE intv
 round_to_words (floatv low, floatv high, float factor)
 {
-  /* A float this large has no fraction, so its last 16 bits are those of the integer. The low half
-   * is made positive by 0x8000, so that the bits above it are known, and one xor clears both. */
+  /* Adding 1.5 * 2^23 rounds a float to an integer, which is then the last 16 bits. The low half
+   * also gets 0x8000, so that it never borrows from the bits above; one xor removes both
+   * addends. */
   const floatv large = 0x1.8p23f, offset = 0x1.8p23f + 0x8000;
 
   return as_intv (fma (low, (floatv) factor, offset)) ^ as_intv (offset) ^

@@ -1,8 +1,8 @@
-/* What follows a convolution's sums, in this order:
- *   bias, the row's bias, the gate, the residuals, the scale.
+/* The operations fused after a convolution's sums, in this order: the bias, the row's bias, the
+ * gate, the residuals (`first` and `second`), and the scale.
  *
- * Sums come in panels of two vectors. With a gate these are the tanh's and the
- * sigmoid's inputs for the same columns; otherwise they are neighbours. */
+ * Sums come in panels of two vectors. With a gate, the two are the inputs of the tanh and of the
+ * sigmoid for the same columns; otherwise they are neighbouring columns. */
 
 #define CONV_ARGUMENTS \
   PLAN, TENSOR (y), TENSOR (x), TENSOR (row_bias), TENSOR (first), TENSOR (second), TENSOR (norm), \
@@ -61,14 +61,14 @@ write_result (const Epilogue *e, Targets t, floatv value, int column, int count)
   store (value * e->scale, t.y + column, count);
 }
 
-OUTLINE floatv
+NOINLINE floatv
 gate (floatv a, floatv b)
 {
   /* tanh (a) = 2 sigmoid (2 a) - 1 */
   return (2.0f * sigmoid (2.0f * a) - 1.0f) * sigmoid (b);
 }
 
-/* @whole promises that no column of the panel lies past the tensor's last. */
+/* @whole: all columns of the panel lie inside the tensor, so they need no bounds check */
 INLINE void
 finish_panel (const Epilogue *e, Targets t, int panel, floatv a, floatv b, bool whole)
 {

@@ -10,7 +10,7 @@ read_sample (global const float *data, int format, int index)
   return format == CLTTS_FOLD_S16 ? ((global const short *) data)[index] : data[index];
 }
 
-/* Two sums, then what rounding took from each (Kahan). */
+/* Kahan summation of two @terms: sums.lo holds the two sums, and sums.hi their rounding errors. */
 INLINE float4
 add (float4 sums, float2 terms)
 {

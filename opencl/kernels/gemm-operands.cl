@@ -1,5 +1,5 @@
-/* Readies a convolution for a library's products, one a tap: the window is its
- * input with history and padding in place, and y starts as bias plus residual. */
+/* Prepares a convolution for CLBlast, which does one matrix product for each tap. `window` gets the
+ * input with its history and padding, and y gets the bias plus the residual. */
 #include "common.h"
 
 KERNEL (1, GROUP)

@@ -8,7 +8,7 @@
 
 #define CYCLE 0x1p32f
 
-/* The cycles in one sample of a tone of @frequency, without whole ones. */
+/* The phase that a tone of @frequency advances in one sample, in cycles, modulo 1. */
 INLINE float
 cycles_per_sample (float frequency, ClttsSourceArgs source)
 {
@@ -41,7 +41,8 @@ run (PLAN, TENSOR (y), TENSOR (pitch), global const float *weights, ClttsSourceA
   if (index >= pitch.end)
     return;
 
-  /* The phase runs in a line from one middle to the next, and stands still outside them. */
+  /* The phase is interpolated linearly between the middles of pitch values, and is constant before
+   * the first middle and after the last. */
   before = index > 0 ? *at (pitch, index) : 0.0f;
   after = index + 1 < pitch.end ? *at (pitch, index + 1) : 0.0f;
   phase = sum_phase (pitch, index, source);

@@ -1,7 +1,7 @@
-/* Merges the moments of x's spans, and gives the scale and then the shift that make
- *   gamma (x - mean) / sqrt (variance + epsilon) + beta
- * of x. The affine tensor holds gamma, then beta. A work-group takes WIDTH channels, and its
- * ACROSS items share the spans. */
+/* Merges the moments of x's spans (see moments.h). y gets each channel's scale, then each shift:
+ *   scale x + shift = gamma (x - mean) / sqrt (variance + epsilon) + beta
+ * The affine tensor holds gamma, then beta. A work-group takes WIDTH channels, and its ACROSS items
+ * share the spans. */
 #include "common.h"
 #include "moments.h"
 

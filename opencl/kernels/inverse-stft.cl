@@ -1,6 +1,6 @@
-/* The inverse of stft.cl, from real and imaginary parts. A work-item makes one sample of the
- * frames that overlap it. The table is [sample][real, imaginary][bin], with the window in it,
- * and then the window's squares. */
+/* The inverse of stft.cl, from real and imaginary parts. A work-item computes one sample by
+ * overlap-add. The table is [sample][real, imaginary][bin], multiplied by the window, followed by
+ * the window's squares. */
 #include "common.h"
 
 KERNEL (1, GROUP)

@@ -1,5 +1,5 @@
-/* What a query attends to: the slot's cache up to the row's position, or its own
- * sequence. Several query heads share a head of keys, each beside its value. */
+/* Finds the keys of a query: in the slot's KV cache up to the row's position, or in the query's own
+ * sequence. Several query heads share one key head. Each key is stored just before its value. */
 
 #define ATTENTION_ARGUMENTS PLAN, TENSOR (y), TENSOR (q), TENSOR (kv), ClttsAttentionArgs attention
 

@@ -1,10 +1,9 @@
-/* The matrix product for CPUs: a task takes a few panels through a tile of
- * rows, up to ROWS at a time in registers. The weights are read from memory once, while the panel
- * before is being multiplied.
+/* The matrix product for CPUs. A task multiplies a tile of rows by a few panels, with up to ROWS
+ * rows in registers in each call. The next panel's weights are prefetched meanwhile.
  *
- * The rows are staged, and normed, as [call][block][ROWS][STAGED_WORDS]: where they lie
- * they would all fall in one set of the cache. If they fit whole, they stay for
- * the work-item's next task. */
+ * The rows are normed and copied to local memory as [call][block][ROWS][STAGED_WORDS], because in
+ * place they would all map to one cache set. If they fit whole, the work-item's next task reuses
+ * them. */
 #include "common.h"
 #include "linear.h"
 #include "tasks.h"
@@ -15,9 +14,9 @@
 
 typedef struct {
   int panel;
-  int first; /* block */
+  int first; /* the first block of inputs */
   int blocks;
-  global const char *ahead; /* to fetch meanwhile, at @pace bytes for each four inputs */
+  global const char *ahead; /* the address to prefetch; it advances by `pace` for four inputs */
   int pace;
 } Pass;
 
@@ -27,7 +26,8 @@ typedef struct {
 #include "linear-floats.h"
 #endif
 
-/* The calls share @count rows evenly, in sixths of ROWS, so that a few sizes serve. */
+/* Returns: the first row of @call, when @calls share @count rows evenly. Shares are multiples of
+ * ROWS / 6, so that multiply() is compiled for only a few sizes. */
 INLINE int
 first_row (int call, int calls, int count)
 {
@@ -130,7 +130,7 @@ run (LINEAR_ARGUMENTS, global ClttsTally *tallies, local floatv *stage, local fl
 
         for (int end = first_row (call + 1, task.calls, task.count); i < end;
              i++, to += STAGED_WORDS / WIDTH) {
-          /* A spare row repeats the last. */
+          /* A row of padding repeats the last real row. */
           int m = min (i, task.count - 1);
 
           stage_row (

@@ -1,10 +1,9 @@
-/* How the CPU's matrix product stages and multiplies floats. Weights are [panel][input / 4][WORDS].
- */
+/* The float half of linear-cpu.cl. Weights are [panel][input / 4][WORDS]. */
 
-/* What a block of one row takes in local memory. */
+/* The 32-bit words of local memory that one block of one row takes. */
 #define STAGED_WORDS BLOCK
 
-/* Four sums, so that none waits for the last. */
+/* Four independent sums hide the latency of the multiply-add. */
 INLINE float
 sum_squares (global const float *x, int channels)
 {
@@ -21,7 +20,7 @@ sum_squares (global const float *x, int channels)
   return sum_lanes (squares[0] + squares[1] + (squares[2] + squares[3]));
 }
 
-/* Returns: what the row is multiplied by as it is staged, and what its sums are at the end */
+/* Returns: the factor for the row's inputs as they are staged, and the factor for its sums */
 INLINE float2
 measure_row (
     global const float *x, int channels, global const float *weights, ClttsLinearArgs linear)
@@ -66,10 +65,10 @@ multiply (local floatv *sums, local const float *x, global const float *weights,
     for (int quad = 0; quad < BLOCK / 4; quad++, x += 4, w += WORDS, pass.ahead += pass.pace) {
 #pragma unroll
       for (int i = 0; i < QUAD_BYTES; i += LINE_BYTES) {
-        FETCH_LINE (pass.ahead + i);
-        /* A full tile of narrower vectors has no instruction to spare. */
+        PREFETCH_L2 (pass.ahead + i);
+        /* With narrower vectors, a full register tile has no time for a second prefetch. */
         if (WIDTH == 16 || n_rows < 5)
-          FETCH_NEAR ((global const char *) w + NEAR_BYTES + i);
+          PREFETCH_L1 ((global const char *) w + NEAR_BYTES + i);
       }
 #pragma unroll
       for (int i = 0; i < 4; i++) {

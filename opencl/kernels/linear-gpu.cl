@@ -1,9 +1,9 @@
-/* The portable matrix product for GPUs: a work-group takes PANELS panels through
- * ROWS rows. SPLIT neighbouring items share a panel's inputs, four each in turn,
- * so every load is 16 bytes beside the neighbour's. Their parts are added in an
- * order that depends on SPLIT alone. Weights are [panel][step][WORDS][SPLIT].
+/* The portable matrix product for GPUs: a work-group multiplies ROWS rows by PANELS panels. SPLIT
+ * neighbouring items share a panel's inputs, four each in turn, so that their 16-byte loads
+ * coalesce. Their partial sums are added in an order that depends only on SPLIT. Weights are
+ * [panel][step][WORDS][SPLIT].
  *
- * A norm's factor is common to a row, so it is applied to the sums. */
+ * An RMS norm's factor is the same for a whole row, so it is applied to the sums. */
 #include "common.h"
 #include "linear.h"
 #include "sums.h"
@@ -75,7 +75,7 @@ run (LINEAR_ARGUMENTS)
     }
   }
 
-  /* Each round takes the first sums, and moves the rest up, for the reason in conv-gpu.cl. */
+  /* Each iteration uses the first sums and shifts the others down, as conv-gpu.cl explains. */
 #pragma unroll 1
   for (int done = 0; done < ROWS; done += ROUND) {
 #pragma unroll

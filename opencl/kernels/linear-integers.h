@@ -5,7 +5,7 @@
  * includes the norm's weight; see linear-integer.c. */
 #include "dot.h"
 
-/* What a block of one row takes in local memory. */
+/* The 32-bit words of local memory that one block of one row takes. */
 #define STAGED_WORDS DOT_WORDS
 
 INLINE floatv
@@ -14,7 +14,7 @@ read_balanced (global const float *x, int channels, global const float *balance,
   return load (x + first, channels - first) * *(global const floatv *) (balance + first);
 }
 
-/* Returns: what the row is multiplied by as it is staged, and what its sums are at the end */
+/* Returns: the factor for the row's inputs as they are staged, and the factor for its sums */
 INLINE float2
 measure_row (
     global const float *x, int channels, global const float *weights, ClttsLinearArgs linear)
@@ -68,16 +68,16 @@ multiply (local floatv *sums, local const float *x, global const float *weights,
   for (int block = 0; block < pass.blocks; block++, x += (ROWS - 1) * DOT_WORDS) {
 #pragma nounroll
     for (int quad = 0; quad < BLOCK / 4; quad++, x += 2, w += 4, pass.ahead += pass.pace) {
-      FETCH_LINE (pass.ahead);
-      /* Where many calls share the weights, the loop is bound by its instructions, and each call
-       * has little to fetch. */
+      PREFETCH_L2 (pass.ahead);
+      /* When many calls share the weights, each has little to prefetch, and more prefetch
+       * instructions would only slow the loop. */
       if (pass.pace > LINE_BYTES) {
 #pragma unroll
         for (int i = 0; i < QUAD_BYTES; i += LINE_BYTES) {
           if (i > 0)
-            FETCH_LINE (pass.ahead + i);
+            PREFETCH_L2 (pass.ahead + i);
           if (n_rows < ROWS - 1)
-            FETCH_NEAR ((global const char *) w + NEAR_BYTES + i);
+            PREFETCH_L1 ((global const char *) w + NEAR_BYTES + i);
         }
       }
 #pragma unroll

@@ -1,9 +1,9 @@
-/* The matrix product on tensor cores: a work-group takes TILES tiles of two
- * panels through ROWS rows, and its SPLIT warps take 16 inputs each in turn.
+/* The matrix product on tensor cores: a work-group multiplies ROWS rows by TILES tiles of two
+ * panels, and its SPLIT warps take 16 inputs each in turn.
  *
- * The weights are mma()'s A, packed as [tile][step][lane]. Rows are its B, eight
- * at a time, as two bfloat16 terms that keep 16 bits of each float. A sum does
- * not care for the order of its inputs, so lane t takes four that lie together. */
+ * The weights are mma()'s A, packed as [tile][step][lane]. The rows are its B, eight at a time;
+ * each float is split into two bfloat16 terms, which keep 16 bits of its mantissa. The order of a
+ * sum's inputs is free, so lane t takes four consecutive inputs. */
 #include "common.h"
 #include "linear.h"
 #include "mma.h"

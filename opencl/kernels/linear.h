@@ -1,8 +1,8 @@
-/* What the variants of the matrix product share. Its rows are the positions
- * of all rows of the batch, and its columns come in panels of two vectors.
+/* What the kernels of the matrix product share. The matrix's rows are all positions of all rows of
+ * the batch. Its columns come in panels of two vectors.
  *
- * A panel's weights for four inputs are WORDS vectors of 32-bit words. Those
- * narrower than a word share it, so that widening them takes only shifts. */
+ * A Quad is a panel's weights for four inputs: WORDS vectors of 32-bit words. 8-bit and 16-bit
+ * weights are packed into the words so that shifts alone unpack them. */
 
 #define LINEAR_ARGUMENTS \
   PLAN, TENSOR (y), TENSOR (x), TENSOR (extra), global const float *weights, \
@@ -39,7 +39,7 @@ read_quad (global const uintv *words, int pitch, uintv scales)
   return quad;
 }
 
-/* The panel's two vectors for input @i of the four. */
+/* Unpacks the panel's two vectors of weights for input @i of the quad. */
 INLINE void
 widen (floatv *u, floatv *v, const Quad *quad, int i)
 {
@@ -67,7 +67,7 @@ read_scales (global const float *weights, ClttsLinearArgs linear, int panel, int
 #endif
 }
 
-/* Inputs from @first on, and zeros past the last. */
+/* Loads a vector of inputs from @first on, with zeros past the last channel. */
 INLINE floatv
 read_inputs (global const float *x, int first, int channels)
 {
@@ -78,15 +78,15 @@ read_inputs (global const float *x, int first, int channels)
 #endif
 }
 
-/* What an RMS norm multiplies a row by. */
+/* Returns: the RMS norm's factor for a row whose squares sum to @squares, or 1 without a norm */
 INLINE float
 norm_factor (float squares, int channels, ClttsLinearArgs linear)
 {
   return linear.norm ? 1.0f / sqrt (squares / channels + linear.epsilon) : 1.0f;
 }
 
-/* A panel is channels j and j + head_size / 2 of one head, which turn together.
- * Queries go to @y; each key goes to @kv, beside its value. */
+/* Applies the rotary embedding: @a and @b are the channels j and j + head_size / 2 of one head,
+ * which rotate as pairs. Queries go to @y. Keys go to @kv, each just before its value. */
 INLINE void
 finish_head (global float *y, global float *kv, global const float *angles, ClttsAttentionArgs args,
     int panel, floatv a, floatv b)
@@ -132,7 +132,7 @@ finish_panel (global const ClttsRow *rows, global float *y, ClttsView y_view, TE
     }
     return;
   }
-  /* The result is a whole temporary, so its rows follow each other. */
+  /* y is always a contiguous temporary, so row m is at a fixed stride. */
   y += (size_t) m * y_view.stride;
 #pragma nounroll
   for (int i = 0; i < vectors; i++) {

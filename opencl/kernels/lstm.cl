@@ -15,7 +15,7 @@ hyperbolic_tangent (floatv x)
   return 2.0f * sigmoid (2.0f * x) - 1.0f;
 }
 
-/* There are two sums for each gate, so that none waits for its last term. */
+/* Each gate has two independent sums, to hide the latency of the multiply-add. */
 INLINE void
 add_recurrence (floatv *sums, global const floatv *weights, local const float *h, int inputs)
 {

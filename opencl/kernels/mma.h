@@ -30,10 +30,10 @@ mma (uint4 a, uint2 b, float4 c, local Exchange *unused)
 
 #else
 
-/* Its barriers would make unrolled loops very slow to compile. */
+/* The portable mma() has barriers, which make unrolled loops very slow to compile. */
 #define UNROLLED _Pragma ("nounroll")
 
-/* The twin, for any device: the lanes meet in their warp's @exchange. */
+/* The portable version, for any device: the lanes swap their operands through @exchange. */
 INLINE float4
 mma (uint4 a, uint2 b, float4 c, local Exchange *exchange)
 {

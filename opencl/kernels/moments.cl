@@ -1,4 +1,4 @@
-/* The moments of a tensor that no convolution has measured as it wrote it. */
+/* Computes the moments (see moments.h) of a tensor, when the op that wrote it has not done so. */
 #include "common.h"
 #include "moments.h"
 

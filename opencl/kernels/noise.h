@@ -14,12 +14,11 @@ philox (uint4 counter, uint2 key)
   return counter;
 }
 
-/* sin (2 pi @cycles), within 3e-7 while there are under a million. The drivers' own is far slower.
- */
+/* sin (2 pi @cycles), within 3e-7 for under a million cycles. The drivers' sin is far slower. */
 INLINE float4
 sine_of_cycles (float4 cycles)
 {
-  /* A float this large has no fraction. */
+  /* Adding and subtracting 1.5 * 2^23 rounds to an integer. */
   float4 part = cycles - ((cycles + 0x1.8p23f) - 0x1.8p23f);
   float4 x = 2.0f * M_PI_F * (part > 0.25f ? 0.5f - part : (part < -0.25f ? -0.5f - part : part));
   float4 s = x * x, series = fma (s, (float4) 1.60590438e-10f, (float4) -2.50521084e-8f);

@@ -1,4 +1,4 @@
-/* Work that is bound by arithmetic alone, or with @n_vectors by memory alone. */
+/* Measures a device's peak speed: of arithmetic with @rounds, or of memory with @n_vectors. */
 #include "common.h"
 #include "dot.h"
 
@@ -15,7 +15,7 @@ multiply_and_add (floatv sum, floatv factor)
 KERNEL (ACROSS, 1)
 run (PLAN, TENSOR (y), global const floatv *memory, int n_vectors, int rounds)
 {
-  /* A CPU's item reads vectors that lie together, and a GPU's items do together. */
+  /* On a CPU each item reads a contiguous range. On a GPU neighbouring items read neighbours. */
   int items = get_global_size (0), each = n_vectors / items, step = ACROSS == 1 ? 1 : items;
   global const floatv *from = memory + get_global_id (0) * (ACROSS == 1 ? each : 1);
   floatv chains[CLTTS_PEAK_CHAINS], sum = 0.0f, factor = 1.0f / (2 + get_global_id (0));
@@ -25,7 +25,7 @@ run (PLAN, TENSOR (y), global const floatv *memory, int n_vectors, int rounds)
 
 #pragma unroll 4
   for (int i = 0; i < each; i++) {
-    FETCH_LINE (from + i + 4096 / sizeof (floatv));
+    PREFETCH_L2 (from + i + 4096 / sizeof (floatv));
     sum += from[(size_t) i * step];
   }
 #pragma unroll

@@ -1,5 +1,5 @@
-/* What precedes a convolution's sums, in this order: with NORMS, the instance norm and the
- * snake, if the launch has them; then the leaky ReLU. The padding is added after all three. */
+/* The operations fused before a convolution's sums: an instance norm, and then a snake or a leaky
+ * ReLU. The norm and the snake need NORMS. Zero padding is added after all of them. */
 #if NORMS
 #include "snake.h"
 #endif
@@ -15,7 +15,7 @@ typedef struct {
   float slope;
 } Prologue;
 
-/* Works on TILE positions of the vector that starts at @channel. */
+/* Applies the prologue to TILE positions of the vector of channels that starts at @channel. */
 INLINE void
 activate (floatv *x, const Prologue *p, int channel)
 {

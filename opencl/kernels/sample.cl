@@ -18,7 +18,7 @@ run (PLAN, TENSOR (y), TENSOR (moments), int setting)
     int count = min (4, y.channels - c);
     float4 noise = normal_noise (row, setting, position, c) * spread;
 
-    /* The lanes are taken in turn, since an array of them would be kept in memory. */
+    /* The vector is rotated, not indexed, since an indexed array would be kept in memory. */
     for (int i = 0; i < count; i++, noise = noise.yzwx) {
       float mean = moments.channels ? at (moments, position)[c + i] : 0.0f;
       float log_scale = moments.channels ? at (moments, position)[y.channels + c + i] : 0.0f;

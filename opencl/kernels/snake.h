@@ -1,7 +1,7 @@
-/* z = x scale + bias;  y = z + sin² (alpha z) / alpha.
- * Weights are alpha, its inverse, the scale and the bias.
+/* The snake activation:  z = x scale + bias;  y = z + sin² (alpha z) / alpha. The weights are the
+ * arrays alpha, 1 / alpha, scale and bias.
  *
- * It is one long chain of operations, so a work-item takes TILE positions in step. */
+ * Each operation depends on the one before, so a work-item interleaves TILE positions. */
 
 INLINE void
 add_term (floatv *series, const floatv *s, float term)
@@ -23,15 +23,15 @@ subtract_turns (floatv x, floatv turns)
 #endif
 }
 
-/* The square has period pi, so one reduction and one odd series do. The error
- * is under 2e-7 while |x| is under 10^4; the drivers' sin is far slower. */
+/* Replaces @x by sin² x. That has period pi, so one range reduction and one series suffice. The
+ * error is under 2e-7 while |x| is under 10^4; the drivers' sin is far slower. */
 INLINE void
 sines_squared (floatv *x)
 {
   floatv s[TILE], series[TILE];
 
   FOR_TILE (i) {
-    /* A float this large has no fraction. PoCL's rint takes longer than all the rest. */
+    /* Adding and subtracting 1.5 * 2^23 rounds to an integer. PoCL's rint is far slower. */
     floatv turns = fma (x[i], (floatv) M_1_PI_F, (floatv) 0x1.8p23f) - 0x1.8p23f;
 
     x[i] = subtract_turns (x[i], turns);
@@ -62,7 +62,7 @@ add_sines (floatv *x, floatv alpha, floatv inverse)
     x[i] = fma (angles[i], inverse, x[i]);
 }
 
-/* Of @count channels, whose first weight is at @w. */
+/* Applies the snake to TILE positions of @count channels, whose first alpha is at @w. */
 INLINE void
 snake (floatv *x, global const float *w, int channels, int count)
 {

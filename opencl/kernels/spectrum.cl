@@ -1,5 +1,5 @@
-/* An iSTFTNet's last layer gives each bin's log magnitude m, and then the a whose sine is its
- * angle. This makes the real parts exp (m) cos (sin (a)) of them, and then the imaginary ones. */
+/* Turns the output of an iSTFTNet's last layer into a spectrum. x has each bin's log magnitude m,
+ * then each bin's a. y has the real parts exp (m) cos (sin (a)), then the imaginary parts. */
 #include "common.h"
 
 KERNEL (ACROSS, GROUP)

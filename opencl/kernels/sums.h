@@ -1,7 +1,5 @@
-/* The sums of a GPU's products, for four columns.
- *
- * They are four floats and not a float4. Intel's compiler copies a vector that goes round a loop,
- * and so needs twice the registers for it. */
+/* A GPU's accumulators for four columns. They are four floats and not a float4, because Intel's
+ * compiler copies a vector that a loop updates, and so needs twice the registers for it. */
 typedef struct {
   float x, y, z, w;
 } Sums;
@@ -15,7 +13,7 @@ add_one (Sums *sums, float input, float4 weights)
   sums->w = fma (input, weights.w, sums->w);
 }
 
-/* Adds four @inputs, each times its @weights. They go in order, whatever the tile. */
+/* Adds four @inputs, each times its @weights, in a fixed order that no tile size changes. */
 INLINE void
 add_four (Sums *sums, float4 inputs, const float4 *weights)
 {

@@ -1,10 +1,9 @@
-/* Shares a launch's tasks among its work-items, one for each core.
+/* Work stealing among a launch's work-items, of which there is one for each core.
  *
- * Each item has a range of tasks, which it takes in order, so that it can keep
- * what it has staged and fetch what comes next. It then takes from the far end
- * of its neighbours' ranges: a driver deals work-groups out in advance, and a
- * core that is late or slow would keep the others waiting. No item waits for
- * another, and who does a task changes no bit of it. */
+ * Each item has a range of tasks, which it takes in order, so that it can reuse what it has staged
+ * and prefetch what comes next. It then steals from the far end of its neighbours' ranges: a driver
+ * assigns work-groups in advance, so a late or slow core would keep the others waiting. No item
+ * waits for another, and a task's result does not depend on which item runs it. */
 
 #define NEIGHBOURS 8
 
@@ -21,7 +20,7 @@ first_task (const Tasks *tasks, int item)
   return (long) tasks->count * item / (int) get_global_size (0);
 }
 
-/* Returns: whether there was one. After the first false, it must not be called again. */
+/* Sets @task to the next task. Returns: false if none is left; do not call it again after that */
 INLINE bool
 take_task (Tasks *tasks, int *task)
 {
@@ -33,7 +32,7 @@ take_task (Tasks *tasks, int *task)
     global ClttsTally *tally = tasks->tallies + owner;
 
     if (atomic_inc (&tally->taken) < end - first) {
-      *task = tasks->visited ? end - 1 - atomic_inc (&tally->lent) : first + tasks->own++;
+      *task = tasks->visited ? end - 1 - atomic_inc (&tally->stolen) : first + tasks->own++;
       return true;
     }
   }
@@ -42,7 +41,7 @@ take_task (Tasks *tasks, int *task)
     atomic_xchg (&tasks->tallies->finished, 0);
     for (int i = 0; i < items; i++) {
       atomic_xchg (&tasks->tallies[i].taken, 0);
-      atomic_xchg (&tasks->tallies[i].lent, 0);
+      atomic_xchg (&tasks->tallies[i].stolen, 0);
     }
   }
   return false;

@@ -1,6 +1,6 @@
-/* Joins five tensors' positions into sequences that are interleaved copies of
- * each other. In all but the first, the `guided` leading positions are zero.
- * The addend goes to position 0 of each. */
+/* Concatenates five tensors in time, and writes `sequences` interleaved copies of the result. In
+ * every copy but the first, the first `guided` positions are zero: that is the unconditional input
+ * of classifier-free guidance. The addend is added to position 0 of each copy. */
 #include "common.h"
 
 #define TRY(name) \

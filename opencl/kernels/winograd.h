@@ -7,7 +7,7 @@
 
 #define FMA(a, b, c) fma ((floatv) (a), b, c)
 
-/* These give the inputs' values at all their points. The last is that at infinity. */
+/* The input transforms, for up to six and up to eight points. The last point is infinity. */
 INLINE void
 transform_six (floatv *to, const floatv *d)
 {
@@ -51,7 +51,8 @@ transform_pair (local floatv *to, int pitch, const floatv *g, const float p, con
   to[pitch] = even - odd;
 }
 
-/* A tap's value at a point is divided by the product of its distances from the others. */
+/* The weight transform: the taps' value at each point, divided by the product of that point's
+ * distances from the other points. */
 INLINE void
 transform_taps (local floatv *to, int pitch, const floatv *g, int points)
 {
@@ -71,7 +72,7 @@ transform_taps (local floatv *to, int pitch, const floatv *g, int points)
   }
 }
 
-/* Result j is the sum of p^j times the product at p. */
+/* The output transform: result j is the sum over the points p of p^j times the product at p. */
 INLINE void
 transform_back (floatv *y, local const floatv *m, int pitch, int points)
 {

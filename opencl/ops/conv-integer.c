@@ -1,99 +1,12 @@
-/* The weights and the tasks of the convolution in 16-bit integers; see conv-integer.cl. */
+/* Packs a convolution's weights as 16-bit integers, in the layout of kernels/conv-integer.cl. */
 #include <math.h>
 
 #include "opencl/device/dot.h"
 #include "opencl/ops/conv-private.h"
 
 #define BLOCK CLTTS_DOT_BLOCK
-#define MOST_ROWS 12
-/* The kernel stages units in sets, and keeps this many vectors for each one of the channels. */
-#define SET 8
-#define SCRATCH_VECTORS 20
 
-/* The units of a tile, in the direct form and in Winograd's. */
-#define UNITS 96
-#define FAST_UNITS 48
-/* With fewer positions in a row, the weights are the cost, and not the multiplies. */
-#define FEW_POSITIONS 24
-/* The columns of a task that finds its input staged, and of one that does not. */
-#define COLUMNS 32
-#define WIDE_COLUMNS 128
-
-#define LOCAL_BYTES ((guint64) 480 * 1024)
-
-static ClttsConvIntegerTasks
-measure_tasks (
-    const ClttsDevice *device, const ClttsConvArgs *args, guint inputs, guint units, guint rows)
-{
-  gsize padded = CLTTS_ROUND_UP ((gsize) units, rows),
-        channels = CLTTS_ROUND_UP ((gsize) inputs, BLOCK);
-  gsize span =
-      CLTTS_ROUND_UP (padded + (gsize) (cltts_conv_point_taps (*args) - 1) * args->dilation, SET);
-
-  return (ClttsConvIntegerTasks){ .rows = rows,
-    .words = args->points * span * channels * sizeof (gint16),
-    .scales = SET * span * sizeof (gfloat),
-    .sums =
-        padded * args->points * args->panels_per_group * 2 * device->vector_width * sizeof (gfloat),
-    .scratch = channels * SCRATCH_VECTORS * sizeof (gfloat) };
-}
-
-static gboolean
-fits (const ClttsDevice *device, const ClttsConvArgs *args, guint inputs, guint units, guint rows)
-{
-  ClttsConvIntegerTasks tasks = measure_tasks (device, args, inputs, units, rows);
-
-  return tasks.words + tasks.scales + tasks.sums + tasks.scratch <=
-      MIN (device->info.local_memory, LOCAL_BYTES);
-}
-
-/* Winograd's units come a dilation at a time. */
-static guint
-get_granule (const ClttsConvArgs *args)
-{
-  return args->points > 1 ? args->dilation : 1;
-}
-
-/* About @wanted, with as few idle rows in the registers as can be. */
-static guint
-choose_units (
-    const ClttsDevice *device, const ClttsConvArgs *args, guint inputs, guint wanted, guint rows)
-{
-  guint granule = get_granule (args), best = granule;
-
-  for (guint units = granule; units <= wanted * 5 / 4; units += granule) {
-    gboolean is_fuller = units * CLTTS_ROUND_UP (best, rows) > best * CLTTS_ROUND_UP (units, rows);
-
-    if ((is_fuller || (units % rows == 0 && units <= wanted)) &&
-        fits (device, args, inputs, units, rows))
-      best = units;
-  }
-  return best;
-}
-
-ClttsConvIntegerTasks
-cltts_conv_divide_integers (
-    ClttsPlan *plan, guint inputs, guint positions, guint choice, ClttsConvArgs *args)
-{
-  const ClttsDevice *device = cltts_plan_device (plan);
-  guint rows = device->vector_width == 16 && choice < 3 ? MOST_ROWS : 6;
-  guint usual = args->points > 1 ? FAST_UNITS : UNITS, units, columns;
-
-  args->panels_per_group = 1;
-  units = choose_units (
-      device, args, inputs, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
-  args->tile = (gint) (args->points > 1 ? 4 * units : units);
-  units = cltts_conv_units (*args, MIN (args->tile, (gint) positions));
-
-  args->by_columns = cltts_plan_params (plan)->rows > 1 && positions < FEW_POSITIONS;
-  columns = args->by_columns ? WIDE_COLUMNS : COLUMNS;
-  args->panels_per_group = (gint) (columns / (2 * device->vector_width));
-  while (args->panels_per_group > 1 && !fits (device, args, inputs, units, rows))
-    args->panels_per_group /= 2;
-  return measure_tasks (device, args, inputs, units, rows);
-}
-
-/* What tap @j of a group counts for at @point; see transform_taps() in winograd.h. */
+/* Returns: the factor of tap @j in Winograd's transform at @point, as in kernels/winograd.h */
 static gfloat
 get_coefficient (gint points, gint point, gint j)
 {
@@ -110,7 +23,8 @@ get_coefficient (gint points, gint point, gint j)
   return (gfloat) ((points <= 6 ? of_five : of_seven)[point] * pow (places[point], j));
 }
 
-/* Writes the value at @point of the taps from @first on to @values. */
+/* Transforms the group of taps that begins with tap @first, and writes the result at @point to
+ * @values. */
 static void
 transform_taps (const ClttsConvArgs *args, const gfloat *taps, gsize channels, gint point,
     gint first, gfloat *restrict values)
@@ -155,28 +69,17 @@ pack_columns (const ClttsConv *self, const ClttsConvSpec *spec, gsize width, gfl
   }
 }
 
-/* Returns: the points of the form whose smallest tile fits in local memory, or 0 */
-static gint
-choose_points (const ClttsConv *self, const ClttsConvSpec *spec, const ClttsDevice *device)
-{
-  ClttsConvArgs args = self->args;
-
-  args.panels_per_group = 1;
-  args.points = cltts_conv_count_points (args.taps);
-  if (spec->fast && !spec->is_compact && args.taps > 1 &&
-      fits (device, &args, self->inputs, args.dilation, MOST_ROWS))
-    return args.points;
-  args.points = 1;
-  return fits (device, &args, self->inputs, 1, MOST_ROWS) ? 1 : 0;
-}
-
 gboolean
 cltts_conv_pack_integers (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
 {
   gsize width = weights->device->vector_width, sums, count;
-  gint points = choose_points (self, spec, weights->device);
+  ClttsConv trial = *self;
   gfloat *packed;
+  gint points;
 
+  trial.dot = weights->dot;
+  trial.fast = spec->fast && !spec->is_compact;
+  points = cltts_conv_choose_points (weights->device, &trial, G_MAXUINT);
   if (!spec->allows_integers || weights->dot == CLTTS_DOT_NONE || self->inputs < BLOCK ||
       points == 0)
     return FALSE;

@@ -5,7 +5,7 @@
 #define BLOCK CLTTS_CONV_BLOCK
 #define GPU_LANES 8
 
-/* Where one column of the packed matrix lies. */
+/* The place of one column of the matrix in the packed weights. */
 typedef struct {
   gsize first; /* the offset of its first weight */
   gsize pitch; /* from one input channel to the next */
@@ -41,7 +41,7 @@ find_column (const ClttsConv *self, guint column, guint width, guint lanes)
     .pitch = pitch };
 }
 
-/* A weight of the plain convolution that stands for @spec. */
+/* Returns: one weight of the plain convolution that is equivalent to @spec */
 static inline gfloat
 plain_weight (
     const ClttsConv *self, const ClttsConvSpec *spec, guint column, guint input, guint tap)
@@ -78,7 +78,7 @@ cltts_conv_pack_bias (const ClttsConv *self, const ClttsConvSpec *spec, gfloat *
     bias[column] = spec->scale * cltts_array_get (&spec->bias, column % spec->bias.size[0], 0, 0);
 }
 
-/* Packs all that one input channel gives one column. */
+/* Packs the taps that connect one input channel to one column. */
 static void
 pack_weights (const ClttsConv *self, const ClttsConvSpec *spec, guint column, guint input,
     Column place, gfloat *packed)
@@ -105,8 +105,8 @@ pack_matrices (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec
   self->matrices = cltts_weights_upload (weights, packed, count);
 }
 
-/* A vocoder's last stage has few channels and most of the positions. With all the lanes, half of
- * the work-items would have no panel there. */
+/* A GPU work-group has one lane for each panel. A vocoder's last stage has most of the positions
+ * but few panels, so it gets half the lanes: the other half would be idle. */
 static guint
 choose_lanes (const ClttsConv *self, const ClttsDevice *device)
 {
@@ -138,7 +138,7 @@ pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
   self->weights = cltts_weights_upload (weights, packed, count + columns);
 }
 
-/* [tap][channel], then the bias. */
+/* Packs the weights as [tap][channel], followed by the bias. */
 static void
 pack_taps (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
 {

@@ -1,75 +1,64 @@
-/* What the packing and the launching of convolutions share. */
+/* The internals of a convolution, shared by the code that packs its weights and that launches
+ * it. */
 #pragma once
 
 #include "opencl/ops/conv.h"
 #include "opencl/plan/launch.h"
 
-/* A transposed convolution is held as a plain one with `stride` times the
- * outputs, whose result is then read as `stride` times the positions. A
- * strided one is the reverse, with `stride` times the inputs. */
+/* A transposed convolution is stored as a plain one with `stride` times the output channels, whose
+ * result is reshaped to `stride` times the positions. A strided one is the reverse: its input is
+ * reshaped to `stride` times the channels. */
 struct _ClttsConv {
   ClttsConvKind kind;
   guint inputs;
-  guint outputs; /* of the kernel: after a gate, before that reading */
+  guint outputs; /* that the kernel writes: after a gate, before the reshaping */
   guint stride;
   guint cut;
   gboolean fast;
-  guint lanes; /* the panels that are interleaved: on a GPU, one for each lane of a work-group */
-  guint dot;   /* CLTTS_DOT_NONE unless the weights are integers, at args.points */
+  guint lanes; /* the panels interleaved in the weights: one for each lane of a GPU work-group */
+  guint dot;   /* the integer instruction, or CLTTS_DOT_NONE if the weights are floats */
 
   ClttsConvArgs args;
   ClttsBuffer *weights;
-  ClttsBuffer *matrices; /* [tap][in][out] for CLBlast, if that was chosen */
+  ClttsBuffer *matrices; /* the weights as [tap][in][out] for CLBlast; NULL if it is not used */
 };
 
-/* Guesses of how the CPU variant is best divided. None changes a bit of the result. */
+/* Returns: how many tile sizes the tuner may try on a CPU. All give the same bits. */
 guint cltts_conv_count_cpu_choices (const ClttsDevice *device);
 
 typedef struct {
-  guint rows; /* in registers */
-  /* The bytes of local memory. */
-  gsize input;
-  gsize sums;
-  gsize weights;
+  guint rows; /* of a register tile */
+  /* The bytes of each local buffer. Only integers have scales. In floats, the scratch memory holds
+   * the weights in Winograd's form. */
+  gsize input, sums, scratch, scales;
 } ClttsConvTasks;
 
-/* The points of the form in which the CPU variant computes runs of up to @positions. */
+/* Chooses the form in which a CPU computes runs of up to @positions.
+ * Returns: the points of Winograd's form, 1 for the direct form, or 0 if local memory may be too
+ *   small for both */
 gint cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv, guint positions);
 
-/* Sets how @args divides runs of up to @positions in each row of @plan.
- * Returns: whether local memory has the room */
-gboolean cltts_conv_divide (ClttsPlan *plan, guint inputs, guint positions, guint choice,
+/* Sets the tile sizes in @args, and @tasks, for runs of up to @positions in each row of @plan.
+ * Returns: FALSE if even the smallest task does not fit in local memory */
+gboolean cltts_conv_divide (ClttsPlan *plan, const ClttsConv *conv, guint positions, guint choice,
     ClttsConvArgs *args, ClttsConvTasks *tasks);
-
-/* The points of Winograd's form for @taps, which are at least two. */
-gint cltts_conv_count_points (gint taps);
 
 /* Writes the weights of @column to @weights, as [tap][input], the taps @pitch apart. */
 void cltts_conv_read_column (
     const ClttsConv *self, const ClttsConvSpec *spec, guint column, gfloat *weights, gsize pitch);
 
-/* Where a column of the result lies in the kernels' panels of two vectors. */
+/* The place of an output column in the kernels' panels, each of which is two vectors wide. */
 typedef struct {
   gsize panel, half, lane;
 } ClttsConvColumn;
 
 ClttsConvColumn cltts_conv_place_column (const ClttsConv *self, guint column, guint width);
-/* The columns that are summed: with a gate, twice the outputs. */
+/* Returns: the columns of the matrix product, which with a gate are twice the outputs */
 guint cltts_conv_count_columns (const ClttsConv *self);
-/* Writes the bias of each column to @bias, which is zero so far. */
+/* Writes the bias of each column to @bias, which the caller has zeroed. */
 void cltts_conv_pack_bias (const ClttsConv *self, const ClttsConvSpec *spec, gfloat *bias);
 
-/* Packs the weights as integers, unless the convolution is too narrow to gain by that, or too wide
- * for local memory. Returns: whether it did */
+/* Packs the weights as 16-bit integers, unless that is not allowed, or the input has too few
+ * channels to gain by it or too many for local memory. Returns: FALSE if floats are needed */
 gboolean cltts_conv_pack_integers (
     ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec);
-
-typedef struct {
-  guint rows; /* in registers */
-  /* The bytes of local memory. */
-  gsize words, scales, sums, scratch;
-} ClttsConvIntegerTasks;
-
-/* As cltts_conv_divide(). Packing has made sure of the room. */
-ClttsConvIntegerTasks cltts_conv_divide_integers (
-    ClttsPlan *plan, guint inputs, guint positions, guint choice, ClttsConvArgs *args);

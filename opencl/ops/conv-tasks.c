@@ -1,75 +1,87 @@
-/* How a CPU divides a convolution into tasks; see conv-cpu.cl. */
+/* Divides a convolution into tasks for a CPU, in floats and in integers. kernels/conv-task.h
+ * explains tasks, units and points. */
 #include "opencl/ops/conv-private.h"
 
-#define BLOCK CLTTS_CONV_BLOCK
+/* Six rows by two vectors fill the 16 registers of AVX2, and twelve the 32 of AVX-512. */
 #define MOST_ROWS 12
 
-/* The units of a tile, in the direct form and in Winograd's. */
+/* The units in a tile, in the direct form and in Winograd's. */
 #define UNITS 96
 #define FAST_UNITS 48
-/* The columns of a task that finds its input staged, and of one that does not. */
+/* The columns of a task that reuses the staged input, and of a task that must stage it again. */
 #define COLUMNS 32
 #define WIDE_COLUMNS 128
-/* With fewer in a row, the weights are the cost, and not the multiplies. */
+/* With fewer positions in a row, reading the weights costs more than the multiplies. */
 #define FEW_POSITIONS 24
 
-#define LOCAL_BYTES ((guint64) 384 * 1024)
-/* The weights that are transformed together should stay in the first cache. */
+/* The most local memory that a work-item uses. */
+#define FLOAT_LOCAL_BYTES ((guint64) 384 * 1024)
+#define INTEGER_LOCAL_BYTES ((guint64) 480 * 1024)
+/* The weights that are transformed together should stay in the L1 cache. */
 #define ROUND_BYTES ((gsize) 32 * 1024)
 
-/* The bytes of local memory that a work-item needs, and has. */
-typedef struct {
-  gsize panel;       /* for each one's sums */
-  gsize block;       /* for each of the input */
-  gsize transformed; /* for each block of Winograd's weights */
-  gsize budget;
-} Needs;
+/* SET and SCRATCH_PITCH of kernels/conv-integer-stage.h. */
+#define SET 8
+#define SCRATCH_VECTORS 20
 
-static Needs
-measure_needs (const ClttsDevice *device, const ClttsConvArgs *args, guint units, guint rows)
+/* Returns: the local memory of the smallest task of @units, which has one panel, and in floats one
+ *   block of input channels */
+static ClttsConvTasks
+measure_task (const ClttsDevice *device, const ClttsConv *conv, guint units, guint rows)
 {
+  const ClttsConvArgs *args = &conv->args;
   gsize padded = CLTTS_ROUND_UP ((gsize) units, rows), taps = cltts_conv_point_taps (*args);
+  gsize span = padded + (taps - 1) * args->dilation;
   gsize vector = sizeof (gfloat) * device->vector_width;
+  ClttsConvTasks task = { .rows = rows, .sums = args->points * padded * 2 * vector };
 
-  return (Needs){ .panel = args->points * padded * 2 * vector,
-    .block = args->points * (padded + (taps - 1) * args->dilation) * BLOCK * sizeof (gfloat),
-    .transformed =
-        args->points > 1 ? args->points * (taps * BLOCK * 2 + CLTTS_CONV_PADDING) * vector : vector,
-    .budget = MIN (device->info.local_memory, LOCAL_BYTES) };
+  if (conv->dot != CLTTS_DOT_NONE) {
+    gsize channels = CLTTS_ROUND_UP ((gsize) conv->inputs, CLTTS_DOT_BLOCK);
+
+    span = CLTTS_ROUND_UP (span, SET);
+    task.input = args->points * span * channels * sizeof (gint16);
+    task.scales = SET * span * sizeof (gfloat);
+    task.scratch = channels * SCRATCH_VECTORS * sizeof (gfloat);
+  } else {
+    task.input = args->points * span * CLTTS_CONV_BLOCK * sizeof (gfloat);
+    task.scratch = vector;
+    if (args->points > 1)
+      task.scratch *= args->points * (taps * CLTTS_CONV_BLOCK * 2 + CLTTS_CONV_PADDING);
+  }
+  return task;
+}
+
+/* Returns: the bytes of local memory that @task leaves free, negative if it does not fit */
+static gint64
+get_spare_bytes (const ClttsDevice *device, const ClttsConv *conv, ClttsConvTasks task)
+{
+  guint64 budget = conv->dot != CLTTS_DOT_NONE ? INTEGER_LOCAL_BYTES : FLOAT_LOCAL_BYTES;
+
+  return (gint64) MIN (device->info.local_memory, budget) -
+      (gint64) (task.input + task.sums + task.scales + task.scratch);
 }
 
 static gboolean
-fits (Needs needs)
+fits (const ClttsDevice *device, const ClttsConv *conv, guint units, guint rows)
 {
-  return needs.panel + needs.block + needs.transformed <= needs.budget;
-}
-
-/* Winograd's units come a dilation at a time. */
-static guint
-get_granule (const ClttsConvArgs *args)
-{
-  return args->points > 1 ? args->dilation : 1;
-}
-
-gint
-cltts_conv_count_points (gint taps)
-{
-  return MIN (taps, taps == 5 ? 5 : 4) + 3;
+  return get_spare_bytes (device, conv, measure_task (device, conv, units, rows)) >= 0;
 }
 
 gint
 cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv, guint positions)
 {
-  ClttsConvArgs fast = conv->args;
+  ClttsConv trial = *conv;
+  gint taps = conv->args.taps;
 
-  fast.points = cltts_conv_count_points (fast.taps);
-  return conv->fast && fast.taps > 1 && positions >= FEW_POSITIONS &&
-          fits (measure_needs (device, &fast, fast.dilation, MOST_ROWS))
-      ? fast.points
-      : 1;
+  trial.args.points = MIN (taps, taps == 5 ? 5 : 4) + 3;
+  if (conv->fast && taps > 1 && positions >= FEW_POSITIONS &&
+      fits (device, &trial, conv->args.dilation, MOST_ROWS))
+    return trial.args.points;
+  trial.args.points = 1;
+  return fits (device, &trial, 1, MOST_ROWS) ? 1 : 0;
 }
 
-/* Every run then takes that form, and ends with a unit. */
+/* At such a rate even a run of one frame takes Winograd's form, and no run ends inside a unit. */
 gboolean
 cltts_conv_is_fast_uncut (guint rate)
 {
@@ -82,23 +94,23 @@ cltts_conv_count_cpu_choices (const ClttsDevice *device)
   return device->vector_width == 16 ? 4 : 3;
 }
 
-/* About @wanted, with as few idle rows in the registers as can be. */
+/* Returns: about @wanted units, chosen to leave the fewest rows of the register tiles idle */
 static guint
-choose_units (const ClttsDevice *device, const ClttsConvArgs *args, guint wanted, guint rows)
+choose_units (const ClttsDevice *device, const ClttsConv *conv, guint wanted, guint rows)
 {
-  guint granule = get_granule (args), best = granule;
+  /* In Winograd's form, `dilation` units interleave to cover 4 * dilation positions. */
+  guint step = conv->args.points > 1 ? conv->args.dilation : 1, best = step;
 
-  for (guint units = granule; units <= wanted * 5 / 4; units += granule) {
+  for (guint units = step; units <= wanted * 5 / 4; units += step) {
     gboolean is_fuller = units * CLTTS_ROUND_UP (best, rows) > best * CLTTS_ROUND_UP (units, rows);
 
-    if ((is_fuller || (units % rows == 0 && units <= wanted)) &&
-        fits (measure_needs (device, args, units, rows)))
+    if ((is_fuller || (units % rows == 0 && units <= wanted)) && fits (device, conv, units, rows))
       best = units;
   }
   return best;
 }
 
-/* Few groups stage the input less often, but every core needs as many as the others. */
+/* Fewer groups of panels stage the input less often, but all cores should get equal work. */
 static guint
 choose_wide_panels (const ClttsDevice *device, guint panels, guint tiles)
 {
@@ -108,47 +120,66 @@ choose_wide_panels (const ClttsDevice *device, guint panels, guint tiles)
   return CLTTS_DIV_UP (panels, CLTTS_ROUND_UP (groups, share));
 }
 
+/* Spends @spare bytes on more panels and more blocks of input for a task in floats. */
+static void
+grow_float_task (const ClttsDevice *device, guint inputs, guint tiles, gsize spare,
+    ClttsConvArgs *args, ClttsConvTasks *task)
+{
+  gsize all_blocks = CLTTS_DIV_UP (inputs, CLTTS_CONV_BLOCK), per_round = 1, blocks, room;
+  gsize panels = MAX (COLUMNS / (2 * device->vector_width), 1);
+
+  spare += task->scratch;
+  if (args->points > 1)
+    per_round = CLAMP (MIN (ROUND_BYTES, spare / 2) / task->scratch, 1, all_blocks);
+  room = spare + task->sums + task->input - per_round * task->scratch;
+
+  if (args->by_columns || panels * task->sums + all_blocks * task->input > room)
+    panels = choose_wide_panels (device, args->panels, tiles);
+  while (panels > 1 && panels * task->sums > MIN (room / 2, room - task->input))
+    panels /= 2;
+  blocks = MIN (all_blocks, (room - panels * task->sums) / task->input);
+  blocks = CLTTS_DIV_UP (all_blocks, CLTTS_DIV_UP (all_blocks, blocks));
+
+  args->panels_per_group = (gint) panels;
+  args->blocks_per_pass = (gint) blocks;
+  args->blocks_per_round = (gint) (args->points > 1 ? per_round : blocks);
+  task->input *= blocks;
+  task->scratch *= per_round;
+}
+
 gboolean
-cltts_conv_divide (ClttsPlan *plan, guint inputs, guint positions, guint choice,
+cltts_conv_divide (ClttsPlan *plan, const ClttsConv *conv, guint positions, guint choice,
     ClttsConvArgs *args, ClttsConvTasks *tasks)
 {
   const ClttsDevice *device = cltts_plan_device (plan);
   const ClttsPlanParams *params = cltts_plan_params (plan);
-  /* Six rows by two vectors fill the 16 registers of AVX2, and twelve the 32 of AVX-512. */
   guint rows = device->vector_width == 16 && choice < 3 ? MOST_ROWS : 6;
-  guint usual = args->points > 1 ? FAST_UNITS : UNITS;
-  guint units =
-      choose_units (device, args, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
-  guint tile = args->points > 1 ? 4 * units : units, all_blocks = CLTTS_DIV_UP (inputs, BLOCK);
-  Needs needs =
-      measure_needs (device, args, cltts_conv_units (*args, (gint) MIN (tile, positions)), rows);
-  gsize panels = MAX (COLUMNS / (2 * device->vector_width), 1), per_round = 1, blocks, room;
+  guint usual = args->points > 1 ? FAST_UNITS : UNITS, units;
+  ClttsConv chosen = *conv;
+  gint64 spare;
 
-  if (!fits (needs))
-    return FALSE;
-  if (args->points > 1)
-    per_round = CLAMP (
-        MIN (ROUND_BYTES, (needs.budget - needs.panel - needs.block) / 2) / needs.transformed, 1,
-        all_blocks);
-  room = needs.budget - per_round * needs.transformed;
-
+  chosen.args = *args;
+  units =
+      choose_units (device, &chosen, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
+  args->tile = (gint) (args->points > 1 ? 4 * units : units);
   args->by_columns = params->rows > 1 && positions < FEW_POSITIONS;
-  /* A plan that does not stream is rarely full. */
-  if (args->by_columns || panels * needs.panel + all_blocks * needs.block > room)
-    panels = choose_wide_panels (
-        device, args->panels, params->slots > 0 ? CLTTS_DIV_UP (positions, tile) : 1);
-  while (panels > 1 && panels * needs.panel > MIN (room / 2, room - needs.block))
-    panels /= 2;
-  blocks = MIN (all_blocks, (room - panels * needs.panel) / needs.block);
-  blocks = CLTTS_DIV_UP (all_blocks, CLTTS_DIV_UP (all_blocks, blocks));
+  units = cltts_conv_units (*args, MIN (args->tile, (gint) positions));
+  *tasks = measure_task (device, &chosen, units, rows);
+  spare = get_spare_bytes (device, conv, *tasks);
+  if (spare < 0)
+    return FALSE;
 
-  args->tile = (gint) tile;
-  args->panels_per_group = (gint) panels;
-  args->blocks_per_pass = (gint) blocks;
-  args->blocks_per_round = (gint) (args->points > 1 ? per_round : blocks);
-  *tasks = (ClttsConvTasks){ .rows = rows,
-    .input = blocks * needs.block,
-    .sums = panels * needs.panel,
-    .weights = per_round * needs.transformed };
+  if (conv->dot != CLTTS_DOT_NONE) {
+    args->panels_per_group =
+        (args->by_columns ? WIDE_COLUMNS : COLUMNS) / (2 * (gint) device->vector_width);
+    while ((args->panels_per_group - 1) * (gint64) tasks->sums > spare)
+      args->panels_per_group /= 2;
+  } else {
+    /* The runs of a plan that does not stream are mostly far shorter than @positions. */
+    guint tiles = params->slots > 0 ? CLTTS_DIV_UP (positions, (guint) args->tile) : 1;
+
+    grow_float_task (device, conv->inputs, tiles, spare, args, tasks);
+  }
+  tasks->sums *= args->panels_per_group;
   return TRUE;
 }

@@ -1,13 +1,13 @@
-/* Places a convolution on the time axis, and launches its variant. */
+/* Records a convolution in a plan: works out its result's time axis, and chooses a kernel. */
 #include "opencl/device/tuning.h"
 #include "opencl/ops/conv-private.h"
 #include "opencl/ops/ops.h"
 
 #define BLOCK CLTTS_CONV_BLOCK
 
-/* The positions of a GPU's work-group. With more, few groups would fit in its local memory. */
+/* The most positions of a GPU work-group. With more, few groups would fit in local memory. */
 #define GPU_MOST_POSITIONS 64
-/* What a plan that does not stream is taken to hold, in frames. */
+/* The sentence length, in frames, that tile sizes assume in a plan that does not stream. */
 #define USUAL_FRAMES 128
 
 typedef struct {
@@ -41,7 +41,7 @@ count_flops (const ClttsConv *conv)
   return 2.0 * conv->inputs * cltts_conv_count_columns (conv) * conv->args.taps;
 }
 
-/* The most in a row of one run. */
+/* Returns: the most positions that one row has in one run */
 static guint
 count_positions (const Call *call)
 {
@@ -56,14 +56,14 @@ choose (Call *call, const gchar *kernel, guint n_choices)
       kernel, conv->inputs, cltts_conv_count_columns (conv), conv->args.taps, conv->args.dilation,
       call->args.points, count_positions (call));
 
-  /* The tile is also the span of the moments, on which the norm's rounding depends. */
+  /* The moments are summed tile by tile, so a tuned tile would change the norm's rounding. */
   if (call->with->with_moments)
     return 0;
   call->shape = g_intern_string (shape);
   return cltts_tuning_choose (cltts_plan_device (call->plan)->tuning, shape, n_choices, 0);
 }
 
-/* Convolutions without any of this have a smaller program, which builds sooner. */
+/* Without these options the kernel is built with NORMS=0, which compiles faster. */
 static gboolean
 takes_part_in_norms (const ClttsConvOptions *with)
 {
@@ -74,25 +74,31 @@ static void
 launch_cpu (Call *call)
 {
   const ClttsDevice *device = cltts_plan_device (call->plan);
+  const ClttsConv *conv = call->conv;
+  gboolean has_integers = conv->dot != CLTTS_DOT_NONE;
+  const gchar *kernel = has_integers ? "conv-integer" : "conv-cpu";
   g_autofree gchar *defines = NULL;
   ClttsConvTasks tasks = { 0 };
-  guint choice;
+  guint positions = count_positions (call), choice;
 
-  call->args.points = cltts_conv_choose_points (device, call->conv, count_positions (call));
-  choice = choose (call, "conv-cpu", cltts_conv_count_cpu_choices (device));
+  /* Integer weights were packed in their form already. */
+  if (!has_integers)
+    call->args.points = MAX (cltts_conv_choose_points (device, conv, positions), 1);
+  choice = choose (call, kernel, cltts_conv_count_cpu_choices (device));
   if (!cltts_plan_expect (call->plan,
-          cltts_conv_divide (
-              call->plan, call->conv->inputs, count_positions (call), choice, &call->args, &tasks),
+          cltts_conv_divide (call->plan, conv, positions, choice, &call->args, &tasks),
           "a convolution whose reach fits in local memory"))
     return;
 
   if (call->with->with_moments)
     cltts_plan_add_moments (call->plan, call->y, call->args.tile);
-  defines = g_strdup_printf ("-DROWS=%u -DNORMS=%d", tasks.rows, takes_part_in_norms (call->with));
+  defines = g_strdup_printf (
+      "-DDOT=%u -DROWS=%u -DNORMS=%d", conv->dot, tasks.rows, takes_part_in_norms (call->with));
   cltts_plan_add_launch (call->plan,
       &(ClttsLaunch){
-          .kernel = "conv-cpu",
-          .flops = count_flops (call->conv),
+          .kernel = kernel,
+          .has_integers = has_integers,
+          .flops = count_flops (conv),
           .products = call->products,
           .shape = call->shape,
           .defines = defines,
@@ -100,40 +106,14 @@ launch_cpu (Call *call)
           .shares = TRUE,
           .is_divisible = !call->products.window,
           .args = { TILED_ARGS (call), CLTTS_TALLIES, CLTTS_LOCAL (tasks.input),
-              CLTTS_LOCAL (tasks.sums), CLTTS_LOCAL (tasks.weights) },
+              CLTTS_LOCAL (tasks.sums), CLTTS_LOCAL (tasks.scratch),
+              { has_integers ? CLTTS_ARG_LOCAL : CLTTS_ARG_END, NULL, tasks.scales } },
       });
 }
 
-static void
-launch_integers (Call *call)
-{
-  const ClttsDevice *device = cltts_plan_device (call->plan);
-  guint choice = choose (call, "conv-integer", cltts_conv_count_cpu_choices (device));
-  ClttsConvIntegerTasks tasks = cltts_conv_divide_integers (
-      call->plan, call->conv->inputs, count_positions (call), choice, &call->args);
-  g_autofree gchar *defines = g_strdup_printf ("-DDOT=%u -DROWS=%u -DNORMS=%d", call->conv->dot,
-      tasks.rows, takes_part_in_norms (call->with));
-
-  if (call->with->with_moments)
-    cltts_plan_add_moments (call->plan, call->y, call->args.tile);
-  cltts_plan_add_launch (call->plan,
-      &(ClttsLaunch){
-          .kernel = "conv-integer",
-          .has_integers = TRUE,
-          .flops = count_flops (call->conv),
-          .shape = call->shape,
-          .defines = defines,
-          .group = { 1, 1 },
-          .shares = TRUE,
-          .is_divisible = TRUE,
-          .args = { TILED_ARGS (call), CLTTS_TALLIES, CLTTS_LOCAL (tasks.words),
-              CLTTS_LOCAL (tasks.scales), CLTTS_LOCAL (tasks.sums), CLTTS_LOCAL (tasks.scratch) },
-      });
-}
-
-/* The positions of a work-item. An integrated GPU's caches are slow beside its arithmetic, so there
- * an item uses each weight as often as it can while every compute unit still has a work-group. That
- * goes by no plan's own size unless it streams, since the tile is also the span of the moments. */
+/* Returns: the positions that one work-item computes. An integrated GPU's caches are slow, so there
+ * a work-item takes as many as still leave every compute unit a work-group. A plan that does not
+ * stream assumes USUAL_FRAMES, or the norm's rounding would depend on the plan's size. */
 static guint
 choose_gpu_rows (const Call *call, guint depth)
 {
@@ -158,7 +138,7 @@ launch_gpu (Call *call)
   const ClttsDeviceInfo *info = &cltts_plan_device (call->plan)->info;
   guint lanes = call->conv->lanes,
         depth = MAX (cltts_plan_get_team (call->plan, "conv-gpu") / lanes, 1);
-  /* The choices are the powers of two up to 8, counted round from the usual one. */
+  /* The tuner's choices are 1, 2, 4 and 8 rows, rotated so that choice 0 is the default. */
   guint rows =
       1U << (g_bit_storage (choose_gpu_rows (call, depth)) - 1 + choose (call, "conv-gpu", 4)) % 4;
   gsize stage = (gsize) (depth * rows + halo (call->conv)) * (BLOCK + 4) * sizeof (gfloat);
@@ -239,7 +219,7 @@ launch_depthwise_transposed (Call *call)
   return y;
 }
 
-/* Our own launch is still recorded, for when CLBlast refuses. */
+/* Records the operands for CLBlast. Our own kernel is recorded too, in case CLBlast refuses. */
 static void
 offer_to_clblast (Call *call)
 {
@@ -300,7 +280,7 @@ check (const Call *call)
       "operands as wide as a convolution's result");
 }
 
-/* A position can be made once its right context and its residuals exist. */
+/* In a stream the result lags, since a position needs its right context and its residuals. */
 static ClttsTensor *
 new_result (const Call *call)
 {
@@ -324,8 +304,8 @@ new_result (const Call *call)
   return cltts_plan_temporary (call->plan, &axis, call->conv->outputs);
 }
 
-/* Reads each position of the result as `stride` narrower ones, and cuts some from the start.
- * That takes a few more from past the end, and in a stream it makes them all late. */
+/* Finishes a transposed convolution: reshapes each position of the result into `stride` narrower
+ * ones, and drops the first `cut`. In a stream, that makes the result lag by `cut` more. */
 static ClttsTensor *
 spread (const Call *call)
 {
@@ -346,8 +326,8 @@ spread (const Call *call)
   return fine;
 }
 
-/* Reads `stride` positions of the input as one. Those that are left over at the end are read
- * too, but give no result of their own. */
+/* Prepares a strided convolution: reshapes every `stride` positions of the input into one. An
+ * incomplete last group is padded and read, but gives no output position. */
 static void
 group_positions (Call *call)
 {
@@ -393,9 +373,7 @@ cltts_conv (ClttsPlan *plan, ClttsTensor *x, const ClttsConv *conv, const ClttsC
     launch_depthwise (&call);
   else if (conv->kind == CLTTS_CONV_WAVEFORM)
     launch_waveform (&call);
-  else if (conv->dot != CLTTS_DOT_NONE)
-    launch_integers (&call);
-  else if (cltts_plan_device (plan)->kernels == CLTTS_KERNELS_GPU)
+  else if (conv->dot == CLTTS_DOT_NONE && cltts_plan_device (plan)->kernels == CLTTS_KERNELS_GPU)
     launch_gpu (&call);
   else
     launch_cpu (&call);

@@ -1,8 +1,8 @@
-/* Normalisation over channels, and over positions. */
+/* Layer norms and RMS norms, over channels, and instance norms, over time. */
 #include "opencl/ops/transformer.h"
 #include "opencl/plan/launch.h"
 
-/* The positions that a work-item measures for an instance norm. */
+/* The positions whose mean and variance one work-item computes for an instance norm. */
 #define MOMENTS_SPAN 64
 
 struct _ClttsLayerNorm {

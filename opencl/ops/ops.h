@@ -1,7 +1,8 @@
-/* The ops that model code records. Each has a plain C twin in opencl/check.
+/* The tensor operations that model code records in a plan. Each has a reference implementation in
+ * plain C, its "twin", in opencl/check.
  *
- * An op returns a tensor even after the plan has failed, never NULL. Constructors
- * return NULL once their ClttsWeights has failed, which owns all that they make. */
+ * An op never returns NULL, even after the plan has failed, so model code needs no error checks. A
+ * constructor's result belongs to its ClttsWeights, and is NULL once that has failed. */
 #pragma once
 
 #include "opencl/ops/conv.h"
@@ -14,10 +15,10 @@ ClttsTensor *cltts_gather (
 /* GELU in its tanh form. */
 ClttsTensor *cltts_gelu (ClttsPlan *plan, ClttsTensor *x);
 
-/* Normal noise from the row's key, times the row's value[@setting], which also
- * tells this noise from the row's others. */
+/* Gaussian noise, seeded by the row's key and multiplied by the row's value[@setting]. @setting
+ * also selects the random stream, so noises with different settings are independent. */
 ClttsTensor *cltts_noise (ClttsPlan *plan, guint channels, guint setting);
-/* mean + that noise * exp (log scale); @moments has the means, then the log scales. */
+/* mean + cltts_noise() * exp (log scale). @moments has the means, then the log scales. */
 ClttsTensor *cltts_sample (ClttsPlan *plan, ClttsTensor *moments, guint setting);
 
 /* The inverse rational-quadratic spline on [-@bound, @bound] of one channel.
@@ -40,34 +41,34 @@ ClttsTensor *cltts_layer_norm (ClttsPlan *plan, ClttsTensor *x, const ClttsLayer
 ClttsTensor *cltts_layer_norm_gelu (
     ClttsPlan *plan, ClttsTensor *x, const ClttsLayerNorm *norm, ClttsTensor *residual);
 
-/* The same norm with each row's own weights. @affine: one position of gamma, then beta */
+/* A layer norm whose weights differ by row. @affine: one position, with gamma and then beta */
 ClttsTensor *cltts_adaptive_layer_norm (
     ClttsPlan *plan, ClttsTensor *x, ClttsTensor *affine, gfloat epsilon);
 
 typedef struct _ClttsRelativeAttention ClttsRelativeAttention;
 
-/* @keys, @values: [1, 2 window + 1, head size], offsets that all heads share */
+/* @keys, @values: [1, 2 window + 1, head size], the relative position embeddings of all heads */
 const ClttsRelativeAttention *cltts_relative_attention_new (
     ClttsWeights *weights, ClttsArray keys, ClttsArray values);
 
-/* The ops below see each sequence whole, so their plan must not stream. */
+/* The ops below need a whole sequence at once, so they fail in a plan that streams. */
 
-/* Every position attends to all others. */
+/* Unmasked self-attention with relative position embeddings, as in VITS. */
 ClttsTensor *cltts_relative_attention (ClttsPlan *plan, ClttsTensor *q, ClttsTensor *k,
     ClttsTensor *v, const ClttsRelativeAttention *attention);
-/* The same with no offsets. */
+/* Unmasked self-attention with no position embeddings. */
 ClttsTensor *cltts_self_attention (
     ClttsPlan *plan, ClttsTensor *q, ClttsTensor *k, ClttsTensor *v, guint head_size);
 
-/* The channels of all @parts, one after the other. */
+/* Concatenates @parts along the channel axis. */
 ClttsTensor *cltts_concatenate (ClttsPlan *plan, ClttsTensor *const *parts, guint n_parts);
-/* @x with the mirror image of its start before it, and zeros after it. */
+/* Pads @x with @mirrored reflected positions at its start, and @zeros zero positions at its end. */
 ClttsTensor *cltts_pad (ClttsPlan *plan, ClttsTensor *x, guint mirrored, guint zeros);
 
-/* The norm of each channel of @x over its sequence, with the row's own weights. A convolution
- * applies it as it reads @x.
- * @affine: one position of gamma, then beta
- * Returns: one position of scales, then shifts */
+/* Computes the scale and shift that normalise each channel of @x over time. It does not apply them:
+ * pass the result to a convolution of @x as ClttsConvOptions.norm.
+ * @affine: one position for each row, with gamma and then beta
+ * Returns: one position, with the scales and then the shifts */
 ClttsTensor *cltts_instance_norm (
     ClttsPlan *plan, ClttsTensor *x, ClttsTensor *affine, gfloat epsilon);
 
@@ -76,6 +77,6 @@ typedef struct _ClttsLstm ClttsLstm;
 /* @recurrent: [direction, gate times hidden unit, hidden unit], the gates in ONNX's order of
  * input, output, forget and cell */
 const ClttsLstm *cltts_lstm_new (ClttsWeights *weights, ClttsArray recurrent);
-/* A bidirectional LSTM from a state of zeros. The forward half of its result comes first.
- * @gates: what the input and the biases give each gate, in the order of @recurrent */
+/* A bidirectional LSTM whose state starts at zero. The forward direction's channels come first.
+ * @gates: the input's projection plus the biases, for each gate in the order of @recurrent */
 ClttsTensor *cltts_lstm (ClttsPlan *plan, ClttsTensor *gates, const ClttsLstm *lstm);
