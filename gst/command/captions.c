@@ -3,7 +3,6 @@
 #include <gio/gunixoutputstream.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/pending-file.h"
 #include "opencl/base/macros.h"
 #include "src/formats/json.h"
 
@@ -17,7 +16,6 @@ typedef enum { SRT, WEBVTT, JSON } Format;
 
 typedef struct {
   Format format;
-  ClttsPendingFile *file;
   GOutputStream *stream;
   guint count; /* of its cues or sentences */
 } Sheet;
@@ -25,8 +23,9 @@ typedef struct {
 struct _ClttsCaptions {
   GArray *sheets;
   gboolean stamps_words;
-  GstStructure *started; /* of the sentence under way */
-  GError *error;         /* the first from writing */
+  GCancellable *cancellable; /* ends the wait for a pipe that is full */
+  GstStructure *started;     /* of the sentence under way */
+  GError *error;             /* the first from writing */
 };
 
 typedef struct {
@@ -48,40 +47,46 @@ sheet_clear (gpointer data)
   Sheet *sheet = data;
 
   g_object_unref (sheet->stream);
-  cltts_pending_file_free (sheet->file);
 }
 
 static void
 write_text (ClttsCaptions *self, Sheet *sheet, const gchar *text)
 {
+  GCancellable *cancellable =
+      g_pollable_output_stream_is_writable (G_POLLABLE_OUTPUT_STREAM (sheet->stream))
+      ? NULL
+      : self->cancellable;
+
   if (!self->error)
-    g_output_stream_write_all (sheet->stream, text, strlen (text), NULL, NULL, &self->error);
+    g_output_stream_write_all (sheet->stream, text, strlen (text), NULL, cancellable, &self->error);
 }
 
 static gboolean
-add_sheet (ClttsCaptions *self, const gchar *path, GError **error)
+add_sheet (ClttsCaptions *self, const gchar *path, ClttsOutputs *outputs, GError **error)
 {
   static const gchar *const extensions[] = { [SRT] = "srt", [WEBVTT] = "vtt", [JSON] = "json" };
   static const gchar *const headers[] = { [SRT] = "",
     [WEBVTT] = "WEBVTT\n\n",
     [JSON] = "{\"version\": " G_STRINGIFY (FORMAT_VERSION) ", \"sentences\": [" };
   Sheet sheet = { 0 };
+  ClttsOutputFile *file;
 
   while (sheet.format <= JSON && !cltts_has_extension (path, extensions[sheet.format]))
     sheet.format++;
   if (sheet.format > JSON)
     return cltts_command_misuse ("--captions takes a file that ends in .srt, .vtt or .json", error);
-  sheet.file = cltts_pending_file_open (path, "part", error);
-  if (!sheet.file)
+  file = cltts_outputs_add (outputs, path, self->cancellable, error);
+  if (!file)
     return FALSE;
-  sheet.stream = g_unix_output_stream_new (sheet.file->fd, FALSE);
+  sheet.stream = g_unix_output_stream_new (file->fd, FALSE);
   write_text (self, &sheet, headers[sheet.format]);
   g_array_append_val (self->sheets, sheet);
   return TRUE;
 }
 
 ClttsCaptions *
-cltts_captions_open (GStrv paths, gboolean stamps_words, GError **error)
+cltts_captions_open (GStrv paths, gboolean stamps_words, ClttsOutputs *outputs,
+    GCancellable *cancellable, GError **error)
 {
   g_autoptr (ClttsCaptions) self = g_new0 (ClttsCaptions, 1);
   gboolean can_stamp = FALSE;
@@ -89,8 +94,9 @@ cltts_captions_open (GStrv paths, gboolean stamps_words, GError **error)
   self->sheets = g_array_new (FALSE, FALSE, sizeof (Sheet));
   g_array_set_clear_func (self->sheets, sheet_clear);
   self->stamps_words = stamps_words;
+  self->cancellable = cancellable;
   for (guint i = 0; paths && paths[i]; i++) {
-    if (!add_sheet (self, paths[i], error))
+    if (!add_sheet (self, paths[i], outputs, error))
       return NULL;
     can_stamp |= g_array_index (self->sheets, Sheet, i).format != SRT;
   }
@@ -336,7 +342,7 @@ cltts_captions_add (ClttsCaptions *self, const GstStructure *message)
 }
 
 gboolean
-cltts_captions_save (ClttsCaptions *self, GstClockTime end, GError **error)
+cltts_captions_finish (ClttsCaptions *self, GstClockTime end, GError **error)
 {
   guint64 start = 0;
 
@@ -352,10 +358,6 @@ cltts_captions_save (ClttsCaptions *self, GstClockTime end, GError **error)
     g_propagate_prefixed_error (
         error, g_steal_pointer (&self->error), "Could not write the captions. ");
     return FALSE;
-  }
-  for (guint i = 0; i < self->sheets->len; i++) {
-    if (!cltts_pending_file_commit (g_array_index (self->sheets, Sheet, i).file, error))
-      return FALSE;
   }
   return TRUE;
 }

@@ -2,8 +2,8 @@
 #include <gst/gst.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/pending-file.h"
 #include "gst/lib/elements/common/gstclttsclip.h"
+#include "gst/lib/jobs/outputs.h"
 #include "opencl/check/checks.h"
 #include "src/models/store.h"
 #include "src/models/voice-file.h"
@@ -29,8 +29,7 @@ cltts_command_clone (GStrv *argv, GError **error)
   g_auto (ClttsVoiceFile) voice = { 0 };
   g_autofree gchar *mode = NULL;
   g_autofree gchar *path = NULL;
-  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
-  g_autoptr (GPtrArray) outputs = g_ptr_array_new ();
+  g_autoptr (ClttsOutputs) outputs = cltts_outputs_new ();
   gboolean force = FALSE;
   const GOptionEntry entries[] = {
     { "text", 't', 0, G_OPTION_ARG_STRING, &voice.transcript,
@@ -57,9 +56,8 @@ cltts_command_clone (GStrv *argv, GError **error)
     return cltts_command_misuse ("This --mode needs --text", error);
 
   path = cltts_store_get_voice_path ((*argv)[2]);
-  g_ptr_array_add (inputs, (*argv)[1]);
-  g_ptr_array_add (outputs, path);
-  if (!cltts_check_outputs (outputs, inputs, error))
+  cltts_outputs_protect (outputs, (*argv)[1]);
+  if (!cltts_outputs_check (outputs, path, error))
     return FALSE;
   if (!force && g_file_test (path, G_FILE_TEST_EXISTS)) {
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,

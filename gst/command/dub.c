@@ -8,7 +8,6 @@
 
 #include "gst/command/commands.h"
 #include "gst/command/feeder.h"
-#include "gst/command/pending-file.h"
 #include "gst/command/run.h"
 #include "gst/command/speaker.h"
 #include "gst/lib/modules/av/av.h"
@@ -41,7 +40,6 @@ typedef struct {
   ClttsInput input;
   ClttsRun run;
   ClttsFeeder *feeder;
-  ClttsPendingFile *file;
   const ClttsAv *av;
   ClttsFilm *film;
   GPtrArray *report; /* a line for each cue that came late or was sped up */
@@ -54,7 +52,6 @@ dub_clear (Dub *self)
   g_clear_pointer (&self->feeder, cltts_feeder_free);
   if (self->film)
     self->av->free_film (self->film);
-  g_clear_pointer (&self->file, cltts_pending_file_free);
   cltts_input_clear (&self->input);
   cltts_speaker_free (self->speaker);
   g_ptr_array_unref (self->report);
@@ -260,10 +257,9 @@ build (Dub *self, GStrv paths, GError **error)
   if (!cltts_run_prepare (&self->run, self->output_path, inputs, error))
     return FALSE;
   self->av = cltts_av_get ("dub a film", error);
-  self->file = self->av ? cltts_pending_file_open (self->output_path, "part", error) : NULL;
-  if (!self->file)
+  if (!self->av)
     return FALSE;
-  params.output_path = self->file->path;
+  params.output_path = self->run.file->path;
   self->film = self->av->open_film (&params, error);
   if (!self->film || !add_mixer (self, error))
     return FALSE;
@@ -299,8 +295,7 @@ finish (Dub *self, GError **error)
     cltts_command_log ("The subtitles have nothing to say, so no file was written.");
     return TRUE;
   }
-  if (!self->av->finish_film (self->film, self->run.signal == 0, error) ||
-      !cltts_pending_file_commit (self->file, error))
+  if (!self->av->finish_film (self->film, self->run.signal == 0, error))
     return FALSE;
   cltts_command_log_all (self->film->warnings);
   if (self->report->len > 0 || (!self->run.is_quiet && !self->run.signal))

@@ -11,7 +11,6 @@ command_sources = files(
   'hub.c',
   'input.c',
   'output.c',
-  'pending-file.c',
   'progress.c',
   'proxies.c',
   'pull.c',

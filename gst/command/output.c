@@ -50,7 +50,8 @@ find_format (const gchar *name, GError **error)
 }
 
 gboolean
-cltts_output_open (ClttsOutput *self, const gchar *path, const gchar *format, GError **error)
+cltts_output_open (ClttsOutput *self, const gchar *path, ClttsOutputFile *file, const gchar *format,
+    GError **error)
 {
   gboolean is_stdout = g_strcmp0 (path, "-") == 0;
   const gchar *dot = path ? strrchr (path, '.') : NULL;
@@ -74,14 +75,9 @@ cltts_output_open (ClttsOutput *self, const gchar *path, const gchar *format, GE
   gst_element_link (encoder, sink);
   pad = gst_element_get_static_pad (encoder, "sink");
   gst_element_add_pad (self->bin, gst_ghost_pad_new ("sink", pad));
-  if (!is_stdout) {
-    self->path = g_strdup (path);
-    self->file = cltts_pending_file_open (path, "part", error);
-    if (!self->file)
-      return FALSE;
-    g_object_set (sink, "fd", self->file->fd, NULL);
-  }
-  if (lseek (is_stdout ? STDOUT_FILENO : self->file->fd, 0, SEEK_CUR) < 0)
+  self->file = file;
+  g_object_set (sink, "fd", file->fd, NULL);
+  if (lseek (file->fd, 0, SEEK_CUR) < 0)
     cltts_encoder_never_rewind (encoder);
   return TRUE;
 }
@@ -102,26 +98,29 @@ needs_rf64 (const ClttsOutput *self)
 }
 
 static gboolean
+remux (const gchar *from, const gchar *to, gpointer data, GError **error)
+{
+  ClttsRemuxParams *params = data;
+
+  params->from = from;
+  params->to = to;
+  return cltts_av_get ("", NULL)->remux (params, error);
+}
+
+static gboolean
 finish_copy (ClttsOutput *self, const ClttsTags *tags, GError **error)
 {
   const ClttsAv *av = cltts_av_get (
       needs_rf64 (self) ? "write a WAV file of over 4 GB" : "add chapters and tags", error);
-  g_autoptr (ClttsPendingFile) copy =
-      av ? cltts_pending_file_open (self->path, "tagged", error) : NULL;
   g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
-  ClttsRemuxParams params = { .from = self->file->path,
-    .format = self->format->name,
-    .muxer = self->format->muxer,
-    .tags = tags,
-    .warnings = warnings };
+  ClttsRemuxParams params = {
+    .format = self->format->name, .muxer = self->format->muxer, .tags = tags, .warnings = warnings
+  };
 
-  if (!copy)
-    return FALSE;
-  params.to = copy->path;
-  if (!av->remux (&params, error))
+  if (!av || !cltts_output_file_rewrite (self->file, remux, &params, error))
     return FALSE;
   cltts_command_log_all (warnings);
-  return cltts_pending_file_commit (copy, error);
+  return TRUE;
 }
 
 gboolean
@@ -145,7 +144,7 @@ cltts_output_finish (ClttsOutput *self, const ClttsTags *tags, GError **error)
     }
     cltts_command_log ("The file has no chapters or tags. %s", problem->message);
   }
-  return cltts_pending_file_commit (self->file, error);
+  return TRUE;
 }
 
 void
@@ -154,6 +153,4 @@ cltts_output_clear (ClttsOutput *self)
   if (self->bin)
     gst_element_set_state (self->bin, GST_STATE_NULL);
   gst_clear_object (&self->bin);
-  g_clear_pointer (&self->file, cltts_pending_file_free);
-  g_clear_pointer (&self->path, g_free);
 }

@@ -3,8 +3,8 @@
 #include <glib-unix.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/pending-file.h"
 #include "gst/command/speaker.h"
+#include "gst/lib/elements/common/gstclttsmessages.h"
 #include "src/error.h"
 
 #define TICK_MS 200
@@ -13,6 +13,10 @@ void
 cltts_run_init (ClttsRun *self, GstElement *speaker)
 {
   self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  self->outputs = cltts_outputs_new ();
+  self->stopped = g_cancellable_new ();
+  self->unspoken = g_ptr_array_new_with_free_func (g_free);
+  self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->speaker = self->timekeeper = speaker;
   gst_bin_add (GST_BIN (self->pipeline), speaker);
   self->progress.is_shown = !self->is_quiet && (self->shows_progress || isatty (STDERR_FILENO));
@@ -26,6 +30,10 @@ cltts_run_clear (ClttsRun *self)
     gst_element_set_state (self->pipeline, GST_STATE_NULL);
   gst_clear_object (&self->pipeline);
   g_clear_pointer (&self->captions, cltts_captions_free);
+  g_clear_pointer (&self->outputs, cltts_outputs_free);
+  g_clear_pointer (&self->unspoken, g_ptr_array_unref);
+  g_clear_pointer (&self->reasons, g_hash_table_unref);
+  g_clear_object (&self->stopped);
   for (guint i = 0; i < G_N_ELEMENTS (self->sources); i++)
     g_clear_handle_id (&self->sources[i], g_source_remove);
   g_clear_pointer (&self->captions_paths, g_strfreev);
@@ -93,16 +101,13 @@ catch_signals (ClttsRun *self, gboolean writes_files)
 gboolean
 cltts_run_prepare (ClttsRun *self, const gchar *output, const GPtrArray *inputs, GError **error)
 {
-  g_autoptr (GPtrArray) outputs = g_ptr_array_new ();
-
-  if (output)
-    g_ptr_array_add (outputs, (gpointer) output);
-  for (guint i = 0; self->captions_paths && self->captions_paths[i]; i++)
-    g_ptr_array_add (outputs, self->captions_paths[i]);
-  if (!cltts_check_outputs (outputs, inputs, error))
+  for (guint i = 0; i < inputs->len; i++)
+    cltts_outputs_protect (self->outputs, inputs->pdata[i]);
+  if (output && !(self->file = cltts_outputs_add (self->outputs, output, self->stopped, error)))
     return FALSE;
+  self->captions = cltts_captions_open (
+      self->captions_paths, self->stamps_words, self->outputs, self->stopped, error);
   catch_signals (self, self->captions_paths || (output && !g_str_equal (output, "-")));
-  self->captions = cltts_captions_open (self->captions_paths, self->stamps_words, error);
   return self->captions != NULL;
 }
 
@@ -121,11 +126,20 @@ warn (ClttsRun *self, GstMessage *message)
   g_autoptr (GError) warning = NULL;
   g_autofree gchar *text = NULL;
 
+  const gchar *unspoken = gst_cltts_message_get_unspoken (message, NULL);
+
+  self->has_warned = TRUE;
+  if (unspoken) {
+    g_ptr_array_add (self->unspoken, g_strdup (unspoken));
+    warning = gst_cltts_message_dup_error (message);
+    if (!g_hash_table_add (self->reasons, g_strdup (warning->message)))
+      return;
+    g_clear_error (&warning);
+  }
   gst_message_parse_warning (message, &warning, NULL);
   text = cltts_speaker_reword (warning->message);
   cltts_progress_break (&self->progress);
   cltts_command_log ("%s", text);
-  self->has_warned = TRUE;
 }
 
 static void
@@ -203,6 +217,16 @@ cltts_run_play (ClttsRun *self, GError **error)
 gboolean
 cltts_run_finish (ClttsRun *self, GError **error)
 {
-  return cltts_captions_save (self->captions, cltts_run_get_position (self), error) &&
-      (!self->signal || fail_for_signal (self, error));
+  if (!cltts_captions_finish (self->captions, cltts_run_get_position (self), error) ||
+      !cltts_outputs_commit (self->outputs, !self->signal, error))
+    return FALSE;
+  for (const gchar *const *name = cltts_outputs_get_written (self->outputs); self->signal && *name;
+       name++)
+    cltts_command_log ("What was made so far is in %s", *name);
+  for (guint i = 0; i < self->unspoken->len; i++)
+    cltts_command_log ("Not spoken: %s", (const gchar *) self->unspoken->pdata[i]);
+  if (self->signal)
+    return fail_for_signal (self, error);
+  return self->unspoken->len == 0 ||
+      cltts_fail (error, CLTTS_ERROR_UTTERANCE, "The speech lacks the text that is listed above.");
 }

@@ -12,6 +12,8 @@ typedef struct {
 
   GstElement *pipeline;
   GstElement *speaker; /* the pipeline's */
+  ClttsOutputs *outputs;
+  ClttsOutputFile *file; /* the first of the outputs; nullable */
   ClttsCaptions *captions;
   ClttsProgress progress;
 
@@ -29,6 +31,9 @@ typedef struct {
 
   /*< private >*/
   guint sources[3];
+  GCancellable *stopped;
+  GPtrArray *unspoken; /* the pieces of text that were left out */
+  GHashTable *reasons; /* for those, that were printed */
   gboolean has_warned, is_done, has_ended;
   GError *error; /* the first */
 } ClttsRun;
@@ -48,14 +53,14 @@ typedef struct {
 /* Makes the pipeline, with @speaker in it. */
 void cltts_run_init (ClttsRun *self, GstElement *speaker);
 /* Checks that neither @output (nullable) nor the captions would overwrite any of @inputs, and opens
- * the captions. From here on, a signal no longer ends the process by itself. */
+ * them all. From here on, a signal no longer ends the process by itself. */
 gboolean cltts_run_prepare (
     ClttsRun *self, const gchar *output, const GPtrArray *inputs, GError **error);
 /* Returns: TRUE if the output has had EOS, and so is worth finishing, also after a signal */
 gboolean cltts_run_play (ClttsRun *self, GError **error);
 /* Where the audio has got to. */
 GstClockTime cltts_run_get_position (const ClttsRun *self);
-/* Saves the captions. It then fails if a signal has ended the run. */
+/* Commits the outputs. It then fails if a signal has ended the run, or if text was not spoken. */
 gboolean cltts_run_finish (ClttsRun *self, GError **error);
 /* Stops the pipeline. */
 void cltts_run_clear (ClttsRun *self);

@@ -321,12 +321,12 @@ build (Say *self, GError **error)
   if (self->cover_path)
     g_ptr_array_add (inputs, self->cover_path);
   if (!cltts_run_prepare (run, self->output_path, inputs, error) ||
-      !cltts_output_open (&self->output, self->output_path, self->format, error) ||
+      !cltts_output_open (&self->output, self->output_path, run->file, self->format, error) ||
       !prepare_resume (self, error))
     return FALSE;
 
   describe_progress (self);
-  run->output = self->output.format ? self->output.bin : NULL;
+  run->output = run->file && lseek (run->file->fd, 0, SEEK_CUR) >= 0 ? self->output.bin : NULL;
   run->on_message = on_message;
   run->user_data = self;
   gst_bin_add (GST_BIN (run->pipeline), self->output.bin);

@@ -5,6 +5,7 @@ public_headers = files(
 )
 library_sources = files(
   'error.c',
+  'jobs/outputs.c',
   'modules/av/av.c',
   'modules/loader.c',
 )

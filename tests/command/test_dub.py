@@ -133,7 +133,7 @@ def test_signal_leaves_a_playable_film(tmp_path, film):
         wait_until(lambda: part.exists() and part.stat().st_size > 100_000)
         process.send_signal(signal.SIGTERM)
     assert process.returncode == 143
-    picture, sound = (float(s["duration"]) for s in probe(tmp_path / "a.mp4")["streams"])
+    picture, sound = (float(s["duration"]) for s in probe(tmp_path / "a.partial.mp4")["streams"])
     assert 1 < sound == pytest.approx(picture, abs=1)
 
 

@@ -1,7 +1,9 @@
 """`cltts say` harms no file, and leaves none that does not play."""
 
 import os
+import re
 import resource
+import select
 import shutil
 import signal
 import subprocess
@@ -74,12 +76,15 @@ def test_no_output_is_an_input(tmp_path):
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
-def test_link_and_permissions_stay(tmp_path):
+def test_link_owner_and_permissions_stay(tmp_path):
     (tmp_path / "real.wav").touch(0o600)
+    owner = (1234, 1234) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    os.chown(tmp_path / "real.wav", *owner)
     (tmp_path / "link.wav").symlink_to("real.wav")
     assert say("-o", tmp_path / "link.wav", TEXT).returncode == 0
     assert (tmp_path / "link.wav").is_symlink() and names_in(tmp_path) == ["link.wav", "real.wav"]
-    assert (tmp_path / "real.wav").stat().st_mode & 0o777 == 0o600
+    info = (tmp_path / "real.wav").stat()
+    assert (info.st_mode & 0o777, info.st_uid, info.st_gid) == (0o600, *owner)
     assert len(read_sound(tmp_path / "real.wav")[0]) == len(speak(TEXT))
 
 
@@ -90,13 +95,54 @@ def test_link_and_permissions_stay(tmp_path):
 def test_signal_leaves_a_playable_file_and_its_captions(tmp_path, extension, number):
     file = tmp_path / f"a.{extension}"
     file.write_text("old")
+    (tmp_path / "a.srt").write_text("old")
+    (tmp_path / "a.partial.srt").write_text("old")
     with start_book(tmp_path, "-o", file, "-c", "a.srt") as process:
-        assert file.read_text() == "old"
         process.send_signal(number)
-        assert b"--resume" in process.communicate()[1]
+        told = process.communicate()[1].decode()
     assert process.returncode == 128 + number
-    seconds = float(probe(file)["format"]["duration"])
-    assert 2 < seconds == pytest.approx(read_cues(tmp_path / "a.srt")[-1][1], abs=0.5)
+    assert {(tmp_path / name).read_text() for name in (file, "a.srt", "a.partial.srt")} == {"old"}
+    audio, captions = tmp_path / f"a.partial-2.{extension}", tmp_path / "a.partial-2.srt"
+    assert audio.name in told and captions.name in told
+    seconds = float(probe(audio)["format"]["duration"])
+    assert 2 < seconds == pytest.approx(read_cues(captions)[-1][1], abs=0.5)
+
+
+@pytest.mark.parametrize("blocked", ["a.wav", "a.srt", "a.vtt"])
+def test_audio_and_captions_take_their_names_together(tmp_path, blocked):
+    """A folder takes one of the three names while the text is still arriving."""
+    others = sorted({"a.wav", "a.srt", "a.vtt"} - {blocked})
+    (tmp_path / others[1]).write_text("old")
+    words = ["cltts", "say", "-m", TINY, "-o", "a.wav", "-c", "a.srt", "-c", "a.vtt"]
+    with subprocess.Popen(words, cwd=tmp_path, stdin=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(TEXT.encode())
+        wait_until((tmp_path / ".a.vtt.part").exists)
+        (tmp_path / blocked).mkdir()
+    assert process.returncode == 1 and (tmp_path / others[1]).read_text() == "old"
+    assert names_in(tmp_path) == sorted([blocked, others[1]])
+
+
+@pytest.mark.parametrize("has_reader", [False, True])
+def test_signal_ends_the_wait_for_a_fifo(tmp_path, has_reader):
+    fifo = tmp_path / "a.srt" if not has_reader else tmp_path / "a.wav"
+    os.mkfifo(fifo)
+    reader = os.open(fifo if has_reader else os.devnull, os.O_RDONLY | os.O_NONBLOCK)
+    words = ["cltts", "say", "-m", TINY, "-o", "a.wav", "-c", "a.srt", *SENTENCES]
+    with subprocess.Popen(words, cwd=tmp_path) as process:
+        wait_until(lambda: any(tmp_path.glob(".*.part")) and select.select([reader], [], [], 0)[0])
+        process.terminate()
+    os.close(reader)
+    assert process.returncode in (143, -signal.SIGTERM)
+
+
+def test_text_that_was_not_spoken_is_listed(tmp_path):
+    text = "The gate is open. Привет, мир! Say שלום to all. 你好。"
+    result = say("-o", tmp_path / "a.wav", "-c", tmp_path / "a.srt", text)
+    missing = re.findall("Not spoken: (.*)", result.stderr.decode())
+    assert (result.returncode, missing) == (4, ["Привет, мир!", "שלום", "你好。"])
+    assert len(read_cues(tmp_path / "a.srt")) == 2 and len(read_sound(tmp_path / "a.wav")[0]) > 0
+    assert say("-o", tmp_path / "b.wav", "Привет, мир!").returncode == 4
+    assert names_in(tmp_path) == ["a.srt", "a.wav"]
 
 
 def test_second_writer_is_refused_and_a_kill_keeps_the_old_file(tmp_path):

@@ -203,11 +203,14 @@ def test_c_example():
 
 
 def test_python_example():
-    rest = f"cltts name=voice model={TINY} ! fakesink sync=true"
+    """The first word's line shows that the first piece, with half a character, has been read."""
+    rest = f"cltts name=voice model={TINY} turn-timeout=60000 ! fakesink sync=true"
     words = [sys.executable, ROOT / "gst/examples/agent.py", rest]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as app:
-        app.stdin.write(b"Caf\xc3")
-        time.sleep(0.05)
+        app.stdin.write(b"Hello! The caf\xc3")
+        assert app.stdout.readline().endswith(b"Hello\n")
         shown = app.communicate(b"\xa9 costs $5.")[0].decode()
-    assert re.findall(r"\d s  (.*)", shown) == ["Café", "costs", "$5"] and app.returncode == 0
+    assert (
+        re.findall(r"\d s  (.*)", shown) == ["The", "café", "costs", "$5"] and app.returncode == 0
+    )
     assert b"cltts pull" in command(*words[:2], "cltts model=nobody ! fakesink").stderr

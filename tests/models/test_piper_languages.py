@@ -113,7 +113,7 @@ def test_text_voice_reads_capitals_and_digits(tmp_path):
 @pytest.mark.parametrize(
     ("code", "text", "reason"),
     [
-        ("en_US", "Say привет. Say мир.", "Cyrillic"),
+        ("en_US", "Say привет. Say no more.", "Cyrillic"),
         ("de_DE", "Sag שלום.", "Hebrew"),
         ("ru_RU", "Скажи สวัสดี.", "Thai"),
         ("zh_CN", "你好。こんにちは。", "Japanese"),

@@ -53,31 +53,42 @@ get_script (gunichar c)
   return g_unichar_isalpha (c) ? uscript_getScript ((UChar32) c, &status) : USCRIPT_COMMON;
 }
 
-const gchar *
+ClttsForeignLetters
 cltts_scripts_find_foreign (const ClttsText *text, const GArray *pronunciations,
     const gchar *language, gboolean lacks_latin)
 {
   const ClttsLanguageBase base = cltts_language_code_get_base (language);
   UScriptCode known = USCRIPT_COMMON;
+  ClttsForeignLetters found = { 0 };
+  gboolean can_read_some = FALSE;
 
   if (!*base.name || g_str_equal (base.name, "und"))
-    return NULL;
+    return found;
   for (guint i = 0; i < text->length; i++) {
     UScriptCode script = get_script (text->chars[i].c);
-
-    if (script <= USCRIPT_INHERITED || (script == USCRIPT_LATIN && !lacks_latin) ||
-        script == known || cltts_notes_find (pronunciations, text->chars[i].offset))
-      continue;
     /* A Greek letter alone is a symbol, and is rightly read by its name. */
-    if (script == USCRIPT_GREEK && get_script (cltts_text_at (text, i + 1)) != USCRIPT_GREEK)
+    gboolean is_symbol = script == USCRIPT_GREEK &&
+        get_script (cltts_text_at (text, (gint64) i - 1)) != USCRIPT_GREEK &&
+        get_script (cltts_text_at (text, i + 1)) != USCRIPT_GREEK;
+
+    if (script <= USCRIPT_INHERITED)
       continue;
-    if (script == USCRIPT_LATIN || !is_written_in (base.name, script))
-      return g_intern_string (cltts_char_is_ideograph (text->chars[i].c)
-              ? "Chinese or Japanese"
-              : uscript_getName (script));
-    known = script;
+    if (script == known || is_symbol || cltts_notes_find (pronunciations, text->chars[i].offset)) {
+      can_read_some = TRUE;
+    } else if (script == USCRIPT_LATIN ? !lacks_latin : is_written_in (base.name, script)) {
+      can_read_some = TRUE;
+      known = script;
+    } else {
+      if (!found.script) {
+        found.start = i;
+        found.script = cltts_char_is_ideograph (text->chars[i].c) ? "Chinese or Japanese"
+                                                                  : uscript_getName (script);
+      }
+      found.end = i + 1;
+    }
   }
-  return NULL;
+  found.is_all = found.script && !can_read_some;
+  return found;
 }
 
 gboolean

@@ -249,6 +249,22 @@ concerns_one_utterance (const GError *error)
       g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_RUNAWAY);
 }
 
+/* A take that ran away is cut off far past the length of its text, so no text is missing. */
+static void
+warn_of_failure (GstClttsSpeech *self, GError **problem)
+{
+  const ClttsText *spoken = self->open->utterance->text;
+  g_autoptr (ClttsText) written = cltts_words_find_written (self->open->written, spoken);
+  g_autofree gchar *content = cltts_text_to_utf8 (spoken);
+
+  if (g_error_matches (*problem, CLTTS_ERROR, CLTTS_ERROR_RUNAWAY)) {
+    g_prefix_error (problem, "In \"%s\": ", content);
+    gst_cltts_post_error (self->element, GST_MESSAGE_WARNING, *problem);
+  } else {
+    gst_cltts_warn_unspoken (self->element, written->length ? written : spoken, *problem);
+  }
+}
+
 gboolean
 gst_cltts_speech_read (GstClttsSpeech *self, GError **error)
 {
@@ -271,12 +287,8 @@ gst_cltts_speech_read (GstClttsSpeech *self, GError **error)
     g_propagate_error (error, g_steal_pointer (&problem));
     return FALSE;
   }
-  if (problem) {
-    g_autofree gchar *content = cltts_text_to_utf8 (self->open->utterance->text);
-
-    g_prefix_error (&problem, "In \"%s\": ", content);
-    gst_cltts_post_error (self->element, GST_MESSAGE_WARNING, problem);
-  }
+  if (problem)
+    warn_of_failure (self, &problem);
   close_open (self);
   return TRUE;
 }

@@ -35,9 +35,10 @@ classify (const GError *error)
   return (Kind){ .domain = GST_LIBRARY_ERROR, .code = GST_LIBRARY_ERROR_FAILED };
 }
 
-void
-gst_cltts_post_error_at (
-    ClttsOrigin caller, GstElement *element, GstMessageType type, const GError *error)
+/* @unspoken: (nullable) */
+static void
+post (ClttsOrigin caller, GstElement *element, GstMessageType type, const GError *error,
+    const ClttsText *unspoken)
 {
   ClttsOrigin origin = cltts_error_get_origin (error, caller);
   Kind kind = classify (error);
@@ -54,9 +55,41 @@ gst_cltts_post_error_at (
     gst_structure_set (details, "setting", G_TYPE_STRING, setting, NULL);
   if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_BAD_OUTPUT))
     gst_structure_set (details, "bad-output", G_TYPE_BOOLEAN, TRUE, NULL);
+  if (unspoken) {
+    g_autofree gchar *utf8 = cltts_text_to_utf8 (unspoken);
+    g_autofree gchar *reason = text;
+
+    text = g_strdup_printf ("\"%s\" is not spoken. %s", utf8, reason);
+    gst_structure_set (details, "unspoken-text", G_TYPE_STRING, utf8, "offset", G_TYPE_UINT64,
+        unspoken->chars[0].offset, NULL);
+  }
   GST_WARNING_OBJECT (element, "%s: %s", gst_message_type_get_name (type), text);
   gst_element_message_full_with_details (element, type, kind.domain, kind.code, text, debug,
       origin.file, origin.function, origin.line, details);
+}
+
+void
+gst_cltts_post_error_at (
+    ClttsOrigin caller, GstElement *element, GstMessageType type, const GError *error)
+{
+  post (caller, element, type, error, NULL);
+}
+
+void
+gst_cltts_warn_unspoken (GstElement *element, const ClttsText *text, const GError *reason)
+{
+  post (CLTTS_HERE, element, GST_MESSAGE_WARNING, reason, text);
+}
+
+const gchar *
+gst_cltts_message_get_unspoken (GstMessage *warning, guint64 *offset)
+{
+  const GstStructure *details = NULL;
+
+  gst_message_parse_warning_details (warning, &details);
+  if (details && offset)
+    gst_structure_get_uint64 (details, "offset", offset);
+  return details ? gst_structure_get_string (details, "unspoken-text") : NULL;
 }
 
 void

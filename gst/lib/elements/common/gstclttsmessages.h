@@ -4,6 +4,7 @@
 #include <gst/gst.h>
 
 #include "opencl/base/origin.h"
+#include "src/text/core/text.h"
 
 /* Posts @error in one of GStreamer's own domains, with the property at fault before its text. The
  * message's details have that property as "setting", and @error itself as "cause". The debug
@@ -18,6 +19,14 @@ void gst_cltts_warn_at (ClttsOrigin caller, GstElement *element, const gchar *se
     const gchar *format, ...) G_GNUC_PRINTF (4, 5);
 #define gst_cltts_warn(element, ...) gst_cltts_warn_at (CLTTS_HERE, element, NULL, __VA_ARGS__)
 #define gst_cltts_warn_setting(...) gst_cltts_warn_at (CLTTS_HERE, __VA_ARGS__)
+
+/* Warns that a piece of the input is missing from the speech. The warning is like the one that
+ * gst_cltts_post_error() makes of @reason, and its details also have "unspoken-text" and "offset".
+ * @text: not empty */
+void gst_cltts_warn_unspoken (GstElement *element, const ClttsText *text, const GError *reason);
+/* Reads those two details of a @warning. @offset: (out) (optional): in characters of the input
+ * Returns: (transfer none) (nullable): the text, or NULL if @warning is about something else */
+const gchar *gst_cltts_message_get_unspoken (GstMessage *warning, guint64 *offset);
 
 /* Returns: (transfer full): a copy of @error as applications get it, which know nothing of the
  * OpenCL layer's domain */

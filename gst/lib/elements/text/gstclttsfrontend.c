@@ -45,6 +45,7 @@ typedef struct {
   GArray *marks;
   GstClttsSound sound; /* its level is borrowed */
   gboolean shapes_voice;
+  gboolean has_utterance;
 } Sentence;
 
 static gboolean
@@ -124,12 +125,13 @@ queue_item (GstClttsFrontend *self, GstClttsItem item)
 static gboolean
 on_utterance (ClttsUtterance *utterance, gpointer user_data)
 {
-  const Sentence *sentence = user_data;
+  Sentence *sentence = user_data;
   GstClttsFrontend *self = sentence->frontend;
   guint64 end = utterance->text->chars[utterance->text->length - 1].offset + 1;
   gboolean is_muted = end <= self->start_offset;
   GstClttsSound sound = sentence->sound;
 
+  sentence->has_utterance = TRUE;
   if (is_muted && !sentence->shapes_voice) {
     cltts_utterance_free (utterance);
     return TRUE;
@@ -161,6 +163,16 @@ choose_language (const ClttsSentence *sentence, const GstClttsVoiceChoice *choic
   if (sentence->voice_markup.language)
     return sentence->voice_markup.language;
   return choice->voice->language ? choice->voice->language : sentence->guessed_language;
+}
+
+static gboolean
+has_letter_or_digit (const ClttsText *text)
+{
+  guint i = 0;
+
+  while (i < text->length && !g_unichar_isalnum (text->chars[i].c))
+    i++;
+  return i < text->length;
 }
 
 static gboolean
@@ -203,10 +215,15 @@ make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
   if (choice->settings.normalize &&
       cltts_engine_get_model (choice->engine)->capabilities & CLTTS_MODEL_ANY_LANGUAGE)
     cltts_spellout_digits (reading.spoken, language);
-  gst_cltts_voices_check_script (
-      self->params.voices, choice, reading.spoken, sentence->pronunciations);
   in_hand.written = reading.written;
-  return cltts_utterances_make (&params, reading.spoken, error);
+  if (!gst_cltts_voices_check_script (
+          self->params.voices, choice, sentence->text, reading.spoken, sentence->pronunciations))
+    return TRUE;
+  if (!cltts_utterances_make (&params, reading.spoken, error))
+    return FALSE;
+  return in_hand.has_utterance || !has_letter_or_digit (reading.spoken) ||
+      cltts_fail_setting (error, CLTTS_ERROR_UTTERANCE, "model",
+          "The voice has no sound for any of these characters. Choose another model.");
 }
 
 static void
@@ -227,14 +244,11 @@ speak_sentence (GstClttsFrontend *self, const ClttsSentence *sentence, GError **
     return;
 
   /* One sentence that the voice cannot read must not end a live stream for good. */
-  if (is_live (self) && g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_SETTINGS)) {
-    g_autofree gchar *text = cltts_text_to_utf8 (sentence->text);
-
-    g_prefix_error (&problem, "\"%s\" is not spoken. ", text);
-    gst_cltts_post_error (self->params.shared->element, GST_MESSAGE_WARNING, problem);
-    return;
-  }
-  g_propagate_error (error, g_steal_pointer (&problem));
+  if (g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_UTTERANCE) ||
+      (is_live (self) && g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_SETTINGS)))
+    gst_cltts_warn_unspoken (self->params.shared->element, sentence->text, problem);
+  else
+    g_propagate_error (error, g_steal_pointer (&problem));
 }
 
 static void

@@ -36,7 +36,7 @@ struct _GstClttsVoices {
 
   ClttsLexicon *lexicon;   /* nullable */
   gchar *lexicon_identity; /* of the last file that was tried */
-  GHashTable *warned;      /* the interned names of the scripts and languages that were warned of */
+  GHashTable *warned;      /* the interned names of the languages that were warned of */
 };
 
 /* One attempt at a choice. */
@@ -555,24 +555,29 @@ gst_cltts_voices_open_all (GstClttsVoices *self, GError **error)
 }
 
 /* Kokoro leaves such letters out, and espeak-ng spells them, or says "Chinese letter" for each. */
-void
+gboolean
 gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoiceChoice *choice,
-    const ClttsText *text, const GArray *pronunciations)
+    const ClttsText *written, const ClttsText *text, const GArray *pronunciations)
 {
   const gchar *language = choice->voice->language;
-  const gchar *script;
+  ClttsForeignLetters foreign;
 
   if (tells_language_itself (choice))
-    return;
-  script = cltts_scripts_find_foreign (text, pronunciations, language, choice->voice->lacks_latin);
-  if (script && g_hash_table_add (self->warned, (gpointer) script))
-    gst_cltts_warn_setting (self->shared->element, "model",
-        "The voice's language is %s, and it cannot read the %s script in the text. Choose another "
-        "model.",
-        language, script);
+    return TRUE;
+  foreign = cltts_scripts_find_foreign (text, pronunciations, language, choice->voice->lacks_latin);
+  if (foreign.script) {
+    g_autoptr (ClttsText) letters = cltts_text_slice (text, foreign.start, foreign.end);
+    g_autoptr (GError) reason = NULL;
+
+    cltts_fail_setting (&reason, CLTTS_ERROR_UTTERANCE, "model",
+        "The voice's language is %s, and it cannot read the %s script. Choose another model.",
+        language, foreign.script);
+    gst_cltts_warn_unspoken (self->shared->element, foreign.is_all ? written : letters, reason);
+  }
   if (cltts_language_code_is_same (language, "ar") && cltts_scripts_lacks_vowel_marks (text) &&
       g_hash_table_add (self->warned, (gpointer) g_intern_static_string ("unmarked Arabic")))
     gst_cltts_warn_setting (self->shared->element, "model",
         "The Arabic text has no vowel marks, so its short vowels are guessed and its endings left "
         "out. Add the marks (tashkeel) first, or choose VoxCPM2.");
+  return !foreign.is_all;
 }

@@ -46,10 +46,11 @@ gboolean gst_cltts_voices_choose (GstClttsVoices *self, GstClttsVoiceChoice *cho
 gboolean gst_cltts_voices_get_lexicon (GstClttsVoices *self, const GstClttsConfig *config,
     const ClttsLexicon **lexicon, GError **error);
 
-/* Warns if @choice cannot read @text as it is written, once for each script.
- * @pronunciations: (element-type ClttsNote) */
-void gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoiceChoice *choice,
-    const ClttsText *text, const GArray *pronunciations);
+/* Warns of the letters in @text that @choice cannot read.
+ * @written: the sentence that @text is the reading of. @pronunciations: (element-type ClttsNote)
+ * Returns: FALSE if none of @text can be read, so that the sentence is to be left out */
+gboolean gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoiceChoice *choice,
+    const ClttsText *written, const ClttsText *text, const GArray *pronunciations);
 
 /* The language of the voice that would be chosen, which is needed before its text is split. It
  * reports no errors, since the choice will. Returns: (nullable): interned */
