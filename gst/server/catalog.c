@@ -4,6 +4,7 @@
 #include "gst/server/error.h"
 #include "src/error.h"
 #include "src/models/store.h"
+#include "src/text/core/language-code.h"
 
 #define DEFAULT_MODELS "^(|default|tts-1.*|gpt-.*tts.*)$"
 #define DEFAULT_VOICES \
@@ -170,11 +171,10 @@ static gboolean
 has_language (const gchar *languages, const gchar *language, gboolean with_region)
 {
   g_auto (GStrv) codes = g_strsplit (languages, " ", -1);
-  g_autofree gchar *wanted = g_strdup (language);
 
-  g_strdelimit (wanted, "-_", with_region ? '-' : '\0');
   for (guint i = 0; codes[i]; i++) {
-    if (g_ascii_strcasecmp (g_strdelimit (codes[i], "-_", with_region ? '-' : '\0'), wanted) == 0)
+    if ((with_region ? cltts_language_code_equals : cltts_language_code_is_same) (
+            codes[i], language))
       return TRUE;
   }
   return FALSE;
@@ -202,6 +202,30 @@ find_voice_for (const ClttsModel *model, const gchar *language, gboolean with_re
       return voice->name;
   }
   return "";
+}
+
+const gchar *
+cltts_offer_find_language (const ClttsOffer *self, const gchar *language)
+{
+  return find_voice_for (
+      self->model, language, has_language (self->model->languages, language, TRUE));
+}
+
+gchar *
+cltts_choice_dup_languages (const ClttsChoice *self)
+{
+  const ClttsModel *model = self->offer->model;
+  g_autoptr (GArray) voices = cltts_model_list_voices (model);
+
+  if (model->capabilities & CLTTS_MODEL_ANY_LANGUAGE)
+    return g_strdup (model->languages);
+  for (guint i = 0; self->voice && i < voices->len; i++) {
+    const ClttsVoiceInfo *voice = &g_array_index (voices, ClttsVoiceInfo, i);
+
+    if (g_str_has_prefix (self->voice, voice->name))
+      return g_strdup (voice->languages);
+  }
+  return g_strndup (model->languages, strcspn (model->languages, " "));
 }
 
 const ClttsOffer *
@@ -249,7 +273,7 @@ choose (const ClttsCatalog *self, const gchar *model, const gchar *voice, ClttsC
   const ClttsOffer *named = cltts_catalog_find (self, before);
 
   if (!asked && !g_regex_match_simple (DEFAULT_MODELS, model, G_REGEX_RAW, 0))
-    return cltts_refuse (error, SOUP_STATUS_NOT_FOUND,
+    return cltts_refuse_member (error, SOUP_STATUS_NOT_FOUND, "model",
         "There is no such \"model\" here. /v1/models lists them; tts-1 is the default.");
   if (choose_voice (offer, voice, choice))
     return TRUE;
@@ -263,7 +287,7 @@ choose (const ClttsCatalog *self, const gchar *model, const gchar *voice, ClttsC
     if (choose_voice (self->offers->pdata[i], voice, choice))
       return TRUE;
   }
-  return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
+  return cltts_refuse_value (error, "voice-id",
       "There is no such \"voice\" here. Give a name that /v1/audio/voices lists; alloy is the "
       "default.");
 }

@@ -59,5 +59,9 @@ typedef struct {
 gboolean cltts_catalog_choose (const ClttsCatalog *self, const gchar *model, const gchar *voice,
     ClttsChoice *choice, GError **error);
 void cltts_choice_clear (ClttsChoice *self);
+/* Returns: (transfer full): the codes of what the chosen voice speaks, with spaces between */
+gchar *cltts_choice_dup_languages (const ClttsChoice *self);
+/* Returns: (transfer none): the model's voice for @language, or "" for its default */
+const gchar *cltts_offer_find_language (const ClttsOffer *self, const gchar *language);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsChoice, cltts_choice_clear)

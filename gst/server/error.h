@@ -1,20 +1,35 @@
-/* Why a request was not served. */
+/* Why a request was not served, and what its client may learn of that. */
 #pragma once
 
 #include <libsoup/soup.h>
 
-/* The code is an HTTP status, whatever the protocol. */
-#define CLTTS_SERVE_ERROR (g_quark_from_static_string ("cltts-serve-error"))
+/* The domain of errors that are written for clients. The code is an HTTP status, whatever the
+ * protocol. An error of any other domain is the server's own fault, and only the log has its text,
+ * which may name the server's files. */
+#define CLTTS_SERVE_ERROR (cltts_serve_error_quark ())
+GQuark cltts_serve_error_quark (void);
+
 #define CLTTS_STATUS_BUSY 429
 /* nginx's status for a client that left. */
 #define CLTTS_STATUS_GONE 499
 
-/* Returns: FALSE */
-#define cltts_refuse(error, status, ...) \
-  (g_set_error (error, CLTTS_SERVE_ERROR, status, __VA_ARGS__), FALSE)
+/* Sets @error (nullable).
+ * @member: (nullable): a static string. It names the part of the request that is at fault: a member
+ * of its JSON, a property of the element such as "voice-id", or "text".
+ * Returns: FALSE */
+gboolean cltts_refuse_member (GError **error, guint status, const gchar *member,
+    const gchar *format, ...) G_GNUC_PRINTF (4, 5);
+#define cltts_refuse(error, status, ...) cltts_refuse_member (error, status, NULL, __VA_ARGS__)
+/* The same, with the status 400. */
+#define cltts_refuse_value(error, ...) \
+  cltts_refuse_member (error, SOUP_STATUS_BAD_REQUEST, __VA_ARGS__)
 
-static inline guint
-cltts_get_status (const GError *error)
-{
-  return error->domain == CLTTS_SERVE_ERROR ? error->code : SOUP_STATUS_INTERNAL_SERVER_ERROR;
-}
+/* Sets @error from the library's @cause: to a refusal if the request is at fault, and otherwise to
+ * a copy of @cause. Returns: FALSE */
+gboolean cltts_refuse_for_cause (GError **error, const GError *cause);
+
+guint cltts_get_status (const GError *error);
+/* Returns: (nullable) */
+const gchar *cltts_get_member_at_fault (const GError *error);
+/* Returns: (transfer none): the only text of @error that a client may get */
+const gchar *cltts_get_public_message (const GError *error);

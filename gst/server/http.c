@@ -123,17 +123,19 @@ admit (ClttsHttpRequest *request, const Route *route, GError **error)
   const gchar *wanted = route && route->kind == SPEAKS ? SOUP_METHOD_POST : SOUP_METHOD_GET;
   const gchar *key = cltts_access_find_key (request);
 
+  if (!cltts_access_check_host (request, error))
+    return FALSE;
   if (!route)
     return cltts_refuse (
         error, SOUP_STATUS_NOT_FOUND, "There is no such route. Speech is at /v1/audio/speech.");
   if (method == SOUP_METHOD_OPTIONS && cltts_http_request_get_header (request, "Origin"))
-    return cltts_access_check_site (request, TRUE, error);
+    return cltts_access_check_site (request, error);
   if ((method == SOUP_METHOD_HEAD ? SOUP_METHOD_GET : method) != wanted) {
     cltts_http_request_set_header (request, "Allow", wanted);
     return cltts_refuse (
         error, SOUP_STATUS_METHOD_NOT_ALLOWED, "This route takes only %s.", wanted);
   }
-  if (route->kind >= SPEAKS && !cltts_access_check_site (request, route->kind == SOCKET, error))
+  if (route->kind >= SPEAKS && !cltts_access_check_site (request, error))
     return FALSE;
   request->has_key = cltts_access_check_key (request->client->server, key, NULL);
   return route->kind == OPEN || (route->kind == SOCKET && !key) ||
@@ -174,7 +176,7 @@ check_size (SoupServerMessage *message)
   if (!soup_message_body_get_accumulate (body)) {
     cltts_client_set_held (request->client, body->length);
   } else if ((guint64) MAX (announced, body->length) > CLTTS_MAX_REQUEST_BYTES) {
-    (void) cltts_refuse (&error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
+    cltts_refuse (&error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
         "The body is over %zu bytes. Send the text in parts.", CLTTS_MAX_REQUEST_BYTES);
     cltts_http_request_refuse_at_once (request, error);
     request->client->server->metrics.requests[CLTTS_HTTP][error->code]++;

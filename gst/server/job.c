@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "gst/command/commands.h"
+#include "gst/lib/elements/common/gstclttsmessages.h"
 #include "opencl/base/macros.h"
+#include "opencl/base/regex.h"
 
 #define MAX_BUFFERS 32
 /* Some clients read no line of over 64 kB, and a piece goes into one as Base64. */
@@ -17,6 +19,7 @@
 #define MAX_STYLE_BYTES 600
 /* A language model's pauses are longer than the element expects. */
 #define TURN_TIMEOUT_MS 1500
+#define LANGUAGE_CODE "^[A-Za-z]{1,3}(?:[-_][A-Za-z0-9]{1,8}){0,4}\\z"
 
 typedef enum { WAITING, RUNNING, STOPPING } Stage;
 
@@ -40,8 +43,7 @@ struct _ClttsJob {
 
   GMutex lock; /* guards all below, which the pipeline's threads set */
   GError *error;
-  GError *warning; /* the first */
-  gboolean warning_blames_model;
+  GError *warning;       /* the first */
   GPtrArray *messages;   /* GstStructure, for the timing; nullable */
   guint64 spoken_offset; /* of the last turn that was finished */
   gboolean has_begun;    /* the stream has started, so the element holds its model */
@@ -78,15 +80,10 @@ on_message (GstBus *bus, GstMessage *message, gpointer data)
   CLTTS_LOCKED (&self->lock);
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && !self->error)
-    gst_message_parse_error (message, &self->error, NULL);
+    self->error = gst_cltts_message_dup_error (message);
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING && !self->warning &&
-      GST_MESSAGE_SRC (message) == GST_OBJECT (self->speaker)) {
-    const GstStructure *details = NULL;
-
-    gst_message_parse_warning (message, &self->warning, NULL);
-    gst_message_parse_warning_details (message, &details);
-    self->warning_blames_model = details && gst_structure_has_field (details, "bad-output");
-  }
+      GST_MESSAGE_SRC (message) == GST_OBJECT (self->speaker))
+    self->warning = gst_cltts_message_dup_error (message);
   self->has_begun |= GST_MESSAGE_TYPE (message) == GST_MESSAGE_STREAM_START;
   self->has_spoken |= gst_message_has_name (message, "cltts-started");
   self->has_ended |= GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS;
@@ -149,6 +146,9 @@ configure (ClttsJob *self, const ClttsJobParams *params, GError **error)
   if (params->choice->voice)
     g_object_set (self->speaker, "voice-id", params->choice->voice, "reference", NULL,
         "reference-text", NULL, NULL);
+  if (has_language (params) && !cltts_regex_matches (LANGUAGE_CODE, params->language))
+    return cltts_refuse_value (
+        error, "language-code", "The language must be a code such as de or pt-BR.");
   if (has_language (params))
     g_object_set (self->speaker, "language-code", params->language, NULL);
   if (params->speed > 0)
@@ -390,8 +390,8 @@ cltts_job_push (ClttsJob *self, const gchar *text, GError **error)
   guint64 length = g_utf8_strlen (text, -1);
 
   if (self->characters + length > (guint) self->server->max_text)
-    return cltts_refuse (error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
-        "The \"input\" has over %d characters. Send it in parts.", self->server->max_text);
+    return cltts_refuse_member (error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE, "text",
+        "The text has over %d characters. Send it in parts.", self->server->max_text);
   if (length == 0)
     return TRUE;
   if (self->characters == 0)
@@ -419,17 +419,6 @@ cltts_job_end_text (ClttsJob *self)
   gst_app_src_end_of_stream (GST_APP_SRC (self->source));
 }
 
-/* The server's own settings were tried at its start, so what does not suit the model is the
- * request's. */
-static gboolean
-is_fault_of_request (const ClttsJob *self, const GError *problem)
-{
-  if (problem == self->warning && self->warning_blames_model)
-    return FALSE;
-  return g_error_matches (problem, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS) ||
-      g_error_matches (problem, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED);
-}
-
 /* @has_audio: without speech, that is the silence of a text that failed whole */
 static gboolean
 check (ClttsJob *self, gboolean has_audio, gboolean *has_ended, GError **error)
@@ -440,8 +429,8 @@ check (ClttsJob *self, gboolean has_audio, gboolean *has_ended, GError **error)
       : self->error;
 
   *has_ended = self->has_ended;
-  if (problem && self->characters > 0 && is_fault_of_request (self, problem))
-    g_set_error_literal (error, CLTTS_SERVE_ERROR, SOUP_STATUS_BAD_REQUEST, problem->message);
+  if (problem && self->characters > 0)
+    cltts_refuse_for_cause (error, problem);
   else if (problem)
     g_propagate_error (error, g_error_copy (problem));
   return problem == NULL;
@@ -484,7 +473,7 @@ pull_from_file (ClttsJob *self, GError **error)
   self->size = lseek (self->file, 0, SEEK_END);
   size = pread (self->file, data, MAX_PULL, self->pulled);
   if (size < 0) {
-    (void) cltts_refuse (error, SOUP_STATUS_INTERNAL_SERVER_ERROR,
+    cltts_refuse (error, SOUP_STATUS_INTERNAL_SERVER_ERROR,
         "The server could not read its temporary file: %s.", g_strerror (errno));
     return NULL;
   }

@@ -3,6 +3,7 @@ command_sources += files(
   'elevenlabs/elevenlabs-options.c',
   'elevenlabs/elevenlabs-socket.c',
   'elevenlabs/elevenlabs.c',
+  'error.c',
   'http.c',
   'job.c',
   'keepers.c',

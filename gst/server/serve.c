@@ -11,6 +11,7 @@
 #include "gst/server/wyoming/wyoming.h"
 
 #define NO_PORT G_MININT
+#define WYOMING_PORT 10200
 /* A WebSocket begins as HTTP, and has no port of its own. */
 #define N_PORTS (CLTTS_WYOMING + 1)
 /* Beyond one for each request. */
@@ -21,16 +22,16 @@
 /* In a drain, how long a connection that was accepted has to bring its request. */
 #define GRACE_MS 1000
 #define SUMMARY \
-  "Answers OpenAI's and ElevenLabs' speech APIs, and with --wyoming-port, Home Assistant.\n" \
+  "Answers OpenAI's and ElevenLabs' speech APIs, and with --wyoming-host, Home Assistant.\n" \
   "A page to try it is at /. SIGTERM lets the requests under way finish.\n\n" \
   "  cltts serve --port 8000\n" \
-  "  cltts serve --model en_GB-cori-high --model VoxCPM2 --wyoming-port 10200\n" \
+  "  cltts serve --model en_GB-cori-high --model VoxCPM2 --wyoming-host 0.0.0.0\n" \
   "  curl localhost:8000/v1/audio/speech --json '{\"input\": \"Hello.\"}' -o hello.mp3"
 
 typedef struct {
   ClttsServer server;
   GStrv models, aliases;
-  gchar *voice, *host;
+  gchar *voice, *hosts[N_PORTS];
   gint ports[N_PORTS];
   gint drain_timeout;
   ClttsListener *listeners[N_PORTS];
@@ -56,11 +57,13 @@ serve_clear (Serve *self)
   g_clear_pointer (&self->server.catalog, cltts_catalog_free);
   g_strfreev (self->server.settings);
   g_strfreev (self->server.origins);
+  g_strfreev (self->server.hosts);
   g_strfreev (self->models);
   g_strfreev (self->aliases);
   g_free (self->server.api_key);
   g_free (self->voice);
-  g_free (self->host);
+  for (guint i = 0; i < N_PORTS; i++)
+    g_free (self->hosts[i]);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Serve, serve_clear)
@@ -76,15 +79,20 @@ parse (Serve *self, GStrv *argv, GError **error)
         "VOICE" },
     { "alias", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->aliases,
         "Another name for a voice; may be repeated", "NAME=VOICE" },
-    { "host", 0, 0, G_OPTION_ARG_STRING, &self->host, "Listen there (127.0.0.1)", "ADDRESS" },
+    { "host", 0, 0, G_OPTION_ARG_STRING, &self->hosts[CLTTS_HTTP], "Listen there (127.0.0.1)",
+        "ADDRESS" },
     { "port", 'p', 0, G_OPTION_ARG_INT, &self->ports[CLTTS_HTTP], "For HTTP (8000); 0 is any",
         "N" },
     { "wyoming-port", 'w', 0, G_OPTION_ARG_INT, &self->ports[CLTTS_WYOMING], "For Wyoming (none)",
         "N" },
+    { "wyoming-host", 0, 0, G_OPTION_ARG_STRING, &self->hosts[CLTTS_WYOMING],
+        "Listen there for Wyoming, on port 10200 unless given (as --host)", "ADDRESS" },
     { "api-key", 0, 0, G_OPTION_ARG_STRING, &server->api_key,
         "Ask HTTP clients for it ($CLTTS_API_KEY)", "KEY" },
     { "allow-origin", 0, 0, G_OPTION_ARG_STRING_ARRAY, &server->origins,
         "Let the pages of that site call us; may be repeated", "ORIGIN" },
+    { "allow-host", 0, 0, G_OPTION_ARG_STRING_ARRAY, &server->hosts,
+        "Without a key, also answer to that name; may be repeated", "NAME" },
     { "max-text", 0, 0, G_OPTION_ARG_INT, &server->max_text, "Characters in a request (20000)",
         "N" },
     { "max-requests", 0, 0, G_OPTION_ARG_INT, &server->max_requests,
@@ -109,6 +117,14 @@ parse (Serve *self, GStrv *argv, GError **error)
       return cltts_command_misuse (
           "--allow-origin takes a site, such as https://example.org, or * for all", error);
   }
+  for (guint i = 0; server->hosts && server->hosts[i]; i++) {
+    if (!g_hostname_is_ip_address (server->hosts[i]) &&
+        !g_regex_match_simple ("^(?:\\*|[\\w.-]++)$", server->hosts[i], 0, 0))
+      return cltts_command_misuse (
+          "--allow-host takes a name without a port, such as tts.example.org, or * for all", error);
+  }
+  if (self->hosts[CLTTS_WYOMING] && self->ports[CLTTS_WYOMING] == NO_PORT)
+    self->ports[CLTTS_WYOMING] = WYOMING_PORT;
   for (guint i = 0; i < N_PORTS; i++) {
     if (self->ports[i] != NO_PORT && (guint) self->ports[i] > G_MAXUINT16)
       return cltts_command_misuse ("A port is a number from 0 to 65535", error);
@@ -121,16 +137,18 @@ parse (Serve *self, GStrv *argv, GError **error)
 static gboolean
 bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
 {
-  const gchar *host =
-      !self->host || g_str_equal (self->host, "localhost") ? "127.0.0.1" : self->host;
+  const gchar *given = self->hosts[self->hosts[protocol] ? protocol : CLTTS_HTTP];
+  const gchar *host = !given || g_str_equal (given, "localhost") ? "127.0.0.1" : given;
   g_autoptr (GSocketAddress) address =
       g_inet_socket_address_new_from_string (host, self->ports[protocol]);
   g_autoptr (GSocketAddress) bound = NULL;
   g_autoptr (GError) cause = NULL;
   g_autofree gchar *place = NULL;
+  gboolean is_on_loopback;
 
   if (!address)
-    return cltts_command_misuse ("--host is an IP address, such as 0.0.0.0 for all", error);
+    return cltts_command_misuse (
+        "--host and --wyoming-host take an IP address, such as 0.0.0.0 for all", error);
   self->listeners[protocol] = cltts_listener_new (&self->server, address, &cause);
   if (!self->listeners[protocol]) {
     g_set_error (
@@ -141,9 +159,11 @@ bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
   place = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
   g_string_append_printf (
       banner, "Listening on %s://%s\n", protocol == CLTTS_HTTP ? "http" : "tcp", place);
-  if (!g_inet_address_get_is_loopback (
-          g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (bound))) &&
-      (protocol == CLTTS_WYOMING || !self->server.api_key))
+  is_on_loopback = g_inet_address_get_is_loopback (
+      g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (bound)));
+  if (protocol == CLTTS_HTTP)
+    self->server.is_on_loopback = is_on_loopback;
+  if (!is_on_loopback && (protocol == CLTTS_WYOMING || !self->server.api_key))
     cltts_command_log ("Anyone who can reach %s may use it, with no key.", place);
   return TRUE;
 }

@@ -10,10 +10,12 @@
 #define CLTTS_MAX_REQUEST_BYTES ((gsize) 1 << 20)
 
 typedef struct {
-  gchar *api_key; /* nullable */
-  GStrv origins;  /* nullable: of other sites' pages that may call us */
-  GStrv settings; /* nullable: "property=value" for each pipeline */
-  gint max_text;  /* characters */
+  gchar *api_key;          /* nullable */
+  GStrv origins;           /* nullable: of other sites' pages that may call us */
+  GStrv hosts;             /* nullable: further names that clients may call the server by */
+  gboolean is_on_loopback; /* the HTTP port cannot be reached from other machines */
+  GStrv settings;          /* nullable: "property=value" for each pipeline */
+  gint max_text;           /* characters */
   gint max_requests;
   guint max_clients;
   gint timeout; /* the seconds that a client may keep us waiting */

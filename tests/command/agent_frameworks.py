@@ -8,8 +8,16 @@ import asyncio
 import base64
 import json
 import sys
+from unittest.mock import Mock
 
 import aiohttp
+
+WAYS = {
+    "socket": {},
+    "http": {"streamed": False},
+    "interrupted": {"barge_in": True},
+    "overlapped": {"overlap": True},
+}
 
 
 def describe(audio, rate, words):
@@ -40,7 +48,9 @@ async def livekit(session, url, tokens, streamed=True, barge_in=False):
     return describe([bytes(frame.data) for frame in frames], frames[0].sample_rate, words)
 
 
-async def pipecat(session, url, tokens, streamed=True, barge_in=False):
+async def pipecat(session, url, tokens, streamed=True, barge_in=False, overlap=False):
+    # pipecat imports its resampler, but has no use for it while it gets the rate that it asks for.
+    sys.modules["pipecat_resampler"] = Mock(Resampler=object, StreamResampler=object)
     from pipecat.frames import frames
     from pipecat.services.elevenlabs.tts import ElevenLabsHttpTTSService, ElevenLabsTTSService
     from pipecat.tests.utils import SleepFrame, run_test
@@ -54,15 +64,20 @@ async def pipecat(session, url, tokens, streamed=True, barge_in=False):
         old = frames.LLMTextFrame("Nobody will hear the end of this sentence. " * 30)
         sent += [frames.LLMFullResponseStartFrame(), old, SleepFrame(1)]
         sent += [frames.InterruptionFrame(), SleepFrame(0.5)]
-    sent += [frames.LLMFullResponseStartFrame(), *map(frames.LLMTextFrame, tokens)]
-    sent += [frames.LLMFullResponseEndFrame(), SleepFrame(8)]
+    if overlap:
+        sent += [frames.TTSSpeakFrame("".join(tokens)), frames.TTSSpeakFrame("Next.")]
+    else:
+        sent += [frames.LLMFullResponseStartFrame(), *map(frames.LLMTextFrame, tokens)]
+        sent += [frames.LLMFullResponseEndFrame()]
+    sent += [SleepFrame(8)]
     down, up = await run_test(tts, frames_to_send=sent, start_timeout=30)
     assert not [frame.error for frame in up if isinstance(frame, frames.ErrorFrame)]
 
     starts = [i for i, frame in enumerate(down) if isinstance(frame, frames.TTSStartedFrame)]
-    turn = down[starts[-1] :]
+    turn = down[starts[0] : starts[1]] if overlap else down[starts[-1] :]
     audio = [frame for frame in turn if isinstance(frame, frames.TTSAudioRawFrame)]
-    timed = [frame for frame in turn if isinstance(frame, frames.TTSTextFrame)]
+    timed = [frame for frame in down if isinstance(frame, frames.TTSTextFrame)]
+    timed = [frame for frame in timed if frame.context_id == audio[0].context_id]
     words = [(frame.text.strip(), (frame.pts - timed[0].pts) / 1e9) for frame in timed]
     return describe([frame.audio for frame in audio], audio[0].sample_rate, words)
 
@@ -71,7 +86,7 @@ async def main(client, url, *tokens):
     framework, _, way = client.partition("-")
     speak = {"livekit": livekit, "pipecat": pipecat}[framework]
     async with aiohttp.ClientSession() as session:
-        print(json.dumps(await speak(session, url, tokens, way != "http", way == "interrupted")))
+        print(json.dumps(await speak(session, url, tokens, **WAYS[way])))
 
 
 asyncio.run(main(*sys.argv[1:]))

@@ -3,6 +3,7 @@
 import base64
 import json
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ def python():
     for words in [
         (sys.executable, "-m", "venv", home),
         (home / "bin/pip", "install", "-q", "-r", ROOT / "tests/requirements-agents.txt"),
+        (home / "bin/pip", "install", "-q", "--no-deps", "pipecat-ai==1.19.0"),
     ]:
         result = command(*words, patience=900)
         assert result.returncode == 0, result.stderr
@@ -36,8 +38,13 @@ def server(default_voice):
         yield running
 
 
-@pytest.mark.parametrize("way", ["socket", "interrupted", "http"])
-@pytest.mark.parametrize("framework", ["livekit", "pipecat"])
+@pytest.mark.parametrize(
+    ("framework", "way"),
+    [
+        *product(["livekit", "pipecat"], ["socket", "interrupted", "http"]),
+        ("pipecat", "overlapped"),
+    ],
+)
 def test_only_the_address_is_changed(python, server, default_voice, framework, way):
     script = Path(__file__).with_name("agent_frameworks.py")
     result = command(python, script, f"{framework}-{way}", server.url, *TOKENS)

@@ -5,6 +5,7 @@ import json
 import re
 import socket
 from collections import defaultdict
+from contextlib import suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -16,6 +17,7 @@ from test_elevenlabs import STOCK_VOICE, word_starts
 
 ENGINE_LOG = {"GST_DEBUG": "clttsengine:LOG"}
 POLICY_VIOLATION = 1008
+MESSAGE_TOO_BIG = 1009
 
 
 class Agent:
@@ -123,8 +125,8 @@ def test_closed_context_is_spoken_whole_but_delays_no_newer_one():
         parts_before = len(agent.alignments["old"])
         assert agent.hear("old") == speak_s16(old)
         assert sent_before < len(agent.audio["old"]) / 4
-        # The rest of its times came with isFinal.
-        assert len(agent.alignments["old"]) == parts_before + 1
+        # Its times still came sentence by sentence, with their audio.
+        assert len(agent.alignments["old"]) > parts_before + 10
         assert agent.characters("old").strip() == old.strip()
 
 
@@ -165,6 +167,15 @@ def test_wrong_message_is_named_and_closes_the_socket(server, data):
         agent.socket.send(data)
         assert agent.receive()["error"] == "invalid_request"
         assert agent.close_code() == POLICY_VIOLATION
+
+
+@pytest.mark.parametrize("pieces", [1, 11, 40])
+def test_message_that_is_too_large_is_named_and_closes_the_socket(server, pieces):
+    with Agent(server.url) as agent:
+        with suppress(ConnectionClosed):
+            agent.socket.send(" " * 1_100_000 if pieces == 1 else [" " * 100_000] * pieces)
+        assert agent.receive()["code"] == 413
+        assert agent.close_code() == MESSAGE_TOO_BIG
 
 
 def test_wrong_model_is_refused_at_the_handshake(server):

@@ -79,3 +79,31 @@ def test_wyoming(server):
             assert peer.send(Synthesize("Hola.", voice)).hear() == speak_s16(
                 "Hola.", "voice-id=ef_dora", KOKORO
             )
+
+
+def test_wyoming_announces_only_what_a_voice_speaks():
+    """Home Assistant takes each language's first voice by name, and sends only that name."""
+    for options, usual in ((), "en-US"), (("--voice", "ef_dora"), "es"):
+        with Server("--model", KOKORO, *options) as server, (peer := Peer(server)).file:
+            [program] = Info.from_event(peer.send(Describe()).read()).tts
+            languages = {voice.name: voice.languages for voice in program.voices}
+            assert languages["kokoro"] == [usual] and languages["kokoro#ff_siwis"] == ["fr-FR"]
+            for name, [language] in languages.items():
+                text = {"ja": "こんにちは。"}.get(language, "Hola.")
+                assert any(peer.send(Synthesize(text, SynthesizeVoice(name))).hear())
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "properties"),
+    [
+        ("kokoro", "es", "voice-id=ef_dora"),
+        ("kokoro", "en-GB", "voice-id=bf_emma"),
+        ("kokoro", "en", "voice-id=af_heart"),
+        ("kokoro#bf_emma", "en-US", "voice-id=bf_emma"),
+        ("kokoro#af_nova", "es", "voice-id=af_nova language-code=es"),
+    ],
+)
+def test_wyoming_heeds_the_language_beside_a_name(server, name, language, properties):
+    with (peer := Peer(server)).file:
+        audio = peer.send(Synthesize("Hay 21.", SynthesizeVoice(name, language))).hear()
+    assert audio == speak_s16("Hay 21.", properties, KOKORO)

@@ -149,6 +149,8 @@ def test_audio_streams_while_it_is_made(server):
         ({"response_format": "m4a"}, 400, "response_format"),
         ({"stream_format": "ws"}, 400, "stream_format"),
         ({"instructions": []}, 400, "instructions"),
+        ({"lang_code": "xx"}, 400, "lang_code"),
+        ({"lang_code": "zh-" + "a" * 500_000, "model": "2"}, 400, "lang_code"),
         ({"model": "whisper-1"}, 404, "model"),
         ({"model": str(TINY)}, 404, "model"),
         ({"voice": "nobody"}, 400, "voice"),
@@ -159,7 +161,7 @@ def test_audio_streams_while_it_is_made(server):
 )
 def test_errors_have_openais_shape(client, members, status, param):
     with pytest.raises(openai.APIStatusError) as caught:
-        client.audio.speech.create(**{"model": "tts-1", "voice": "ash", "input": "A.", **members})
+        client.audio.speech.create(model="tts-1", voice="ash", input="A.", extra_body=members)
     error = caught.value
     assert (error.status_code, error.param, error.type) == (status, param, "invalid_request_error")
 

@@ -5,6 +5,7 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from urllib.request import urlopen
 
 from elevenlabs import ElevenLabs, VoiceSettings
@@ -41,6 +42,16 @@ def test_no_request_is_lost(tmp_path):
             one.process.terminate()
             assert list(replies) == [speak_s16("One.", rate=24000)] * 300
         assert one.process.wait() == 0 and 200 < two.metric("cltts_requests_total") <= 280
+
+
+def test_programs_may_call_the_proxy_by_any_name_but_pages_may_not(server, tmp_path):
+    with haproxy(tmp_path, server, server) as port:
+        for agent, status in ("curl/8", 200), ("Mozilla/5.0 (X11, Linux)", 403):
+            connection = HTTPConnection("127.0.0.1", port)
+            connection.request(
+                "GET", "/v1/models", None, {"Host": "tts.example", "User-Agent": agent}
+            )
+            assert connection.getresponse().status == status
 
 
 def test_websockets_are_carried(server, tmp_path):

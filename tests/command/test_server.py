@@ -21,7 +21,8 @@ def test_large_body_is_refused_before_it_arrives(server):
     ]:
         with server.connect() as peer:
             peer.sendall(
-                b"POST /v1/audio/speech HTTP/1.1\r\nHost: a\r\n%s\r\n\r\n%s" % (header, body)
+                b"POST /v1/audio/speech HTTP/1.1\r\nHost: localhost\r\n%s\r\n\r\n%s"
+                % (header, body)
             )
             response = HTTPResponse(peer)
             response.begin()
@@ -55,7 +56,7 @@ def test_disconnect_frees_the_slot_while_no_audio_flows():
     with Server("--model", VOXCPM2, *options, env=ENGINE_LOG) as server:
         body = json.dumps({"input": LONG_TEXT}).encode()
         with server.connect() as peer:
-            head = b"POST /v1/audio/speech HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n"
+            head = b"POST /v1/audio/speech HTTP/1.1\r\nHost: [::1]\r\nContent-Length: %d\r\n\r\n"
             peer.sendall(head % len(body) + body)
             wait_until(lambda: server.metric("cltts_steps_total") > 0)
         wait_until(lambda: server.metric("cltts_active_requests") == 0)

@@ -22,7 +22,7 @@ from test_wyoming import Peer
 
 ONE = speak_s16("One.", rate=24000)
 BODY = b'{"input": "One.", "response_format": "pcm"}'
-HEAD = b"POST /v1/audio/speech HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n"
+HEAD = b"POST /v1/audio/speech HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
 
 
 def read_reply(peer):
@@ -207,4 +207,4 @@ def test_damaged_model_is_the_servers_fault(tmp_path):
 
     with Server("--model", edit_voice(tmp_path, spoil)) as server:
         response = server.call("/v1/audio/speech", {"input": "One."})
-        assert response.status == 500 and b"not numbers" in response.read()
+        assert response.status == 500 and "not numbers" in server.logged()

@@ -14,6 +14,7 @@ from wyoming.tts import (
     SynthesizeVoice,
 )
 
+from editing import copy_voice
 from serving import LONG_TEXT, Server
 from support import RATE, SPEAKERS, TINY, VOXCPM2, speak_s16, wait_until
 
@@ -126,3 +127,12 @@ def test_language_reaches_a_model_that_speaks_any(peer):
     audio = peer.send(Synthesize("Es sind 25.", SynthesizeVoice(language="de-DE"))).hear()
     assert audio == speak_s16("Es sind 25.", "language-code=de-DE", VOXCPM2)
     assert audio != speak_s16("Es sind 25.", "language-code=en", VOXCPM2)
+
+
+def test_language_is_found_by_any_of_its_codes_or_refused(tmp_path):
+    norwegian = copy_voice(tmp_path, language={"code": "no_NO"}, espeak={"voice": "nb"})
+    with Server("--model", TINY, "--model", norwegian) as server, (peer := Peer(server)).file:
+        audio = peer.send(Synthesize("Hei 21.", SynthesizeVoice(language="nb"))).hear()
+        assert audio == speak_s16("Hei 21.", model=norwegian) != speak_s16("Hei 21.")
+        refusal = peer.send(Synthesize("Hallo.", SynthesizeVoice(language="de"))).read()
+        assert "language" in Error.from_event(refusal).text

@@ -15,7 +15,7 @@ read_format (ClttsJobParams *job, const gchar *name, GError **error)
   g_auto (GStrv) parts = cltts_regex_fetch (FORMAT, *name ? name : CLTTS_ELEVENLABS_DEFAULT_FORMAT);
 
   if (!parts)
-    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
+    return cltts_refuse_value (error, "output_format",
         "\"output_format\" must be one such as pcm_16000, wav_44100, ulaw_8000, alaw_8000, "
         "mp3_44100_128 or opus_48000_64.");
   job->format = cltts_audio_format_find (g_str_equal (parts[1], "pcm") ? "raw" : parts[1]);
@@ -49,19 +49,10 @@ choose_voice (ClttsChoice *choice, const ClttsCatalog *catalog, const ClttsEleve
 static gboolean
 speaks_already (const ClttsChoice *choice, const gchar *language)
 {
-  const ClttsModel *model = choice->offer->model;
-  g_autoptr (GArray) voices = cltts_model_list_voices (model);
-  g_autofree gchar *usual = g_strndup (model->languages, strcspn (model->languages, " "));
+  g_autofree gchar *languages = cltts_choice_dup_languages (choice);
 
-  if (model->capabilities & CLTTS_MODEL_ANY_LANGUAGE || strpbrk (language, "-_"))
-    return FALSE;
-  for (guint i = 0; choice->voice && i < voices->len; i++) {
-    const ClttsVoiceInfo *voice = &g_array_index (voices, ClttsVoiceInfo, i);
-
-    if (g_str_has_prefix (choice->voice, voice->name))
-      return cltts_languages_contain (voice->languages, language);
-  }
-  return cltts_languages_contain (usual, language);
+  return !(choice->offer->model->capabilities & CLTTS_MODEL_ANY_LANGUAGE) &&
+      !strpbrk (language, "-_") && cltts_languages_contain (languages, language);
 }
 
 gboolean

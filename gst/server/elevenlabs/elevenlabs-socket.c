@@ -27,11 +27,6 @@ typedef struct {
   gboolean is_closed, has_failed;
   gboolean ends_in_space;
   guint64 aligned_until; /* in milliseconds */
-
-  /* pipecat adds up the relative times of all contexts on one clock, but ignores a final message.
-   * So once a newer context has begun, a closed one keeps its times for that message. */
-  gboolean keeps_times;
-  gchar *kept_alignment; /* nullable */
 } Context;
 
 typedef struct {
@@ -72,7 +67,6 @@ remove_context (Session *self, Context *context)
     conclude (self, context, CLTTS_STATUS_GONE);
   g_queue_remove (&self->contexts, context);
   g_clear_error (&context->error);
-  g_free (context->kept_alignment);
   g_free (context->id);
   g_free (context);
 }
@@ -107,7 +101,7 @@ send_error (Session *self, const Context *context, const GError *error)
   g_string_printf (json,
       "{\"error\":\"%s\",\"code\":%u,\"message\":", cltts_elevenlabs_name_error (error),
       cltts_get_status (error));
-  cltts_append_quoted (json, error->message);
+  cltts_append_quoted (json, cltts_get_public_message (error));
   send_object (self, context, json);
 }
 
@@ -115,14 +109,16 @@ send_error (Session *self, const Context *context, const GError *error)
 static void
 close_with_error (Session *self, const GError *error)
 {
+  gushort code = SOUP_WEBSOCKET_CLOSE_POLICY_VIOLATION;
+
   send_error (self, NULL, error);
   if (!is_open (self))
     return;
-  soup_websocket_connection_close (self->socket,
-      SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error))
-          ? SOUP_WEBSOCKET_CLOSE_SERVER_ERROR
-          : SOUP_WEBSOCKET_CLOSE_POLICY_VIOLATION,
-      cltts_elevenlabs_name_error (error));
+  if (SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error)))
+    code = SOUP_WEBSOCKET_CLOSE_SERVER_ERROR;
+  if (cltts_get_status (error) == SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE)
+    code = SOUP_WEBSOCKET_CLOSE_TOO_BIG;
+  soup_websocket_connection_close (self->socket, code, cltts_elevenlabs_name_error (error));
 }
 
 /* Returns: (transfer full) (nullable): the characters that have got their times since the last call
@@ -167,12 +163,9 @@ send_speech (Session *self, Context *context, GBytes *audio)
 {
   gboolean has_audio = audio && g_bytes_get_size (audio) > 0;
   gboolean has_ended = audio && !has_audio;
-  g_autofree gchar *alignment =
-      has_ended || !context->keeps_times ? take_alignment (self, context, has_ended) : NULL;
+  g_autofree gchar *alignment = take_alignment (self, context, has_ended);
   g_autoptr (GString) json = g_string_new (has_audio ? "{\"audio\":\"" : "{\"audio\":null");
 
-  if (context->keeps_times)
-    context->kept_alignment = g_steal_pointer (&alignment);
   if (!has_audio && !alignment)
     return FALSE;
   if (has_audio) {
@@ -190,8 +183,6 @@ send_final (Session *self, const Context *context)
 {
   g_autoptr (GString) json = g_string_new ("{\"audio\":null,\"isFinal\":true");
 
-  if (context->kept_alignment)
-    append_alignment (json, context->kept_alignment);
   if (is_open (self))
     send_object (self, context, json);
 }
@@ -320,19 +311,13 @@ add_context (Session *self, const gchar *id, GError **error)
   Context *context;
 
   if (id && strlen (id) > MAX_ID_BYTES) {
-    (void) cltts_refuse (
-        error, SOUP_STATUS_BAD_REQUEST, "\"context_id\" may have %d bytes.", MAX_ID_BYTES);
+    cltts_refuse_value (error, "context_id", "\"context_id\" may have %d bytes.", MAX_ID_BYTES);
     return NULL;
   }
   if (self->contexts.length == MAX_CONTEXTS) {
-    (void) cltts_refuse (error, CLTTS_STATUS_BUSY,
+    cltts_refuse (error, CLTTS_STATUS_BUSY,
         "A socket may have %d contexts. Close each at its end, and read its audio.", MAX_CONTEXTS);
     return NULL;
-  }
-  for (GList *link = self->contexts.head; link; link = link->next) {
-    Context *older = link->data;
-
-    older->keeps_times = older->is_closed && !self->has_absolute_times;
   }
   context = g_new (Context, 1);
   *context = (Context){ .id = g_strdup (id) };
@@ -438,21 +423,50 @@ take_message (Session *self, JsonNode *message, GError **error)
 }
 
 static void
+refuse_message (Session *self, const GError *error)
+{
+  self->client->server->metrics.requests[CLTTS_WEBSOCKET][cltts_get_status (error)]++;
+  close_with_error (self, error);
+  remove_all_contexts (self);
+}
+
+static void
+refuse_large_message (Session *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  cltts_refuse (&error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
+      "A message is over %zu bytes. Send the text in parts.", CLTTS_MAX_REQUEST_BYTES);
+  refuse_message (self, error);
+}
+
+static void
 on_message (SoupWebsocketConnection *socket, gint type, GBytes *bytes, Session *self)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) message = NULL;
+  gsize size;
+  const gchar *data = g_bytes_get_data (bytes, &size);
 
   cltts_client_set_held (self->client, 0);
   if (self->is_closing || !is_open (self))
     return;
-  message = cltts_members_parse (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), &error);
-  if (!message || !take_message (self, message, &error)) {
-    self->client->server->metrics.requests[CLTTS_WEBSOCKET][cltts_get_status (error)]++;
-    close_with_error (self, error);
-    remove_all_contexts (self);
-  }
+  if (size > CLTTS_MAX_REQUEST_BYTES)
+    refuse_large_message (self);
+  else if (!(message = cltts_members_parse (data, size, &error)) ||
+      !take_message (self, message, &error))
+    refuse_message (self, error);
   pump (self);
+}
+
+/* After this signal, libsoup drops the connection without a word. */
+static void
+on_error (SoupWebsocketConnection *socket, const GError *error, Session *self)
+{
+  if (is_open (self) &&
+      (g_error_matches (error, SOUP_WEBSOCKET_ERROR, SOUP_WEBSOCKET_CLOSE_TOO_BIG) ||
+          g_error_matches (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE)))
+    refuse_large_message (self);
 }
 
 /* The session's life */
@@ -504,8 +518,10 @@ on_handshake_written (SoupServerMessage *message, ClttsHttpRequest *request)
   self->stream = g_object_ref (request->stream);
   self->socket = soup_websocket_connection_new (stream, soup_server_message_get_uri (message),
       SOUP_WEBSOCKET_CONNECTION_SERVER, NULL, NULL, NULL);
-  soup_websocket_connection_set_max_incoming_payload_size (self->socket, CLTTS_MAX_REQUEST_BYTES);
+  soup_websocket_connection_set_max_incoming_payload_size (
+      self->socket, CLTTS_MAX_REQUEST_BYTES + 1);
   g_signal_connect (self->socket, "message", G_CALLBACK (on_message), self);
+  g_signal_connect (self->socket, "error", G_CALLBACK (on_error), self);
   g_signal_connect (self->socket, "closing", G_CALLBACK (on_closing), self);
   g_signal_connect (self->socket, "closed", G_CALLBACK (on_closed), self);
   pump (self);

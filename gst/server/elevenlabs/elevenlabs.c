@@ -7,7 +7,7 @@
 gchar *
 cltts_elevenlabs_describe_error (const GError *error)
 {
-  g_autofree gchar *message = cltts_json_quote (error->message);
+  g_autofree gchar *message = cltts_json_quote (cltts_get_public_message (error));
 
   return g_strdup_printf ("{\"detail\":{\"status\":\"%s\",\"message\":%s}}",
       cltts_elevenlabs_name_error (error), message);
@@ -191,8 +191,7 @@ read_body (const ClttsHttpRequest *request, JsonNode *body, ClttsElevenlabsOptio
       !cltts_members_get_speed (body, "voice_settings.speed", &options->job.speed, error) ||
       !cltts_elevenlabs_options_init (options, request->client->server->catalog, &names, error))
     return FALSE;
-  return **text ||
-      cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "\"text\" must hold the text to speak.");
+  return **text || cltts_refuse_value (error, "text", "\"text\" must hold the text to speak.");
 }
 
 /* @framing: (nullable): for the times */

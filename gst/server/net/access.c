@@ -1,7 +1,12 @@
 #include "gst/server/net/access.h"
 
+#include "opencl/base/regex.h"
+
 #define BEARER "Bearer "
 #define PREFLIGHT_SECONDS "600"
+#define LOOPBACK_NAME "(?i)(?:^|\\.)localhost$"
+/* Names that nobody can register in the public DNS. */
+#define PRIVATE_NAME "(?i)^[^.]*$|\\.(?:local|lan|internal|home\\.arpa)$"
 
 /* The time that it takes to compare digests tells nothing of the key. */
 static gboolean
@@ -76,17 +81,60 @@ is_own_origin (const ClttsHttpRequest *request, const gchar *origin)
 }
 
 gboolean
-cltts_access_check_site (const ClttsHttpRequest *request, gboolean is_socket, GError **error)
+cltts_access_check_site (const ClttsHttpRequest *request, GError **error)
 {
   const gchar *origin = cltts_http_request_get_header (request, "Origin");
   const gchar *site = cltts_http_request_get_header (request, "Sec-Fetch-Site");
-  /* For a WebSocket, most browsers tell only the origin, and hide no reply from another site. */
-  gboolean is_foreign = g_strcmp0 (site, "cross-site") == 0 ||
-      (is_socket && origin && g_strcmp0 (site, "same-origin") != 0 &&
-          !is_own_origin (request, origin));
+  /* Browsers send Sec-Fetch-Site only to HTTPS and loopback addresses. Where it is sent, it is
+   * right even behind a proxy that changes the Host. "none" is a browser's extension. */
+  gboolean is_foreign = site ? !g_str_equal (site, "same-origin") && !g_str_equal (site, "none")
+                             : origin && !is_own_origin (request, origin);
 
   if (!is_foreign || is_allowed (request->client->server, origin))
     return TRUE;
   return cltts_refuse (error, SOUP_STATUS_FORBIDDEN,
       "Pages of other sites may not use this server. Start it with --allow-origin and that site.");
+}
+
+static gboolean
+is_own_name (const ClttsServer *server, const gchar *name)
+{
+  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (name);
+
+  for (guint i = 0; server->hosts && server->hosts[i]; i++) {
+    if (g_str_equal (server->hosts[i], "*") || g_ascii_strcasecmp (server->hosts[i], name) == 0)
+      return TRUE;
+  }
+  if (address)
+    return !server->is_on_loopback || g_inet_address_get_is_loopback (address) ||
+        g_inet_address_get_is_any (address);
+  return cltts_regex_matches (LOOPBACK_NAME, name) ||
+      (!server->is_on_loopback && cltts_regex_matches (PRIVATE_NAME, name));
+}
+
+static gboolean
+is_from_browser (const ClttsHttpRequest *request)
+{
+  const gchar *agent = cltts_http_request_get_header (request, "User-Agent");
+
+  return cltts_http_request_get_header (request, "Origin") ||
+      (agent && g_str_has_prefix (agent, "Mozilla/"));
+}
+
+gboolean
+cltts_access_check_host (const ClttsHttpRequest *request, GError **error)
+{
+  const ClttsServer *server = request->client->server;
+  const gchar *host = cltts_http_request_get_header (request, "Host");
+  g_auto (GStrv) parts = host && g_str_is_ascii (host)
+      ? cltts_regex_fetch ("^(?|\\[(.*)\\]|([^:]*?)\\.?)(?::\\d*)?$", host)
+      : NULL;
+
+  /* On a network, programs reach the server by names that it cannot know. */
+  if (!host || server->api_key || (parts && is_own_name (server, parts[1])) ||
+      (!server->is_on_loopback && !is_from_browser (request)))
+    return TRUE;
+  return cltts_refuse (error, SOUP_STATUS_FORBIDDEN,
+      "This server does not know the name in the Host header. Start it with --allow-host and that "
+      "name, or with an API key.");
 }

@@ -5,6 +5,8 @@
 /* libsoup reads until it would block, so a fast sender could keep it from all other work. This
  * also bounds what all clients add before those that were hung up have given their memory back. */
 #define MAX_READS_IN_A_ROW 8
+#define UNKNOWN_METHOD \
+  "HTTP/1.1 501 Not Implemented\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 
 G_DECLARE_FINAL_TYPE (ClttsClientInput, cltts_client_input, CLTTS, CLIENT_INPUT, GInputStream)
 
@@ -12,13 +14,37 @@ struct _ClttsClientInput {
   GInputStream parent;
   ClttsClient *client; /* NULL once it is detached */
   GSocket *socket;
-  guint n_reads; /* since the last that would have blocked */
+  guint n_reads;                    /* since the last that would have blocked */
+  gchar method[sizeof ("OPTIONS")]; /* as far as it has arrived */
+  gboolean has_method;
 };
 
 static void pollable_init (GPollableInputStreamInterface *interface);
 
 G_DEFINE_TYPE_WITH_CODE (ClttsClientInput, cltts_client_input, G_TYPE_INPUT_STREAM,
     G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_INPUT_STREAM, pollable_init));
+
+/* libsoup keeps each distinct method for ever, at any length, so it must see only known methods.
+ * @data: the next bytes of the connection. Returns: FALSE once the first word is no such method */
+static gboolean
+has_known_method (ClttsClientInput *self, const gchar *data, gsize size)
+{
+  static const gchar *const methods[] = { "GET", "POST", "HEAD", "OPTIONS", "PUT", "PATCH",
+    "DELETE", "TRACE", "QUERY", NULL };
+
+  for (gsize i = 0; i < size && !self->has_method; i++) {
+    gsize length = strlen (self->method);
+
+    if (data[i] == ' ')
+      return self->has_method = g_strv_contains (methods, self->method);
+    if (length == 0 && (data[i] == '\r' || data[i] == '\n'))
+      continue;
+    if (!g_ascii_isupper (data[i]) || length + 1 == sizeof (self->method))
+      return FALSE;
+    self->method[length] = data[i];
+  }
+  return TRUE;
+}
 
 static gssize
 read_nonblocking (GPollableInputStream *stream, void *buffer, gsize count, GError **error)
@@ -28,15 +54,21 @@ read_nonblocking (GPollableInputStream *stream, void *buffer, gsize count, GErro
 
   if (!self->client || self->client->is_hung_up)
     return 0;
-  if (self->n_reads < MAX_READS_IN_A_ROW)
+  if (self->client->held_bytes > MAX_HELD_BYTES)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_MESSAGE_TOO_LARGE, "Too much input.");
+  else if (self->n_reads < MAX_READS_IN_A_ROW)
     size = g_socket_receive_with_blocking (self->socket, buffer, count, FALSE, NULL, error);
   else
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "Other clients come first.");
   self->n_reads = size > 0 ? self->n_reads + 1 : 0;
   if (size > 0)
     cltts_client_set_held (self->client, self->client->held_bytes + size);
-  if (self->client->held_bytes > MAX_HELD_BYTES)
+  if (size > 0 && !has_known_method (self, buffer, size)) {
+    g_socket_send_with_blocking (
+        self->socket, UNKNOWN_METHOD, strlen (UNKNOWN_METHOD), FALSE, NULL, NULL);
     cltts_client_hang_up (self->client);
+    return 0;
+  }
   return size;
 }
 

@@ -10,9 +10,8 @@ cltts_members_parse (const gchar *data, gsize size, GError **error)
   JsonNode *root = cltts_json_parse (data, size, &problem);
 
   if (!root)
-    (void) cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
-        "The body must be a JSON object in UTF-8 (%s).",
-        g_strdelimit (problem->message, "\"", '\''));
+    cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "The body must be a JSON object in UTF-8 (%s).",
+        problem->message);
   return root;
 }
 
@@ -39,7 +38,7 @@ cltts_members_get_string (JsonNode *object, const gchar *name, const gchar **val
   JsonNode *member = find (object, name);
 
   if (member && !cltts_json_string (member, NULL))
-    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "\"%s\" must be a string.", name);
+    return cltts_refuse_value (error, name, "\"%s\" must be a string.", name);
   *value = cltts_json_string (member, *value);
   return TRUE;
 }
@@ -50,7 +49,7 @@ cltts_members_get_boolean (JsonNode *object, const gchar *name, gboolean *value,
   JsonNode *member = find (object, name);
 
   if (member && json_node_get_value_type (member) != G_TYPE_BOOLEAN)
-    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "\"%s\" must be true or false.", name);
+    return cltts_refuse_value (error, name, "\"%s\" must be true or false.", name);
   *value = cltts_json_boolean (member, *value);
   return TRUE;
 }
@@ -63,8 +62,8 @@ cltts_members_get_number (
   gdouble number = cltts_json_number (member, min - 1);
 
   if (member && !(number >= min && number <= max))
-    return cltts_refuse (
-        error, SOUP_STATUS_BAD_REQUEST, "\"%s\" must be a number from %g to %g.", name, min, max);
+    return cltts_refuse_value (
+        error, name, "\"%s\" must be a number from %g to %g.", name, min, max);
   *value = member ? number : *value;
   return TRUE;
 }

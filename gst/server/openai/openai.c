@@ -2,6 +2,7 @@
 
 #include "gst/server/net/members.h"
 #include "gst/server/speech-reply.h"
+#include "src/text/core/rewrite.h"
 
 #define MAX_VOLUME 10
 #define DONE \
@@ -25,21 +26,24 @@ get_code (guint status)
   }
 }
 
-/* A refusal quotes the member at fault first. */
-static gchar *
-find_param (const GError *error)
+/* Returns: (nullable) */
+static const gchar *
+get_param (const GError *error)
 {
-  const gchar *quote = error->domain == CLTTS_SERVE_ERROR ? strchr (error->message, '"') : NULL;
+  static const ClttsPair names[] = { { "text", "input" }, { "voice-id", "voice" },
+    { "language-code", "lang_code" }, { "style", "instructions" }, { NULL } };
+  const gchar *member = cltts_get_member_at_fault (error);
+  const gchar *own_name = member ? cltts_look_up (names, member) : NULL;
 
-  return quote ? g_strndup (quote + 1, strcspn (quote + 1, "\"")) : NULL;
+  return own_name ? own_name : member;
 }
 
 gchar *
 cltts_openai_describe_error (const GError *error)
 {
   guint status = cltts_get_status (error);
-  g_autofree gchar *message = cltts_json_quote (error->message);
-  g_autofree gchar *member = find_param (error);
+  g_autofree gchar *message = cltts_json_quote (cltts_get_public_message (error));
+  const gchar *member = get_param (error);
   g_autofree gchar *param = cltts_json_quote (member);
   const gchar *type = status == CLTTS_STATUS_BUSY ? "rate_limit_error" : "invalid_request_error";
 
@@ -175,14 +179,14 @@ read_formats (Order *order, JsonNode *body, GError **error)
       !cltts_members_get_boolean (body, "stream", &streams, error))
     return FALSE;
   if (!g_strv_contains (formats, format))
-    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
-        "\"response_format\" must be mp3, opus, aac, flac, wav or pcm.");
+    return cltts_refuse_value (
+        error, "response_format", "\"response_format\" must be mp3, opus, aac, flac, wav or pcm.");
   order->job.format = cltts_audio_format_find (format);
   order->job.is_whole = !streams;
   order->wants_events = g_str_equal (framing, "sse");
   if (order->wants_events || g_str_equal (framing, "audio"))
     return TRUE;
-  return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "\"stream_format\" must be audio or sse.");
+  return cltts_refuse_value (error, "stream_format", "\"stream_format\" must be audio or sse.");
 }
 
 static gboolean
@@ -209,7 +213,7 @@ read_order (Order *order, const ClttsCatalog *catalog, JsonNode *body, GError **
   job->is_verbatim =
       !cltts_json_boolean (cltts_json_find (body, "normalization_options.normalize"), TRUE);
   return *order->input ||
-      cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "\"input\" must hold the text to speak.");
+      cltts_refuse_value (error, "input", "\"input\" must hold the text to speak.");
 }
 
 static void

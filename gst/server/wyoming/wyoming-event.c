@@ -16,7 +16,7 @@ parse (const guint8 *data, gsize size, GError **error)
   JsonNode *object = cltts_json_parse ((const gchar *) data, size, &problem);
 
   if (!object)
-    (void) cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
+    cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
         "This port speaks Wyoming, whose events are JSON objects in UTF-8 (%s).", problem->message);
   return object;
 }

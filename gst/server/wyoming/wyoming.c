@@ -77,10 +77,19 @@ describe (Session *self)
   for (guint i = 0; i < offers->len; i++) {
     const ClttsOffer *offer = offers->pdata[i];
     g_autoptr (GArray) named = cltts_model_list_voices (offer->model);
+    g_auto (ClttsChoice) usual = { 0 };
+    g_autofree gchar *languages = NULL;
 
-    append_voice (voices, offer, &(ClttsVoiceInfo){ .languages = offer->model->languages });
-    for (guint j = 0; j < named->len; j++)
-      append_voice (voices, offer, &g_array_index (named, ClttsVoiceInfo, j));
+    cltts_catalog_choose (self->client->server->catalog, offer->name, "", &usual, NULL);
+    languages = cltts_choice_dup_languages (&usual);
+    append_voice (voices, offer, &(ClttsVoiceInfo){ .languages = languages });
+    for (guint j = 0; j < named->len; j++) {
+      const ClttsVoiceInfo *voice = &g_array_index (named, ClttsVoiceInfo, j);
+      g_autofree gchar *first = g_strndup (voice->languages, strcspn (voice->languages, " "));
+
+      if (cltts_languages_contain (offer->model->languages, first))
+        append_voice (voices, offer, voice);
+    }
   }
   info =
       g_strdup_printf ("{\"tts\":[{\"name\":\"cltts\",\"description\":\"Text-to-speech on OpenCL\","
@@ -107,11 +116,15 @@ choose_voice (const ClttsCatalog *catalog, JsonNode *data, ClttsChoice *choice, 
 {
   const gchar *name = get_string (data, "voice.name"),
               *speaker = get_string (data, "voice.speaker");
-  const gchar *native = "";
-  const ClttsOffer *offer = *name
-      ? cltts_catalog_find (catalog, name)
-      : cltts_catalog_find_language (catalog, get_string (data, "voice.language"), &native);
+  const gchar *language = get_string (data, "voice.language"), *native = "";
+  const ClttsOffer *offer = *name ? cltts_catalog_find (catalog, name)
+                                  : cltts_catalog_find_language (catalog, language, &native);
 
+  if (!*name && *language && !offer)
+    return cltts_refuse_value (error, "language-code",
+        "No voice here speaks that language. The answer to describe lists the languages.");
+  if (*name && offer)
+    native = cltts_offer_find_language (offer, language);
   speaker = *speaker ? speaker : native;
   return cltts_catalog_choose (
              catalog, offer ? offer->name : "", offer || !*name ? speaker : name, choice, NULL) ||
@@ -125,6 +138,7 @@ static gboolean
 start (Session *self, JsonNode *data, gboolean is_streamed, GError **error)
 {
   ClttsServer *server = self->client->server;
+  g_autofree gchar *languages = NULL;
 
   if (!g_strv_contains ((const gchar *[]){ "", "text", NULL }, get_string (data, "text_format")))
     return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "The only text_format here is text.");
@@ -132,8 +146,11 @@ start (Session *self, JsonNode *data, gboolean is_streamed, GError **error)
   self->is_streamed = self->takes_text = is_streamed;
   if (!choose_voice (server->catalog, data, &self->choice, error))
     return FALSE;
-  /* The voice of such a model does not tell by which language's rules numbers are read. */
-  if (self->choice.offer->model->capabilities & CLTTS_MODEL_ANY_LANGUAGE)
+  /* Another region is no reason to change a voice's accent. The voice of a model that speaks any
+   * language does not tell by which language's rules numbers are read. */
+  languages = cltts_choice_dup_languages (&self->choice);
+  if (self->choice.offer->model->capabilities & CLTTS_MODEL_ANY_LANGUAGE ||
+      !cltts_languages_contain (languages, get_string (data, "voice.language")))
     self->language = g_strdup (get_string (data, "voice.language"));
   return TRUE;
 }
@@ -197,7 +214,7 @@ handle (Session *self, const ClttsWyomingEvent *event, GError **error)
   } else if (!g_str_has_prefix (event->type, "synthesize-")) {
     return;
   } else if (g_str_equal (event->type, "synthesize-start") == self->takes_text) {
-    (void) cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
+    cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
         "A stream is one synthesize-start, its chunks, and one synthesize-stop.");
   } else if (!self->takes_text) {
     start (self, event->data, TRUE, error);
@@ -235,7 +252,7 @@ send_audio (Session *self, GBytes *audio)
 static void
 fail (Session *self, const GError *error)
 {
-  g_autofree gchar *text = cltts_json_quote (error->message);
+  g_autofree gchar *text = cltts_json_quote (cltts_get_public_message (error));
   g_autofree gchar *data =
       g_strdup_printf ("{\"text\":%s,\"code\":\"%u\"}", text, cltts_get_status (error));
 
