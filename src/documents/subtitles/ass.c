@@ -18,47 +18,17 @@ cltts_ass_probe (const gchar *text)
   return cltts_regex_matches ("(?i)^\\s*+\\[Script Info\\]|\\[Events\\]\\s*+Format:", text);
 }
 
-/* Appends @text without its overrides, comments and drawings. */
-static void
-append_spoken (GString *out, const gchar *text)
-{
-  gboolean is_drawing = FALSE, has_braces = TRUE;
-
-  for (const gchar *p = text; *p; p++) {
-    const gchar *close = *p == '{' && has_braces ? strchr (p, '}') : NULL;
-
-    has_braces &= *p != '{' || close;
-    if (close) {
-      g_autofree gchar *override = g_strndup (p, close - p);
-      g_auto (GStrv) mode = cltts_regex_fetch ("^.*\\\\p([0-9]++)", override);
-
-      if (mode)
-        is_drawing = g_ascii_strtoull (mode[1], NULL, 10) > 0;
-      p = close;
-    } else if (is_drawing) {
-      continue;
-    } else if (*p == '\\' && p[1] && strchr ("Nnh", p[1])) {
-      g_string_append_c (out, *++p == 'h' ? ' ' : '\n');
-    } else {
-      g_string_append_c (out, *p);
-    }
-  }
-}
-
 /* @fields: all that @format has. Returns: (transfer full) */
 static gchar *
 make_text (GStrv fields, const Format *format)
 {
   const gchar *name = format->name < format->count ? g_strstrip (fields[format->name]) : "";
-  GString *text = g_string_new (NULL);
+  g_autofree gchar *voice = *name ? g_markup_printf_escaped ("<v %s>", name) : g_strdup ("");
+  /* ASS hides all that is in braces, so a {comment} is marked as an override. */
+  g_autofree gchar *text =
+      cltts_regex_replace ("\\{(?!\\\\)(?=[^{}]*+\\})", fields[format->count - 1], "{\\\\");
 
-  if (*name) {
-    g_autofree gchar *escaped = g_markup_escape_text (name, -1);
-
-    g_string_printf (text, "<v %s>", escaped);
-  }
-  append_spoken (text, fields[format->count - 1]);
-  return g_string_free (text, FALSE);
+  return g_strconcat (voice, text, NULL);
 }
 
 gchar *

@@ -5,13 +5,13 @@
 #include "opencl/base/regex.h"
 #include "src/documents/subtitles/subtitles-private.h"
 #include "src/text/core/speakers.h"
-#include "src/text/markup/markup.h"
+#include "src/text/markup/dialect.h"
 
-#define LINE_BREAK "(?i)<\\s*+/?br\\s*+/?>|\\[br\\]|\\\\N"
+#define LINE_BREAK "(?i)<\\s*+/?br\\s*+/?>|\\[br\\]"
 #define WORD_TIME "<(?:[0-9]++:){1,2}[0-9]{2}\\.[0-9]{3}>"
 /* Ruby text repeats what it stands above. */
 #define STYLING \
-  "(?i)<rt[^<>]*+>[^<]*+|" WORD_TIME "|\\{(?:\\\\|[ycfsp]:)[^{}]*+\\}|\\{/?[ibu]\\}|" \
+  "(?i)<rt[^<>]*+>[^<]*+|" WORD_TIME "|" \
   "</?(?:[ibusc]|em|strong|ruby|rt|sub|sup|small|big|tt)(?:\\.[^\\s<>]*+)?>|" \
   "</?(?:font|span|lang)(?:\\s[^<>]*+)?>|</v\\s*+>"
 #define VOICE "(?i)<v(?:\\.[^\\s<>]*+)?\\s++([^<>]*+)>"
@@ -41,11 +41,21 @@ typedef struct {
   GStringChunk *names;
 } Writer;
 
+static gchar *
+remove_overrides (const gchar *utf8)
+{
+  g_autoptr (ClttsText) text = cltts_text_from_utf8 (utf8);
+
+  cltts_cue_remove_overrides (text);
+  return cltts_text_to_utf8 (text);
+}
+
 /* Returns: (transfer full): the lines of @text that are not empty, with no tags but <v> */
 static GStrv
 get_lines (const gchar *text)
 {
-  g_autofree gchar *broken = cltts_regex_replace (LINE_BREAK, text, "\n");
+  g_autofree gchar *tagged = remove_overrides (text);
+  g_autofree gchar *broken = cltts_regex_replace (LINE_BREAK, tagged, "\n");
   g_autofree gchar *plain = cltts_regex_replace (STYLING, broken, "");
   g_autofree gchar *tight = cltts_regex_replace ("(?<!\\s)\\s*?\\n\\s*+", plain, "\n");
 

@@ -1,27 +1,38 @@
-/* Subtitles: who speaks, and what is there for the eye alone. */
+/* The dialect of subtitle cues and of Pango markup. It takes the speakers from <v> tags, and drops
+ * what is only there for the eye: styles, dialogue dashes and sound cues such as "[door slams]". */
 #include "src/text/core/rewrite.h"
 #include "src/text/markup/dialect.h"
 
-/* Stands where another person starts to speak. */
+/* The rules below put this control character where another person starts to speak. */
 #define TURN "\036"
 #define LINE_START "(?:^|(?<=[\\n\\r" TURN "]))"
 
 typedef struct {
   ClttsDialect parent;
-  gboolean cues;
-  gboolean has_tags;
-  gboolean in_ruby_text; /* which repeats what it stands above */
-  ClttsText *held;       /* of one speaker */
-} Captions;
+  gboolean is_cue;
+  gboolean in_ruby_text; /* inside <rt>, which gives the reading of the characters before it */
+  ClttsText *held;       /* the current speaker's text, kept until the rules can see all of it */
+} CueDialect;
 
-/* SubStation's overrides and WebVTT's karaoke times, which subparse lets through. */
-static const ClttsRule markup_rules[] = {
-  { "\\{(?:\\\\|[yYcCfFsSpP]:)[^{}]{0,255}\\}", "" },
-  { "<(?:[0-9]{1,4}:){1,2}[0-9]{2}\\.[0-9]{3}>", "" },
+/* After an override such as {\p1}, the text is the outline of a shape, up to a {\p0}. */
+#define DRAWING \
+  "\\{(?=[^{}]*+\\})(?>[^{}]*\\\\p(?=[0-9]))0*+[1-9][^{}]*+\\}(?:[^{]++|\\{(?![^{}]*\\\\p0))*+"
+
+static const ClttsRule override_rules[] = {
+  { DRAWING, "" },
+  { "(?i)\\{(?:\\\\|[ycfsp]:)[^{}]*+\\}|\\{/?[ibu]\\}", "" },
   { "\\\\[Nn]", "\n" },
   { "\\\\h", " " },
   { NULL },
 };
+
+void
+cltts_cue_remove_overrides (ClttsText *text)
+{
+  static ClttsRules rules = { .rules = override_rules, .needs = "[{\\\\]" };
+
+  cltts_rewrite (text, &rules, NULL);
+}
 
 static const ClttsRule convention_rules[] = {
   { "\\[[^][]{0,255}\\]:?|【[^【】]{0,255}】", " " },
@@ -38,13 +49,11 @@ static const ClttsRule convention_rules[] = {
 static void
 drain (gpointer data, gboolean for_good)
 {
-  static ClttsRules markup = { .rules = markup_rules }, conventions = { .rules = convention_rules };
-  Captions *self = data;
+  static ClttsRules conventions = { .rules = convention_rules };
+  CueDialect *self = data;
 
-  /* subparse escapes what was escaped already. */
-  if (self->has_tags)
-    cltts_markup_unescape (self->held);
-  cltts_rewrite (self->held, &markup, NULL);
+  /* A demuxer's cues reach the element without passing through our subtitle reader. */
+  cltts_cue_remove_overrides (self->held);
   if (self->parent.options->normalize)
     cltts_rewrite (self->held, &conventions, NULL);
 
@@ -60,11 +69,11 @@ drain (gpointer data, gboolean for_good)
 static void
 push (gpointer data, ClttsChar c)
 {
-  Captions *self = data;
+  CueDialect *self = data;
 
   if (self->in_ruby_text)
     return;
-  if (self->cues)
+  if (self->is_cue)
     cltts_text_append (self->held, c.c, c.offset);
   else
     cltts_composer_push (self->parent.composer, c);
@@ -73,11 +82,10 @@ push (gpointer data, ClttsChar c)
 static void
 handle_tag (gpointer data, const ClttsTag *tag)
 {
-  Captions *self = data;
+  CueDialect *self = data;
 
   if (g_str_equal (tag->name, "v")) {
-    g_autofree gchar *once = cltts_markup_unescape_utf8 (tag->rest);
-    g_autofree gchar *name = cltts_markup_unescape_utf8 (once);
+    g_autofree gchar *name = cltts_markup_unescape_utf8 (tag->rest);
 
     drain (self, FALSE);
     cltts_composer_set_voice_markup (self->parent.composer,
@@ -91,22 +99,22 @@ handle_tag (gpointer data, const ClttsTag *tag)
 }
 
 static void
-captions_free (gpointer data)
+cue_dialect_free (gpointer data)
 {
-  cltts_text_free (((Captions *) data)->held);
+  cltts_text_free (((CueDialect *) data)->held);
   g_free (data);
 }
 
 ClttsDialect *
-cltts_captions_new (gboolean cues, gboolean has_tags)
+cltts_cue_dialect_new (gboolean is_cue, gboolean has_tags)
 {
-  Captions *self = g_new (Captions, 1);
+  CueDialect *self = g_new (CueDialect, 1);
 
-  *self = (Captions){ .parent = { .handler = { .text = push, .tag = has_tags ? handle_tag : NULL },
-                          .drain = drain,
-                          .free = captions_free },
-    .cues = cues,
-    .has_tags = has_tags,
-    .held = cltts_text_new () };
+  *self =
+      (CueDialect){ .parent = { .handler = { .text = push, .tag = has_tags ? handle_tag : NULL },
+                        .drain = drain,
+                        .free = cue_dialect_free },
+        .is_cue = is_cue,
+        .held = cltts_text_new () };
   return &self->parent;
 }

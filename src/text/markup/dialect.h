@@ -35,6 +35,9 @@ cltts_dialect_report_malformed (gpointer data, const gchar *what, guint64 offset
 /* Plain text, in which lines may be Markdown's headings, lists, tables and code.
  * It loses its HTML. */
 ClttsDialect *cltts_markdown_new (void);
-/* Subtitles. Those that are no @cues only lose their tags. */
-ClttsDialect *cltts_captions_new (gboolean cues, gboolean has_tags);
+/* A subtitle cue, with or without tags. If @is_cue is FALSE, the text is Pango markup that has no
+ * times, and only its tags are removed. */
+ClttsDialect *cltts_cue_dialect_new (gboolean is_cue, gboolean has_tags);
+/* Removes SubStation Alpha's overrides, such as {\an8}, and its drawings. SRT has them too. */
+void cltts_cue_remove_overrides (ClttsText *text);
 ClttsDialect *cltts_ssml_new (void);

@@ -19,7 +19,7 @@ new_dialect (const ClttsDocumentParams *params)
   if (params->format == CLTTS_FORMAT_SSML)
     return cltts_ssml_new ();
   if (params->format == CLTTS_FORMAT_PANGO || params->is_cue)
-    return cltts_captions_new (params->is_cue, params->format == CLTTS_FORMAT_PANGO);
+    return cltts_cue_dialect_new (params->is_cue, params->format == CLTTS_FORMAT_PANGO);
   return cltts_markdown_new ();
 }
 
