@@ -17,6 +17,7 @@ icu_dep = [dependency('icu-i18n', version : '>= 70'), dependency('icu-uc')]
 ebur128_dep = dependency('libebur128', version : '>= 1.2', required : get_option('ebur128'))
 archive_dep = dependency('libarchive', version : '>= 3.3', required : get_option('libarchive'))
 xml_dep = dependency('libxml-2.0', version : '>= 2.9', required : get_option('libxml2'))
+md4c_dep = dependency('md4c-html', version : '>= 0.4.8', required : get_option('md4c'))
 avformat_dep = dependency('libavformat', version : '>= 59.27', required : get_option('libav'))
 soup_dep = dependency('libsoup-3.0', version : '>= 3.2')
 gst_dep = [
@@ -39,6 +40,7 @@ add_project_arguments(
   espeak_dep.found() ? ['-DCLTTS_HAVE_ESPEAK'] : [],
   ebur128_dep.found() ? ['-DCLTTS_HAVE_EBUR128'] : [],
   archive_dep.found() ? ['-DCLTTS_HAVE_LIBARCHIVE'] : [],
+  md4c_dep.found() ? ['-DCLTTS_HAVE_MD4C'] : [],
   xml_dep.found() ? ['-DCLTTS_HAVE_LIBXML2'] : [],
   # Callbacks have fixed signatures, and option structs leave fields at zero.
   cc.get_supported_arguments('-Wno-unused-parameter', '-Wno-missing-field-initializers',

@@ -11,7 +11,7 @@ subdir('models/voxcpm')
 subdir('phonemes')
 subdir('text')
 
-core_deps = [opencl_deps, json_dep, espeak_dep, icu_dep, ebur128_dep, xml_dep, archive_dep]
+core_deps = [opencl_deps, json_dep, espeak_dep, icu_dep, ebur128_dep, xml_dep, archive_dep, md4c_dep]
 core_lib = static_library('cltts-core', core_sources,
   include_directories : root_inc,
   implicit_include_directories : false,

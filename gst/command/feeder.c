@@ -5,6 +5,7 @@
 #include <gst/app/app.h>
 #include <unistd.h>
 
+#include "gst/lib/elements/text/gstclttsbookmeta.h"
 #include "src/error.h"
 
 #define PIECE 16384
@@ -41,8 +42,7 @@ feed_chapter (ClttsFeeder *self)
     send_event (self, "cltts/end-of-chapter");
   start = g_array_index (book->chapters, ClttsChapter, self->next).start;
   gst_app_src_push_buffer (self->source,
-      gst_buffer_new_memdup (
-          book->text->str + start, cltts_book_get_chapter_end (book, self->next) - start));
+      gst_cltts_book_buffer_new (book, start, cltts_book_get_chapter_end (book, self->next)));
   self->next++;
   return TRUE;
 }

@@ -20,8 +20,10 @@ static const struct {
 } names[] = {
   { "text", CLTTS_KIND_TEXT },
   { "txt", CLTTS_KIND_TEXT },
-  { "markdown", CLTTS_KIND_TEXT },
-  { "md", CLTTS_KIND_TEXT },
+  { "markdown", CLTTS_KIND_MARKDOWN },
+  { "md", CLTTS_KIND_MARKDOWN },
+  { "mdown", CLTTS_KIND_MARKDOWN },
+  { "mkd", CLTTS_KIND_MARKDOWN },
   { "html", CLTTS_KIND_HTML },
   { "htm", CLTTS_KIND_HTML },
   { "xhtml", CLTTS_KIND_HTML },

@@ -5,7 +5,8 @@
 
 typedef enum {
   CLTTS_KIND_UNKNOWN,
-  CLTTS_KIND_TEXT, /* plain, or Markdown */
+  CLTTS_KIND_TEXT,
+  CLTTS_KIND_MARKDOWN,
   CLTTS_KIND_HTML,
   CLTTS_KIND_EPUB,
   CLTTS_KIND_SSML,

@@ -201,8 +201,10 @@ read_book (GBytes *bytes, ClttsFileKind kind, gboolean is_file, const ClttsInput
   text = cltts_decode_text (bytes, get_encoding (params), error);
   if (!text)
     return NULL;
+  if (kind == CLTTS_KIND_MARKDOWN)
+    return cltts_book_read_markdown (text, error);
   return kind == CLTTS_KIND_TEXT && is_file ? cltts_book_read_plain (text)
-                                            : cltts_book_new_verbatim (text);
+                                            : cltts_book_new_unparsed (text);
 }
 
 /* Returns: (transfer full) (nullable): the name of a file without its folder and its extension */

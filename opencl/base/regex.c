@@ -2,7 +2,7 @@
 
 #include "opencl/base/macros.h"
 
-typedef enum { ANYWHERE, AT_END, N_PLACES } Place;
+typedef enum { ANYWHERE, AT_END, IN_BYTES, N_PLACES } Place;
 
 static const GRegex *
 compile_once (const gchar *pattern, Place place)
@@ -18,7 +18,8 @@ compile_once (const gchar *pattern, Place place)
   if (!regex) {
     g_autofree gchar *whole = g_strdup_printf (place == AT_END ? "(?:%s)\\z" : "%s", pattern);
 
-    regex = g_regex_new (whole, G_REGEX_NEWLINE_LF, G_REGEX_MATCH_NEWLINE_LF, NULL);
+    regex = g_regex_new (whole, G_REGEX_NEWLINE_LF | (place == IN_BYTES ? G_REGEX_RAW : 0),
+        G_REGEX_MATCH_NEWLINE_LF, NULL);
     g_hash_table_insert (compiled[place], (gpointer) pattern, regex);
   }
   return regex;
@@ -28,6 +29,12 @@ const GRegex *
 cltts_regex (const gchar *pattern)
 {
   return compile_once (pattern, ANYWHERE);
+}
+
+const GRegex *
+cltts_regex_for_bytes (const gchar *pattern)
+{
+  return compile_once (pattern, IN_BYTES);
 }
 
 gboolean

@@ -6,6 +6,9 @@
 /* @pattern: a static string, since its address names it. Any thread may call these.
  * Returns: (transfer none): it lives as long as the process */
 const GRegex *cltts_regex (const gchar *pattern);
+/* The same for a pattern that matches bytes and not characters. Use it to find many matches in a
+ * whole file: a pattern of characters validates the rest of the text again for each match. */
+const GRegex *cltts_regex_for_bytes (const gchar *pattern);
 
 /* In all of these, @text is valid UTF-8. */
 gboolean cltts_regex_matches (const gchar *pattern, const gchar *text);

@@ -24,6 +24,7 @@ library_sources += files(
   'gstclttssrc.c',
   'gstclttssubparse.c',
   'register.c',
+  'text/gstclttsbookmeta.c',
   'text/gstclttsfrontend.c',
   'text/gstclttsinbox.c',
   'text/gstclttslevels.c',

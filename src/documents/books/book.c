@@ -1,5 +1,7 @@
 #include "src/documents/books/book.h"
 
+#include "src/text/core/language-code.h"
+
 static void
 chapter_clear (gpointer data)
 {
@@ -12,6 +14,7 @@ cltts_book_new (void)
   ClttsBook *self = g_new0 (ClttsBook, 1);
 
   self->text = g_string_new (NULL);
+  self->passages = g_array_new (FALSE, FALSE, sizeof (ClttsPassage));
   self->chapters = g_array_new (FALSE, TRUE, sizeof (ClttsChapter));
   g_array_set_clear_func (self->chapters, chapter_clear);
   self->warnings = g_ptr_array_new_with_free_func (g_free);
@@ -22,22 +25,25 @@ void
 cltts_book_free (ClttsBook *self)
 {
   g_string_free (self->text, TRUE);
+  g_array_unref (self->passages);
   g_array_unref (self->chapters);
   g_ptr_array_unref (self->warnings);
   g_clear_pointer (&self->cover, g_bytes_unref);
   g_free (self->title);
   g_free (self->author);
-  g_free (self->language);
   g_free (self);
 }
 
 ClttsBook *
-cltts_book_new_verbatim (const gchar *text)
+cltts_book_new_unparsed (const gchar *text)
 {
   ClttsBook *self = cltts_book_new ();
 
   g_string_assign (self->text, text);
-  g_array_set_size (self->chapters, *text ? 1 : 0);
+  if (*text) {
+    g_array_set_size (self->chapters, 1);
+    g_array_append_vals (self->passages, &(ClttsPassage){ .kind = CLTTS_PASSAGE_UNPARSED }, 1);
+  }
   return self;
 }
 
@@ -49,22 +55,72 @@ cltts_book_get_chapter_end (const ClttsBook *self, guint index)
       : self->text->len;
 }
 
+gsize
+cltts_book_get_passage_end (const ClttsBook *self, guint index)
+{
+  return index + 1 < self->passages->len
+      ? g_array_index (self->passages, ClttsPassage, index + 1).start
+      : self->text->len;
+}
+
+guint
+cltts_book_find_passage (const ClttsBook *self, gsize offset)
+{
+  guint low = 0, high = self->passages->len;
+
+  while (high - low > 1) {
+    guint middle = low + (high - low) / 2;
+
+    if (g_array_index (self->passages, ClttsPassage, middle).start <= offset)
+      low = middle;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+GArray *
+cltts_book_dup_passages (const ClttsBook *self, gsize start, gsize end)
+{
+  GArray *passages = g_array_new (FALSE, FALSE, sizeof (ClttsPassage));
+
+  for (guint i = cltts_book_find_passage (self, start); i < self->passages->len; i++) {
+    ClttsPassage passage = g_array_index (self->passages, ClttsPassage, i);
+
+    if (passage.start >= end)
+      break;
+    passage.start = MAX (passage.start, start) - start;
+    g_array_append_val (passages, passage);
+  }
+  return passages;
+}
+
 void
 cltts_book_append_chapter (ClttsBook *self, const ClttsBook *other, guint index)
 {
   const ClttsChapter *chapter = &g_array_index (other->chapters, ClttsChapter, index);
-
-  g_array_append_vals (self->chapters,
-      &(ClttsChapter){ .title = g_strdup (chapter->title), .start = self->text->len }, 1);
-  g_string_append_len (self->text, other->text->str + chapter->start,
-      (gssize) (cltts_book_get_chapter_end (other, index) - chapter->start));
+  gsize end = cltts_book_get_chapter_end (other, index);
+  g_autoptr (GArray) passages = cltts_book_dup_passages (other, chapter->start, end);
 
   if (!self->title)
     self->title = g_strdup (other->title);
   if (!self->author)
     self->author = g_strdup (other->author);
   if (!self->language)
-    self->language = g_strdup (other->language);
+    self->language = other->language;
   if (!self->cover && other->cover)
     self->cover = g_bytes_ref (other->cover);
+
+  for (guint i = 0; i < passages->len; i++) {
+    ClttsPassage passage = g_array_index (passages, ClttsPassage, i);
+
+    passage.start += self->text->len;
+    if (!passage.language && !cltts_language_code_is_same (other->language, self->language))
+      passage.language = other->language;
+    g_array_append_val (self->passages, passage);
+  }
+  g_array_append_vals (self->chapters,
+      &(ClttsChapter){ .title = g_strdup (chapter->title), .start = self->text->len }, 1);
+  g_string_append_len (
+      self->text, other->text->str + chapter->start, (gssize) (end - chapter->start));
 }

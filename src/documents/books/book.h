@@ -1,9 +1,11 @@
-/* A text that is to be read aloud, with its chapters, from plain text, Markdown, HTML or EPUB. What
- * is there only for a reader's eye is left out: footnote marks, page numbers, and the header and
- * licence of Project Gutenberg. For one thread. */
+/* A document to be read aloud: its literal text, the structure of that text, and its chapters.
+ *
+ * Each reader below parses one format. All readers leave out what is only there for the eye, such
+ * as page numbers; docs/books-and-films.md has the exact list. The offsets in the element's
+ * messages count the characters of the book's text. A book is not thread-safe. */
 #pragma once
 
-#include <glib.h>
+#include "src/text/markup/passage.h"
 
 typedef struct {
   gchar *title; /* nullable */
@@ -11,33 +13,41 @@ typedef struct {
 } ClttsChapter;
 
 typedef struct {
-  GString *text; /* UTF-8, with a blank line between paragraphs */
-  GArray
-      *chapters; /* ClttsChapter, in order; the first starts at 0. Only an empty book has none. */
-  GPtrArray *warnings; /* sentences */
+  GString *text; /* UTF-8 */
+  /* Both arrays are in order, start at byte 0, and are empty only if the text is. */
+  GArray *passages;    /* ClttsPassage */
+  GArray *chapters;    /* ClttsChapter */
+  GPtrArray *warnings; /* sentences for the user */
 
-  /* These are nullable. */
-  gchar *title, *author, *language;
-  GBytes *cover; /* an image file */
+  gchar *title, *author; /* nullable */
+  const gchar *language; /* nullable; the main language, interned */
+  GBytes *cover;         /* nullable; an image file */
 } ClttsBook;
 
 ClttsBook *cltts_book_new (void);
 void cltts_book_free (ClttsBook *self);
 
-/* In these two, @text is UTF-8 whose lines end in a line feed. Returns: (transfer full) */
+/* The readers. A @text is UTF-8 whose lines end in a line feed. Returns: (transfer full) */
 
-/* One chapter, as it is. */
-ClttsBook *cltts_book_new_verbatim (const gchar *text);
-/* Plain text or Markdown. */
+/* Makes one chapter of @text as it is, for the element to parse. */
+ClttsBook *cltts_book_new_unparsed (const gchar *text);
 ClttsBook *cltts_book_read_plain (const gchar *text);
-
-/* @encoding: (nullable): else the one that the page declares, or UTF-8 */
+ClttsBook *cltts_book_read_markdown (const gchar *text, GError **error);
+/* @encoding: (nullable): overrides the encoding that the page declares; the default is UTF-8 */
 ClttsBook *cltts_book_read_html (GBytes *file, const gchar *encoding, GError **error);
 ClttsBook *cltts_book_read_epub (GBytes *file, GError **error);
 
-/* Returns: where the chapter @index ends */
+/* These two return the byte offset at which the chapter or passage @index ends. */
 gsize cltts_book_get_chapter_end (const ClttsBook *self, guint index);
-/* Appends the chapter @index of @other, and takes the title, author and cover that @self lacks. */
+gsize cltts_book_get_passage_end (const ClttsBook *self, guint index);
+/* Returns: the index of the passage that holds the byte @offset. The book must not be empty. */
+guint cltts_book_find_passage (const ClttsBook *self, gsize offset);
+/* Returns: (transfer full) (element-type ClttsPassage): the passages of the bytes from @start up to
+ * @end, with their starts counted from @start */
+GArray *cltts_book_dup_passages (const ClttsBook *self, gsize start, gsize end);
+
+/* Appends the chapter @index of @other. If @self has no title, author, language or cover yet, it
+ * takes those of @other. */
 void cltts_book_append_chapter (ClttsBook *self, const ClttsBook *other, guint index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsBook, cltts_book_free)

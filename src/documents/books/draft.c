@@ -258,6 +258,7 @@ cltts_draft_finish (ClttsDraft *self)
     return g_steal_pointer (&self->book);
 
   g_array_set_size (self->book->chapters, 1);
+  g_array_append_vals (self->book->passages, &(ClttsPassage){ .kind = CLTTS_PASSAGE_UNPARSED }, 1);
   /* Some tables of contents have a single entry, "Start". */
   if (self->contents->len > 1 || (self->contents->len == 1 && self->headings->len < 2))
     divide_by_contents (self);

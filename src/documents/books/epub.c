@@ -267,7 +267,6 @@ describe (Epub *self)
 {
   xmlNode *metadata = find_in_package (self, "metadata");
   g_autofree gchar *title = cltts_xml_dup_text (cltts_xml_find (metadata, "title"));
-  g_autofree gchar *language = cltts_xml_dup_text (cltts_xml_find (metadata, "language"));
   g_autoptr (GString) authors = g_string_new (NULL);
 
   FOR_EACH (creator, metadata, "creator") {
@@ -279,7 +278,6 @@ describe (Epub *self)
   }
   cltts_draft_describe (&self->draft.book->title, title);
   cltts_draft_describe (&self->draft.book->author, authors->str);
-  cltts_draft_describe (&self->draft.book->language, language);
 }
 
 /* Returns: (transfer none) (nullable): the list of the chapters, among those of pages and pictures

@@ -253,7 +253,6 @@ read_head (ClttsBook *book, xmlNode *root)
 {
   xmlNode *head = cltts_xml_find (root, "head");
   g_autofree gchar *title = cltts_xml_dup_text (cltts_xml_find (head, "title"));
-  g_autofree gchar *language = cltts_xml_dup_attribute (root, "lang");
 
   for (xmlNode *meta = cltts_xml_find (head, "meta"); meta;
        meta = cltts_xml_find_next (meta, head, "meta")) {
@@ -265,7 +264,6 @@ read_head (ClttsBook *book, xmlNode *root)
       cltts_draft_describe (&book->title, content);
   }
   cltts_draft_describe (&book->title, title);
-  cltts_draft_describe (&book->language, language);
 }
 
 ClttsBook *

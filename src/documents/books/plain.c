@@ -56,12 +56,10 @@ read_front_matter (ClttsBook *book, GStrv lines)
 
   for (guint i = 1; i < end; i++) {
     g_auto (GStrv) field =
-        cltts_regex_fetch ("^(title|author|lang):\\s*+([\"']?)(.*?)\\2\\s*+$", lines[i]);
+        cltts_regex_fetch ("^(title|author):\\s*+([\"']?)(.*?)\\2\\s*+$", lines[i]);
 
     if (field)
-      cltts_draft_describe (
-          *field[1] == 't' ? &book->title : (*field[1] == 'a' ? &book->author : &book->language),
-          field[3]);
+      cltts_draft_describe (*field[1] == 't' ? &book->title : &book->author, field[3]);
   }
   return end + 1;
 }
@@ -170,4 +168,10 @@ cltts_book_read_plain (const gchar *text)
     starts_paragraph = count > 0 || is_blank (lines[i]);
   }
   return cltts_draft_finish (&draft);
+}
+
+ClttsBook *
+cltts_book_read_markdown (const gchar *text, GError **error)
+{
+  return cltts_book_read_plain (text);
 }

@@ -1,6 +1,7 @@
 #include "src/text/markup/document.h"
 
 #include "src/text/core/decoder.h"
+#include "src/text/core/language-code.h"
 
 /* A huge buffer is decoded piece by piece, so that memory stays flat. */
 #define PIECE 4096
@@ -63,18 +64,23 @@ cltts_document_free (ClttsDocument *self)
 }
 
 static void
-push_char (ClttsDocument *self, ClttsChar c)
+push_char (ClttsDocument *self, ClttsChar c, ClttsPassageKind kind)
 {
+  const ClttsTextOptions *options = self->dialect->options;
+
   self->before_last = self->last;
   self->last = c.c;
-  if (self->markup)
+  if (kind == CLTTS_PASSAGE_UNPARSED && self->markup)
     cltts_markup_push (self->markup, c);
-  else
+  else if (kind == CLTTS_PASSAGE_UNPARSED)
     self->dialect->handler.text (self->dialect, c);
+  else if (kind != CLTTS_PASSAGE_CODE || !options->skips_code)
+    cltts_composer_push (self->composer, c);
 }
 
-gboolean
-cltts_document_push (ClttsDocument *self, const guint8 *data, gsize size, GError **error)
+static gboolean
+push_bytes (
+    ClttsDocument *self, const guint8 *data, gsize size, ClttsPassageKind kind, GError **error)
 {
   gboolean ok = TRUE;
 
@@ -83,9 +89,53 @@ cltts_document_push (ClttsDocument *self, const guint8 *data, gsize size, GError
 
     ok = cltts_decoder_push (self->decoder, data + done, MIN (PIECE, size - done), text, error);
     for (guint i = 0; i < text->length; i++)
-      push_char (self, text->chars[i]);
+      push_char (self, text->chars[i], kind);
   }
   return ok;
+}
+
+gboolean
+cltts_document_push (ClttsDocument *self, const guint8 *data, gsize size, GError **error)
+{
+  return push_bytes (self, data, size, CLTTS_PASSAGE_UNPARSED, error);
+}
+
+static void
+start_passage (ClttsDocument *self, const ClttsPassage *passage, const gchar *main_language)
+{
+  const gchar *language = passage->language ? passage->language : main_language;
+
+  /* A book that says "en" must not take the British way of reading dates from a British voice. */
+  if (!passage->voice && cltts_language_code_is_same (language, self->dialect->options->language))
+    language = NULL;
+  if (passage->before > CLTTS_BREAK_NONE)
+    cltts_composer_break (self->composer, passage->before);
+  cltts_composer_set_voice_markup (self->composer,
+      &(ClttsVoiceMarkup){
+          .voice = passage->voice, .language = language, .prosody = CLTTS_USUAL_PROSODY });
+  cltts_composer_set_literal (
+      self->composer, passage->kind != CLTTS_PASSAGE_UNPARSED && !passage->has_markers);
+}
+
+gboolean
+cltts_document_push_parsed (ClttsDocument *self, const ClttsParsedText *parsed, GError **error)
+{
+  const ClttsPassage *passages = (const ClttsPassage *) parsed->passages->data;
+  guint count = parsed->passages->len;
+
+  for (guint i = 0; i < count; i++) {
+    gsize end = i + 1 < count ? MIN (passages[i + 1].start, parsed->size) : parsed->size;
+    gsize start = MIN (passages[i].start, end);
+    gboolean ends_block = i + 1 < count && passages[i + 1].before > CLTTS_BREAK_NONE;
+
+    start_passage (self, &passages[i], parsed->language);
+    if (!push_bytes (
+            self, (const guint8 *) parsed->text + start, end - start, passages[i].kind, error))
+      return FALSE;
+    if (ends_block && passages[i].kind != CLTTS_PASSAGE_PROSE)
+      cltts_composer_end_block (self->composer);
+  }
+  return TRUE;
 }
 
 guint64

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/text/markup/dialect.h"
+#include "src/text/markup/passage.h"
 
 typedef enum { CLTTS_FORMAT_PLAIN, CLTTS_FORMAT_PANGO, CLTTS_FORMAT_SSML } ClttsFormat;
 
@@ -26,6 +27,9 @@ void cltts_document_free (ClttsDocument *self);
 
 /* Emits the sentences that @data completes, up to any error. */
 gboolean cltts_document_push (ClttsDocument *self, const guint8 *data, gsize size, GError **error);
+/* The same for text that a document reader has parsed. The document's encoding must be UTF-8. */
+gboolean cltts_document_push_parsed (
+    ClttsDocument *self, const ClttsParsedText *parsed, GError **error);
 /* The characters so far. */
 guint64 cltts_document_get_offset (const ClttsDocument *self);
 gboolean cltts_document_is_between_sentences (const ClttsDocument *self);

@@ -72,8 +72,9 @@ cltts_reading_init (ClttsReading *self, const ClttsSentence *sentence, gboolean 
   if (!normalize)
     return;
 
-  cltts_tidy_markup (self->written);
-  cltts_tidy (self->spoken);
+  if (!sentence->is_literal)
+    cltts_tidy_markup (self->written);
+  cltts_tidy (self->spoken, sentence->is_literal);
   if (language->normalize)
     language->normalize (language, self->spoken, code);
   if (!has_words (self->spoken))

@@ -69,12 +69,19 @@ static const ClttsRule markup_rules[] = {
   { "\\[\\^\\w+\\]:?", "" },
   { "(?i)<br ?/?>", " " },
   { "\\\\(?=[][*_`#|~>.!()-])", "" },
+  { NULL },
+};
+
+/* Signs that are not pronounced, whether or not they were meant as markup. */
+static const ClttsRule emphasis_rules[] = {
   { "`+|~~", "" },
   /* A star between numbers multiplies, and an underscore inside a word joins. */
   { "(?<![0-9])(?<![0-9] )\\*+|\\*++(?! ?[0-9])|\\*{2,}", "" },
   { "(?<![\\pL\\pN_])_+|(?<!_)_++(?![\\pL\\pN])", "" },
   { NULL },
 };
+
+static ClttsRules emphasis = { .rules = emphasis_rules };
 
 static const ClttsRule space_rules[] = {
   { "(?<= ) +|^[ ,]+| +$", "" },
@@ -98,11 +105,12 @@ cltts_tidy_markup (ClttsText *sentence)
   static ClttsRules markup = { .rules = markup_rules }, spaces = { .rules = gaps };
 
   cltts_rewrite (sentence, &markup, NULL);
+  cltts_rewrite (sentence, &emphasis, NULL);
   cltts_rewrite (sentence, &spaces, NULL);
 }
 
 void
-cltts_tidy (ClttsText *sentence)
+cltts_tidy (ClttsText *sentence, gboolean is_literal)
 {
   static ClttsRules symbols = { .rules = symbol_rules };
   static ClttsRules notes = { .rules = note_rules,
@@ -111,6 +119,9 @@ cltts_tidy (ClttsText *sentence)
   cltts_formulas_convert (sentence);
   cltts_rewrite (sentence, &symbols, NULL);
   cltts_rewrite (sentence, &notes, NULL);
-  cltts_tidy_markup (sentence);
+  if (is_literal)
+    cltts_rewrite (sentence, &emphasis, NULL);
+  else
+    cltts_tidy_markup (sentence);
   cltts_tidy_spaces (sentence);
 }

@@ -17,6 +17,7 @@ struct _ClttsComposer {
   const gchar *markup_language; /* nullable */
   const gchar *voice_language;  /* nullable; of the speaker or the voice above */
   ClttsProsody prosody;
+  gboolean is_literal;
   GArray *marks;
   GArray *pronunciations;
 };
@@ -82,6 +83,12 @@ cltts_composer_start_turn (ClttsComposer *self, gboolean is_new_text)
     cltts_guesser_reset (self->own_guesser);
 }
 
+void
+cltts_composer_set_literal (ClttsComposer *self, gboolean is_literal)
+{
+  self->is_literal = is_literal;
+}
+
 /* Completes @sentence with its voice and the notes that start before the offset @end, and emits it.
  */
 static void
@@ -94,6 +101,7 @@ emit (ClttsComposer *self, ClttsSentence sentence, guint64 end)
     .voice = self->voice,
     .language = self->markup_language,
     .prosody = self->prosody };
+  sentence.is_literal = self->is_literal;
   sentence.marks = marks;
   sentence.pronunciations = pronunciations;
   if (!get_named_language (self))

@@ -29,6 +29,7 @@ typedef struct {
   const ClttsText *text; /* may be empty */
   ClttsBreak before;
   gboolean needs_stop; /* it is a heading or a bare reply, which is read as if it had a full stop */
+  gboolean is_literal; /* a document reader has removed all markup, so none is looked for */
   const gchar *guessed_language; /* nullable; for a voice that has none of its own */
   ClttsVoiceMarkup voice_markup;
   GArray *marks;          /* ClttsNote: the names of places in it, or after it */
@@ -62,6 +63,9 @@ gboolean cltts_composer_is_empty (const ClttsComposer *self);
 const gchar *cltts_composer_get_language (const ClttsComposer *self);
 /* What comes next starts a turn. If @is_new_text, its language is guessed anew. */
 void cltts_composer_start_turn (ClttsComposer *self, gboolean is_new_text);
+
+/* Sets ClttsSentence.is_literal for the sentence under way and those after it. */
+void cltts_composer_set_literal (ClttsComposer *self, gboolean is_literal);
 
 void cltts_composer_push (ClttsComposer *self, ClttsChar c);
 void cltts_composer_push_text (ClttsComposer *self, const ClttsText *text);

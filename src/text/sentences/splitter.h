@@ -16,8 +16,10 @@
 /* What parts a sentence from the one before, weakest first. */
 typedef enum {
   CLTTS_BREAK_NONE,
+  CLTTS_BREAK_LINE, /* between lines of verse, where the sentence may go on */
   CLTTS_BREAK_SENTENCE,
   CLTTS_BREAK_PARAGRAPH,
+  CLTTS_BREAK_SCENE,
   CLTTS_BREAK_CHAPTER,
 } ClttsBreak;
 

@@ -2,6 +2,7 @@
 
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/text/gstclttsbookmeta.h"
 #include "src/error.h"
 #include "src/text/reading/reading.h"
 #include "src/text/reading/spellout.h"
@@ -79,8 +80,10 @@ static GstClockTime
 take_pause (GstClttsFrontend *self)
 {
   const guint milliseconds[] = {
+    [CLTTS_BREAK_LINE] = self->config->sentence_pause,
     [CLTTS_BREAK_SENTENCE] = self->config->sentence_pause,
     [CLTTS_BREAK_PARAGRAPH] = self->config->paragraph_pause,
+    [CLTTS_BREAK_SCENE] = self->config->paragraph_pause * 5 / 2,
     [CLTTS_BREAK_CHAPTER] = self->config->chapter_pause,
   };
   GstClockTime pause = self->after_silence ? 0 : milliseconds[self->last_break] * GST_MSECOND;
@@ -353,6 +356,8 @@ keep_metas (GstClttsFrontend *self, GstBuffer *buffer)
   if (!gst_buffer_iterate_meta (buffer, &state) || self->metas->len == MAX_WAITING_METAS)
     return;
   metas.holder = gst_buffer_copy_region (buffer, GST_BUFFER_COPY_META, 0, (gsize) -1);
+  if (gst_cltts_book_meta_get (metas.holder))
+    gst_buffer_remove_meta (metas.holder, &gst_cltts_book_meta_get (metas.holder)->meta);
   g_array_append_val (self->metas, metas);
 }
 
@@ -365,10 +370,26 @@ report_text_error (GstClttsFrontend *self, GError *error)
   g_clear_error (&error);
 }
 
+static void
+push_book (
+    GstClttsFrontend *self, const GstClttsBookMeta *meta, const GstMapInfo *map, GError **error)
+{
+  /* "language-code" overrides the book's main language, but not that of a foreign passage. */
+  gboolean has_language_code = cltts_setting_or (self->config->settings.language, NULL) != NULL;
+
+  cltts_document_push_parsed (self->document,
+      &(ClttsParsedText){ .text = (const gchar *) map->data,
+          .size = map->size,
+          .passages = meta->passages,
+          .language = has_language_code ? NULL : meta->language },
+      error);
+}
+
 void
 gst_cltts_frontend_push (
     GstClttsFrontend *self, GstClttsEpoch *epoch, GstClttsConfig *config, GstBuffer *buffer)
 {
+  const GstClttsBookMeta *book_meta = gst_cltts_book_meta_get (buffer);
   GError *error = NULL;
   GstMapInfo map;
 
@@ -389,7 +410,10 @@ gst_cltts_frontend_push (
 
   if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
     return;
-  cltts_document_push (self->document, map.data, map.size, &error);
+  if (book_meta)
+    push_book (self, book_meta, &map, &error);
+  else
+    cltts_document_push (self->document, map.data, map.size, &error);
   gst_buffer_unmap (buffer, &map);
   report_text_error (self, error);
 }
