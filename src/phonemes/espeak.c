@@ -20,10 +20,11 @@ cltts_espeak_name_voice (const gchar *language)
 #ifdef CLTTS_HAVE_ESPEAK
 
 #include <espeak-ng/espeak_ng.h>
+#include <locale.h>
 #include <string.h>
 
-#include "opencl/base/macros.h"
 #include "src/formats/file.h"
+#include "src/phonemes/imports.h"
 #include "src/text/sentences/breaks.h"
 
 #define MARKS ".?!,:;…—–،؛؟۔"
@@ -35,17 +36,58 @@ cltts_espeak_name_voice (const gchar *language)
 static GMutex lock;
 static gchar *current_voice; /* under lock, like the library */
 
+/* espeak-ng parses its files and its text with isspace(), sscanf() and the like, so it would give
+ * other phonemes in, say, a Turkish or a Latin-1 locale. While a thread holds the lock, that thread
+ * alone has the locale that the library expects.
+ * Returns: the thread's own locale, for leave_library() */
+static locale_t
+enter_library (void)
+{
+  static locale_t neutral;
+
+  g_mutex_lock (&lock);
+  if (!neutral)
+    neutral = newlocale (LC_CTYPE_MASK, "C.UTF-8", NULL);
+  if (!neutral)
+    neutral = newlocale (LC_CTYPE_MASK, "C", NULL);
+  return uselocale (neutral);
+}
+
+static void
+leave_library (const locale_t *own)
+{
+  uselocale (*own);
+  g_mutex_unlock (&lock);
+}
+
+/* Lets the rest of the scope call espeak-ng. */
+#define IN_LIBRARY \
+  G_GNUC_UNUSED __attribute__ ((cleanup (leave_library))) locale_t own = enter_library ()
+
+static const gchar *
+pretend_to_set_locale (gint category, const gchar *name)
+{
+  return name;
+}
+
 static gboolean
 initialize (GError **error)
 {
   static gboolean initialized;
-  espeak_ng_ERROR_CONTEXT context = NULL;
 
-  /* Not espeak_Initialize(), which may exit, and opens the sound server. */
   if (!initialized) {
+    /* The library starts by calling setlocale(), which would change the whole process under the
+     * feet of the application's threads. To set the locale back afterwards would be too late. */
+    const gchar *in_library = espeak_Info (NULL);
+    gpointer original = cltts_import_replace (in_library, "setlocale", pretend_to_set_locale);
+    espeak_ng_ERROR_CONTEXT context = NULL;
+
+    /* Not espeak_Initialize(), which may exit, and opens the sound server. */
     espeak_ng_InitializePath (NULL);
     initialized = espeak_ng_Initialize (&context) == ENS_OK;
     espeak_ng_ClearErrorContext (&context);
+    if (original)
+      cltts_import_replace (in_library, "setlocale", original);
   }
   if (initialized)
     return TRUE;
@@ -146,7 +188,7 @@ next_clause (const gchar **position, gchar tie)
 gboolean
 cltts_espeak_check_voice (const gchar *voice, GError **error)
 {
-  CLTTS_LOCKED (&lock);
+  IN_LIBRARY;
 
   return initialize (error) && select_voice (voice, error);
 }
@@ -154,7 +196,7 @@ cltts_espeak_check_voice (const gchar *voice, GError **error)
 gchar *
 cltts_espeak_dup_identity (void)
 {
-  CLTTS_LOCKED (&lock);
+  IN_LIBRARY;
   g_autofree gchar *table = NULL;
   g_autofree gchar *identity = NULL;
   const gchar *version, *data;
@@ -170,7 +212,7 @@ cltts_espeak_dup_identity (void)
 gchar *
 cltts_espeak_phonemize (const gchar *voice, const gchar *text, gchar tie, GError **error)
 {
-  CLTTS_LOCKED (&lock);
+  IN_LIBRARY;
   g_autoptr (GString) plain = g_string_new (text);
   const gchar *position = "";
   GString *phonemes;
@@ -216,7 +258,7 @@ read_clauses (const gchar *text)
 gchar *
 cltts_espeak_name_character (const gchar *voice, gunichar c)
 {
-  CLTTS_LOCKED (&lock);
+  IN_LIBRARY;
   g_autoptr (GString) character = g_string_new (NULL);
   g_autofree gchar *command = NULL;
   g_autofree gchar *name = NULL;

@@ -1,4 +1,5 @@
 core_sources += files(
   'espeak.c',
+  'imports.c',
   'transcript.c',
 )

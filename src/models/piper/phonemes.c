@@ -30,7 +30,7 @@ has_all (const ClttsPiperConfig *config, const gchar *characters)
 static void
 append_character (GString *out, const ClttsPiperConfig *config, const gchar *character)
 {
-  g_autofree gchar *small = g_utf8_strdown (character, -1);
+  g_autofree gchar *small = cltts_utf8_to_lower (character);
   g_autofree gchar *parts = g_utf8_normalize (character, -1, G_NORMALIZE_NFD);
   g_autofree gchar *small_parts = g_utf8_normalize (small, -1, G_NORMALIZE_NFD);
   const gchar *apostrophe = cltts_char_in (g_utf8_get_char (character), "’ʼ") ? "'" : parts;

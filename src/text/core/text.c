@@ -126,6 +126,16 @@ cltts_text_to_utf8 (const ClttsText *self)
   return cltts_text_range_to_utf8 (self, 0, self->length);
 }
 
+gchar *
+cltts_utf8_to_lower (const gchar *utf8)
+{
+  GString *lower = g_string_new (NULL);
+
+  for (; *utf8; utf8 = g_utf8_next_char (utf8))
+    g_string_append_unichar (lower, g_unichar_tolower (g_utf8_get_char (utf8)));
+  return g_string_free (lower, FALSE);
+}
+
 gboolean
 cltts_char_is_ideograph (gunichar c)
 {

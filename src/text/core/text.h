@@ -54,6 +54,10 @@ cltts_char_in (gunichar c, const gchar *set)
   return c != 0 && g_utf8_strchr (set, -1, c) != NULL;
 }
 
+/* Use this in place of g_utf8_strdown(), which follows the application's locale: in a Turkish one,
+ * "FBI" would become "fbı". Returns: (transfer full) */
+gchar *cltts_utf8_to_lower (const gchar *utf8);
+
 /* Whether @c is of a script that is written without spaces. */
 gboolean cltts_char_is_ideograph (gunichar c);
 

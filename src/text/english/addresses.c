@@ -19,7 +19,7 @@ static void
 say_part (GString *out, const gchar *part)
 {
   const gchar *name = cltts_look_up (cltts_english.character_names, part);
-  g_autofree gchar *word = g_utf8_strdown (part, -1);
+  g_autofree gchar *word = cltts_utf8_to_lower (part);
 
   if (cltts_regex_matches ("^(?:19|20)[0-9]{2}$", part))
     cltts_say_year (out, cltts_english_value (part));

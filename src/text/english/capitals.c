@@ -54,7 +54,7 @@ is_word (const ClttsMatch *match, const gchar *word)
 static gboolean
 say_capitals (const ClttsMatch *match, GString *out)
 {
-  g_autofree gchar *word = g_utf8_strdown (match->group[1], -1);
+  g_autofree gchar *word = cltts_utf8_to_lower (match->group[1]);
 
   if (!is_word (match, word)) {
     cltts_say_letters (out, word);
