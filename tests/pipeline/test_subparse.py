@@ -5,7 +5,7 @@ import re
 import pytest
 
 from media import ffmpeg
-from support import DATA, SPEAKERS, TINY, Gst, Pipeline, speak, wait_until
+from support import DATA, SPEAKERS, TINY, Gst, Pipeline, speak, wait_until, write_subtitles
 
 FILES = DATA / "subtitles"
 GATE, COME, DOG, NIGHT = "The gate is open.", "Come on in.", "Mind the dog.", "Good night."
@@ -29,6 +29,8 @@ EXPECTED = {
         (5, "and water them well"),
     ],
     "styled.ass": [(1, GATE), (4, COME)],
+    "word-highlight.srt": [(1, "We walked to the old mill.")],
+    "two-line-sound.srt": [(4, "Shut the window.")],
     "labels.srt": [(1, "Who is it? Only me.")],
     "speaker-carries.vtt": [
         (1, "We walked as far as the mill, and"),
@@ -82,6 +84,62 @@ def test_every_cue_is_spoken(name):
 )
 def test_speakers(name, speakers):
     assert parse(FILES / name)[0] == speakers
+
+
+HOURS = 3600
+RED = '<font color="red">{}</font>'.format
+REPAIRS = {
+    "highlights with pauses": (
+        [(1, 1.4, f"{RED('Come')} in."), (2, 2.5, f"Come {RED('in.')}"), (2.5, 3, "Come in.")],
+        [(1, 3, "Come in.")],
+    ),
+    "a growing line": (
+        [(1, 1.4, "ANN: Come"), (1.4, 2, "ANN: Come in."), (2, 3, "ANN: Come in. Sit.")],
+        [(1, 3, "<v ANN>Come in. Sit.</v>")],
+    ),
+    "an animation": (
+        [(1, 1.1, r"{\pos(1,1)}Exit"), (1.1, 1.2, r"{\pos(2,1)}Exit")],
+        [(1, 1.2, "Exit")],
+    ),
+    "a line that is said again": (
+        [(1, 2, "No!"), (2, 3, "No!"), (3, 4, "<i>No!</i>"), (4, 5, "No! Never!")],
+        [(1, 2, "No!"), (2, 3, "No!"), (3, 4, "No!"), (4, 5, "No! Never!")],
+    ),
+    "drawings": (
+        [
+            (1, 2, r"{\an7\p1}m 0 0 l 9 0 9 9{\c&HFF&}l 0 9{\p0\i1}Go."),
+            (3, 4, r"{\p4}m 0 0 s 1 1 2 2 3 3 c"),
+            (5, 6, r"{\an7}<b>m 0 0 l 100 0 b 1.5 -2 3 4 5 6</b>"),
+            (7, 8, r"{\pos(1,2)\pbo3}I ran 5 m 2 times."),
+        ],
+        [(1, 2, "Go."), (7, 8, "I ran 5 m 2 times.")],
+    ),
+    "mistyped hours": (
+        [(1, 2, "A"), (999 * HOURS + 4, 999 * HOURS + 6, "B"), (7, 99 * HOURS + 8, "C")],
+        [(1, 2, "A"), (4, 6, "B"), (7, 9, "C")],
+    ),
+    "a broadcaster's timecode": (
+        [(10 * HOURS + 1, 10 * HOURS + 2, "A"), (10.75 * HOURS, 10.75 * HOURS + 1, "B")],
+        [(1, 2, "A"), (0.75 * HOURS, 0.75 * HOURS + 1, "B")],
+    ),
+    "a long programme": (
+        [(h * HOURS, h * HOURS + 1, "A") for h in range(9)],
+        [(h * HOURS, h * HOURS + 1, "A") for h in range(9)],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REPAIRS)
+def test_repairs(tmp_path, name):
+    cues, expected = REPAIRS[name]
+    path = write_subtitles(tmp_path / "a.srt", cues)
+    with Pipeline(f"filesrc location={path} ! clttssubparse ! fakesink name=sink") as pipeline:
+        found = [
+            (b.pts / 1e9, (b.pts + b.duration) / 1e9, b.extract_dup(0, b.get_size()).decode())
+            for b in pipeline.play().finish().buffers["sink"]
+        ]
+        assert found == expected
+        assert bool(pipeline.warnings()) == ("hours" in name or "timecode" in name)
 
 
 def test_label_in_small_letters_counts_only_if_named(tmp_path):

@@ -162,6 +162,10 @@ test_captions (void)
   check (cue, "- Who?\n-[door slams] Me\n- ♪ La la ♪", "Who?|Me|La la");
   check (cue, "[music]\n♪♪", "");
   check (cue, "(laughs) Well (it is true)\n(DOOR SLAMS)", "Well (it is true)");
+  check (cue, "(Wind howling\nthrough the trees)\nRun\n(MAN 2\nSHOUTS)", "Run");
+  check (cue, "(le vent souffle\ndans les arbres)", "");
+  check (cue, "(this is\nour secret)", "(this is our secret)");
+  check (cue, "(Nobody knows.)", "(Nobody knows.)");
   check (cue, "-5 is cold", "minus five is cold");
   check (cue, "<v.loud Dr. O&apos;Hare>Hi you\n<v Al>A &amp; B</v> end",
       "{Dr. O'Hare}Hi you~{Al}A and B~end");

@@ -29,6 +29,15 @@
   "HINT|REMEMBER|ERROR|SUBJECT|RE|TO|FROM|P\\.?S\\.?|N\\.?B\\.?|OK|YES|NO|" \
   "(?:CHAPTER|PART|STEP|EPISODE|ACT|SCENE|DAY|RULE|LESSON|ROUND)(?: .*)?)$"
 
+/* Converters from ASS remove a drawing's {\p1}, and leave its outline behind as text. */
+#define OUTLINE "(?<!\\S)m(?: -?[0-9.]++){2} [mnlbs](?: (?:-?[0-9.]++|[mnlbspc]\\b)){2,}+"
+/* A tag or an override with text on both sides, as in "We <u>walked</u> home". */
+#define INNER_STYLE "[^\\s>}] *+(?:(?:<[^<>]*+>|\\{[^{}]*+\\}) *+)++[^\\s<{]"
+
+/* Highlighted words may have a pause between them, in which no cue is shown. */
+#define MAX_PAUSE_IN_LINE (2 * G_TIME_SPAN_SECOND)
+/* A cue this short is one frame of an animated line, since nobody could read it. */
+#define ANIMATION_FRAME (250 * G_TIME_SPAN_MILLISECOND)
 /* Rolling captions leave no gap between cues, and some show the old line alone for a moment. */
 #define MOMENT (50 * G_TIME_SPAN_MILLISECOND)
 
@@ -57,7 +66,8 @@ get_lines (const gchar *text)
   g_autofree gchar *tagged = remove_overrides (text);
   g_autofree gchar *broken = cltts_regex_replace (LINE_BREAK, tagged, "\n");
   g_autofree gchar *plain = cltts_regex_replace (STYLING, broken, "");
-  g_autofree gchar *tight = cltts_regex_replace ("(?<!\\s)\\s*?\\n\\s*+", plain, "\n");
+  g_autofree gchar *words = cltts_regex_replace (OUTLINE, plain, "");
+  g_autofree gchar *tight = cltts_regex_replace ("(?<!\\s)\\s*?\\n\\s*+", words, "\n");
 
   return g_strsplit (g_strstrip (tight), "\n", -1);
 }
@@ -78,7 +88,11 @@ cltts_cues_roll (const ClttsRawCue *before, const ClttsRawCue *cue)
     return FALSE;
   old = get_lines (before->text);
   new = get_lines (cue->text);
-  return *old && *new &&new[1] && g_str_equal (old[g_strv_length (old) - 1], *new);
+  for (guint i = 0; *old && new[i] && new[i + 1]; i++) {
+    if (g_str_equal (old[g_strv_length (old) - 1], new[i]))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 /* Returns: how many of @lines were spoken with the cue before */
@@ -86,17 +100,50 @@ static guint
 count_repeated (ClttsSubtitles *self, const ClttsRawCue *cue, GStrv lines)
 {
   gboolean is_brief = cue->end - cue->start <= MOMENT;
+  const gchar *line_feed;
 
-  self->is_rolling |= cltts_regex_matches (WORD_TIME, cue->text);
-  if (!self->last_line || !follows_at_once (self->last_end, cue))
+  if (!self->last_text || !follows_at_once (self->last_end, cue))
     return 0;
+  line_feed = strrchr (self->last_text, '\n');
   for (guint i = 0; lines[i]; i++) {
-    if (!g_str_equal (lines[i], self->last_line))
+    if (!g_str_equal (lines[i], line_feed ? line_feed + 1 : self->last_text))
       continue;
     self->is_rolling |= is_brief;
     return self->is_rolling && (is_brief || lines[i + 1]) ? i + 1 : 0;
   }
   return 0;
+}
+
+/* Some files show one line as many cues: with each word highlighted in turn, in several layers, as
+ * an animation, or growing word by word. A line that is simply said twice has none of these signs.
+ * @text: the lines of @cue, without styles
+ * Returns: (nullable): what @text adds to the previous cue, or NULL if it is a new line */
+static const gchar *
+find_addition (const ClttsSubtitles *self, const ClttsRawCue *cue, const gchar *text)
+{
+  gboolean is_animated = self->last_end - self->last_start <= ANIMATION_FRAME;
+  const gchar *addition;
+
+  if (!self->last_text || cue->start < self->last_start ||
+      cue->start > self->last_end + MAX_PAUSE_IN_LINE || !g_str_has_prefix (text, self->last_text))
+    return NULL;
+  addition = text + strlen (self->last_text);
+  if (*addition) {
+    gboolean grows = *addition == ' '
+        ? self->is_growing || !cltts_regex_matches_end (CLTTS_SENTENCE_END, self->last_text)
+        : *addition != '\n' && is_animated;
+
+    return grows && follows_at_once (self->last_end, cue) ? addition : NULL;
+  }
+  if (cue->start == self->last_start)
+    return addition;
+  if (g_str_equal (cue->text, self->last_styled_text))
+    return NULL;
+  return (is_animated && follows_at_once (self->last_end, cue)) ||
+          cltts_regex_matches (INNER_STYLE, cue->text) ||
+          cltts_regex_matches (INNER_STYLE, self->last_styled_text)
+      ? addition
+      : NULL;
 }
 
 /* Returns: (transfer none): the name as it was first written */
@@ -192,34 +239,67 @@ write_line (Writer *self, const gchar *line)
   }
 }
 
+/* Returns: (transfer full): the markup of a ClttsCue; empty if @lines have nothing to say */
+static gchar *
+write_lines (ClttsSubtitles *self, GStrv lines)
+{
+  g_autoptr (GStringChunk) names = g_string_chunk_new (64);
+  Writer writer = { .subtitles = self, .markup = g_string_new (NULL), .names = names };
+
+  for (; *lines; lines++)
+    write_line (&writer, *lines);
+  if (writer.open_speaker)
+    g_string_append (writer.markup, "</v>");
+  /* A label may stand in a cue of its own, before the words. */
+  if (writer.next_name)
+    self->speaker = register_speaker (self, writer.next_name);
+  return g_string_free (writer.markup, FALSE);
+}
+
+void
+cltts_cue_append (ClttsCue *self, const gchar *separator, const gchar *markup)
+{
+  g_autofree gchar *old = self->markup;
+  const gchar *voice = g_str_has_suffix (old, "</v>") ? g_strrstr (old, "<v ") : NULL;
+  gsize tag_size = voice ? strcspn (voice, ">") + 1 : 0;
+
+  /* A new <v> would end the sentence, so the same speaker's old one is continued. */
+  if (voice && strncmp (voice, markup, tag_size) == 0) {
+    old[strlen (old) - strlen ("</v>")] = '\0';
+    markup += tag_size;
+  }
+  self->markup = g_strconcat (old, separator, markup, NULL);
+}
+
 void
 cltts_cues_add (ClttsSubtitles *self, const ClttsRawCue *cue)
 {
   g_auto (GStrv) lines = get_lines (cue->text);
-  g_autoptr (GStringChunk) names = g_string_chunk_new (64);
-  g_autoptr (GString) markup = g_string_new (NULL);
-  Writer writer = { .subtitles = self, .markup = markup, .names = names };
-  gboolean has_same_times = cue->start == self->last_start && cue->end == self->last_end;
+  g_autofree gchar *text = g_strjoinv ("\n", lines);
+  const gchar *addition = find_addition (self, cue, text);
+  g_auto (GStrv) added_lines = addition ? g_strsplit (addition, "\n", -1) : NULL;
+  ClttsCue *last =
+      self->cues->len ? &g_array_index (self->cues, ClttsCue, self->cues->len - 1) : NULL;
+  g_autofree gchar *markup = NULL;
 
-  for (guint i = count_repeated (self, cue, lines); lines[i]; i++)
-    write_line (&writer, lines[i]);
-  if (writer.open_speaker)
-    g_string_append (markup, "</v>");
-  /* A label may stand in a cue of its own, before the words. */
-  if (writer.next_name)
-    self->speaker = register_speaker (self, writer.next_name);
+  if (!*text)
+    return;
+  self->is_rolling |= cltts_regex_matches (WORD_TIME, cue->text);
+  markup = write_lines (self, addition ? added_lines : lines + count_repeated (self, cue, lines));
+  if (addition && last && last->end >= self->last_end) {
+    last->end = MAX (last->end, cue->end);
+    if (*markup)
+      cltts_cue_append (last, *addition == ' ' ? " " : "", markup);
+  } else if (*markup) {
+    g_array_append_vals (self->cues,
+        &(ClttsCue){ .start = cue->start, .end = cue->end, .markup = g_strdup (markup) }, 1);
+  }
 
+  self->is_growing = addition && *addition;
   self->last_start = cue->start;
   self->last_end = cue->end;
-  if (*lines) {
-    g_free (self->last_line);
-    self->last_line = g_strdup (lines[g_strv_length (lines) - 1]);
-  }
-  /* Styled subtitles draw one line in several layers. */
-  if (markup->len == 0 || (has_same_times && g_strcmp0 (markup->str, self->last_markup) == 0))
-    return;
-  g_free (self->last_markup);
-  self->last_markup = g_strdup (markup->str);
-  g_array_append_vals (self->cues,
-      &(ClttsCue){ .start = cue->start, .end = cue->end, .markup = g_strdup (markup->str) }, 1);
+  g_free (self->last_styled_text);
+  self->last_styled_text = g_strdup (cue->text);
+  g_free (self->last_text);
+  self->last_text = g_steal_pointer (&text);
 }

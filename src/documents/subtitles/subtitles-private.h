@@ -1,4 +1,4 @@
-/* What the readers of subtitles share. */
+/* Declarations that the files of this folder share. */
 #pragma once
 
 #include "src/documents/subtitles/subtitles.h"
@@ -8,14 +8,17 @@
 #define CLTTS_TIME_PATTERN \
   "(?:([0-9]{1,4}) ?: ?)?([0-9]{1,2}) ?: ?([0-9]{1,2})(?: ?[,.:] ?([0-9]{1,9}))?"
 
-/* A cue as its file has it. */
+/* The punctuation that ends a sentence, with any quotation marks or brackets after it. */
+#define CLTTS_SENTENCE_END "[.!?…。！？؟।][\\p{Pe}\\p{Pf}\\p{Pi}\"']*+"
+
+/* A cue as its file has it, before its speakers are found and its styles are removed. */
 typedef struct {
-  guint line;           /* of its times, from 1; 0 in a track */
+  guint line;           /* the line number of its times, from 1; 0 in a film's track */
   GTimeSpan start, end; /* CLTTS_NO_TIME if they could not be read */
   gchar *text;          /* with the tags of SRT or WebVTT, and line feeds */
 } ClttsRawCue;
 
-/* subtitles.c */
+/* syntax.c */
 
 /* @groups: the four of CLTTS_TIME_PATTERN */
 GTimeSpan cltts_subtitles_read_time (GStrv groups);
@@ -39,5 +42,7 @@ gchar *cltts_ass_read_packet (const gchar *packet);
 
 /* Whether @cue shows the last line of @before again, above a new one. */
 gboolean cltts_cues_roll (const ClttsRawCue *before, const ClttsRawCue *cue);
-/* Cues come in the order of their starts. */
+/* Appends @markup, which is in the form of ClttsCue's, to the text of @self. */
+void cltts_cue_append (ClttsCue *self, const gchar *separator, const gchar *markup);
+/* Adds what @cue has to say to self->cues. Call it in the order of the cues' start times. */
 void cltts_cues_add (ClttsSubtitles *self, const ClttsRawCue *cue);

@@ -1,4 +1,3 @@
-#include <math.h>
 #include <string.h>
 
 #include "opencl/base/regex.h"
@@ -10,7 +9,9 @@
 #define DEFAULT_DURATION (2 * G_TIME_SPAN_SECOND)
 /* No one line is on a screen for longer while others come and go. */
 #define MAX_OVERLAPPING_DURATION G_TIME_SPAN_MINUTE
-#define MAX_WARNINGS 100
+/* A longer silence before a cue, or a cue that outlasts its text by more, has a mistyped time. */
+#define MAX_SILENCE (2 * G_TIME_SPAN_HOUR)
+#define MAX_DURATION (20 * G_TIME_SPAN_MINUTE)
 #define LINES_PROBED 4
 
 static void
@@ -47,8 +48,8 @@ cltts_subtitles_free (ClttsSubtitles *self)
   g_ptr_array_unref (self->speakers);
   g_ptr_array_unref (self->warnings);
   g_hash_table_unref (self->known_names);
-  g_free (self->last_line);
-  g_free (self->last_markup);
+  g_free (self->last_text);
+  g_free (self->last_styled_text);
   g_free (self);
 }
 
@@ -58,33 +59,6 @@ cltts_subtitles_has_speaker (const ClttsSubtitles *self, const gchar *name)
   g_autofree gchar *simple = cltts_speaker_simplify (name);
 
   return g_hash_table_lookup (self->known_names, simple) != NULL;
-}
-
-GTimeSpan
-cltts_subtitles_read_time (GStrv groups)
-{
-  gdouble seconds = 0;
-
-  for (guint i = 0; i < 3; i++)
-    seconds = 60 * seconds + g_ascii_strtod (groups[i], NULL);
-  seconds += g_ascii_strtod (groups[3], NULL) / pow (10, (gdouble) strlen (groups[3]));
-  return llround (seconds * G_TIME_SPAN_SECOND);
-}
-
-void
-cltts_subtitles_warn (ClttsSubtitles *self, guint line, const gchar *format, ...)
-{
-  g_autofree gchar *what = NULL;
-  va_list args;
-
-  if (self->warnings->len > MAX_WARNINGS)
-    return;
-  va_start (args, format);
-  what = self->warnings->len < MAX_WARNINGS ? g_strdup_vprintf (format, args)
-                                            : g_strdup ("Further faults are not listed.");
-  va_end (args);
-  g_ptr_array_add (self->warnings,
-      line ? g_strdup_printf ("Subtitles, line %u: %s", line, what) : g_steal_pointer (&what));
 }
 
 /* Files that were joined have a byte-order mark in the middle. Returns: (transfer full) */
@@ -151,6 +125,58 @@ compare_cues (gconstpointer one, gconstpointer other)
   return (a->start > b->start) - (a->start < b->start);
 }
 
+/* Returns: the start of the first cue that follows an implausible silence, or G_MAXINT64 */
+static GTimeSpan
+find_first_stray (const ClttsSubtitles *self, GArray *raw)
+{
+  g_autoptr (GArray) sorted = g_array_copy (raw);
+  GTimeSpan reached = self->film_duration;
+
+  /* The copy shares its texts with @raw. */
+  g_array_set_clear_func (sorted, NULL);
+  g_array_sort (sorted, compare_raw_cues);
+  for (guint i = 0; i < sorted->len; i++) {
+    GTimeSpan start = g_array_index (sorted, ClttsRawCue, i).start;
+
+    if (start > reached + MAX_SILENCE)
+      return start;
+    reached = MAX (reached, start);
+  }
+  return G_MAXINT64;
+}
+
+/* A start such as 999:00:04 would add weeks of silence. Such a cue keeps its minutes and seconds,
+ * and gets the hour that brings it nearest to the previous cue of the file. This also suits
+ * broadcasters' files, whose times begin at 10:00:00. */
+static void
+mend_hours (ClttsSubtitles *self, GArray *raw)
+{
+  GTimeSpan first_stray = find_first_stray (self, raw), previous = 0, last_shift = 0;
+
+  for (guint i = 0; i < raw->len; i++) {
+    ClttsRawCue *cue = &g_array_index (raw, ClttsRawCue, i);
+    GTimeSpan shift = 0;
+
+    if (cue->start >= first_stray) {
+      /* The cues of one timecode stay together. */
+      gboolean continues = last_shift > 0 && cue->start >= last_shift &&
+          ABS (cue->start - last_shift - previous) < MAX_SILENCE;
+
+      shift = continues ? last_shift
+                        : CLAMP (cue->start - previous + G_TIME_SPAN_HOUR / 2, 0, cue->start);
+      shift -= shift % G_TIME_SPAN_HOUR;
+    }
+    if (shift > 0 && shift != last_shift)
+      cltts_subtitles_warn (self, cue->line,
+          "A cue starts at hour %d, after hours of silence, so it is spoken at hour %d. Check its "
+          "times.",
+          (gint) (cue->start / G_TIME_SPAN_HOUR), (gint) ((cue->start - shift) / G_TIME_SPAN_HOUR));
+    previous = cue->start -= shift;
+    cue->end -= cue->end >= shift ? shift : 0;
+    last_shift = shift;
+  }
+}
+
 /* The speech would last until the latest end, so a mistyped one could add hours of silence. */
 static void
 mend_ends (ClttsSubtitles *self, GArray *raw)
@@ -163,11 +189,14 @@ mend_ends (ClttsSubtitles *self, GArray *raw)
 
     if (i + 1 < raw->len && cue[1].start > cue->start)
       next_start = cue[1].start;
-    is_far = cue->end > next_start && cue->end - next_start > MAX_OVERLAPPING_DURATION;
+    is_far = cue->end - cue->start >
+            MAX_DURATION + (GTimeSpan) strlen (cue->text) * G_TIME_SPAN_SECOND ||
+        (cue->end > next_start && cue->end - next_start > MAX_OVERLAPPING_DURATION);
     if (is_far)
       cltts_subtitles_warn (self, cue->line,
-          "This cue ends long after later ones start, so it is ended before the next. Check its "
-          "end time.");
+          "The cue at %.3f s lasts far too long, so it is ended before the next. Check its end "
+          "time.",
+          (gdouble) cue->start / G_TIME_SPAN_SECOND);
     else if (cue->end != CLTTS_NO_TIME && cue->end < cue->start)
       cltts_subtitles_warn (self, cue->line,
           "This cue ends before it starts, and is spoken at its start. Check its times.");
@@ -188,6 +217,22 @@ mostly_rolls (const GArray *raw)
   return count >= 2 && 3 * count >= raw->len;
 }
 
+static void
+add_raw_cues (ClttsSubtitles *self, GArray *raw)
+{
+  supply_starts (raw);
+  mend_hours (self, raw);
+  /* GLib's sort is stable, so cues that start together keep their order. */
+  g_array_sort (raw, compare_raw_cues);
+  mend_ends (self, raw);
+
+  self->speaker = NULL;
+  self->is_rolling = mostly_rolls (raw);
+  for (guint i = 0; i < raw->len; i++)
+    cltts_cues_add (self, &g_array_index (raw, ClttsRawCue, i));
+  g_array_sort (self->cues, compare_cues);
+}
+
 gboolean
 cltts_subtitles_add_file (ClttsSubtitles *self, const gchar *text, GError **error)
 {
@@ -204,34 +249,50 @@ cltts_subtitles_add_file (ClttsSubtitles *self, const gchar *text, GError **erro
         "with `ffmpeg -i FILE subtitles.srt`.");
 
   (is_ass ? cltts_ass_read : cltts_timed_blocks_read) (self, lines, raw);
-  supply_starts (raw);
-  /* GLib's sort is stable, so cues that start together keep their order. */
-  g_array_sort (raw, compare_raw_cues);
-  mend_ends (self, raw);
-
-  self->speaker = NULL;
-  self->is_rolling = mostly_rolls (raw);
-  for (guint i = 0; i < raw->len; i++)
-    cltts_cues_add (self, &g_array_index (raw, ClttsRawCue, i));
-  g_array_sort (self->cues, compare_cues);
+  add_raw_cues (self, raw);
   return TRUE;
+}
+
+/* Returns: a cue whose text the caller frees */
+static ClttsRawCue
+read_packet (ClttsSubtitles *self, const ClttsCuePacket *packet)
+{
+  gsize size;
+  const gchar *data = g_bytes_get_data (packet->text, &size);
+  g_autofree gchar *text = g_strndup (data ? data : "", size);
+  g_autofree gchar *valid = g_utf8_make_valid (g_strdelimit (text, "\r", '\n'), -1);
+
+  if (!g_str_equal (valid, text))
+    cltts_subtitles_warn (self, 0,
+        "The cue at %.3f s is not UTF-8, so some of its letters are not read. Save the track as a "
+        "file, and give its encoding.",
+        (gdouble) packet->start / G_TIME_SPAN_SECOND);
+  return (ClttsRawCue){ .start = packet->start,
+    .end = packet->end > packet->start ? packet->end : packet->start + DEFAULT_DURATION,
+    .text = packet->syntax == CLTTS_CUE_ASS ? cltts_ass_read_packet (valid) : g_strdup (valid) };
+}
+
+void
+cltts_subtitles_add_track (ClttsSubtitles *self, const GArray *packets)
+{
+  g_autoptr (GArray) raw = g_array_new (FALSE, FALSE, sizeof (ClttsRawCue));
+
+  g_array_set_clear_func (raw, raw_cue_clear);
+  for (guint i = 0; i < packets->len; i++) {
+    ClttsRawCue cue = read_packet (self, &g_array_index (packets, ClttsCuePacket, i));
+
+    g_array_append_val (raw, cue);
+  }
+  add_raw_cues (self, raw);
 }
 
 void
 cltts_subtitles_add_packet (ClttsSubtitles *self, ClttsCueSyntax syntax, GTimeSpan start,
     GTimeSpan end, const gchar *data, gsize size)
 {
-  g_autofree gchar *packet = g_strndup (data ? data : "", size);
-  g_autofree gchar *valid = g_utf8_make_valid (g_strdelimit (packet, "\r", '\n'), -1);
-  g_autofree gchar *text =
-      syntax == CLTTS_CUE_ASS ? cltts_ass_read_packet (valid) : g_strdup (valid);
+  g_autoptr (GBytes) text = g_bytes_new_static (data, size);
+  ClttsRawCue cue = read_packet (self, &(ClttsCuePacket){ syntax, start, end, text });
 
-  if (!g_str_equal (valid, packet))
-    cltts_subtitles_warn (self, 0,
-        "The cue at %.3f s is not UTF-8, so some of its letters are not read. Save the track as a "
-        "file, and give its encoding.",
-        (gdouble) start / G_TIME_SPAN_SECOND);
-  cltts_cues_add (self,
-      &(ClttsRawCue){
-          .start = start, .end = end > start ? end : start + DEFAULT_DURATION, .text = text });
+  cltts_cues_add (self, &cue);
+  g_free (cue.text);
 }

@@ -1,51 +1,67 @@
-/* Reads subtitles for speech: SRT, WebVTT, ASS and SBV, as people really save them. No cue is left
- * out without a warning. For one thread. */
+/* Reads SRT, WebVTT, ASS and SBV subtitles, and turns them into cues that are ready to be spoken.
+ * Real files are often malformed, so the reader repairs what it can, and adds a warning for each
+ * repair. It never drops a cue silently. Use each ClttsSubtitles from one thread at a time. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct {
   GTimeSpan start, end;
-  gchar *markup; /* escaped text, in which each speaker's part is inside <v Name> */
+  gchar *markup; /* escaped text, with each speaker's part inside <v Name>...</v> */
 } ClttsCue;
 
-/* How the text of a cue is written. */
+/* How the text of a packet is written. */
 typedef enum {
-  CLTTS_CUE_TAGGED, /* as in SRT and WebVTT */
-  CLTTS_CUE_ASS,    /* an event as Matroska holds it: eight fields, and the text */
+  CLTTS_CUE_TAGGED, /* with tags such as <i>, as in SRT and WebVTT */
+  CLTTS_CUE_ASS,    /* an ASS event as Matroska stores it: eight fields, and then the text */
 } ClttsCueSyntax;
 
+/* One cue of a film's subtitle track, as the demuxer gives it. */
 typedef struct {
-  /* These are read-only. */
-  GArray *cues;        /* ClttsCue, in the order of their starts */
-  GPtrArray *speakers; /* their names, in the order in which they first speak */
-  GPtrArray *warnings; /* sentences */
+  ClttsCueSyntax syntax;
+  GTimeSpan start, end;
+  GBytes *text; /* should be UTF-8 */
+} ClttsCuePacket;
+
+typedef struct {
+  /* Read-only. */
+  GArray *cues;        /* ClttsCue, sorted by start time */
+  GPtrArray *speakers; /* the speakers' names, in the order in which they first speak */
+  GPtrArray *warnings; /* strings for the user */
+
+  /* Set this before adding cues, if it is known. A cue inside the film is never taken for one
+   * whose hours are mistyped. */
+  GTimeSpan film_duration;
 
   /*< private >*/
-  GHashTable *known_names; /* simplified; its value is the name in @speakers, or NULL */
-  const gchar *speaker;    /* the last one; nullable */
-  gboolean is_rolling;     /* each cue repeats the last line of the one before */
-  gchar *last_line;
-  gchar *last_markup;
+  GHashTable *known_names; /* from a simplified name to its entry in @speakers, or to NULL */
+  const gchar *speaker;    /* who spoke last; nullable */
+  gboolean is_rolling;     /* each cue repeats the last line of the previous cue */
+  /* The previous cue, to recognise a line that is shown again. */
+  gchar *last_text, *last_styled_text;
   GTimeSpan last_start, last_end;
+  gboolean is_growing; /* the previous cue added words to the cue before it */
 } ClttsSubtitles;
 
-/* @names: (nullable): speakers whose labels count also when they are not in capitals */
+/* @names: (nullable): speakers whose labels, such as "Ann:", count even when not in capitals */
 ClttsSubtitles *cltts_subtitles_new (const gchar *const *names);
 void cltts_subtitles_free (ClttsSubtitles *self);
 
-/* Whether a text that starts with @head, which is valid UTF-8, is a file of subtitles. */
+/* Whether a file that starts with @head, which is valid UTF-8, holds subtitles. */
 gboolean cltts_subtitles_probe (const gchar *head);
 
-/* Adds the cues of a whole file. It fails if that has text and no cue.
- * @text: UTF-8, whose lines end in a line feed */
+/* Adds the cues of a whole file. Fails if the file has text but no cue.
+ * @text: UTF-8, with line feeds as line ends */
 gboolean cltts_subtitles_add_file (ClttsSubtitles *self, const gchar *text, GError **error);
-/* Adds one cue of a film's track, unless it has nothing new to say.
- * @data: UTF-8; what is not valid in it gives a warning */
+/* Adds the cues of a whole track, and repairs their times as those of a file.
+ * @packets: (element-type ClttsCuePacket) */
+void cltts_subtitles_add_track (ClttsSubtitles *self, const GArray *packets);
+/* Adds the next cue of a track that is still arriving, unless the cue has nothing new to say.
+ * @data: bytes that are not valid UTF-8 give a warning */
 void cltts_subtitles_add_packet (ClttsSubtitles *self, ClttsCueSyntax syntax, GTimeSpan start,
     GTimeSpan end, const gchar *data, gsize size);
 
-/* Whether the speaker @name, however it is spelled, has spoken. */
+/* Whether any cue is spoken by @name. Case, accents and punctuation in the name are ignored. */
 gboolean cltts_subtitles_has_speaker (const ClttsSubtitles *self, const gchar *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSubtitles, cltts_subtitles_free)

@@ -1,5 +1,6 @@
 /* The dialect of subtitle cues and of Pango markup. It takes the speakers from <v> tags, and drops
  * what is only there for the eye: styles, dialogue dashes and sound cues such as "[door slams]". */
+#include "opencl/base/regex.h"
 #include "src/text/core/rewrite.h"
 #include "src/text/markup/dialect.h"
 
@@ -34,15 +35,31 @@ cltts_cue_remove_overrides (ClttsText *text)
   cltts_rewrite (text, &rules, NULL);
 }
 
+/* Parentheses hold speech too, such as a whispered aside. So they only count as a sound cue if they
+ * have no sentence punctuation and no personal word, and look like one of these:
+ * (DOOR SLAMS), (Wind howling through the trees), or a whole cue such as (le vent souffle). */
+static gboolean
+drop_sound_cue (const ClttsMatch *match, GString *out)
+{
+  const gchar *words = match->group[1];
+  gboolean is_whole_cue = match->start == match->text && cltts_match_precedes (match, "\\s*+$");
+
+  g_string_append_c (out, ' ');
+  if (cltts_regex_matches ("^\\P{Ll}*+$", words))
+    return cltts_regex_matches ("\\p{Lu}{2}", words);
+  if (cltts_regex_matches (
+          "(?i)\\b(?:I|me|my|we|us|our|you|your|he|she|they|it|this|that|is|was)\\b", words))
+    return FALSE;
+  return (is_whole_cue && g_unichar_islower (g_utf8_get_char (words))) ||
+      cltts_regex_matches (
+          "^(?:\\S++\\s++){0,3}\\pL{2,16}(?:s|ing|ter|ause|sic|ound|oise)\\b", words);
+}
+
 static const ClttsRule convention_rules[] = {
   { "\\[[^][]{0,255}\\]:?|【[^【】]{0,255}】", " " },
   { "[♩-♯]", " " },
   { "(?:" LINE_START "|(?<=[.!?] ))[ \\t]{0,16}(?:[-‐–—](?![-0-9])|>>+)", TURN },
-  /* Brackets hold speech too, so only what looks like "(door slams)" goes. */
-  { LINE_START
-      " {0,16}\\((?:[\\p{Lu} ,'-]{2,64}|(?:\\p{Ll}{1,16} ){0,2}\\pL{2,16}(?:s|ing|ter|ause|sic)"
-      "(?: \\p{Ll}{1,16}ly)?)\\)",
-      " " },
+  { LINE_START " {0,16}\\(\\s*+([^().!?…]{2,128})\\)", NULL, drop_sound_cue },
   { NULL },
 };
 
