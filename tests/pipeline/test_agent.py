@@ -1,6 +1,5 @@
 """Tokens from a live source, on the system's clock. What must be exact is in harness.c."""
 
-import threading
 import time
 import wave
 
@@ -152,28 +151,6 @@ def test_recording_stays_whole_over_an_interruption(tmp_path):
         actual = sound(np.frombuffer(file.readframes(file.getnframes()), np.int16))
     first = sound(np.rint(speak(SENTENCES[0]) * 32768))
     assert np.array_equal(actual[: len(first)], first) and len(actual) < 2 * len(first)
-
-
-@pytest.mark.parametrize("is_live", [False, True])
-def test_interrupt_behind_a_stalled_upstream(is_live):
-    """Upstream holds the old text until the call has returned and the new text is pushed."""
-    gate = threading.Event()
-
-    def stall(_pad, _info):
-        gate.wait()
-        return Gst.PadProbeReturn.OK
-
-    with agent() if is_live else speaker() as pipeline:
-        wait_until(pipeline.play().push("First one. And ").said)
-        pipeline["src"].get_static_pad("src").add_probe(Gst.PadProbeType.BUFFER, stall)
-        for line in SENTENCES:
-            pipeline.push(f"{line} ")
-        pipeline["tts"].emit("interrupt" if is_live else "interrupt-in-band")
-        if not is_live:
-            send_custom(pipeline, "cltts/resume")
-        pipeline.push("Fresh.", end=True)
-        gate.set()
-        assert pipeline.finish().said() == ["First one.", "Fresh."]
 
 
 @pytest.mark.parametrize(

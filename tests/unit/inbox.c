@@ -66,27 +66,29 @@ static void
 test_cut_by_stamps (void)
 {
   g_autoptr (GstClttsInbox) inbox = new_inbox ();
+  g_autoptr (GObject) token = g_object_new (G_TYPE_OBJECT, NULL);
 
   g_assert_false (is_old (inbox, 110, NONE));
-  gst_cltts_epoch_unref (gst_cltts_inbox_interrupt (inbox, 50));
-  /* Another thread may push new text before the call returns. */
+  gst_cltts_epoch_unref (gst_cltts_inbox_interrupt (inbox, 50, token));
   g_assert_false (is_old (inbox, 150, NONE));
-  gst_cltts_inbox_guess_end (inbox);
   g_assert_true (is_old (inbox, 149, NONE));
   g_assert_false (is_old (inbox, 149, 1));
-  g_assert_false (is_old (inbox, 0, NONE));
+  g_assert_true (is_old (inbox, 0, NONE));
+  g_assert_true (is_old (inbox, NONE, NONE));
+  /* As when an element drops the marker. */
+  g_clear_object (&token);
   g_assert_false (is_old (inbox, NONE, NONE));
 }
 
 static void
-test_guess (void)
+test_cut_at_next_stream (void)
 {
   g_autoptr (GstClttsInbox) inbox = new_inbox ();
 
-  gst_cltts_epoch_unref (gst_cltts_inbox_interrupt (inbox, 50));
+  gst_cltts_epoch_unref (gst_cltts_inbox_interrupt (inbox, NONE, NULL));
   g_assert_true (is_old (inbox, NONE, NONE));
   g_assert_false (is_old (inbox, 120, 1));
-  gst_cltts_inbox_guess_end (inbox);
+  pass_event (inbox, gst_event_new_stream_start ("next"));
   g_assert_false (is_old (inbox, NONE, NONE));
 }
 
@@ -137,7 +139,7 @@ main (int argc, char **argv)
   gst_init (&argc, &argv);
   gst_cltts_log_init ();
   g_test_add_func ("/inbox/cut-by-stamps", test_cut_by_stamps);
-  g_test_add_func ("/inbox/guess", test_guess);
+  g_test_add_func ("/inbox/cut-at-next-stream", test_cut_at_next_stream);
   g_test_add_func ("/inbox/cut-in-band", test_cut_in_band);
   g_test_add_func ("/inbox/limits-and-stop", test_limits_and_stop);
   return g_test_run ();

@@ -17,6 +17,7 @@
 #include "gst/lib/elements/common/gstclttsinstalled.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/text/gstclttsmarker.h"
 #include "gst/lib/elements/text/gstclttsreader.h"
 #include "opencl/base/macros.h"
 
@@ -113,14 +114,27 @@ describe_heard (GstCltts *self)
       G_TYPE_UINT64, heard.offset, NULL);
 }
 
+/* Whether the stream has begun and has a known size, as a file has. All of its text then exists. */
+static gboolean
+reads_whole_document (GstCltts *self)
+{
+  g_autoptr (GstEvent) start = gst_pad_get_sticky_event (self->sinkpad, GST_EVENT_STREAM_START, 0);
+  gint64 size = 0;
+
+  return start && gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) && size > 0;
+}
+
 static GstStructure *
 interrupt (GstCltts *self)
 {
-  g_autoptr (GstClttsEpoch) epoch =
-      gst_cltts_inbox_interrupt (self->inbox, gst_cltts_pacer_get_time (self->shared->pacer));
+  g_autoptr (GObject) token =
+      reads_whole_document (self) ? NULL : g_object_new (G_TYPE_OBJECT, NULL);
+  g_autoptr (GstClttsEpoch) epoch = gst_cltts_inbox_interrupt (
+      self->inbox, gst_cltts_pacer_get_time (self->shared->pacer), token);
 
+  if (token)
+    gst_cltts_marker_send (self->sinkpad, token);
   gst_cltts_queue_drop_epoch (self->shared->queue, epoch);
-  gst_cltts_inbox_guess_end (self->inbox);
   return describe_heard (self);
 }
 
@@ -171,13 +185,28 @@ sink_chain_list (GstPad *pad, GstObject *parent, GstBufferList *list)
   return gst_cltts_inbox_push (self->inbox, &input);
 }
 
+/* @buffer: (transfer full) */
 static GstFlowReturn
-sink_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+chain_one (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstBufferList *list = gst_buffer_list_new_sized (1);
 
   gst_buffer_list_add (list, buffer);
   return sink_chain_list (pad, parent, list);
+}
+
+static GstFlowReturn
+sink_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  guint64 n_old = gst_cltts_inbox_count_old_bytes (GST_CLTTS (parent)->inbox);
+
+  /* One read from a pipe can hold the last text before an interruption and the first after it. */
+  if (n_old > 0 && n_old < gst_buffer_get_size (buffer)) {
+    chain_one (pad, parent, gst_buffer_copy_region (buffer, GST_BUFFER_COPY_ALL, 0, n_old));
+    buffer = gst_buffer_make_writable (buffer);
+    gst_buffer_resize (buffer, (gssize) n_old, -1);
+  }
+  return chain_one (pad, parent, buffer);
 }
 
 static gboolean
@@ -494,7 +523,7 @@ gst_cltts_install_interface (
    * GstCltts::interrupt:
    *
    * Fades the speech out and drops all that is queued. It sends no flush. Text
-   * that upstream still holds is told from new text by its timestamps.
+   * that was sent before the call and is still upstream is dropped when it arrives.
    *
    * Returns: (transfer full): the `id` and the character `offset` reached
    */

@@ -28,6 +28,7 @@ library_sources += files(
   'text/gstclttsfrontend.c',
   'text/gstclttsinbox.c',
   'text/gstclttslevels.c',
+  'text/gstclttsmarker.c',
   'text/gstclttsreader.c',
   'text/gstclttsvoices.c',
 )

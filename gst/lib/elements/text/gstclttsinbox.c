@@ -1,6 +1,7 @@
 #include "gst/lib/elements/text/gstclttsinbox.h"
 
 #include "gst/lib/elements/common/gstclttslog.h"
+#include "gst/lib/elements/text/gstclttsmarker.h"
 #include "opencl/base/macros.h"
 
 #define GST_CAT_DEFAULT gst_cltts_text_debug
@@ -10,10 +11,6 @@
 #define MAX_BYTES (256 << 10)
 /* An event or an empty buffer counts as this much. */
 #define MIN_BYTES 16
-
-/* Without stamps or an event, the old text is taken to have ended after this much quiet. */
-#define QUIET (10 * G_TIME_SPAN_MILLISECOND)
-#define MAX_GUESSING (100 * G_TIME_SPAN_MILLISECOND)
 
 struct _GstClttsInbox {
   GMutex lock; /* guards all below */
@@ -26,13 +23,12 @@ struct _GstClttsInbox {
   GstClttsEpoch *epoch;
 
   GstSegment segment;
-  gboolean is_stamped; /* the last untimed buffer told when it was pushed */
-  gint64 last_arrival;
 
   /* Of the last interruption. */
   GstClttsEpoch *interrupted; /* nullable */
   GstClockTime cut_time;
-  guint n_guessing; /* the callers that are waiting for quiet */
+  GWeakRef awaited_token; /* of its marker, until that arrives or is dropped on the way */
+  guint64 n_old_bytes;    /* that are still to come, whatever the marker says */
   /* Interruptions in band, less resume events. An event may overtake its call. */
   gint n_awaited_events;
 };
@@ -59,6 +55,7 @@ gst_cltts_inbox_new (void)
 
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
+  g_weak_ref_init (&self->awaited_token, NULL);
   gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
   self->flow = GST_FLOW_FLUSHING;
   self->epoch = gst_cltts_epoch_new ();
@@ -71,6 +68,7 @@ gst_cltts_inbox_free (GstClttsInbox *self)
   g_queue_clear_full (&self->inputs, (GDestroyNotify) gst_cltts_input_free);
   g_clear_pointer (&self->interrupted, gst_cltts_epoch_unref);
   gst_cltts_epoch_unref (self->epoch);
+  g_weak_ref_clear (&self->awaited_token);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   g_free (self);
@@ -108,8 +106,10 @@ gst_cltts_inbox_stop (GstClttsInbox *self, GstFlowReturn flow)
   self->n_bytes = 0;
   self->n_read = self->n_popped = self->n_pushed;
 
-  /* A flush takes upstream's old text away, and the resume events in it. */
+  /* A flush takes upstream's old text away, and the markers and resume events in it. */
   gst_cltts_epoch_replace (&self->interrupted, NULL);
+  g_weak_ref_set (&self->awaited_token, NULL);
+  self->n_old_bytes = 0;
   self->n_awaited_events = 0;
   return cancel_epoch (self);
 }
@@ -126,34 +126,23 @@ gst_cltts_inbox_interrupt_in_band (GstClttsInbox *self)
 }
 
 GstClttsEpoch *
-gst_cltts_inbox_interrupt (GstClttsInbox *self, GstClockTime now)
+gst_cltts_inbox_interrupt (GstClttsInbox *self, GstClockTime now, GObject *token)
 {
   CLTTS_LOCKED (&self->lock);
 
   gst_cltts_epoch_replace (&self->interrupted, self->epoch);
   self->cut_time = now;
-  self->last_arrival = g_get_monotonic_time ();
-  self->n_guessing++;
+  g_weak_ref_set (&self->awaited_token, token);
+  self->n_old_bytes = token ? 0 : G_MAXUINT64;
   return cancel_epoch (self);
 }
 
-void
-gst_cltts_inbox_guess_end (GstClttsInbox *self)
+guint64
+gst_cltts_inbox_count_old_bytes (GstClttsInbox *self)
 {
   CLTTS_LOCKED (&self->lock);
-  gint64 limit = g_get_monotonic_time () + MAX_GUESSING;
 
-  g_return_if_fail (self->n_guessing > 0);
-
-  while (self->flow == GST_FLOW_OK &&
-      !(self->is_stamped && GST_CLOCK_TIME_IS_VALID (self->cut_time))) {
-    gint64 until = MIN (self->last_arrival + QUIET, limit);
-
-    if (g_get_monotonic_time () >= until)
-      break;
-    g_cond_wait_until (&self->changed, &self->lock, until);
-  }
-  self->n_guessing--;
+  return self->n_old_bytes;
 }
 
 static gsize
@@ -187,23 +176,33 @@ note_buffers (GstClttsInbox *self, const GstClttsInput *input)
   /* A cue's timestamp says when it is to be heard, and not when it was pushed. */
   gboolean is_cue = GST_BUFFER_DURATION_IS_VALID (gst_buffer_list_get (input->buffers, 0));
   GstClockTime stamp = is_cue ? GST_CLOCK_TIME_NONE : read_stamp (self, input);
+  g_autoptr (GObject) awaited = g_weak_ref_get (&self->awaited_token);
+  gboolean is_before_cut = awaited || self->n_old_bytes > 0;
 
-  if (!is_cue)
-    self->is_stamped = GST_CLOCK_TIME_IS_VALID (stamp);
+  self->n_old_bytes -= MIN (self->n_old_bytes, gst_buffer_list_calculate_size (input->buffers));
   if (!self->interrupted)
     return FALSE;
   if (self->n_awaited_events > 0)
     return TRUE;
   if (GST_CLOCK_TIME_IS_VALID (stamp) && GST_CLOCK_TIME_IS_VALID (self->cut_time))
     return stamp < self->cut_time;
-  return !is_cue && self->n_guessing > 0;
+  return !is_cue && is_before_cut;
 }
 
 /* Needs the lock. */
 static void
 note_event (GstClttsInbox *self, GstEvent *event)
 {
+  g_autoptr (GObject) awaited = g_weak_ref_get (&self->awaited_token);
+  guint n_old_bytes = 0;
+
   self->has_ended = GST_EVENT_TYPE (event) == GST_EVENT_EOS;
+  if (awaited && gst_cltts_marker_parse (event, &n_old_bytes) == awaited) {
+    g_weak_ref_set (&self->awaited_token, NULL);
+    self->n_old_bytes = n_old_bytes;
+  }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
+    self->n_old_bytes = 0;
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     gst_event_copy_segment (event, &self->segment);
   if (gst_event_has_name (event, GST_CLTTS_RESUME_EVENT))
@@ -228,7 +227,7 @@ assign_epoch (GstClttsInbox *self, GstClttsInput *input)
 static void
 enqueue (GstClttsInbox *self, GstClttsInput *input)
 {
-  input->arrived_at = self->last_arrival = g_get_monotonic_time ();
+  input->arrived_at = g_get_monotonic_time ();
   self->n_bytes += count_bytes (input);
   self->n_pushed++;
   g_queue_push_tail (&self->inputs, input);

@@ -3,6 +3,7 @@
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsfrontend.h"
+#include "gst/lib/elements/text/gstclttsmarker.h"
 
 #define GST_CAT_DEFAULT gst_cltts_text_debug
 
@@ -320,8 +321,9 @@ read_event (GstClttsReader *self, GstEvent *event)
       end_stream (self);
       break;
     default:
-      /* This one is for us alone, and a second cltts downstream would miscount it. */
-      if (gst_event_has_name (event, GST_CLTTS_RESUME_EVENT))
+      /* These are for this element alone, and a second cltts downstream would miscount them. */
+      if (gst_event_has_name (event, GST_CLTTS_RESUME_EVENT) ||
+          gst_cltts_marker_parse (event, NULL))
         return;
       read_custom_event (self, event);
   }
