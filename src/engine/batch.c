@@ -16,6 +16,9 @@
 #define FAR_AHEAD (2 * HORIZON)
 /* A batch slower than real time runs dry anyway, and yields to others this much. */
 #define SLOW_GRACE (2 * G_TIME_SPAN_SECOND)
+/* A stream that higher priorities have kept silent for this long is admitted before them. The batch
+ * grants that once in this time, so that many such streams cannot crowd out a caller in turn. */
+#define MAX_STARVATION (2 * G_TIME_SPAN_SECOND)
 /* What remains of a step's weight in the averages after the next one. */
 #define DECAY 0.9
 
@@ -30,7 +33,8 @@ struct _ClttsBatch {
   GQueue background_jobs;
   GError *refusal; /* why it takes no more */
 
-  gint64 stepped_at; /* when its last step ended */
+  gint64 stepped_at;  /* when its last step ended */
+  gint64 relieved_at; /* when a starving stream was last admitted */
 
   /* Decaying sums over recent steps. */
   gdouble rows;
@@ -174,20 +178,25 @@ may_start (const ClttsBatch *self, const ClttsRequest *request, guint spare, gin
       (is_slow (self) || stream->dry_at > now + HORIZON);
 }
 
+static gboolean
+is_starving (const ClttsBatch *self, const ClttsRequest *request, gint64 now)
+{
+  return now >= MAX (cltts_request_deadline (request, now), self->relieved_at) + MAX_STARVATION;
+}
+
 static GList *
 find_best (const ClttsBatch *self, guint spare, gint64 now)
 {
-  gint64 best_deadline = 0;
-  gint best_priority = 0;
+  gint64 best_deadline = 0, best_priority = 0;
   GList *best = NULL;
 
   for (GList *link = self->queue.head; link; link = link->next) {
     const ClttsRequest *request = link->data;
-    gint priority = request->params.priority;
-    gint64 deadline;
+    gint64 priority, deadline;
 
     if (!may_start (self, request, spare, now))
       continue;
+    priority = is_starving (self, request, now) ? G_MAXINT64 : request->params.priority;
     deadline = cltts_request_deadline (request, now);
     if (!best || priority > best_priority ||
         (priority == best_priority && deadline < best_deadline)) {
@@ -212,7 +221,8 @@ find_preemption (const ClttsBatch *self, gint64 now, guint *slot)
   for (guint i = 0; i < self->width; i++) {
     const ClttsRequest *row = self->table[i];
 
-    if (!is_done (row) && row->params.priority <= waiting->params.priority &&
+    if (!is_done (row) &&
+        (row->params.priority <= waiting->params.priority || is_starving (self, waiting, now)) &&
         cltts_request_deadline (row, now) > latest) {
       latest = cltts_request_deadline (row, now);
       *slot = i;
@@ -262,6 +272,8 @@ cltts_batch_admit (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slot)
     return NULL;
   request = best->data;
   g_queue_delete_link (&self->queue, best);
+  if (is_starving (self, request, now))
+    self->relieved_at = now;
 
   for (*slot = 0; self->table[*slot]; (*slot)++)
     continue;

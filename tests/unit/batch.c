@@ -260,6 +260,22 @@ test_priority_then_deadline (Fixture *f, gconstpointer width)
   assert_admits (f, later, 3);
 }
 
+/* Callers of a higher priority always wait. One of the two streams below them gets in every 2 s. */
+static void
+test_low_priority_does_not_starve (Fixture *f, gconstpointer width)
+{
+  ClttsRequest *low[] = { call (f, 0), call (f, 0) };
+  guint slot = 0;
+
+  for (guint second = 0; second < 6; second++, f->now += SECOND) {
+    ClttsRequest *caller = call (f, 5);
+
+    if (second == 2 || second == 4)
+      assert_admits (f, low[second / 2 - 1], slot++);
+    assert_admits (f, caller, slot++);
+  }
+}
+
 static void
 test_look_ahead (Fixture *f, gconstpointer width)
 {
@@ -414,6 +430,7 @@ main (int argc, char **argv)
   ADD (cancel_frees_slot, 1);
   ADD (errand_needs_no_slot, 1);
   ADD (priority_then_deadline, 8);
+  ADD (low_priority_does_not_starve, 8);
   ADD (look_ahead, 8);
   ADD (step_cost, 8);
   ADD (back_pressure, 4);
