@@ -1,7 +1,13 @@
-# speech-dispatcher looks in its own libdir and in ~/.local/libexec, but not under /usr/local.
+# An AddModule line finds a module only in speech-dispatcher's own folder, which differs between
+# distributions and is never under /usr/local, or in ~/.local/libexec.
 speechd_dir = get_option('speechd-module-dir')
 if speechd_dir == '' and get_option('prefix') in ['/usr', '/usr/local']
-  speechd_dir = '/usr' / get_option('libdir') / 'speech-dispatcher-modules'
+  speechd_dir = '/usr/lib/speech-dispatcher-modules'
+  foreach parent : [get_option('libdir'), 'lib/speech-dispatcher', 'lib', 'libexec']
+    if import('fs').exists('/usr' / parent / 'speech-dispatcher-modules/sd_dummy')
+      speechd_dir = '/usr' / parent / 'speech-dispatcher-modules'
+    endif
+  endforeach
 elif speechd_dir == ''
   speechd_dir = 'libexec/speech-dispatcher-modules'
 endif

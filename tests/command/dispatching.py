@@ -82,7 +82,10 @@ class Card:
 
 
 class Dispatcher:
-    """It finds the module by itself, in the folder `modules`, or else beside the `others`."""
+    """It finds the module by itself, in the folder `modules`, or else beside the `others`.
+
+    With `mounted_at`, that folder is mounted there for this dispatcher alone, which is not told.
+    """
 
     def __init__(
         self,
@@ -92,6 +95,7 @@ class Dispatcher:
         modules=None,
         others=(),
         env=None,
+        mounted_at=None,
     ):
         self.folder = tempfile.TemporaryDirectory()
         self.home = home = Path(self.folder.name)
@@ -111,11 +115,13 @@ class Dispatcher:
         env = dict.fromkeys(folders, home) | (env or {})
         env["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
         env |= {"ALSA_CONFIG_PATH": home / "alsa.conf", "CLTTS_MODELS": store, "HF_HOME": home}
+        mount = ["unshare", "-rm", "sh", "-c", 'mount --bind "$0" "$1" && shift && exec "$@"']
         self.process = subprocess.Popen(
-            ["speech-dispatcher", "--run-single", "--timeout", "0", "--log-level", "5"]
+            ([*mount, modules, mounted_at] if mounted_at else [])
+            + ["speech-dispatcher", "--run-single", "--timeout", "0", "--log-level", "5"]
             + ["--communication-method", "unix_socket", "--socket-path", home / "socket"]
             + ["--config-dir", home, "--log-dir", home, "--pid-file", home / "pid"]
-            + ["--module-dir", modules],
+            + ([] if mounted_at else ["--module-dir", modules]),
             env=os.environ | env,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

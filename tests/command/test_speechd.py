@@ -5,14 +5,16 @@ What is heard is compared with the element's speech of the words that should hav
 
 import difflib
 import json
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from dispatching import MODULE, Dispatcher
 from hearing import hear
-from support import DATA, KOKORO, RATE, SPEAKERS, TINY, command, speak_s16, wait_until
+from support import BUILD, DATA, KOKORO, RATE, ROOT, SPEAKERS, TINY, command, speak_s16, wait_until
 
 # The Python client ends its thread with sys.exit().
 pytestmark = pytest.mark.filterwarnings("ignore:Exception in thread SSIP client")
@@ -172,6 +174,14 @@ def test_preferences(store):
     preferences = '# Mine.\r\nVoice "tiny-speakers#high"\r\nSet "speed=1.2"\r\n'
     with Dispatcher(preferences=preferences, store=store) as own:
         assert_says(own.hear("speak", "Hi.", **FAST), "Hi.", "speed=3.6 voice-id=high", SPEAKERS)
+
+
+def test_the_manuals_lines_find_the_module_where_it_is_installed(store):
+    installed = json.loads((BUILD / "meson-info/intro-installed.json").read_text())[str(MODULE)]
+    lines = re.search(r"```text\n(.*?)```", (ROOT / "docs/desktop.md").read_text(), re.DOTALL)[1]
+    assert "AddModule" in lines
+    with Dispatcher(lines, store=store, mounted_at=Path(installed).parent) as own:
+        assert_says(own.hear("speak", "Hi.", **FAST), "Hi.")
 
 
 def test_a_wrong_preference_is_named(tmp_path):

@@ -66,8 +66,7 @@ def test_package_from_a_clone_speaks_without_its_source(tmp_path):
     words = "say", "-m", TINY, "-o", "-", "--format", "raw", "One."
     assert run(root / "usr/bin/cltts", *words, env=env) == speak_s16("One.")
     assert (root / "usr/share/man/man1/cltts.1.gz").exists()
-    (modules,) = root.glob("usr/lib/*/speech-dispatcher-modules")
-    with Dispatcher(modules=modules, env=env) as desktop:
+    with Dispatcher(modules=root / "usr/lib/speech-dispatcher-modules", env=env) as desktop:
         expected = np.frombuffer(speak_s16("One.", "low-latency=on"), np.int16)
         assert np.array_equal(desktop.hear("speak", "One."), np.trim_zeros(expected))
 
