@@ -3,8 +3,8 @@
 
 #include "gst/command/commands.h"
 #include "opencl/check/checks.h"
-#include "opencl/device/dot.h"
 #include "opencl/device/free-memory.h"
+#include "opencl/ops/dot.h"
 #include "opencl/ops/peak.h"
 #include "opencl/ops/transformer.h"
 

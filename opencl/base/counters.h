@@ -10,9 +10,9 @@ typedef enum {
   CLTTS_COUNT_MAX_ROWS,
   CLTTS_COUNT_PREEMPTIONS,
   CLTTS_COUNT_LAUNCHES,
-  CLTTS_COUNT_FLOPS,         /* of products and convolutions, in their direct form */
-  CLTTS_COUNT_INTEGER_FLOPS, /* those of them that were in 16-bit integers */
-  CLTTS_COUNT_WEIGHT_BYTES,  /* once for each launch */
+  CLTTS_COUNT_FLOPS,         /* of matrix products and convolutions, as if without Winograd */
+  CLTTS_COUNT_INTEGER_FLOPS, /* the part of FLOPS that was computed in 16-bit integers */
+  CLTTS_COUNT_WEIGHT_BYTES,  /* the weights read, counted once for each launch */
   CLTTS_COUNT_PROGRAMS_BUILT,
   CLTTS_COUNT_PROGRAMS_LOADED,
   CLTTS_COUNT_PLAN_HITS,

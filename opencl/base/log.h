@@ -1,4 +1,4 @@
-/* The log of the layers below GStreamer. It goes nowhere until the plugin sets a handler. */
+/* Logging for the layers that do not use GStreamer. Nothing is logged until a handler is set. */
 #pragma once
 
 #include "opencl/base/origin.h"
@@ -17,7 +17,7 @@ typedef enum {
   CLTTS_LEVEL_LOG,
 } ClttsLogLevel;
 
-/* It is called on any thread, and perhaps with any of our locks held. */
+/* The handler is called on any thread, and perhaps with any of our locks held. */
 typedef void (*ClttsLogHandler) (ClttsLogCategory category, ClttsLogLevel level, ClttsOrigin origin,
     const gchar *format, va_list args);
 

@@ -1,4 +1,4 @@
-/* The checks of the convolutions, and of the ops that they take in. */
+/* The self-tests of the convolutions, and of the ops that are fused into them. */
 #include <math.h>
 
 #include "opencl/check/trial.h"
@@ -42,7 +42,7 @@ convolve (
   return cltts_conv (trial->plan, x, cltts_conv_new (trial->weights, spec), options);
 }
 
-/* The small one streams, so that the history between runs is checked too. */
+/* The small trial streams, so that the history between runs is checked too. */
 void
 cltts_check_conv (ClttsTrial *trial, guint unused)
 {
@@ -61,7 +61,7 @@ cltts_check_conv (ClttsTrial *trial, guint unused)
           x, &spec, &(ClttsTwinOptions){ .slope = SLOPE, .residual = x, .scale = 0.5 }));
 }
 
-/* A GPU has other tiles for so few outputs, and a CPU takes floats. */
+/* With so few outputs a GPU uses other tiles. On a CPU, this check covers the float kernel. */
 void
 cltts_check_gated_conv (ClttsTrial *trial, guint unused)
 {
@@ -81,7 +81,7 @@ cltts_check_gated_conv (ClttsTrial *trial, guint unused)
           x, &spec, &(ClttsTwinOptions){ .slope = 1, .row_bias = row_bias, .scale = 1 }));
 }
 
-/* CLBlast computes it on a GPU. */
+/* On a GPU, CLBlast computes this convolution. */
 void
 cltts_check_large_conv (ClttsTrial *trial, guint unused)
 {

@@ -1,4 +1,4 @@
-/* The checks of the ops on sequences that are no convolutions. */
+/* The self-tests of the ops on sequences, other than convolutions. */
 #include <math.h>
 
 #include "opencl/check/trial.h"
@@ -7,7 +7,7 @@
 #define EPSILON 1e-5f
 #define NOISE_SETTING 1
 
-/* Starts a plan that sees a sequence whole. Returns: the sequence's length */
+/* Starts a plan that does not stream. Returns: the sequence's length */
 static guint
 begin (ClttsTrial *trial)
 {

@@ -1,4 +1,4 @@
-/* The checks of the ops on a fixed number of positions. */
+/* The self-tests of the transformer's ops. */
 #include <math.h>
 
 #include "opencl/check/trial.h"
@@ -31,7 +31,7 @@ as_bfloat16 (const ClttsMatrix *matrix)
   return array;
 }
 
-/* The large one is a gated layer of VoxCPM's solver, for one stream. */
+/* The large trial is a gated layer of VoxCPM's solver, for one stream. */
 void
 cltts_check_linear (ClttsTrial *trial, guint bits)
 {
@@ -46,7 +46,7 @@ cltts_check_linear (ClttsTrial *trial, guint bits)
   ClttsPlan *plan = cltts_trial_begin (trial, 1, FALSE);
   ClttsTensor *y;
 
-  /* The twin of 8 bits finds a group's scale anew for each weight, so it gets fewer. */
+  /* The 8-bit twin is slow, since it finds a group's scale again for each weight. */
   if (bits == 8) {
     spec.precision = CLTTS_PRECISION_Q8;
     outputs = MIN (outputs, 512);
@@ -113,7 +113,7 @@ cltts_check_attention (ClttsTrial *trial, guint head_size)
       cltts_twin_attention (a.qkv, a.rope, &a.attention, POSITIONS - 2));
 }
 
-/* The positions come one in each run. The last then sees all, as it does without a cache. */
+/* Each run adds one position. The last attends to all of them, as it would without a cache. */
 void
 cltts_check_cached_attention (ClttsTrial *trial, guint head_size)
 {

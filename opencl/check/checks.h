@@ -1,7 +1,7 @@
-/* Runs the ops on a device, and compares their results with those of their twins.
+/* The device's self-test: runs each op, and compares the result with that of its twin (twins.h).
  *
- * A driver's compiler can be wrong, and the result would be noise in place of speech. None of these
- * calls is for the device's worker. */
+ * A driver's compiler can be wrong, and would then give noise instead of speech. Do not call these
+ * functions on the device's worker. */
 #pragma once
 
 #include "opencl/plan/weights.h"
@@ -9,7 +9,7 @@
 typedef struct {
   gdouble error;     /* relative, in the L2 norm; it may be NaN */
   gdouble tolerance; /* the error must be less */
-  /* Of one run, in a timed check. Only the heavy ops count their arithmetic. */
+  /* The time and arithmetic of one run of a timed check. Only heavy ops count their flops. */
   gdouble seconds;
   gdouble flops;
 } ClttsCheckResult;
@@ -23,15 +23,15 @@ const gchar *cltts_checks_get_name (guint index);
 gboolean cltts_checks_run (
     const ClttsWeights *weights, guint index, ClttsCheckResult *result, GError **error);
 
-/* As cltts_device_get(), but passes over the devices on which @kernel fails its check, for as long
- * as @choice allows another.
- * @warnings: (nullable) (element-type GError): gets the reason for each of those
+/* Like cltts_device_get(), but skips devices on which @kernel fails its check, as long as @choice
+ * allows another device.
+ * @warnings: (nullable) (element-type GError): gets the reason for each device that was skipped
  * Returns: (transfer full) */
 ClttsDevice *cltts_checks_find_device (
     const gchar *choice, const gchar *kernel, GPtrArray *warnings, GError **error);
 
-/* Checks each op that the plans of @weights use, on small shapes. Where a program depends on a
- * width of the model, the check takes that width, and so runs the same program. A pass is kept
- * in the binary cache, so it is done once for each driver.
- * @weights: of a model that is loaded */
+/* Checks each op that a loaded model uses, on small shapes. If a program is specialised for one of
+ * the model's widths, the check uses that width, and so tests the same program. A pass is recorded
+ * in the disk cache, so the checks run once for each driver.
+ * @weights: the model's weights */
 gboolean cltts_checks_run_for_model (const ClttsWeights *weights, GError **error);

@@ -107,7 +107,7 @@ run_range (gpointer data, GError **error)
   return cltts_plan_run (self->plan, &self->row, 1, error);
 }
 
-/* For the worker. It runs the commands on what the arena holds, and so times no transfer. */
+/* Runs on the worker. The inputs are uploaded first, so that no transfer is timed. */
 static gboolean
 time_range (gpointer data, GError **error)
 {
@@ -120,7 +120,7 @@ time_range (gpointer data, GError **error)
   for (guint i = 0; i < TIMED_RUNS; i++) {
     gint64 start;
 
-    /* The commands may have reused the room of their inputs, so those are written anew. */
+    /* The commands may have overwritten their inputs, so the inputs are uploaded again. */
     if (!cltts_plan_submit_borrowing (
             &(ClttsSubmission){
                 .plan = self->plan, .rows = &self->row, .n_rows = 1, .writes_inputs = TRUE },

@@ -1,7 +1,7 @@
-/* One run of a few ops on made-up data, whose result is compared with their twins'.
+/* A trial: one run of a few ops on random data, whose result is compared with their twins'.
  *
- * A check records its ops in the trial's plan, calls cltts_trial_run(), and gives what the twins
- * make of the same data to cltts_trial_compare(). The first error sticks. */
+ * A check records its ops in the trial's plan, calls cltts_trial_run(), and passes that result and
+ * the twins' to cltts_trial_compare(). The trial keeps the first error. */
 #pragma once
 
 #include "opencl/check/checks.h"
@@ -11,7 +11,7 @@ typedef struct {
   ClttsWeights *weights;
   ClttsPlan *plan;
   ClttsRow row;      /* its length is the positions of the data */
-  gboolean is_large; /* the shapes are to be a real model's, and the run is timed */
+  gboolean is_large; /* use a real model's shapes, and time the run */
   ClttsCheckResult result;
   GError *error;
   /*< private >*/
@@ -33,7 +33,7 @@ ClttsMatrix *cltts_trial_keep (ClttsTrial *self, ClttsMatrix *matrix);
 /* Returns: (transfer none): uniform in [-@scale, @scale], and the same in every process */
 ClttsMatrix *cltts_trial_random (ClttsTrial *self, guint length, guint channels, gdouble scale);
 
-/* An input with a position for each frame, and one whose positions are fixed. */
+/* These add an input: with one position for each frame, or with a fixed number of positions. */
 ClttsTensor *cltts_trial_input (ClttsTrial *self, const ClttsMatrix *values);
 ClttsTensor *cltts_trial_fixed_input (ClttsTrial *self, const ClttsMatrix *values);
 
@@ -65,7 +65,7 @@ cltts_matrix_as_taps (const ClttsMatrix *matrix, guint taps)
   return cltts_array (matrix->values, matrix->length, matrix->channels / taps, taps);
 }
 
-/* The checks. Each takes the value of the define that its program depends on, if there is one. */
+/* The checks. If the op's program is specialised by a define, the second argument is its value. */
 
 /* checks-conv.c */
 void cltts_check_conv (ClttsTrial *trial, guint unused);

@@ -1,4 +1,4 @@
-/* The twins of the ops that see a sequence whole. */
+/* The twins of the ops that need a whole sequence at once. */
 #include <complex.h>
 #include <math.h>
 
@@ -34,19 +34,6 @@ cltts_twin_gelu (const ClttsMatrix *x)
 
     y->values[i] =
         (gfloat) (value / 2 * (1 + tanh (sqrt (2 / G_PI) * (value + 0.044715 * pow (value, 3)))));
-  }
-  return y;
-}
-
-ClttsMatrix *
-cltts_twin_concatenate (const ClttsMatrix *first, const ClttsMatrix *second)
-{
-  ClttsMatrix *y = cltts_matrix_new (first->length, first->channels + second->channels);
-
-  for (guint p = 0; p < y->length; p++) {
-    for (guint c = 0; c < y->channels; c++)
-      CLTTS_AT (y, p, c) =
-          c < first->channels ? CLTTS_AT (first, p, c) : CLTTS_AT (second, p, c - first->channels);
   }
   return y;
 }

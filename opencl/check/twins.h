@@ -1,5 +1,5 @@
-/* A plain C twin of each op, in doubles, written from its definition. The self-test and the
- * tests compare the kernels with these. They are far too slow to speak with. */
+/* The "twin" of each op: a reference implementation in plain C, in doubles, written from the op's
+ * definition. The self-test and the tests compare the kernels with them. They are very slow. */
 #pragma once
 
 #include "opencl/ops/signal.h"
@@ -17,8 +17,7 @@ typedef struct {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsMatrix, g_free)
 
 ClttsMatrix *cltts_matrix_new (guint length, guint channels);
-/* Relative L2; not a number if @actual holds one that is not, and infinite if the shapes
- * differ. */
+/* Returns: the relative L2 error; NaN if @actual holds a NaN, and infinite if the shapes differ */
 gdouble cltts_matrix_error (const ClttsMatrix *actual, const ClttsMatrix *expected);
 
 typedef struct {
@@ -38,7 +37,7 @@ ClttsMatrix *cltts_twin_relative_attention (const ClttsMatrix *q, const ClttsMat
 ClttsMatrix *cltts_twin_gather (const ClttsMatrix *table, const ClttsMatrix *index);
 ClttsMatrix *cltts_twin_sample (const ClttsMatrix *moments, const ClttsRow *row, guint setting);
 void cltts_twin_philox (guint32 counter[4], const guint32 key[2]);
-/* Forwards, so that the kernel's inverse is checked without its own algebra. */
+/* The forward spline, so that the kernel's inverse is checked without repeating its algebra. */
 ClttsMatrix *cltts_twin_spline (
     const ClttsMatrix *x, const ClttsMatrix *knots, gdouble scale, gdouble bound);
 
@@ -50,7 +49,7 @@ ClttsMatrix *cltts_twin_attention (
     const ClttsMatrix *qkv, const ClttsMatrix *rope, const ClttsAttention *a, guint first);
 ClttsMatrix *cltts_twin_select (gboolean choose, const ClttsMatrix *chosen,
     const ClttsMatrix *addend, const ClttsMatrix *other);
-/* Into two sequences. */
+/* cltts_voxcpm_join() with two sequences. */
 ClttsMatrix *cltts_twin_join (
     const ClttsMatrix *guided, const ClttsMatrix *rest, const ClttsMatrix *addend);
 ClttsMatrix *cltts_twin_guided_step (
@@ -58,11 +57,10 @@ ClttsMatrix *cltts_twin_guided_step (
 ClttsMatrix *cltts_twin_snake (const ClttsMatrix *x, const ClttsMatrix *alpha,
     const ClttsMatrix *scale, const ClttsMatrix *bias);
 
-/* These see a sequence whole. An @affine holds gamma, then beta. */
+/* These twins take a whole sequence. An @affine holds gamma, then beta. */
 ClttsMatrix *cltts_twin_instance_norm (
     const ClttsMatrix *x, const ClttsMatrix *affine, gdouble epsilon);
 ClttsMatrix *cltts_twin_gelu (const ClttsMatrix *x);
-ClttsMatrix *cltts_twin_concatenate (const ClttsMatrix *first, const ClttsMatrix *second);
 ClttsMatrix *cltts_twin_pad (const ClttsMatrix *x, guint mirrored, guint zeros);
 /* @recurrent: a position for each gate of each direction */
 ClttsMatrix *cltts_twin_lstm (const ClttsMatrix *gates, const ClttsMatrix *recurrent);

@@ -10,7 +10,7 @@ path_of (const gchar *key)
   return g_build_filename (g_get_user_cache_dir (), "cltts", key, NULL);
 }
 
-/* The key is summed too, so that a sound file under a wrong name is a miss. */
+/* The checksum covers the key too, so that an intact file under a wrong name is a miss. */
 static void
 compute_digest (const gchar *key, const guint8 *binary, gsize size, guint8 *digest)
 {

@@ -1,12 +1,13 @@
-/* Program binaries on disk, under $XDG_CACHE_HOME/cltts.
+/* A disk cache in $XDG_CACHE_HOME/cltts, for program binaries and other results that depend on the
+ * device, such as the tuning.
  *
- * A file is the SHA-256 of its key and binary, then the binary. Damage is a
- * miss, and a cache that cannot be written is no error. */
+ * A file holds the SHA-256 of its key and contents, then the contents. A damaged file is a miss,
+ * and a cache that cannot be written is not an error. */
 #pragma once
 
 #include "opencl/device/discovery.h"
 
-/* Returns: (transfer full): a name for all that a binary depends on */
+/* Returns: (transfer full): a hash of the device, its driver, @source and @options */
 gchar *cltts_binary_cache_key (
     const ClttsDeviceInfo *device, const gchar *source, const gchar *options);
 

@@ -58,7 +58,7 @@ cltts_buffer_free (ClttsBuffer *self)
 typedef struct {
   ClttsBuffer *buffer;
   gsize offset, size;
-  /* One of these four says what is done to that range. */
+  /* Exactly one of read_into, data, value and from is set, and selects the operation. */
   gpointer read_into;
   gconstpointer data;
   const gfloat *value;
@@ -86,7 +86,7 @@ enqueue (const Transfer *t)
   return status == CL_SUCCESS ? clFinish (queue) : status;
 }
 
-/* Many drivers allocate a buffer only when it is first used. */
+/* Retries after freeing memory, since many drivers allocate a buffer only when it is first used. */
 static gboolean
 transfer (const Transfer *t, const gchar *action, GError **error)
 {

@@ -10,28 +10,31 @@ typedef struct _ClttsPrograms ClttsPrograms;
 typedef struct _ClttsScratch ClttsScratch;
 typedef struct _ClttsTuning ClttsTuning;
 
-/* Which variant of each heavy op is used. Either runs on any device. */
+/* Selects the CPU or the GPU kernel of each heavy op. Both kinds run on any device. */
 typedef enum {
   CLTTS_KERNELS_CPU,
   CLTTS_KERNELS_GPU,
 } ClttsKernels;
 
-/* But for the queue, the fields do not change while the device is open. */
+/* The outcome of a self-test of an optional feature. */
+enum { CLTTS_UNTESTED, CLTTS_PASSED, CLTTS_FAILED };
+
+/* The public fields, except for the queue, do not change while the device is open. */
 typedef struct {
   ClttsDeviceInfo info;
   ClttsKernels kernels;
   guint vector_width; /* the floats in a kernel's vector */
   cl_context context;
-  cl_command_queue queue; /* for the worker alone */
+  cl_command_queue queue; /* only the worker may use it */
   ClttsWorker *worker;
   ClttsPrograms *programs;
   ClttsScratch *scratch;
   ClttsTuning *tuning;
-  /* Frees the memory that is only kept for later use, when an allocation has failed. */
+  /* Called when an allocation has failed, to free the scratch pool's idle buffers. */
   void (*reclaim_memory) (ClttsScratch *scratch);
-  gboolean poisons; /* fills memory with NaN where nothing may be read */
+  gboolean poisons; /* for tests: fills new state with NaN, to expose uninitialised reads */
   /*< private >*/
-  gboolean records_times; /* for the worker alone */
+  gboolean records_times; /* only the worker may use it */
   /* Atomic: the outcomes of self-tests. */
   gint blast;
   gint tensor_cores;
@@ -41,12 +44,12 @@ typedef struct {
   guint refs;                /* under the registry's lock */
 } ClttsDevice;
 
-/* From now on the queue's events have times, which slows every launch a little.
- * For the worker. Returns: the driver's status */
+/* Turns on event profiling for the queue, which slows every launch a little. Call on the worker.
+ * Returns: the driver's status */
 cl_int cltts_device_record_times (ClttsDevice *self);
 
-/* cltts_cl_check() for calls in its context. Any failure but a lack of memory may
- * mean that the context is lost, so the next cltts_device_get() opens it anew. */
+/* Like cltts_cl_check(), for a call on this device. Any failure except a lack of memory marks the
+ * device as lost, so that the next cltts_device_get() opens a new context. */
 gboolean cltts_device_check_at (
     ClttsOrigin origin, ClttsDevice *self, gint status, const gchar *action, GError **error);
 #define cltts_device_check(...) cltts_device_check_at (CLTTS_HERE, __VA_ARGS__)

@@ -2,12 +2,12 @@
 
 #include "opencl/base/log.h"
 #include "opencl/base/macros.h"
+#include "opencl/device/blast.h"
 #include "opencl/device/error.h"
 #include "opencl/device/exit-guard.h"
 #include "opencl/device/programs.h"
 #include "opencl/device/scratch.h"
 #include "opencl/device/tuning.h"
-#include "opencl/ops/blast.h"
 
 static GMutex open_lock; /* held while opening, so that it happens once */
 static GMutex registry_lock;

@@ -1,13 +1,13 @@
-/* Keeps our threads out of the driver while the process exits.
+/* Keeps our threads out of the OpenCL driver while the process exits.
  *
- * Engines outlive their pipelines, so exit() may destroy a driver's globals
- * while we compile, run or unload. It waits for the guarded sections that are
- * under way, and later ones are refused. */
+ * Engines outlive their pipelines, so exit() could destroy a driver's globals while we compile, run
+ * or unload. Our exit handler waits for the guarded sections that are running, and later sections
+ * are refused. */
 #pragma once
 
 #include <glib.h>
 
-/* Call after a driver was loaded: exit handlers run newest first. */
+/* Call after a driver is loaded. Exit handlers run newest first, so ours then precedes its own. */
 void cltts_exit_guard_install (void);
 
 /* On TRUE, pair with cltts_exit_guard_leave(). Sections may nest. */

@@ -1,8 +1,8 @@
-/* Hands device work from a host thread to the device's worker.
+/* A bounded queue of tasks from one host thread to the device's worker.
  *
- * At most two tasks are in flight, so the host prepares the next piece while
- * the device takes the last, and never holds a whole input. The first error
- * sticks, and later tasks are dropped. One thread uses a feed. */
+ * At most two tasks are in flight, so the host prepares the next piece of data while the device
+ * takes the previous one, and the whole input is never in memory. The feed keeps the first error
+ * and skips all later tasks. Only one thread may push to a feed. */
 #pragma once
 
 #include <gio/gio.h>
@@ -31,7 +31,7 @@ gboolean cltts_feed_drain (ClttsFeed *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsFeed, cltts_feed_free)
 
-/* The same with a new error, made of a domain, a code and a format. */
+/* Calls cltts_feed_fail() with a new error, made of a domain, a code and a format. */
 #define CLTTS_FEED_FAIL(feed, domain, code, ...) \
   G_STMT_START \
   { \
@@ -41,7 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsFeed, cltts_feed_free)
   } \
   G_STMT_END
 
-/* cltts_feed_push(), unless the task would have to wait for other users of the device. It then
- * leaves @data to the caller. Returns: whether it was pushed */
+/* Like cltts_feed_push(), unless the task would have to wait for other users of the device.
+ * Returns: whether the task was pushed; if not, the caller still owns @data */
 gboolean cltts_feed_push_if_idle (
     ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNotify destroy);

@@ -53,7 +53,7 @@ ask_nvidia (cl_device_id id)
 
   if (!library)
     return UNKNOWN;
-  /* It may leave threads and exit handlers behind, so it is never unloaded. */
+  /* NVML may leave threads and exit handlers behind, so it is never unloaded. */
   g_module_make_resident (library);
   if (!g_module_symbol (library, "nvmlInit_v2", (gpointer *) &nvml.init) ||
       !g_module_symbol (library, "nvmlDeviceGetHandleByUUID", (gpointer *) &nvml.find_device) ||
@@ -68,7 +68,7 @@ ask_nvidia (cl_device_id id)
 static guint64
 ask_amd (cl_device_id id)
 {
-  /* All that is free, and then the largest block. Some drivers give room for four numbers. */
+  /* The free memory, then the largest free block. Some drivers write four numbers. */
   gsize kibibytes[4] = { 0 };
 
   if (clGetDeviceInfo (id, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof (kibibytes), kibibytes, NULL) !=

@@ -1,9 +1,8 @@
-/* How much of a device's memory is still to be had. OpenCL itself tells only the total. */
+/* Finds a device's free memory. OpenCL itself reports only the total. */
 #pragma once
 
 #include "opencl/device/device.h"
 
-/* Other programs' memory is left out where it can be known: on NVIDIA's and AMD's own drivers,
- * and on any device that uses the host's memory. Elsewhere only our own buffers are.
- * Returns: bytes */
+/* Returns: the free bytes. Other programs' use is subtracted on NVIDIA's and AMD's own drivers, and
+ * on devices that share the host's memory. Elsewhere only our own buffers are subtracted. */
 guint64 cltts_device_query_free_memory (ClttsDevice *self);

@@ -21,7 +21,7 @@ struct _ClttsProgram {
   ClttsDevice *device;
   gchar *name;
   gchar *options;
-  gint is_due_for_saving; /* atomic, so that to ask waits for no build */
+  gint is_due_for_saving; /* atomic, so that reading it never waits for a build */
   GMutex lock;            /* guards all below; held while building */
   cl_program program;
   gchar *key;          /* in the binary cache; set by the first build, and then constant */
@@ -178,7 +178,7 @@ build_source (ClttsProgram *self, const gchar *source, GError **error)
     return FALSE;
   status = compile (self);
   if (status != CL_SUCCESS) {
-    /* Drivers tell of a refused program by many codes, and none means that the device is lost. */
+    /* Drivers use many codes for a failed build, and none means that the device is lost. */
     if (cltts_cl_lacks_memory (status))
       cltts_cl_check (status, "build a program", error);
     else
@@ -271,7 +271,7 @@ save_program (gpointer data, gpointer unused)
   ClttsProgram *self = data;
   gboolean was_unsaved;
 
-  /* The lock is not held meanwhile, so that others can still make kernels. */
+  /* The lock is released during the save, so that other threads can still create kernels. */
   g_mutex_lock (&self->lock);
   was_unsaved = self->is_unsaved;
   self->is_unsaved = FALSE;

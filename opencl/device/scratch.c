@@ -7,14 +7,13 @@ struct _ClttsScratch {
   ClttsDevice *device;
   GMutex lock;        /* guards all below */
   GPtrArray *idle;    /* ClttsBuffer, smallest first */
-  GHashTable *wishes; /* holder to guint64 */
+  GHashTable *limits; /* each holder's limit, as a guint64 */
   guint64 limit;
   guint64 idle_bytes;
-  guint64 borrowed_bytes;
 };
 
-static void
-discard (ClttsBuffer *buffer)
+void
+cltts_scratch_drop (ClttsBuffer *buffer)
 {
   cltts_counter_add (CLTTS_COUNT_SCRATCH_BYTES, -(gint64) buffer->size);
   cltts_buffer_free (buffer);
@@ -44,19 +43,19 @@ static void
 trim (ClttsScratch *self, guint64 limit)
 {
   while (self->idle_bytes > limit)
-    discard (take_idle (self, self->idle->len - 1));
+    cltts_scratch_drop (take_idle (self, self->idle->len - 1));
 }
 
 static void
 update_limit (ClttsScratch *self)
 {
   GHashTableIter iter;
-  gpointer wish;
+  gpointer wanted;
 
-  self->limit = g_hash_table_size (self->wishes) > 0 ? 0 : CLTTS_SCRATCH_AUTOMATIC;
-  g_hash_table_iter_init (&iter, self->wishes);
-  while (g_hash_table_iter_next (&iter, NULL, &wish))
-    self->limit = MAX (self->limit, *(guint64 *) wish);
+  self->limit = g_hash_table_size (self->limits) > 0 ? 0 : CLTTS_SCRATCH_AUTOMATIC;
+  g_hash_table_iter_init (&iter, self->limits);
+  while (g_hash_table_iter_next (&iter, NULL, &wanted))
+    self->limit = MAX (self->limit, *(guint64 *) wanted);
   trim (self, self->limit);
 }
 
@@ -67,7 +66,7 @@ cltts_scratch_new (ClttsDevice *device)
 
   self->device = device;
   self->idle = g_ptr_array_new ();
-  self->wishes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->limits = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->limit = CLTTS_SCRATCH_AUTOMATIC;
   g_mutex_init (&self->lock);
   return self;
@@ -78,7 +77,7 @@ cltts_scratch_free (ClttsScratch *self)
 {
   trim (self, 0);
   g_ptr_array_unref (self->idle);
-  g_hash_table_unref (self->wishes);
+  g_hash_table_unref (self->limits);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -94,19 +93,14 @@ cltts_scratch_borrow (ClttsScratch *self, guint64 size, GError **error)
   if (fit < self->idle->len)
     buffer = take_idle (self, fit);
   else if (fit > 0)
-    discard (take_idle (self, fit - 1));
+    cltts_scratch_drop (take_idle (self, fit - 1));
   g_mutex_unlock (&self->lock);
 
-  if (!buffer) {
-    buffer = cltts_buffer_new (self->device, size, error);
-    if (!buffer)
-      return NULL;
+  if (buffer)
+    return buffer;
+  buffer = cltts_buffer_new (self->device, size, error);
+  if (buffer)
     cltts_counter_add (CLTTS_COUNT_SCRATCH_BYTES, (gint64) size);
-  }
-
-  g_mutex_lock (&self->lock);
-  self->borrowed_bytes += buffer->size;
-  g_mutex_unlock (&self->lock);
   return buffer;
 }
 
@@ -115,19 +109,9 @@ cltts_scratch_give_back (ClttsScratch *self, ClttsBuffer *buffer)
 {
   CLTTS_LOCKED (&self->lock);
 
-  self->borrowed_bytes -= buffer->size;
   self->idle_bytes += buffer->size;
   g_ptr_array_insert (self->idle, (gint) first_fit (self, buffer->size), buffer);
   trim (self, self->limit);
-}
-
-void
-cltts_scratch_drop (ClttsScratch *self, ClttsBuffer *buffer)
-{
-  CLTTS_LOCKED (&self->lock);
-
-  self->borrowed_bytes -= buffer->size;
-  discard (buffer);
 }
 
 void
@@ -135,7 +119,7 @@ cltts_scratch_set_limit (ClttsScratch *self, gconstpointer holder, guint64 limit
 {
   CLTTS_LOCKED (&self->lock);
 
-  g_hash_table_insert (self->wishes, (gpointer) holder, g_memdup2 (&limit, sizeof (limit)));
+  g_hash_table_insert (self->limits, (gpointer) holder, g_memdup2 (&limit, sizeof (limit)));
   update_limit (self);
 }
 
@@ -144,7 +128,7 @@ cltts_scratch_unset_limit (ClttsScratch *self, gconstpointer holder)
 {
   CLTTS_LOCKED (&self->lock);
 
-  g_hash_table_remove (self->wishes, holder);
+  g_hash_table_remove (self->limits, holder);
   update_limit (self);
   trim (self, 0);
 }
@@ -155,14 +139,4 @@ cltts_scratch_clear (ClttsScratch *self)
   CLTTS_LOCKED (&self->lock);
 
   trim (self, 0);
-}
-
-ClttsScratchUsage
-cltts_scratch_usage (ClttsScratch *self)
-{
-  CLTTS_LOCKED (&self->lock);
-
-  return (ClttsScratchUsage){ .idle_bytes = self->idle_bytes,
-    .borrowed_bytes = self->borrowed_bytes,
-    .idle_buffers = self->idle->len };
 }

@@ -8,7 +8,7 @@
 /* A smaller gain may be noise. */
 #define MARGIN 1.03
 
-/* A choice's two shortest times for a position, of all its trials; 0 until there are any. */
+/* The two best times per position over all trials of one choice; 0 until measured. */
 typedef struct {
   gdouble best;
   gdouble second;
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
   guint n_choices;
   guint usual;
-  gdouble elapsed; /* this and the next, in the trial under way */
+  gdouble elapsed; /* elapsed and positions are of the current trial */
   gdouble positions;
   gdouble work; /* the positions of all trials */
   Times times[MAX_CHOICES];
@@ -136,8 +136,8 @@ cltts_tuning_count_choices (ClttsTuning *self)
   return most;
 }
 
-/* On a shared machine a whole trial can be slow, or lucky. So the usual choice is
- * judged by its best time, and another must beat that twice. */
+/* On a shared machine a whole trial can be slow, or lucky. So a choice wins only if its second best
+ * time beats the default's best time. */
 static guint
 find_winner (const Score *score)
 {

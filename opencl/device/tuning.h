@@ -1,6 +1,6 @@
-/* A device's choices among tiles that give the same bits. An op numbers its
- * choices for each shape; the fastest are found by trials, and kept in the
- * kernel cache. All calls are thread-safe. */
+/* The auto-tuner behind `cltts tune`. An op offers numbered choices of tile size for each shape,
+ * which all give the same bits. Trials time them, and the fastest is kept in the disk cache. All
+ * calls are thread-safe. */
 #pragma once
 
 #include "opencl/device/device.h"
@@ -8,14 +8,13 @@
 ClttsTuning *cltts_tuning_new (const ClttsDevice *device);
 void cltts_tuning_free (ClttsTuning *self);
 
-/* Returns: the choice for @shape: the trial's, else the cached one, else @usual */
+/* Returns: the choice for @shape: the one on trial, else the cached winner, else @usual */
 guint cltts_tuning_choose (ClttsTuning *self, const gchar *shape, guint n_choices, guint usual);
 
-/* How often the trials should come to each choice. */
+/* How many times each choice should be timed. */
 #define CLTTS_TUNING_ROUNDS 3
 
-/* Plans that are recorded from now on take their shapes' choice @trial, counted round
- * and round, and time it. */
+/* Plans that are recorded from now on use, and time, choice number @trial modulo n_choices. */
 void cltts_tuning_begin_trial (ClttsTuning *self, guint trial);
 gboolean cltts_tuning_is_on_trial (ClttsTuning *self);
 void cltts_tuning_report (

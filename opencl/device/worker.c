@@ -21,7 +21,8 @@ struct _ClttsWorker {
   GList *leaving;
   const Task *running; /* nullable */
   gboolean is_serving_client;
-  gboolean has_prompt_task; /* that was promised to run before any client */
+  /* A task from cltts_worker_post_if_idle(), which precedes all clients. */
+  gboolean has_prompt_task;
   gboolean woken;
   gboolean quitting;
 };

@@ -1,7 +1,8 @@
-/* The one thread that drives a device's queue.
+/* The worker: the only thread that uses a device's command queue.
  *
- * It alternates between tasks that other threads hand it and the work of its
- * clients, and sleeps while there is neither. All calls are thread-safe. */
+ * It alternates between one-off tasks that other threads post, such as uploads, and the steps of
+ * its clients, which are the engines. It sleeps while there is no work. All calls are
+ * thread-safe. */
 #pragma once
 
 #include <glib.h>
@@ -12,8 +13,8 @@ typedef struct _ClttsWorker ClttsWorker;
 
 /* Both hooks run on the worker, with no lock held. */
 typedef struct {
-  /* When the client next wants to run, or CLTTS_WORKER_IDLE. The
-   * earliest goes first. After IDLE, call cltts_worker_wake() for new work. */
+  /* Returns: when the client next wants to run, or CLTTS_WORKER_IDLE. The earliest client runs
+   * first. An idle client must call cltts_worker_wake() when it gets work. */
   gint64 (*get_due) (gpointer data);
   /* Does a bounded piece of work, since nothing else runs on the device meanwhile. */
   void (*run) (gpointer data);
@@ -25,8 +26,8 @@ ClttsWorker *cltts_worker_new (GError **error);
 void cltts_worker_free (ClttsWorker *self);
 
 void cltts_worker_post (ClttsWorker *self, GFunc task, gpointer data, gpointer user_data);
-/* Posts the task only if nothing would run before it, but for tasks with the same @user_data.
- * Returns: whether it did */
+/* Posts the task only if no other work, except tasks with the same @user_data, would run first.
+ * Returns: whether the task was posted */
 gboolean cltts_worker_post_if_idle (
     ClttsWorker *self, GFunc task, gpointer data, gpointer user_data);
 /* Posts the task and waits for it. Not for use on the worker itself. */

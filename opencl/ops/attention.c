@@ -52,7 +52,7 @@ cltts_heads_new (ClttsPlan *plan, const ClttsAttention *attention, guint positio
     .keys_and_values = kv };
 }
 
-/* Completes @product, which has its x, its attention and its panels. */
+/* Fills in the rest of @product, whose x, attention and panels are set, and launches it. */
 static void
 project (ClttsPlan *plan, ClttsHeads heads, const ClttsLinear *qkv, const ClttsAttention *attention,
     ClttsProduct product)
@@ -68,7 +68,7 @@ project (ClttsPlan *plan, ClttsHeads heads, const ClttsLinear *qkv, const ClttsA
                   count_panels (plan, attention, attention->heads + 2 * attention->kv_heads),
           "whole heads for attention"))
     return;
-  /* The span sizes the launch; the kernel finds the positions. */
+  /* The span only sets the launch's size; the kernel works out where each position goes. */
   product.y = cltts_plan_span (plan, heads.queries, 0, positions);
   product.extra = heads.keys_and_values;
   product.rope = attention->rope;

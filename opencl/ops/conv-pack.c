@@ -1,6 +1,9 @@
 /* The weight layouts that the convolution kernels read. */
-#include "opencl/ops/blast.h"
+#include <math.h>
+
+#include "opencl/device/blast.h"
 #include "opencl/ops/conv-private.h"
+#include "opencl/ops/dot.h"
 
 #define BLOCK CLTTS_CONV_BLOCK
 #define GPU_LANES 8
@@ -17,14 +20,19 @@ cltts_conv_count_columns (const ClttsConv *self)
   return self->outputs * (self->kind == CLTTS_CONV_GATED ? 2 : 1);
 }
 
-ClttsConvColumn
-cltts_conv_place_column (const ClttsConv *self, guint column, guint width)
+/* The place of an output column in the kernels' panels, each of which is two vectors wide. */
+typedef struct {
+  gsize panel, half, lane;
+} PanelPlace;
+
+static PanelPlace
+place_column (const ClttsConv *self, guint column, guint width)
 {
   if (self->kind == CLTTS_CONV_GATED)
-    return (ClttsConvColumn){ .panel = column % self->outputs / width,
+    return (PanelPlace){ .panel = column % self->outputs / width,
       .half = column / self->outputs,
       .lane = column % self->outputs % width };
-  return (ClttsConvColumn){
+  return (PanelPlace){
     .panel = column / (2 * width), .half = column / width % 2, .lane = column % width
   };
 }
@@ -34,7 +42,7 @@ find_column (const ClttsConv *self, guint column, guint width, guint lanes)
 {
   gsize depth = (gsize) CLTTS_ROUND_UP (self->inputs, BLOCK) * self->args.taps;
   gsize pitch = (gsize) 2 * lanes * width;
-  ClttsConvColumn c = cltts_conv_place_column (self, column, width);
+  PanelPlace c = place_column (self, column, width);
 
   return (Column){ .first = c.panel / lanes * depth * pitch +
         (c.half * lanes + c.panel % lanes) * width + c.lane,
@@ -61,8 +69,9 @@ plain_weight (
   return cltts_array_get (&spec->weight, column, input, tap);
 }
 
-void
-cltts_conv_read_column (
+/* Writes the weights of @column to @weights, as [tap][input], the taps @pitch apart. */
+static void
+read_column (
     const ClttsConv *self, const ClttsConvSpec *spec, guint column, gfloat *weights, gsize pitch)
 {
   for (guint input = 0; input < self->inputs; input++) {
@@ -71,8 +80,8 @@ cltts_conv_read_column (
   }
 }
 
-void
-cltts_conv_pack_bias (const ClttsConv *self, const ClttsConvSpec *spec, gfloat *bias)
+static void
+pack_bias (const ClttsConv *self, const ClttsConvSpec *spec, gfloat *bias)
 {
   for (guint column = 0; spec->bias.data && column < cltts_conv_count_columns (self); column++)
     bias[column] = spec->scale * cltts_array_get (&spec->bias, column % spec->bias.size[0], 0, 0);
@@ -133,9 +142,105 @@ pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
     for (guint input = 0; input < self->inputs; input++)
       pack_weights (self, spec, column, input, place, packed);
   }
-  cltts_conv_pack_bias (self, spec, packed + count);
+  pack_bias (self, spec, packed + count);
   self->args.bias = count;
   self->weights = cltts_weights_upload (weights, packed, count + columns);
+}
+
+/* Returns: the factor of tap @j in Winograd's transform at @point, as in kernels/winograd.h */
+static gfloat
+get_coefficient (gint points, gint point, gint j)
+{
+  static const gdouble places[] = { 0, 1, -1, 2, -2, 0.5, -0.5 };
+  static const gdouble of_five[] = { 1 / 4.0, -1 / 6.0, -1 / 6.0, 1 / 24.0, 1 / 24.0 };
+  static const gdouble of_seven[] = { -1, -2 / 9.0, -2 / 9.0, 1 / 90.0, 1 / 90.0, 32 / 45.0,
+    32 / 45.0 };
+
+  if (points == 1)
+    return 1;
+  /* An even count of points ends with infinity, where only the last tap counts. */
+  if (points % 2 == 0 && point == points - 1)
+    return j == points - 4 ? 1 : 0;
+  return (gfloat) ((points <= 6 ? of_five : of_seven)[point] * pow (places[point], j));
+}
+
+/* Transforms the group of taps that begins with tap @first, and writes the result at @point to
+ * @values. */
+static void
+transform_taps (const ClttsConvArgs *args, const gfloat *taps, gsize channels, gint point,
+    gint first, gfloat *restrict values)
+{
+  gint count = args->points == 1 ? 1 : MIN (args->points - 3, args->taps - first);
+
+  memset (values, 0, channels * sizeof (gfloat));
+  for (gint j = 0; j < count; j++) {
+    gfloat coefficient = get_coefficient (args->points, point, j);
+    const gfloat *tap = taps + (first + j) * channels;
+
+    for (gsize block = 0; block < channels; block += CLTTS_DOT_BLOCK) {
+      for (gsize i = 0; i < CLTTS_DOT_BLOCK; i++)
+        values[block + i] += coefficient * tap[block + i];
+    }
+  }
+}
+
+static void
+pack_integer_columns (const ClttsConv *self, const ClttsConvSpec *spec, gsize width, gfloat *packed)
+{
+  const ClttsConvArgs *args = &self->args;
+  gsize channels = CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK),
+        point_taps = cltts_conv_point_taps (*args);
+  g_autofree gfloat *taps = g_new0 (gfloat, channels * args->taps);
+  g_autofree gfloat *values = g_new (gfloat, channels);
+
+  for (guint column = 0; column < cltts_conv_count_columns (self); column++) {
+    PanelPlace c = place_column (self, column, width);
+    gsize sum = c.panel * args->points * point_taps, lane = c.half * width + c.lane;
+
+    read_column (self, spec, column, taps, channels);
+    for (gint point = 0; point < args->points; point++) {
+      for (gint first = 0; first < args->taps; first += MAX (args->points - 3, 1), sum++) {
+        guint32 *words = (guint32 *) packed + sum * channels * width + lane;
+
+        transform_taps (args, taps, channels, point, first, values);
+        packed[args->scales + sum * 2 * width + lane] =
+            cltts_dot_round_weights (values, channels, words, 2 * width);
+      }
+    }
+  }
+}
+
+/* Packs the weights as 16-bit integers for conv-integer.cl, unless that is not allowed, or the
+ * input has too few channels to gain by it or too many for local memory. Returns: FALSE if floats
+ * are needed */
+static gboolean
+pack_integers (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
+{
+  gsize width = weights->device->vector_width, sums, count;
+  ClttsConv trial = *self;
+  gfloat *packed;
+  gint points;
+
+  trial.dot = weights->dot;
+  trial.fast = spec->fast && !spec->is_compact;
+  points = cltts_conv_choose_points (weights->device, &trial, G_MAXUINT);
+  if (!spec->allows_integers || weights->dot == CLTTS_DOT_NONE || self->inputs < CLTTS_DOT_BLOCK ||
+      points == 0)
+    return FALSE;
+  self->dot = weights->dot;
+  self->args.points = points;
+  sums = (gsize) self->args.panels * points * cltts_conv_point_taps (self->args);
+  self->args.scales = sums * CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK) * width;
+  self->args.bias = self->args.scales + sums * 2 * width;
+  count = (gsize) self->args.bias + cltts_conv_count_columns (self);
+
+  packed = cltts_weights_stage (weights, count);
+  if (!packed)
+    return TRUE;
+  pack_integer_columns (self, spec, width, packed);
+  pack_bias (self, spec, packed + self->args.bias);
+  self->weights = cltts_weights_upload (weights, packed, count);
+  return TRUE;
 }
 
 /* Packs the weights as [tap][channel], followed by the bias. */
@@ -207,7 +312,7 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
   } else {
     self->args.panels = (gint) CLTTS_DIV_UP (
         self->outputs, weights->device->vector_width * (self->args.gated ? 1 : 2));
-    if (!cltts_conv_pack_integers (self, weights, &spec))
+    if (!pack_integers (self, weights, &spec))
       pack_panels (self, weights, &spec);
   }
   if (spec.large && (spec.kind == CLTTS_CONV_PLAIN || spec.kind == CLTTS_CONV_STRIDED) &&

@@ -43,22 +43,5 @@ gint cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv,
 gboolean cltts_conv_divide (ClttsPlan *plan, const ClttsConv *conv, guint positions, guint choice,
     ClttsConvArgs *args, ClttsConvTasks *tasks);
 
-/* Writes the weights of @column to @weights, as [tap][input], the taps @pitch apart. */
-void cltts_conv_read_column (
-    const ClttsConv *self, const ClttsConvSpec *spec, guint column, gfloat *weights, gsize pitch);
-
-/* The place of an output column in the kernels' panels, each of which is two vectors wide. */
-typedef struct {
-  gsize panel, half, lane;
-} ClttsConvColumn;
-
-ClttsConvColumn cltts_conv_place_column (const ClttsConv *self, guint column, guint width);
 /* Returns: the columns of the matrix product, which with a gate are twice the outputs */
 guint cltts_conv_count_columns (const ClttsConv *self);
-/* Writes the bias of each column to @bias, which the caller has zeroed. */
-void cltts_conv_pack_bias (const ClttsConv *self, const ClttsConvSpec *spec, gfloat *bias);
-
-/* Packs the weights as 16-bit integers, unless that is not allowed, or the input has too few
- * channels to gain by it or too many for local memory. Returns: FALSE if floats are needed */
-gboolean cltts_conv_pack_integers (
-    ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec);

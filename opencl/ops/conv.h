@@ -29,7 +29,7 @@ typedef struct {
   /* Allows Winograd's algorithm on a CPU, which needs about half the multiplies. Its rounding
    * depends on where a sequence is cut into runs; see cltts_conv_is_fast_uncut(). */
   gboolean fast;
-  /* Allows 16-bit integer products, if the ClttsWeights has them; see opencl/device/dot.h. Integer
+  /* Allows 16-bit integer products, if the ClttsWeights has them; see opencl/ops/dot.h. Integer
    * weights in Winograd's form take about as much memory as floats, and otherwise half. */
   gboolean allows_integers;
   gboolean is_compact; /* saves memory: integers skip Winograd's form even if `fast` is set */

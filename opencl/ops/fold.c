@@ -15,7 +15,7 @@ struct _ClttsFold {
   ClttsFoldParams params;
   ClttsWeights *weights;
   ClttsPlan *plan;
-  ClttsFoldStats *on_device; /* the worker's until the feed is drained */
+  ClttsFoldStats *on_device; /* only the worker may touch it until the feed is drained */
   ClttsFoldResult result;    /* gathers the host's part */
   gboolean finished;
 };
@@ -116,7 +116,7 @@ make_plan (ClttsFold *self, GError **error)
   return cltts_plan_finish (self->plan, error) && cltts_plan_warm (&self->plan, 1, error);
 }
 
-/* If the driver refuses the kernel's work-groups, the weights have learnt its limit by then. */
+/* If the driver refuses the kernel's work-group size, a second attempt uses the learnt limit. */
 static gboolean
 make_plan_that_fits (ClttsFold *self, GError **error)
 {
@@ -232,7 +232,7 @@ chunk_free (gpointer data)
   g_bytes_unref (chunk->bytes);
 }
 
-/* Returns: FALSE if that would have been a wait which the fold is not to make */
+/* Returns: FALSE if the device is busy and the fold has never_waits set */
 static gboolean
 push_to_device (ClttsFold *self, GBytes *bytes)
 {

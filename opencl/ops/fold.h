@@ -1,11 +1,11 @@
-/* Statistics of a stream of samples, reduced on the device chunk by chunk. */
+/* A "fold" computes the statistics of a stream of samples, chunk by chunk, on the device. */
 #pragma once
 
 #include "opencl/plan/plan.h"
 
 #define CLTTS_FOLD_PREVIEW 16
 
-/* All but non_finite are over the finite values. Zero is the empty stream's. */
+/* Every field but non_finite covers only the finite values. All are zero for an empty stream. */
 typedef struct {
   guint64 count;
   guint64 non_finite;
@@ -28,7 +28,7 @@ typedef struct {
   ClttsFoldStats *channels;
   ClttsRoute asked;
   ClttsRoute used;
-  const gchar *reason; /* why the two differ, or NULL */
+  const gchar *reason; /* why `used` differs from `asked`, or NULL */
   gfloat preview[CLTTS_FOLD_PREVIEW];
   guint n_preview;
 } ClttsFoldResult;
@@ -39,7 +39,7 @@ typedef struct {
   guint channels;
   ClttsRoute route;
   gsize max_device_bytes; /* a larger chunk is folded on the host */
-  gboolean never_waits;   /* so is a chunk that comes while the device has other work */
+  gboolean never_waits;   /* fold a chunk on the host if the device is busy */
 } ClttsFoldParams;
 
 /* For one thread at a time, and not the worker. */

@@ -1,12 +1,10 @@
-/* Whether a device's tensor cores are used. NVIDIA does not promise them to
- * OpenCL, so a program that compiles is not enough: it must also be right. */
+/* Chooses the kernel for a device's matrix products. NVIDIA does not officially support tensor
+ * cores in OpenCL, so they are used only if a self-test gets the right result from them. */
 #include <math.h>
 
 #include "opencl/base/log.h"
 #include "opencl/device/error.h"
 #include "opencl/ops/linear-private.h"
-
-enum { UNTESTED, PASSED, FAILED };
 
 /* The first compute capability whose tensor cores take bfloat16. */
 #define AMPERE 80
@@ -62,15 +60,15 @@ multiplies_correctly (ClttsDevice *device, ClttsLinearVariant variant, guint row
 static gboolean
 passes_self_test (ClttsDevice *device, ClttsLinearVariant variant)
 {
-  if (g_atomic_int_get (&device->tensor_cores) == UNTESTED) {
+  if (g_atomic_int_get (&device->tensor_cores) == CLTTS_UNTESTED) {
     gboolean passed = device->info.max_group_size >= CLTTS_WARP &&
         multiplies_correctly (device, variant, 1) && multiplies_correctly (device, variant, 11) &&
         multiplies_correctly (device, variant, 35);
 
     CLTTS_INFO (DEVICE, "the tensor cores have %s their self-test", passed ? "passed" : "failed");
-    g_atomic_int_set (&device->tensor_cores, passed ? PASSED : FAILED);
+    g_atomic_int_set (&device->tensor_cores, passed ? CLTTS_PASSED : CLTTS_FAILED);
   }
-  return g_atomic_int_get (&device->tensor_cores) == PASSED;
+  return g_atomic_int_get (&device->tensor_cores) == CLTTS_PASSED;
 }
 
 ClttsLinearVariant
@@ -96,4 +94,10 @@ cltts_linear_uses_tensor_cores (ClttsDevice *device)
   g_autoptr (ClttsWeights) weights = cltts_weights_new (device, NULL);
 
   return cltts_linear_choose_variant (weights) >= CLTTS_LINEAR_TENSOR;
+}
+
+const ClttsLinear *
+cltts_linear_new (ClttsWeights *weights, const ClttsLinearSpec *spec)
+{
+  return cltts_linear_new_variant (weights, spec, cltts_linear_choose_variant (weights));
 }

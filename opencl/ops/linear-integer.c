@@ -1,16 +1,16 @@
-/* Packs a matrix as 16-bit integers; see linear-integers.h.
+/* Packs a matrix as 16-bit integers; see kernels/linear-integers.h.
  *
- * A transformer has a few inputs that are a thousand times larger than the rest, and small weights
- * for them. With one scale for a row, those would leave the other inputs only a few bits. So each
- * input is multiplied by its balance, the length of the weights that it meets, and those weights
- * are divided by the same. An input is then as large as its effect on the result, and the error
- * is the same share of the result whatever the inputs' sizes. */
+ * A transformer has a few outlier inputs that are a thousand times larger than the rest, and small
+ * weights for them. With one scale for a row, the outliers would leave the other inputs only a few
+ * bits. So each input is multiplied by its "balance", the Euclidean length of its weights, and
+ * those weights are divided by it. Each input is then as large as its effect on the result, and the
+ * relative error does not depend on the inputs' sizes. */
 #include <math.h>
 
-#include "opencl/device/dot.h"
+#include "opencl/ops/dot.h"
 #include "opencl/ops/linear-private.h"
 
-/* Loops go a block at a time, so that the compiler makes vectors of them. */
+/* The loops work on blocks of a fixed size, so that the compiler vectorises them. */
 #define BLOCK CLTTS_DOT_BLOCK
 
 static void
@@ -21,7 +21,8 @@ read_row (const ClttsArray *matrix, guint row, gfloat *values)
   cltts_array_copy (&slice, 1, values);
 }
 
-/* Adds each weight's share of its row's squares to @shares. A large row counts as any other. */
+/* Adds each weight's square, divided by its row's sum of squares, so that all rows count
+ * equally. */
 static void
 add_shares (const gfloat *restrict values, gsize count, gfloat *restrict shares)
 {

@@ -9,7 +9,7 @@
 #define MAX_WARP_SPLIT 8
 /* The work-items that keep a GPU's compute unit busy. */
 #define ITEMS_A_UNIT 512
-/* What an item should do before its sum is added to the others'. */
+/* The fewest steps of a sum that are worth a work-item of their own. */
 #define MIN_STEPS 4
 
 typedef struct {
@@ -24,7 +24,7 @@ is_tensor (ClttsLinearVariant variant)
   return variant == CLTTS_LINEAR_TENSOR || variant == CLTTS_LINEAR_TENSOR_TWIN;
 }
 
-/* The index of a weight in units of its size is the sum of these two. */
+/* A weight's index in the packed matrix is locate_column() plus locate_input(). */
 static gsize
 locate_column (const Packer *p, ClttsLinearColumn c)
 {
@@ -110,24 +110,6 @@ pack_column (const Packer *p, const ClttsArray *row, ClttsLinearColumn c, const 
   }
 }
 
-ClttsLinearColumn
-cltts_linear_place_column (
-    const ClttsLinearSpec *spec, guint width, guint part, guint row, guint column)
-{
-  guint middle = spec->head_size / 2;
-
-  if (spec->activation == CLTTS_ACT_SWIGLU)
-    return (ClttsLinearColumn){ .panel = row / width, .second = part, .lane = row % width };
-  if (spec->activation == CLTTS_ACT_ROTATE)
-    return (ClttsLinearColumn){ .panel = column / spec->head_size * CLTTS_DIV_UP (middle, width) +
-          column % middle / width,
-      .second = column / middle % 2,
-      .lane = column % middle % width };
-  return (ClttsLinearColumn){
-    .panel = column / (2 * width), .second = column / width % 2, .lane = column % width
-  };
-}
-
 static void
 pack (const Packer *p, const ClttsLinearSpec *spec)
 {
@@ -145,7 +127,7 @@ pack (const Packer *p, const ClttsLinearSpec *spec)
   }
 }
 
-/* Splits the sums further for as long as the device is not full at one row. */
+/* Doubles the work-items that share each sum until a single row fills the device. */
 static void
 choose_split (ClttsLinear *self, const ClttsWeights *weights)
 {
@@ -248,10 +230,4 @@ cltts_linear_new_variant (
     cltts_array_copy (&spec->bias, 1, (gfloat *) p.packed + self->args.bias);
   self->weights = cltts_weights_upload (weights, (gfloat *) p.packed, count);
   return self->weights ? self : NULL;
-}
-
-const ClttsLinear *
-cltts_linear_new (ClttsWeights *weights, const ClttsLinearSpec *spec)
-{
-  return cltts_linear_new_variant (weights, spec, cltts_linear_choose_variant (weights));
 }

@@ -1,4 +1,4 @@
-/* What the packing and the launching of matrix products share. */
+/* The internals of a matrix product, shared by the code that packs its weights and launches it. */
 #pragma once
 
 #include "opencl/ops/transformer.h"
@@ -10,7 +10,7 @@ typedef enum {
   CLTTS_LINEAR_CPU,
   CLTTS_LINEAR_GPU,
   CLTTS_LINEAR_TENSOR,      /* NVIDIA's tensor cores */
-  CLTTS_LINEAR_TENSOR_TWIN, /* the same fragments, on any device */
+  CLTTS_LINEAR_TENSOR_TWIN, /* a portable emulation of the tensor cores, for tests */
 } ClttsLinearVariant;
 
 struct _ClttsLinear {
@@ -25,22 +25,37 @@ struct _ClttsLinear {
   ClttsBuffer *weights;
 };
 
-/* Only bfloat16 goes to a variant for tensor cores; the rest then takes the GPU's. */
+/* Tensor cores take only bfloat16; other weights then get CLTTS_LINEAR_GPU instead of @variant. */
 const ClttsLinear *cltts_linear_new_variant (
     ClttsWeights *weights, const ClttsLinearSpec *spec, ClttsLinearVariant variant);
 
-/* A row of a matrix is one lane of one of a panel's two vectors. */
+/* Where an output (a row of the weight matrix) lies: in one lane of a panel's two vectors. */
 typedef struct {
   gsize panel;
   gsize second;
   gsize lane;
 } ClttsLinearColumn;
 
-/* @column counts over all parts, and @row within its own. */
-ClttsLinearColumn cltts_linear_place_column (
-    const ClttsLinearSpec *spec, guint width, guint part, guint row, guint column);
+/* @row counts the outputs within @part, and @column counts them over all parts. */
+static inline ClttsLinearColumn
+cltts_linear_place_column (
+    const ClttsLinearSpec *spec, guint width, guint part, guint row, guint column)
+{
+  guint middle = spec->head_size / 2;
 
-/* Writes the words, their scales and the balance, at the offsets in the arguments of @self. */
+  if (spec->activation == CLTTS_ACT_SWIGLU)
+    return (ClttsLinearColumn){ .panel = row / width, .second = part, .lane = row % width };
+  if (spec->activation == CLTTS_ACT_ROTATE)
+    return (ClttsLinearColumn){ .panel = column / spec->head_size * CLTTS_DIV_UP (middle, width) +
+          column % middle / width,
+      .second = column / middle % 2,
+      .lane = column % middle % width };
+  return (ClttsLinearColumn){
+    .panel = column / (2 * width), .second = column / width % 2, .lane = column % width
+  };
+}
+
+/* Packs the integer weights, their scales and the balance, at the offsets in self->args. */
 void cltts_linear_pack_integers (
     const ClttsLinear *self, const ClttsLinearSpec *spec, guint width, gfloat *packed);
 

@@ -1,10 +1,10 @@
-/* The matrix product over all rows of a batch: its tiles and its launches. No
- * tile changes a bit of the result. */
+/* Chooses the tiles of a matrix product over all rows of a batch, and launches it. The result's
+ * bits do not depend on the tile. */
 #include "opencl/device/tuning.h"
 #include "opencl/ops/linear-private.h"
 
-/* The rows of a tile that is staged whole. With fewer, reading the weights for
- * each tile would be the limit. */
+/* The rows in a CPU's tile. With fewer than the least, rereading the weights for each tile would
+ * dominate, so larger tiles are staged in several passes instead. */
 #define CPU_LEAST_TILE 24
 #define CPU_WHOLE_TILE 48
 #define CPU_PASS_TILE 96
@@ -64,7 +64,7 @@ count_panels (const Call *call, Tile tile)
   return MAX (MIN (tile.size, limit) / call->linear->split, 1);
 }
 
-/* The usual one is the largest that gives every compute unit work at @rows. */
+/* Asks the tuner. The default is the largest tile that gives every compute unit work at @rows. */
 static Tile
 choose_tile (Call *call, const Range *range, guint rows)
 {
@@ -89,7 +89,7 @@ choose_tile (Call *call, const Range *range, guint rows)
   return range->tiles[cltts_tuning_choose (call->device->tuning, shape, n_tiles, usual)];
 }
 
-/* Rows that are staged in passes are staged again for each task, so it takes more panels. */
+/* With several passes, each task must stage its rows again, so it should take more panels. */
 static guint
 widen_task (const Call *call, guint panels, gsize most)
 {
@@ -157,7 +157,7 @@ launch_gpu (Call *call, Tile tile)
   cltts_plan_add_launch (call->plan, &call->launch);
 }
 
-/* One launch for each range of rows that the plan can meet. A run takes one of them. */
+/* Records a launch for each range of row counts that the plan allows. A run uses only one. */
 static void
 launch_ranges (Call *call, guint fixed)
 {

@@ -1,4 +1,4 @@
-/* The recurrence of an LSTM. Its input's share of the gates is a convolution of one tap. */
+/* The recurrence of an LSTM. The caller projects the input, with a convolution of one tap. */
 #include "opencl/ops/ops.h"
 #include "opencl/plan/launch.h"
 

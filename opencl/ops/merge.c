@@ -2,19 +2,6 @@
 
 #include "opencl/ops/conv.h"
 
-typedef struct {
-  ClttsPlan *plan;
-  ClttsRow row;
-} Job;
-
-static gboolean
-run (gpointer data, GError **error)
-{
-  Job *job = data;
-
-  return cltts_plan_run (job->plan, &job->row, 1, error);
-}
-
 /* Each row of the matrix is a position of a convolution with one tap. */
 static gfloat *
 merge (ClttsWeights *own, ClttsArray base, ClttsArray up, ClttsArray down, gfloat scale,
@@ -25,7 +12,6 @@ merge (ClttsWeights *own, ClttsArray base, ClttsArray up, ClttsArray down, gfloa
   const ClttsConv *conv = cltts_conv_new (
       own, &(ClttsConvSpec){ .weight = cltts_array_swap (down, 0, 1), .large = TRUE });
   ClttsTensor *x = cltts_plan_input (plan, up.size[1], 0);
-  Job job = { .plan = plan, .row = { .end = (gint) base.size[0], .length = (gint) base.size[0] } };
 
   cltts_plan_output (plan,
       cltts_conv (
@@ -36,8 +22,7 @@ merge (ClttsWeights *own, ClttsArray base, ClttsArray up, ClttsArray down, gfloa
 
   cltts_array_copy (&up, scale, cltts_plan_input_data (plan, 0, 0));
   cltts_array_copy (&base, 1, cltts_plan_input_data (plan, 1, 0));
-  cltts_feed_push (own->feed, run, &job, NULL);
-  if (!cltts_feed_drain (own->feed, error))
+  if (!cltts_plan_run_once (plan, error))
     return NULL;
   return g_memdup2 (
       cltts_plan_output_data (plan, 0, 0), cltts_array_count (&base) * sizeof (gfloat));

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "opencl/device/dot.h"
+#include "opencl/ops/dot.h"
 #include "opencl/plan/launch.h"
 
 #define RUNS 15

@@ -1,13 +1,13 @@
-/* The most that a device can do, as our own kernels find it. */
+/* Measures a device's peak arithmetic speed and memory bandwidth, with our own kernels. */
 #pragma once
 
 #include "opencl/device/device.h"
 
 typedef struct {
-  gdouble flops;       /* a second, of f32 multiply-adds */
-  guint dot;           /* how it multiplies 16-bit integers */
-  gdouble integer_ops; /* the same as flops, for those; 0 with CLTTS_DOT_NONE */
-  gdouble bytes;       /* a second, read from memory */
+  gdouble flops;       /* per second, in f32 multiply-adds */
+  guint dot;           /* the CLTTS_DOT_ instruction for 16-bit integers */
+  gdouble integer_ops; /* like flops, in 16-bit integers; 0 with CLTTS_DOT_NONE */
+  gdouble bytes;       /* read from memory per second */
 } ClttsPeak;
 
 /* Takes some seconds. Not for the device's worker. */

@@ -1,4 +1,4 @@
-/* Ops in which a position depends on no other. */
+/* Pointwise ops, in which each position is independent of the others. */
 #include "opencl/ops/ops.h"
 #include "opencl/plan/launch.h"
 

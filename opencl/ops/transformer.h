@@ -1,4 +1,4 @@
-/* Ops on tensors with a fixed number of positions in each row. */
+/* The ops of a transformer. Their tensors have a fixed number of positions in each row. */
 #pragma once
 
 #include "opencl/base/precision.h"
@@ -8,20 +8,19 @@ typedef struct _ClttsLinear ClttsLinear;
 
 #define CLTTS_LINEAR_PARTS 3
 
-/* y = residual + scale activation (W norm (x) + bias). Zero means none. */
+/* y = residual + scale activation (W norm (x) + bias). Fields that are zero are left out. */
 typedef struct {
-  /* [out, in] each, one after the other: for SwiGLU the gate and the value, and
-   * for a rotation queries, keys and values. */
+  /* The matrices that are stacked to make W, each [out, in]. For SwiGLU they are the gate and the
+   * value; for CLTTS_ACT_ROTATE the queries, keys and values. */
   ClttsArray parts[CLTTS_LINEAR_PARTS];
   ClttsArray bias;
   ClttsActivation activation;
   gfloat levels; /* of CLTTS_ACT_VOXCPM_FSQ */
   gfloat scale;
   ClttsPrecision precision;
-  gboolean
-      allows_integers; /* with CLTTS_PRECISION_AUTO, if the weights do; see opencl/device/dot.h */
-  guint head_size;     /* of CLTTS_ACT_ROTATE */
-  ClttsArray norm;     /* the weights of an RMS norm */
+  gboolean allows_integers; /* only with CLTTS_PRECISION_AUTO; see opencl/ops/dot.h */
+  guint head_size;          /* of CLTTS_ACT_ROTATE */
+  ClttsArray norm;          /* the weights of an RMS norm */
   gfloat epsilon;
 } ClttsLinearSpec;
 
@@ -35,9 +34,9 @@ ClttsTensor *cltts_linear (
 
 typedef struct _ClttsUpsampler ClttsUpsampler;
 
-/* A causal transposed convolution for an input with one position a frame. That is too
- * few to repay reading the weights for each row, so it reads them once for the batch.
- * @weight: [in, out, twice the stride] */
+/* A causal transposed convolution for an input with one position for each frame. cltts_conv() reads
+ * its weights once for each row, which is slow for so few positions; this op reads them once for
+ * the whole batch. @weight: [in, out, twice the stride] */
 const ClttsUpsampler *cltts_upsampler_new (
     ClttsWeights *weights, ClttsArray weight, ClttsArray bias);
 ClttsTensor *cltts_upsample (ClttsPlan *plan, ClttsTensor *x, const ClttsUpsampler *upsampler);
@@ -53,9 +52,9 @@ typedef struct {
   /* For each position, head_size / 2 cosines and as many sines. */
   const ClttsBuffer *rope;
   gboolean rotary;
-  /* With a cache, which is a tensor for each slot, a row is the one position
-   * row.position of its slot, and sees those before it. Without, a row holds
-   * this many interleaved sequences, in which every position sees all. */
+  /* With a KV cache, which is a per-slot tensor, each row is the single position row.position of
+   * its slot, and attends to itself and the earlier ones. Without a cache, each row holds
+   * `sequences` interleaved sequences, and a position attends to all of its own sequence. */
   ClttsTensor *cache;
   guint sequences;
 } ClttsAttention;
@@ -65,19 +64,19 @@ typedef struct {
   ClttsTensor *keys_and_values; /* the cache, or a temporary */
 } ClttsHeads;
 
-/* @qkv has CLTTS_ACT_ROTATE. Channel j of a head turns with j + head_size / 2.
- * Only the @count queries from position @first on are sure to be made. */
+/* Projects @x to queries, keys and values, with the rotary embedding. @qkv has CLTTS_ACT_ROTATE.
+ * Only the @count queries from position @first on are guaranteed to be computed. */
 ClttsHeads cltts_project_heads (ClttsPlan *plan, ClttsTensor *x, const ClttsLinear *qkv,
     const ClttsAttention *attention, guint first, guint count);
 
-/* Whether projecting fewer positions is worth more launches. On a GPU it is not. */
+/* Whether it pays to project only the positions that changed, with more launches. Not on a GPU. */
 gboolean cltts_heads_repay_parts (ClttsPlan *plan);
-/* Heads to be made, and made anew, part by part. */
+/* Empty heads, whose positions cltts_project_part() then fills, and may later overwrite. */
 ClttsHeads cltts_heads_new (ClttsPlan *plan, const ClttsAttention *attention, guint positions);
-/* Projects @x to the positions from @first on, each of its own to @copies neighbours. */
+/* Projects @x into @heads from position @first on, repeating each position @copies times. */
 void cltts_project_part (ClttsPlan *plan, ClttsHeads heads, ClttsTensor *x, const ClttsLinear *qkv,
     const ClttsAttention *attention, guint first, guint copies);
 
-/* For @count queries from position @first on. */
+/* Computes attention for the @count queries from position @first on. */
 ClttsTensor *cltts_attention (
     ClttsPlan *plan, ClttsHeads heads, const ClttsAttention *attention, guint first, guint count);

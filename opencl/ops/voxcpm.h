@@ -3,13 +3,13 @@
 
 #include "opencl/ops/transformer.h"
 
-/* row.value[@setting] ? @chosen + @addend : @other; NULL is zero for the last two. */
+/* row.value[@setting] ? @chosen + @addend : @other. A NULL @addend or @other counts as zero. */
 ClttsTensor *cltts_voxcpm_select (
     ClttsPlan *plan, guint setting, ClttsTensor *chosen, ClttsTensor *addend, ClttsTensor *other);
 
-/* The positions of all parts, in @sequences interleaved copies. In all copies
- * but the first, @guided leading positions are zero. Then @addend is added at
- * position 0. Any tensor but the last part may be NULL. */
+/* Concatenates the parts in time, in `sequences` interleaved copies. In every copy but the first,
+ * the first `guided` positions are zero, which makes it the unconditional input of classifier-free
+ * guidance. `addend` is added at position 0. Any tensor but the last part may be NULL. */
 typedef struct {
   ClttsTensor *parts[5];
   ClttsTensor *addend;
@@ -19,7 +19,7 @@ typedef struct {
 
 ClttsTensor *cltts_voxcpm_join (ClttsPlan *plan, const ClttsVoxcpmJoin *join);
 
-/* x - dt v, where v is guided by row.value[@setting] if @velocities has an
- * unconditional sequence after the conditional one. */
+/* One Euler step, x - dt v. If @velocities interleaves a conditional and an unconditional sequence,
+ * v combines them with the guidance row.value[@setting]. */
 ClttsTensor *cltts_voxcpm_guided_step (
     ClttsPlan *plan, ClttsTensor *x, ClttsTensor *velocities, ClttsTensor *dt, guint setting);

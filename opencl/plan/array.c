@@ -46,8 +46,8 @@ cltts_array_swap (ClttsArray self, guint axis, guint other)
   return swapped;
 }
 
-/* Widens bfloat16 in loops of a fixed length, which the compiler makes vectors of.
- * Returns: how many of @count it has done */
+/* Converts bfloat16 to floats in loops of a fixed length, which the compiler vectorises.
+ * Returns: how many of the @count values were converted */
 static guint
 widen_runs (const guint8 *restrict data, guint count, gfloat scale, gfloat *restrict out)
 {

@@ -1,4 +1,4 @@
-/* A strided view of numbers in host memory, as a model's file holds them. */
+/* A strided view of numbers in host memory, such as a tensor from a model's file. */
 #pragma once
 
 #include <glib.h>

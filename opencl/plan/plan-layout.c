@@ -1,13 +1,13 @@
-/* Finishing a plan: history for the tensors that need it, then the arena. */
+/* Finishes a plan: places the ring buffers that keep history, then the temporaries in the arena. */
 #include "opencl/device/error.h"
 #include "opencl/plan/plan-private.h"
 
 /* In floats: a whole number of cache lines and of the widest vectors. */
 #define ALIGNMENT 32
 
-/* One launch saves this many rings. */
+/* One launch of carry.cl copies the last positions of up to this many tensors to their rings. */
 #define MAX_CARRIED 8
-/* The floats of a row that may stay in the arena only to share that launch. */
+/* Batching those copies keeps the tensors alive longer, up to this many floats for each row. */
 #define MAX_DELAYED (1 << 18)
 
 typedef struct {
@@ -47,7 +47,8 @@ launch_carry (ClttsPlan *self, Carry *carry)
   *carry = (Carry){ 0 };
 }
 
-/* A ring is overwritten in place, so its save comes after its last reader. */
+/* Inserts the launches of carry.cl. A ring is overwritten in place, so each follows its last
+ * reader. */
 static void
 add_carries (ClttsPlan *self)
 {

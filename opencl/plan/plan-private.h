@@ -1,4 +1,4 @@
-/* A plan's insides, shared by its recording, layout and running. */
+/* A plan's internals, shared by the code that records, lays out and runs it. */
 #pragma once
 
 #include "opencl/device/programs.h"
@@ -6,7 +6,7 @@
 
 /* The memory behind a tensor and its aliases. */
 struct _ClttsStorage {
-  ClttsBuffer *buffer; /* NULL in the arena */
+  ClttsBuffer *buffer; /* NULL for a temporary, which is in the arena */
   guint64 size;        /* in floats, like the offset */
   guint64 offset;
   gint first_use; /* indices of launches */
@@ -19,10 +19,10 @@ typedef struct {
   ClttsProgram *program;
   cl_kernel kernel;
   guint64 bound_arena; /* the serial of the buffer that the kernel refers to */
-  /* During a timed run. The last is NULL unless it is more than one launch. */
+  /* The events of a timed run. last_event is NULL unless CLBlast made several launches. */
   cl_event first_event, last_event;
   /* Summed over runs. */
-  guint64 nanoseconds; /* while it is timed */
+  guint64 nanoseconds; /* only counted if the plan is timed */
   guint64 positions;
 } ClttsCommand;
 
@@ -35,27 +35,27 @@ struct _ClttsPlan {
 
   GPtrArray *storages;
   GPtrArray *tensors;
-  GPtrArray *inputs; /* these two borrow from tensors */
+  GPtrArray *inputs; /* inputs and outputs do not own their tensors */
   GPtrArray *outputs;
   GArray *commands;
 
   guint64 arena_size; /* in bytes */
   ClttsBuffer *rows;
   ClttsRow *host_rows;
-  ClttsBuffer *tallies; /* NULL if no launch shares */
+  ClttsBuffer *tallies; /* NULL if no launch uses work stealing */
   ClttsTally *zero_tallies;
   ClttsBuffer *history;
-  gdouble work_per_microsecond; /* as its last slices ran; 0 before the first */
+  gdouble work_per_microsecond; /* the measured speed of recent slices; 0 before the first */
 };
 
-/* Some of a plan's commands over some rows, in one arena. */
+/* One piece of work for the device: a range of a plan's commands, for some rows, in one arena. */
 typedef struct {
   ClttsPlan *plan;
   const ClttsRow *rows;
   guint n_rows;
   ClttsBuffer *arena;
   guint first, end; /* the commands */
-  /* A divisible command may run by itself, as one of several parts. Zero parts means one. */
+  /* A single divisible command may be submitted in several parts. Zero parts means one. */
   guint part, parts;
   gboolean writes_inputs, reads_outputs;
   gboolean is_warm_up; /* launches the commands although no row has any frames */
@@ -64,12 +64,12 @@ typedef struct {
 /* Fails unless the plan has room for @rows. */
 gboolean cltts_plan_check_rows (
     const ClttsPlan *self, const ClttsRow *rows, guint n_rows, GError **error);
-/* Returns: the positions that @command makes for @rows, or 0 if it is left out for them */
+/* Returns: the positions that @command computes for @rows, or 0 if it is skipped for them */
 guint64 cltts_command_count_positions (
     const ClttsCommand *command, const ClttsRow *rows, guint n_rows);
 /* Enqueues, and waits for the device. For the worker. */
 gboolean cltts_plan_submit (const ClttsSubmission *submission, GError **error);
-/* The same, in an arena that is borrowed for just that long. */
+/* Like cltts_plan_submit(), with an arena that is borrowed for the duration of the call. */
 gboolean cltts_plan_submit_borrowing (const ClttsSubmission *submission, GError **error);
 
 /* After a timed run has finished: takes the times of its events, and releases them. */

@@ -14,8 +14,8 @@ read_time (cl_event event, cl_profiling_info which)
   return time;
 }
 
-/* The device's own times. Waiting for each launch would dwarf a GPU's, and lets the
- * system put a CPU driver's threads on one core. */
+/* Uses the device's event times. Waiting for each launch instead would take longer than a GPU's
+ * kernels do, and would let the system move all of a CPU driver's threads to one core. */
 void
 cltts_plan_collect_times (ClttsPlan *self)
 {
@@ -73,7 +73,7 @@ cltts_plan_report_times (ClttsPlan *self)
     const ClttsCommand *command = &g_array_index (self->commands, ClttsCommand, i);
 
     if (command->launch.shape)
-      cltts_tuning_report (cltts_plan_device (self)->tuning, command->launch.shape,
+      cltts_tuning_report (self->weights->device->tuning, command->launch.shape,
           command->nanoseconds, command->positions);
   }
   write_profile (self);

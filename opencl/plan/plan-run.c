@@ -1,9 +1,9 @@
 /* Binding and running a finished plan. */
 #include "opencl/base/counters.h"
+#include "opencl/device/blast.h"
 #include "opencl/device/error.h"
 #include "opencl/device/exit-guard.h"
 #include "opencl/device/scratch.h"
-#include "opencl/ops/blast.h"
 #include "opencl/plan/plan-private.h"
 
 /* A submission while it is being enqueued. */
@@ -284,7 +284,7 @@ cltts_plan_submit_borrowing (const ClttsSubmission *submission, GError **error)
   if (ok)
     cltts_scratch_give_back (scratch, work.arena);
   else if (work.arena)
-    cltts_scratch_drop (scratch, work.arena);
+    cltts_scratch_drop (work.arena);
   cltts_exit_guard_leave ();
   return ok;
 }

@@ -1,5 +1,5 @@
-/* Runs a plan in slices. Work is counted in FLOPs, and the time that the last slices took
- * tells how many fit the next. */
+/* Runs a plan in slices. Work is counted in FLOPs, and the speed of recent slices predicts how much
+ * work fits the next slice. */
 #include <math.h>
 
 #include "opencl/device/exit-guard.h"
@@ -68,7 +68,7 @@ cltts_sliced_run_free (ClttsSlicedRun *self)
 
   if (self->last.arena && cltts_exit_guard_enter (NULL)) {
     if (self->has_failed)
-      cltts_scratch_drop (scratch, self->last.arena);
+      cltts_scratch_drop (self->last.arena);
     else
       cltts_scratch_give_back (scratch, self->last.arena);
     cltts_exit_guard_leave ();
@@ -77,8 +77,8 @@ cltts_sliced_run_free (ClttsSlicedRun *self)
   g_free (self);
 }
 
-/* Moves on to the next slice: the next part of a divided command, or as many commands as
- * fit @budget, or else the first part of one that does not. Returns: its work */
+/* Chooses the next slice: the next part of a divided command, or as many commands as fit @budget,
+ * or the first part of a command that is too large. Returns: the slice's work */
 static gdouble
 choose_slice (ClttsSlicedRun *self, gdouble budget)
 {

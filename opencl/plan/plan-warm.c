@@ -3,12 +3,6 @@
 #include "opencl/plan/plan-private.h"
 
 static gboolean
-touch_history (gpointer history, GError **error)
-{
-  return cltts_buffer_touch (history, error);
-}
-
-static gboolean
 submit_task (gpointer submission, GError **error)
 {
   return cltts_plan_submit_borrowing (submission, error);
@@ -28,7 +22,7 @@ cltts_plan_run_once (ClttsPlan *self, GError **error)
 {
   ClttsSubmission all = {
     .plan = self,
-    .rows = &(ClttsRow){ .end = 1, .length = 1 },
+    .rows = &(ClttsRow){ .end = (gint) self->params.frames, .length = (gint) self->params.frames },
     .n_rows = 1,
     .end = self->commands->len,
     .writes_inputs = TRUE,
@@ -71,7 +65,7 @@ make_ready (ClttsPlan *plan, GError **error)
   };
 
   if (plan->history)
-    cltts_feed_push (plan->weights->feed, touch_history, plan->history, NULL);
+    cltts_feed_push (plan->weights->feed, (ClttsFeedFunc) cltts_buffer_touch, plan->history, NULL);
   if (!plan->params.is_sliced)
     return submit_on_worker (&idle, error);
 
@@ -124,7 +118,7 @@ cltts_plan_warm (ClttsPlan **plans, guint n_plans, GError **error)
 
     if (!build (weights, command, &fits, error) || (fits && !submit_on_worker (warm_up, error)))
       return FALSE;
-    /* The rest are built all the same, so that one more load will know all the limits. */
+    /* Go on building after a refusal, so that the next attempt knows every kernel's limit. */
     if (fits)
       cltts_program_set_launched (command->program);
     else

@@ -14,7 +14,7 @@ typedef struct {
 struct _ClttsShapeCache {
   guint capacity;
   GDestroyNotify destroy;
-  GQueue recent;     /* Entry: hot, warm, then ever older */
+  GQueue recent;     /* Entry, the most recently used first */
   GHashTable *index; /* ClttsShape to Entry */
 };
 

@@ -1,15 +1,14 @@
-/* A bounded cache of things that are built for one exact shape.
+/* A least-recently-used cache of objects, such as plans, that are built for one exact shape.
  *
- * The last two shapes, hot and warm, are found by comparison alone, so two
- * alternating shapes never hash, allocate or rebuild. Behind them the least
- * recently used entry makes room. One thread at a time may use a cache. */
+ * The two most recent shapes are compared directly, so alternating between two shapes never hashes,
+ * allocates or rebuilds. Only one thread at a time may use a cache. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct _ClttsShapeCache ClttsShapeCache;
 
-/* Every value that is baked in. Unused sizes are zero. */
+/* The key: every value that the built object depends on. Unused sizes are zero. */
 typedef struct {
   gconstpointer kind;
   guint sizes[4];

@@ -186,18 +186,12 @@ cltts_weights_keep_on_host (ClttsWeights *self, ClttsArray array)
     .type = array.type };
 }
 
-static gboolean
-touch (gpointer buffer, GError **error)
-{
-  return cltts_buffer_touch (buffer, error);
-}
-
 ClttsBuffer *
 cltts_weights_reserve (ClttsWeights *self, guint64 count)
 {
   ClttsBuffer *buffer = add_buffer (self, count);
 
   if (buffer)
-    cltts_feed_push (self->feed, touch, buffer, NULL);
+    cltts_feed_push (self->feed, (ClttsFeedFunc) cltts_buffer_touch, buffer, NULL);
   return buffer;
 }

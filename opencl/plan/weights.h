@@ -1,8 +1,8 @@
-/* Owns all that a model keeps on a device, and uploads it through a feed.
+/* Owns all of a model's device memory, and uploads to it through a feed.
  *
- * Errors stick to the feed, so that loading code needs no error branches:
- * after one, the functions here and the ops' constructors return NULL, and
- * cltts_feed_drain() tells why. For the loading thread alone. */
+ * The feed keeps the first error, so loading code needs no error checks: after an error, the
+ * functions here and the ops' constructors return NULL, and cltts_feed_drain() reports it. Only for
+ * the loading thread. */
 #pragma once
 
 #include "opencl/device/buffer.h"
@@ -19,16 +19,17 @@ typedef struct {
   ClttsDevice *device;
   ClttsFeed *feed;
   guint dot; /* how ops may multiply integers; CLTTS_DOT_NONE until cltts_dot_allow() */
-  /* Optional. Each phase of a load is half of the @fraction. */
+  /* Optional. @fraction reaches 0.5 when the weights are packed, and 1 when the programs are
+   * built. */
   void (*progress) (gdouble fraction, gpointer user_data);
   gpointer user_data;
   /* The programs of the plans that were warmed, as a set of ClttsProgram. */
   GHashTable *programs;
   /*< private >*/
   GCancellable *cancellable; /* nullable */
-  /* A kernel's name to the most items in its work-groups, where the driver has refused more. The
-   * sizes of work-groups decide how sums are split. So each model learns these for itself, and its
-   * samples do not depend on which others were loaded before it. */
+  /* Maps a kernel's name to its work-group limit, where the driver has refused a larger group. The
+   * group size decides how sums are split, so each model learns the limits for itself: its samples
+   * must not depend on which models were loaded before it. */
   GHashTable *group_limits;
   GPtrArray *buffers;
   GPtrArray *blocks;
@@ -36,8 +37,7 @@ typedef struct {
 
 /* @cancellable: (nullable) */
 ClttsWeights *cltts_weights_new (ClttsDevice *device, GCancellable *cancellable);
-/* Empty weights for more work of the same load: on the device of @other, with its cancellable, and
- * sharing what is known of the kernels' limits. */
+/* Returns: new, empty weights that share the device, cancellable and work-group limits of @other */
 ClttsWeights *cltts_weights_new_beside (const ClttsWeights *other);
 void cltts_weights_free (ClttsWeights *self);
 
@@ -51,7 +51,7 @@ void cltts_weights_report (ClttsWeights *self, ClttsPhase phase, gdouble fractio
 /* Returns: (transfer none): zeroed host memory that lives as long as @self */
 gpointer cltts_weights_alloc (ClttsWeights *self, gsize size);
 
-/* Returns: (transfer full) (nullable): zeros to pack weights into */
+/* Returns: (transfer full) (nullable): @count zeroed floats in host memory, to pack weights into */
 gfloat *cltts_weights_stage (ClttsWeights *self, gsize count);
 /* @values: (transfer full): from cltts_weights_stage()
  * Returns: (transfer none) (nullable) */
@@ -64,7 +64,7 @@ ClttsBuffer *cltts_weights_upload_pair (ClttsWeights *self, ClttsArray first, Cl
 /* Returns: a copy of the matrix @array in host memory, in its own type */
 ClttsArray cltts_weights_keep_on_host (ClttsWeights *self, ClttsArray array);
 
-/* Room for @count floats of state. See cltts_buffer_touch(). */
+/* Allocates @count uninitialised floats for state, such as a KV cache. See cltts_buffer_touch(). */
 ClttsBuffer *cltts_weights_reserve (ClttsWeights *self, guint64 count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsWeights, cltts_weights_free)

@@ -3,7 +3,7 @@
 #include "opencl/base/log.h"
 #include "opencl/base/macros.h"
 #include "opencl/device/binary-cache.h"
-#include "opencl/device/fingerprint.h"
+#include "opencl/ops/fingerprint.h"
 #include "src/engine/utterance.h"
 #include "src/phonemes/espeak.h"
 

@@ -2,10 +2,10 @@
 
 #include "opencl/base/log.h"
 #include "opencl/check/checks.h"
-#include "opencl/device/dot.h"
 #include "opencl/device/exit-guard.h"
 #include "opencl/device/free-memory.h"
 #include "opencl/device/scratch.h"
+#include "opencl/ops/dot.h"
 #include "src/error.h"
 
 /* Each attempt reads all the weights again, so the slots fall in large steps. */

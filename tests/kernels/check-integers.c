@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "opencl/base/counters.h"
-#include "opencl/device/dot.h"
 #include "opencl/device/tuning.h"
+#include "opencl/ops/dot.h"
 #include "tests/kernels/check.h"
 
 /* Winograd's form amplifies a rounding error by up to this much. */

@@ -158,6 +158,19 @@ test_lstm (gconstpointer variant)
   }
 }
 
+static ClttsMatrix *
+concatenate (const ClttsMatrix *first, const ClttsMatrix *second)
+{
+  ClttsMatrix *y = cltts_matrix_new (first->length, first->channels + second->channels);
+
+  for (guint p = 0; p < y->length; p++) {
+    for (guint c = 0; c < y->channels; c++)
+      CLTTS_AT (y, p, c) =
+          c < first->channels ? CLTTS_AT (first, p, c) : CLTTS_AT (second, p, c - first->channels);
+  }
+  return y;
+}
+
 /* The small ops around an ALBERT layer, in one chain. */
 void
 test_encoder_ops (gconstpointer variant)
@@ -168,8 +181,8 @@ test_encoder_ops (gconstpointer variant)
   g_autoptr (ClttsMatrix) second = matrix_random (LENGTH, WIDTH - FIRST_PART, 2);
   g_autoptr (ClttsMatrix) gamma = matrix_random (1, WIDTH, 2);
   g_autoptr (ClttsMatrix) beta = matrix_random (1, WIDTH, 1);
-  g_autoptr (ClttsMatrix) affine = cltts_twin_concatenate (gamma, beta);
-  g_autoptr (ClttsMatrix) joined = cltts_twin_concatenate (first, second);
+  g_autoptr (ClttsMatrix) affine = concatenate (gamma, beta);
+  g_autoptr (ClttsMatrix) joined = concatenate (first, second);
   g_autoptr (ClttsMatrix) activated = cltts_twin_gelu (joined);
   g_autoptr (ClttsMatrix) normed =
       cltts_twin_layer_norm (activated, gamma, beta, EPSILON, FALSE, NULL);

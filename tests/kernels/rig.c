@@ -64,7 +64,7 @@ soil_scratch (gpointer data, gpointer unused)
 
   /* A simulator finds such reads by itself, in a buffer that was never written. */
   if (is_simulated (self->weights->device)) {
-    cltts_scratch_drop (scratch, arena);
+    cltts_scratch_drop (arena);
     return;
   }
   g_assert_true (cltts_buffer_fill (arena, NAN, NULL));

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "opencl/base/counters.h"
-#include "opencl/device/dot.h"
+#include "opencl/ops/dot.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 
 #define STEPS 10

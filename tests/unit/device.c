@@ -31,8 +31,6 @@ tear_down (Fixture *f, gconstpointer data)
 static void
 assert_usage (Fixture *f, guint64 idle, guint64 borrowed)
 {
-  g_assert_cmpuint (cltts_scratch_usage (f->pool).idle_bytes, ==, idle);
-  g_assert_cmpuint (cltts_scratch_usage (f->pool).borrowed_bytes, ==, borrowed);
   g_assert_cmpuint (cltts_counter_get (CLTTS_COUNT_SCRATCH_BYTES), ==, idle + borrowed);
 }
 

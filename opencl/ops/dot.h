@@ -5,20 +5,20 @@
 
 #include "opencl/plan/weights.h"
 
-/* Lets the ops that are packed into @weights from now on use integers, if that is the choice.
- * The first call for a device runs the self-test. An error sticks to @weights. */
+/* Makes the choice, which then applies to all ops that are packed into @weights. The first call for
+ * a device runs the self-test. An error is kept in the feed of @weights. */
 void cltts_dot_allow (ClttsWeights *weights);
 
 /* @dot: a CLTTS_DOT_ value. Returns: (transfer none): its name, as in CLTTS_INTEGERS */
 const gchar *cltts_dot_get_name (guint dot);
-/* Whether @device can run @dot, be that faster or not. It may run the self-test, and sets
- * @error only if the device itself fails. */
+/* Whether @device can run @dot, whether or not that is faster than f32. May run the self-test, and
+ * sets @error only if the device itself fails. */
 gboolean cltts_dot_is_available (ClttsDevice *device, guint dot, GError **error);
 /* Returns: a number that differs between CPUs on which vectors of @width floats may get different
  * instructions */
 guint cltts_dot_describe_host (guint width);
 
-/* Rounds the @count weights of one sum, which is a multiple of CLTTS_DOT_BLOCK, to words.
- * @pitch: from one of @words to the next
- * Returns: what one integer stands for; NaN unless all of @values are finite */
+/* Quantises the @count weights of one sum to 16 bits, two in each of @words.
+ * @count: a multiple of CLTTS_DOT_BLOCK. @pitch: the distance between the words that are written
+ * Returns: the value of one integer step; NaN unless all of @values are finite */
 gfloat cltts_dot_round_weights (const gfloat *values, gsize count, guint32 *words, gsize pitch);

@@ -1,10 +1,10 @@
-#include "opencl/device/fingerprint.h"
+#include "opencl/ops/fingerprint.h"
 
 #include <gio/gio.h>
 
 #include "opencl/device/binary-cache.h"
-#include "opencl/device/dot.h"
 #include "opencl/kernel-sources.h"
+#include "opencl/ops/dot.h"
 
 #define KERNELS "/cltts/kernels/"
 

@@ -1,4 +1,4 @@
-#include "opencl/device/dot.h"
+#include "opencl/ops/dot.h"
 
 #include <math.h>
 #ifdef __x86_64__
@@ -9,10 +9,8 @@
 #include "opencl/plan/launch.h"
 
 #define TEST_VECTORS 64
-/* Sums are kept in this many parts, so that the compiler may add them as vectors. */
+/* The sums are split into this many parts, so that the compiler can vectorise them. */
 #define LANES (CLTTS_DOT_BLOCK / 2)
-
-enum { UNTESTED, PASSED, FAILED };
 
 static const gchar *const names[] = {
   [CLTTS_DOT_NONE] = "off",
@@ -31,7 +29,7 @@ cltts_dot_get_name (guint dot)
 
 #ifdef __x86_64__
 
-/* The assembler takes instructions that the CPU lacks, so the self-test could not tell. */
+/* Asks CPUID, since the self-test would crash on an instruction that the CPU lacks. */
 static gboolean
 host_has (guint dot, guint width)
 {
@@ -77,7 +75,7 @@ cltts_dot_describe_host (guint width)
       madd_is_faster (width) << 2;
 }
 
-/* Returns: UNTESTED if the device has failed, which says nothing about the instruction */
+/* Returns: CLTTS_UNTESTED if the device has failed, which says nothing about the instruction */
 static gint
 run_self_test (ClttsDevice *device, guint dot, GError **error)
 {
@@ -104,11 +102,11 @@ run_self_test (ClttsDevice *device, guint dot, GError **error)
   cltts_plan_output (plan, verdict);
   if (cltts_feed_drain (weights->feed, &problem) && cltts_plan_finish (plan, &problem) &&
       cltts_plan_warm (&plan, 1, &problem) && cltts_plan_run_once (plan, &problem))
-    return *cltts_plan_output_data (plan, 0, 0) == 1 ? PASSED : FAILED;
+    return *cltts_plan_output_data (plan, 0, 0) == 1 ? CLTTS_PASSED : CLTTS_FAILED;
   if (g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_BUILD))
-    return FAILED;
+    return CLTTS_FAILED;
   g_propagate_error (error, g_steal_pointer (&problem));
-  return UNTESTED;
+  return CLTTS_UNTESTED;
 }
 
 gboolean
@@ -124,9 +122,9 @@ cltts_dot_is_available (ClttsDevice *device, guint dot, GError **error)
     return TRUE;
   if (!device->info.is_cpu || !host_has (dot, device->vector_width))
     return FALSE;
-  if (g_atomic_int_get (outcome) == UNTESTED)
+  if (g_atomic_int_get (outcome) == CLTTS_UNTESTED)
     g_atomic_int_set (outcome, run_self_test (device, dot, error));
-  return g_atomic_int_get (outcome) == PASSED;
+  return g_atomic_int_get (outcome) == CLTTS_PASSED;
 }
 
 static guint
@@ -200,7 +198,7 @@ find_factor (const gfloat *values, gsize count)
 static inline guint32
 round_to_half (gfloat value)
 {
-  /* A float this large has no fraction. */
+  /* Adding 1.5 * 2^23 rounds a float to an integer, which is then in its last bits. */
   gfloat large = value + 0x1.8p23f;
   guint32 bits;
 

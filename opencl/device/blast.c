@@ -1,4 +1,4 @@
-#include "opencl/ops/blast.h"
+#include "opencl/device/blast.h"
 
 #include <clblast_c.h>
 
@@ -9,12 +9,11 @@
 #include "opencl/device/exit-guard.h"
 #include "opencl/device/scratch.h"
 
-enum { UNTESTED, PASSED, FAILED };
-
-/* Odd sizes, at which some versions are wrong on some devices. */
+/* The self-test's matrices have odd sizes, which some CLBlast versions get wrong on some
+ * devices. */
 enum { M = 67, N = 45, K = 131 };
 
-/* Its first calls race with each other, across devices too. */
+/* CLBlast's first calls race with each other, even on different devices. */
 static GMutex lock;
 
 gboolean
@@ -37,9 +36,10 @@ cltts_blast_multiply (ClttsDevice *device, gsize m, gsize n, gsize k, ClttsMatri
       CLBlastTransposeNo, m, n, k, 1, a.buffer->mem, a.offset, k, b.buffer->mem, b.offset, n, 1,
       c.buffer->mem, c.offset, n, &device->queue, NULL, temporary ? temporary->mem : NULL);
   /* The queue is in order, so the next borrower's work comes after this. */
-  if (temporary)
-    (status == CLBlastSuccess ? cltts_scratch_give_back : cltts_scratch_drop) (
-        device->scratch, temporary);
+  if (temporary && status == CLBlastSuccess)
+    cltts_scratch_give_back (device->scratch, temporary);
+  else if (temporary)
+    cltts_scratch_drop (temporary);
   cltts_counter_add (CLTTS_COUNT_CLBLAST_CALLS, status == CLBlastSuccess);
   return status == CLBlastSuccess;
 }
@@ -80,10 +80,10 @@ self_test (gpointer data, GError **error)
 
   if (!cltts_exit_guard_enter (error))
     return FALSE;
-  if (g_atomic_int_get (&device->blast) == UNTESTED)
-    g_atomic_int_set (&device->blast, multiplies_correctly (device) ? PASSED : FAILED);
+  if (g_atomic_int_get (&device->blast) == CLTTS_UNTESTED)
+    g_atomic_int_set (&device->blast, multiplies_correctly (device) ? CLTTS_PASSED : CLTTS_FAILED);
   CLTTS_INFO (DEVICE, "CLBlast has %s its self-test",
-      g_atomic_int_get (&device->blast) == PASSED ? "passed" : "failed");
+      g_atomic_int_get (&device->blast) == CLTTS_PASSED ? "passed" : "failed");
   cltts_exit_guard_leave ();
   return TRUE;
 }
@@ -101,17 +101,17 @@ cltts_blast_is_chosen (ClttsDevice *device, ClttsFeed *feed)
           "CLTTS_GEMM is \"%s\". Set it to clblast or own, or unset it.", route);
     return FALSE;
   }
-  if (g_atomic_int_get (&device->blast) == UNTESTED) {
+  if (g_atomic_int_get (&device->blast) == CLTTS_UNTESTED) {
     cltts_feed_push (feed, self_test, device, NULL);
     cltts_feed_drain (feed, NULL);
   }
-  return g_atomic_int_get (&device->blast) == PASSED;
+  return g_atomic_int_get (&device->blast) == CLTTS_PASSED;
 }
 
 void
 cltts_blast_forget (ClttsDevice *device)
 {
-  if (device->blast != UNTESTED) {
+  if (device->blast != CLTTS_UNTESTED) {
     CLTTS_LOCKED (&lock);
 
     CLBlastClearCache ();

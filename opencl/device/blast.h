@@ -10,15 +10,15 @@ typedef struct {
   gsize offset;
 } ClttsMatrixRef;
 
-/* Whether such products go to CLBlast on the feed's device: on a GPU, or under
- * CLTTS_GEMM=clblast, and only if it passes a self-test, which the first call
- * has the worker run. No timing decides this, since rounding changes a take. */
+/* Whether large products go to CLBlast on @device: on a GPU or with CLTTS_GEMM=clblast, and only if
+ * CLBlast passes a self-test, which the first call runs through @feed. The choice never depends on
+ * timing, because different rounding would make VoxCPM generate different speech. */
 gboolean cltts_blast_is_chosen (ClttsDevice *device, ClttsFeed *feed);
 
-/* On the worker. Enqueues c [m, n] += a [m, k] b [k, n], with its temporary
- * from the scratch pool. Returns: FALSE if CLBlast refuses */
+/* Call on the worker. Enqueues c [m, n] += a [m, k] b [k, n], with a temporary buffer from the
+ * scratch pool. Returns: FALSE if CLBlast refuses */
 gboolean cltts_blast_multiply (ClttsDevice *device, gsize m, gsize n, gsize k, ClttsMatrixRef a,
     ClttsMatrixRef b, ClttsMatrixRef c);
 
-/* CLBlast's cache would keep a closing device's context alive. */
+/* Call when @device closes. Clears CLBlast's cache, which would keep the context alive. */
 void cltts_blast_forget (ClttsDevice *device);
