@@ -6,13 +6,13 @@ KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (x), int shift)
 {
   Tensor x = OPEN (x), y = OPEN (y);
-  int position = get_global_id (1), source = abs (position - shift);
+  int position = y.begin + get_global_id (1), source = abs (position - shift);
 
   if (position >= y.end)
     return;
 
   FOR_CHANNELS (c, y.channels) {
-    floatv value = source < x.end ? load (at (x, source) + c, y.channels - c) : 0.0f;
+    floatv value = source < x.end ? load (recall (x, source) + c, y.channels - c) : 0.0f;
 
     store (value, at (y, position) + c, y.channels - c);
   }

@@ -7,7 +7,7 @@ KERNEL (1, GROUP)
 run (PLAN, TENSOR (y), TENSOR (x), global const float *table, int size, int hop)
 {
   Tensor x = OPEN (x), y = OPEN (y);
-  int position = get_global_id (1), padded = position + size / 2;
+  int position = y.begin + get_global_id (1), padded = position + size / 2;
   floatv sum = 0.0f;
   float squares = 0.0f;
 
@@ -18,7 +18,7 @@ run (PLAN, TENSOR (y), TENSOR (x), global const float *table, int size, int hop)
     if (!exists (x, frame))
       continue;
     for (int c = 0; c < x.channels; c += WIDTH)
-      sum = fma (load (at (x, frame) + c, x.channels - c),
+      sum = fma (load (recall (x, frame) + c, x.channels - c),
           load (table + i * x.channels + c, x.channels - c), sum);
     squares += table[size * x.channels + i];
   }

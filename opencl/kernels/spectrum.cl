@@ -6,7 +6,7 @@ KERNEL (ACROSS, GROUP)
 run (PLAN, TENSOR (y), TENSOR (x))
 {
   Tensor x = OPEN (x), y = OPEN (y);
-  int frame = get_global_id (1), bins = y.channels / 2;
+  int frame = y.begin + get_global_id (1), bins = y.channels / 2;
 
   if (frame >= y.end)
     return;

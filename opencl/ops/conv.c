@@ -17,7 +17,7 @@ typedef struct {
   ClttsConvArgs args;
   ClttsTensor *x;
   ClttsTensor *y;
-  gint extra_positions; /* that y has more than x, in a plan that does not stream */
+  gint extra_positions; /* that y has more than x */
   ClttsProducts products;
   const gchar *shape;
 } Call;
@@ -119,7 +119,7 @@ choose_gpu_rows (const Call *call, guint depth)
 {
   const ClttsDeviceInfo *info = &cltts_plan_device (call->plan)->info;
   const ClttsView *view = &call->y->view;
-  guint positions = cltts_plan_params (call->plan)->slots > 0
+  guint positions = cltts_plan_streams (call->plan)
       ? count_positions (call)
       : (guint) (USUAL_FRAMES * view->rate + view->fixed);
   guint across = CLTTS_DIV_UP (call->args.panels, call->conv->lanes);
@@ -288,14 +288,14 @@ new_result (const Call *call)
   ClttsView axis = call->x->view;
   ClttsTensor *y;
 
-  axis.fixed += call->extra_positions;
+  cltts_plan_lengthen (call->plan, &axis, call->extra_positions);
   if (with->into) {
     y = cltts_plan_alias (call->plan, with->into);
     y->view.rate = axis.rate;
     y->view.fixed = axis.fixed;
     return y;
   }
-  if (cltts_plan_params (call->plan)->slots > 0 && axis.rate > 0)
+  if (cltts_plan_streams (call->plan) && axis.rate > 0)
     axis.lag += (gint) halo (call->conv) - call->args.left;
   if (with->residual)
     axis.lag = MAX (axis.lag, with->residual->view.lag);
@@ -316,7 +316,7 @@ spread (const Call *call)
   fine->view.stride /= stride;
   fine->view.rate *= stride;
   fine->view.fixed = call->x->view.fixed * stride;
-  if (cltts_plan_params (call->plan)->slots == 0) {
+  if (!cltts_plan_streams (call->plan)) {
     fine->view.offset += cut * fine->view.stride;
     return fine;
   }
@@ -331,7 +331,8 @@ spread (const Call *call)
 static void
 group_positions (Call *call)
 {
-  guint stride = call->conv->stride, left_over = call->x->view.fixed % stride;
+  guint stride = call->conv->stride,
+        left_over = (call->x->view.fixed + call->x->view.tail) % stride;
 
   if (left_over > 0) {
     call->x = cltts_pad (call->plan, call->x, 0, stride - left_over);
@@ -350,7 +351,7 @@ cltts_conv (ClttsPlan *plan, ClttsTensor *x, const ClttsConv *conv, const ClttsC
     return x;
   if (conv->kind == CLTTS_CONV_STRIDED)
     group_positions (&call);
-  if (conv->kind == CLTTS_CONV_TRANSPOSED && cltts_plan_params (plan)->slots == 0)
+  if (conv->kind == CLTTS_CONV_TRANSPOSED && !cltts_plan_streams (plan))
     call.extra_positions = (gint) CLTTS_DIV_UP (conv->cut, conv->stride);
   if (!check (&call))
     return x;
@@ -363,7 +364,7 @@ cltts_conv (ClttsPlan *plan, ClttsTensor *x, const ClttsConv *conv, const ClttsC
     return launch_depthwise_transposed (&call);
 
   call.y = new_result (&call);
-  if (call.extra_positions == 0)
+  if (call.extra_positions == 0 || cltts_plan_streams (plan))
     cltts_plan_reads (plan, call.y, call.x, call.args.left);
   cltts_plan_reads (plan, call.y, call.with->residual, 0);
   cltts_plan_reads (plan, call.y, call.with->addend, 0);

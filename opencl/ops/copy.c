@@ -5,7 +5,6 @@
 static void
 copy (ClttsPlan *plan, ClttsTensor *to, ClttsTensor *from, gint shift)
 {
-  cltts_plan_expect_whole (plan);
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "copy",
           .across = to->view.channels,
@@ -32,10 +31,17 @@ cltts_concatenate (ClttsPlan *plan, ClttsTensor *const *parts, guint n_parts)
 ClttsTensor *
 cltts_pad (ClttsPlan *plan, ClttsTensor *x, guint mirrored, guint zeros)
 {
-  const ClttsView axis = { .rate = x->view.rate,
-    .fixed = x->view.fixed + (gint) (mirrored + zeros) };
-  ClttsTensor *y = cltts_plan_temporary (plan, &axis, x->view.channels);
+  gboolean streams = cltts_plan_streams (plan);
+  ClttsView axis = x->view;
+  ClttsTensor *y;
 
+  cltts_plan_lengthen (plan, &axis, (gint) (mirrored + zeros));
+  /* The first position of the result is position @mirrored of @x, so a stream has to wait for that.
+   */
+  axis.lag += streams ? (gint) mirrored : 0;
+  y = cltts_plan_temporary (plan, &axis, x->view.channels);
+  if (streams)
+    cltts_plan_reads (plan, y, x, mirrored);
   copy (plan, y, x, (gint) mirrored);
   return y;
 }

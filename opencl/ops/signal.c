@@ -122,9 +122,10 @@ cltts_inverse_stft (ClttsPlan *plan, ClttsTensor *frames, const ClttsStft *stft)
 {
   const ClttsView *view = &frames->view;
   ClttsTensor *spectrum, *y;
+  ClttsView axis;
 
-  cltts_plan_expect_whole (plan);
-  if (!cltts_plan_expect (plan, stft && view->channels == 2 * stft->bins && view->fixed == 1,
+  if (!cltts_plan_expect (plan,
+          stft && view->channels == 2 * stft->bins && view->fixed + view->tail == 1,
           "the frames of an STFT") ||
       !stft)
     return frames;
@@ -134,7 +135,13 @@ cltts_inverse_stft (ClttsPlan *plan, ClttsTensor *frames, const ClttsStft *stft)
           .across = stft->bins,
           .args = { CLTTS_TENSOR (spectrum), CLTTS_TENSOR (frames) } });
 
-  y = cltts_plan_temporary (plan, &(ClttsView){ .rate = view->rate * stft->hop }, 1);
+  axis = (ClttsView){ .rate = view->rate * stft->hop };
+  if (cltts_plan_streams (plan)) {
+    /* A sample is finished by the last frame that overlaps it, and also needs those before. */
+    axis.lag = view->lag * stft->hop + stft->size / 2;
+    spectrum->view.depth = (stft->size - 1) / stft->hop;
+  }
+  y = cltts_plan_temporary (plan, &axis, 1);
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "inverse-stft",
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (spectrum), CLTTS_BUFFER (stft->inverse),

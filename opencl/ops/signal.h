@@ -1,4 +1,5 @@
-/* The signal processing in an iSTFTNet vocoder. These ops see each sequence whole. */
+/* The signal processing in an iSTFTNet vocoder. The source and the forward STFT need a whole
+ * sequence in one run. The inverse STFT can also stream. */
 #pragma once
 
 #include "opencl/plan/plan.h"

@@ -111,6 +111,9 @@ gboolean cltts_plan_expect (ClttsPlan *self, gboolean condition, const gchar *wh
 
 /* A temporary on the time axis of @like. */
 ClttsTensor *cltts_plan_temporary (ClttsPlan *self, const ClttsView *like, guint channels);
+/* Adds @positions to the end of each sequence on @axis. A run of a whole sequence needs room for
+ * them. In a plan that streams, they come with the run that goes past the sequence's last frame. */
+void cltts_plan_lengthen (ClttsPlan *self, ClttsView *axis, gint positions);
 /* Gives @x a tensor for the moments of each @span of its positions, which its maker fills. */
 void cltts_plan_add_moments (ClttsPlan *self, ClttsTensor *x, guint span);
 /* Fails the plan if it streams. Returns: whether the plan is sound */

@@ -346,6 +346,12 @@ cltts_plan_output_data (ClttsPlan *self, guint index, guint row)
 }
 
 const ClttsView *
+cltts_plan_input_view (ClttsPlan *self, guint index)
+{
+  return &((ClttsTensor *) self->inputs->pdata[index])->view;
+}
+
+const ClttsView *
 cltts_plan_output_view (ClttsPlan *self, guint index)
 {
   return &((ClttsTensor *) self->outputs->pdata[index])->view;

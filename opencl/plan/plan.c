@@ -96,6 +96,12 @@ cltts_plan_params (ClttsPlan *self)
   return &self->params;
 }
 
+gboolean
+cltts_plan_streams (const ClttsPlan *self)
+{
+  return self->params.slots > 0;
+}
+
 ClttsBuffer *
 cltts_plan_get_history (ClttsPlan *self)
 {
@@ -160,6 +166,7 @@ cltts_plan_temporary (ClttsPlan *self, const ClttsView *like, guint channels)
     .channels = (gint) channels,
     .rate = like->rate,
     .lag = like->lag,
+    .tail = like->tail,
     .fixed = like->fixed };
 
   cltts_plan_expect (self, row > 0 && row <= G_MAXINT32, "a tensor of 1 to 2^31 values a row");
@@ -177,15 +184,38 @@ cltts_plan_add_moments (ClttsPlan *self, ClttsTensor *x, guint span)
   x->moments_span = (gint) span;
 }
 
-ClttsTensor *
-cltts_plan_input (ClttsPlan *self, guint channels, guint fixed)
+void
+cltts_plan_lengthen (ClttsPlan *self, ClttsView *axis, gint positions)
 {
-  ClttsTensor *tensor =
-      cltts_plan_temporary (self, &(ClttsView){ .rate = !fixed, .fixed = (gint) fixed }, channels);
+  if (self->params.slots > 0)
+    axis->tail += positions;
+  else
+    axis->fixed += positions;
+}
+
+static ClttsTensor *
+add_input (ClttsPlan *self, const ClttsView *axis, guint channels)
+{
+  ClttsTensor *tensor = cltts_plan_temporary (self, axis, channels);
 
   tensor->storage->first_use = -1;
   g_ptr_array_add (self->inputs, tensor);
   return tensor;
+}
+
+ClttsTensor *
+cltts_plan_input (ClttsPlan *self, guint channels, guint fixed)
+{
+  return add_input (self, &(ClttsView){ .rate = !fixed, .fixed = (gint) fixed }, channels);
+}
+
+ClttsTensor *
+cltts_plan_input_at_rate (ClttsPlan *self, guint channels, guint rate, guint extra)
+{
+  ClttsView axis = { .rate = (gint) rate };
+
+  cltts_plan_lengthen (self, &axis, (gint) extra);
+  return add_input (self, &axis, channels);
 }
 
 void
@@ -255,10 +285,11 @@ cltts_plan_reshape (ClttsPlan *self, ClttsTensor *tensor, guint channels)
 
   cltts_plan_expect (self,
       view->stride == view->channels && view->lag == 0 && values > 0 && values % channels == 0 &&
-          view->fixed * view->channels % channels == 0,
+          (view->fixed + view->tail) * view->channels % channels == 0,
       "whole positions in a frame");
   view->rate = values / (gint) channels;
   view->fixed = view->fixed * view->channels / (gint) channels;
+  view->tail = view->tail * view->channels / (gint) channels;
   view->stride = view->channels = (gint) channels;
   return reshaped;
 }

@@ -28,10 +28,15 @@ typedef struct {
 /* @weights: (transfer none): must outlive the plan */
 ClttsPlan *cltts_plan_new (ClttsWeights *weights, const ClttsPlanParams *params);
 void cltts_plan_free (ClttsPlan *self);
+/* Whether it has slots, and so may take a sequence in several runs. */
+gboolean cltts_plan_streams (const ClttsPlan *self);
 
 /* A tensor that the host fills before each run, with one position a frame or,
  * if @fixed is not 0, that many a row. */
 ClttsTensor *cltts_plan_input (ClttsPlan *self, guint channels, guint fixed);
+/* An input with @rate positions in each frame, and @extra positions after a sequence's last frame.
+ */
+ClttsTensor *cltts_plan_input_at_rate (ClttsPlan *self, guint channels, guint rate, guint extra);
 /* Has @tensor read back by each run. */
 void cltts_plan_output (ClttsPlan *self, ClttsTensor *tensor);
 /* A tensor in @buffer that outlives runs: one for each slot, or one for all. */
@@ -84,6 +89,7 @@ gboolean cltts_plan_run_once (ClttsPlan *self, GError **error);
  * recorded. It starts at the first position that the run holds. */
 gfloat *cltts_plan_input_data (ClttsPlan *self, guint index, guint row);
 const gfloat *cltts_plan_output_data (ClttsPlan *self, guint index, guint row);
+const ClttsView *cltts_plan_input_view (ClttsPlan *self, guint index);
 const ClttsView *cltts_plan_output_view (ClttsPlan *self, guint index);
 
 /* Returns: (transfer none) (nullable): what its convolutions keep, slot after slot */

@@ -1,12 +1,15 @@
-/* Opens Kokoro's stages to the parity tests.
+/* Opens Kokoro's stages to the parity tests, and to the script that fits its statistics.
  *
- *   kokoro-probe ids MODEL VOICE [LANGUAGE]   prints the ids of each line of stdin
- *   kokoro-probe stages MODEL FOLDER          runs each stage on the files in FOLDER
+ *   kokoro-probe ids MODEL VOICE [LANGUAGE]       prints the ids of each line of stdin
+ *   kokoro-probe stages MODEL FOLDER [integers]   runs the stage that each line of stdin names
  *
- * A file holds floats, position after position. Those named "given-..." are read, and each
- * stage's result is written under its own name. */
+ * Such a line is "STAGE FRAMES [TEMPERATURE]", and its answer is a line with the names of the
+ * stage's results. Inputs and results are files in FOLDER, which hold floats, position after
+ * position. The products are in floats too, unless "integers" is given. */
+#include <glib/gstdio.h>
 #include <stdio.h>
 
+#include "opencl/device/dot.h"
 #include "opencl/plan/launch.h"
 #include "src/models/kokoro/kokoro-private.h"
 
@@ -35,17 +38,18 @@ print_ids (ClttsModel *model, gchar **names, GError **error)
 
 /* One plan, with the files that it reads and writes. */
 typedef struct {
+  const ClttsKokoroNetwork *network;
   const gchar *folder;
   ClttsPlan *plan;
   ClttsRow row;
   GPtrArray *inputs;  /* GBytes */
   GPtrArray *outputs; /* names */
-} Stages;
+} Stage;
 
 static GBytes *
-read_given (const gchar *folder, const gchar *name)
+read_file (const Stage *self, const gchar *name)
 {
-  g_autofree gchar *path = g_strdup_printf ("%s/given-%s", folder, name);
+  g_autofree gchar *path = g_build_filename (self->folder, name, NULL);
   gchar *data;
   gsize size;
 
@@ -53,27 +57,23 @@ read_given (const gchar *folder, const gchar *name)
   return g_bytes_new_take (data, size);
 }
 
-/* A frame is one of the floats in the file @name. */
-static Stages
-begin (ClttsWeights *weights, const gchar *folder, const gchar *name)
+static void
+write_file (const Stage *self, const gchar *name, const gfloat *values, gsize count)
 {
-  g_autoptr (GBytes) values = read_given (folder, name);
-  guint frames = g_bytes_get_size (values) / sizeof (gfloat);
+  g_autofree gchar *path = g_build_filename (self->folder, name, NULL);
 
-  return (Stages){
-    .folder = folder,
-    .plan = cltts_plan_new (weights, &(ClttsPlanParams){ .rows = 1, .frames = frames }),
-    .row = { .end = (gint) frames, .length = (gint) frames },
-    .inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref),
-    .outputs = g_ptr_array_new (),
-  };
+  /* Replacing a file would wait for the disk. */
+  g_unlink (path);
+  g_assert_true (
+      g_file_set_contents (path, (const gchar *) values, (gssize) (count * sizeof (gfloat)), NULL));
+  g_print ("%s ", name);
 }
 
 /* The positions of the file @name are shared out among the frames, and the rest are fixed. */
 static ClttsTensor *
-input (Stages *self, const gchar *name, guint channels)
+input (Stage *self, const gchar *name, guint channels)
 {
-  GBytes *values = read_given (self->folder, name);
+  GBytes *values = read_file (self, name);
   gint positions = (gint) (g_bytes_get_size (values) / sizeof (gfloat) / channels);
   ClttsTensor *tensor =
       cltts_plan_alias (self->plan, cltts_plan_input (self->plan, channels, positions));
@@ -84,125 +84,204 @@ input (Stages *self, const gchar *name, guint channels)
   return tensor;
 }
 
-static ClttsTensor *
-output (Stages *self, const gchar *name, ClttsTensor *tensor)
+static void
+output (Stage *self, const gchar *name, ClttsTensor *tensor)
 {
   g_ptr_array_add (self->outputs, (gpointer) name);
   cltts_plan_output (self->plan, tensor);
-  return tensor;
+}
+
+/* Here a frame is a symbol. */
+static void
+record_text (Stage *self)
+{
+  ClttsTensor *ids = input (self, "ids", 1), *positions = input (self, "positions", 1);
+  ClttsTensor *style = input (self, "prosody_style", self->network->sizes.style_width);
+  ClttsKokoroFeatures features =
+      cltts_kokoro_encode (self->plan, self->network, ids, positions, style);
+
+  output (self, "prosody", features.prosody);
+  output (self, "text", features.text);
+  output (self, "logits",
+      cltts_kokoro_predict_durations (self->plan, self->network, features.prosody, style));
+}
+
+static void
+record_decoder (Stage *self)
+{
+  const ClttsKokoroNetwork *network = self->network;
+  ClttsTensor *prosody = input (self, "prosody", network->prosody_width);
+  ClttsTensor *text = input (self, "text", network->text_width);
+  ClttsTensor *sound_style = input (self, "sound_style", network->sizes.style_width);
+  ClttsKokoroContours contours = cltts_kokoro_predict_contours (
+      self->plan, network, prosody, input (self, "prosody_style", network->sizes.style_width));
+
+  output (self, "pitch", contours.pitch);
+  output (self, "energy", contours.energy);
+  output (self, "decoded", cltts_kokoro_decode (self->plan, network, text, contours, sound_style));
+  output (self, "affines", cltts_conv (self->plan, sound_style, network->generator.affines, NULL));
+}
+
+static void
+record_source (Stage *self)
+{
+  output (self, "source",
+      cltts_harmonic_source (self->plan, input (self, "pitch", 1), self->network->generator.source,
+          CLTTS_KOKORO_NOISE));
+}
+
+static void
+record_spectrum (Stage *self)
+{
+  output (self, "spectrum",
+      cltts_stft (self->plan, input (self, "source", 1), self->network->generator.stft));
+}
+
+static void
+record_generator (Stage *self)
+{
+  const ClttsKokoroGenerator *generator = &self->network->generator;
+  g_autofree ClttsTensor **used = g_new0 (ClttsTensor *, generator->n_norms);
+  ClttsTensor *decoded = input (self, "decoded", generator->input_width);
+  ClttsTensor *spectrum = input (self, "spectrum", generator->spectrum_width);
+  ClttsKokoroNorms norms = { .affines = input (self, "affines", generator->norms_width),
+    .used = used };
+
+  output (
+      self, "waveform", cltts_kokoro_generate (self->plan, generator, decoded, spectrum, &norms));
+  output (self, "norms", cltts_concatenate (self->plan, used, generator->n_norms));
 }
 
 static void
 run_on_worker (gpointer data, gpointer error)
 {
-  Stages *self = data;
+  Stage *self = data;
 
   cltts_plan_run (self->plan, &self->row, 1, error);
 }
 
 static void
-finish (Stages *self)
+run_whole (Stage *self, ClttsWeights *weights, void (*record) (Stage *self))
 {
+  g_autoptr (ClttsPlan) plan =
+      cltts_plan_new (weights, &(ClttsPlanParams){ .rows = 1, .frames = self->row.length });
   g_autoptr (GError) error = NULL;
 
-  if (cltts_plan_finish (self->plan, &error))
-    cltts_plan_warm (&self->plan, 1, &error);
+  self->plan = plan;
+  record (self);
+  if (cltts_plan_finish (plan, &error))
+    cltts_plan_warm (&plan, 1, &error);
   g_assert_no_error (error);
   for (guint i = 0; i < self->inputs->len; i++)
-    memcpy (cltts_plan_input_data (self->plan, i, 0),
-        g_bytes_get_data (self->inputs->pdata[i], NULL), g_bytes_get_size (self->inputs->pdata[i]));
-  cltts_worker_call (cltts_plan_device (self->plan)->worker, run_on_worker, self, &error);
+    memcpy (cltts_plan_input_data (plan, i, 0), g_bytes_get_data (self->inputs->pdata[i], NULL),
+        g_bytes_get_size (self->inputs->pdata[i]));
+  cltts_worker_call (weights->device->worker, run_on_worker, self, &error);
   g_assert_no_error (error);
 
   for (guint i = 0; i < self->outputs->len; i++) {
-    g_autofree gchar *path = g_build_filename (self->folder, self->outputs->pdata[i], NULL);
-    const ClttsView *view = cltts_plan_output_view (self->plan, i);
+    const ClttsView *view = cltts_plan_output_view (plan, i);
 
-    g_assert_true (g_file_set_contents (path,
-        (const gchar *) cltts_plan_output_data (self->plan, i, 0),
-        (gssize) (sizeof (gfloat) * cltts_view_count (view, &self->row) * view->channels), NULL));
+    write_file (self, self->outputs->pdata[i], cltts_plan_output_data (plan, i, 0),
+        (gsize) cltts_view_count (view, &self->row) * view->channels);
   }
-  cltts_plan_free (self->plan);
-  g_ptr_array_unref (self->inputs);
-  g_ptr_array_unref (self->outputs);
+}
+
+/* Runs on the worker. */
+static void
+stream (gpointer data, gpointer error)
+{
+  Stage *self = data;
+  g_autoptr (GBytes) decoded = read_file (self, "decoded");
+  g_autoptr (GBytes) spectrum = read_file (self, "spectrum");
+  g_autoptr (GBytes) norms = read_file (self, "norms");
+  g_autoptr (GBytes) wanted = read_file (self, "wanted");
+  const gfloat *ends = g_bytes_get_data (wanted, NULL);
+  const ClttsKokoroDecoded sentence = { .n_frames = self->row.length,
+    .decoded = (gfloat *) g_bytes_get_data (decoded, NULL),
+    .spectrum = (gfloat *) g_bytes_get_data (spectrum, NULL),
+    .norms = (gfloat *) g_bytes_get_data (norms, NULL) };
+  g_autoptr (ClttsKokoroChunks) chunks = cltts_kokoro_chunks_new (
+      self->plan, &sentence, (ClttsKokoroSamples){ (guint64) ends[0], (guint64) ends[1] }, error);
+  g_autoptr (GByteArray) samples = g_byte_array_new ();
+  gboolean is_last = FALSE;
+  ClttsRow row;
+
+  while (chunks && !is_last && cltts_kokoro_chunks_write (chunks, 0, &row, error) &&
+      cltts_plan_run (self->plan, &row, 1, error)) {
+    g_autoptr (GBytes) audio = cltts_kokoro_chunks_read (chunks, 0, &is_last);
+
+    g_byte_array_append (samples, g_bytes_get_data (audio, NULL), g_bytes_get_size (audio));
+  }
+  write_file (self, "waveform", (const gfloat *) samples->data, samples->len / sizeof (gfloat));
+}
+
+/* Streams the samples from "wanted"[0] up to "wanted"[1], with the given "norms". */
+static void
+run_in_chunks (Stage *self, ClttsWeights *weights)
+{
+  g_autoptr (ClttsPlan) plan = cltts_plan_new (
+      weights, &(ClttsPlanParams){ .rows = 1, .frames = CLTTS_KOKORO_CHUNK_FRAMES, .slots = 1 });
+  g_autoptr (GError) error = NULL;
+
+  self->plan = plan;
+  cltts_kokoro_record_generator (plan, self->network);
+  if (cltts_plan_finish (plan, &error) && cltts_plan_warm (&plan, 1, &error))
+    cltts_worker_call (weights->device->worker, stream, self, &error);
+  g_assert_no_error (error);
 }
 
 static void
-run_text_stages (const ClttsKokoroNetwork *network, ClttsWeights *weights, const gchar *folder)
+run_stage (const ClttsKokoroNetwork *network, ClttsWeights *weights, const gchar *folder,
+    const gchar *line)
 {
-  Stages stages = begin (weights, folder, "ids");
-  ClttsTensor *ids = input (&stages, "ids", 1), *positions = input (&stages, "positions", 1);
-  ClttsTensor *style = input (&stages, "prosody-style", network->sizes.style_width);
-  ClttsKokoroFeatures features = cltts_kokoro_encode (stages.plan, network, ids, positions, style);
+  static const struct {
+    const gchar *name;
+    void (*record) (Stage *self);
+  } stages[] = {
+    { "text", record_text },
+    { "decoder", record_decoder },
+    { "source", record_source },
+    { "spectrum", record_spectrum },
+    { "generator", record_generator },
+  };
+  g_auto (GStrv) words = g_strsplit (line, " ", 3);
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  g_autoptr (GPtrArray) outputs = g_ptr_array_new ();
+  Stage self = { .network = network, .folder = folder, .inputs = inputs, .outputs = outputs };
 
-  /* The next plan is given these files. */
-  output (&stages, "given-prosody", features.prosody);
-  output (&stages, "given-text", features.text);
-  output (&stages, "logits",
-      cltts_kokoro_predict_durations (stages.plan, network, features.prosody, style));
-  finish (&stages);
-}
+  self.row.end = self.row.length = (gint) g_ascii_strtoll (words[1], NULL, 10);
+  self.row.value[CLTTS_KOKORO_NOISE] = words[2] ? (gfloat) g_ascii_strtod (words[2], NULL) : 0;
+  for (guint i = 0; i < G_N_ELEMENTS (stages); i++) {
+    if (g_str_equal (words[0], stages[i].name))
+      run_whole (&self, weights, stages[i].record);
+  }
+  if (g_str_equal (words[0], "chunks"))
+    run_in_chunks (&self, weights);
+  if (g_str_equal (words[0], "layout")) {
+    g_autofree gfloat *channels = g_new (gfloat, network->generator.n_norms);
 
-/* Gives each frame the features of its id. */
-static ClttsTensor *
-repeat (
-    Stages *stages, ClttsWeights *weights, const gchar *name, guint width, ClttsTensor *id_of_frame)
-{
-  g_autoptr (GBytes) values = read_given (stages->folder, name);
-  guint n_ids = g_bytes_get_size (values) / sizeof (gfloat) / width;
-  ClttsBuffer *table = cltts_weights_upload_array (
-      weights, cltts_array (g_bytes_get_data (values, NULL), n_ids, width, 1), 1);
-
-  return cltts_gather (
-      stages->plan, cltts_plan_constant (stages->plan, table, n_ids, width), id_of_frame, NULL);
-}
-
-static void
-run_audio_stages (const ClttsKokoroNetwork *network, ClttsWeights *weights, const gchar *folder,
-    guint spectrum_width)
-{
-  const ClttsKokoroGenerator *generator = &network->generator;
-  Stages stages = begin (weights, folder, "id-of-frame");
-  ClttsPlan *plan = stages.plan;
-  ClttsTensor *id_of_frame = input (&stages, "id-of-frame", 1);
-  ClttsTensor *prosody = repeat (&stages, weights, "prosody", network->prosody_width, id_of_frame);
-  ClttsTensor *text = repeat (&stages, weights, "text", network->text_width, id_of_frame);
-  ClttsTensor *sound_style = input (&stages, "sound-style", network->sizes.style_width);
-  ClttsKokoroContours contours = cltts_kokoro_predict_contours (
-      plan, network, prosody, input (&stages, "prosody-style", network->sizes.style_width));
-  ClttsTensor *decoded = cltts_kokoro_decode (plan, network, text, contours, sound_style);
-
-  output (&stages, "pitch", contours.pitch);
-  output (&stages, "energy", contours.energy);
-  output (&stages, "decoded", decoded);
-  output (&stages, "source",
-      cltts_harmonic_source (
-          plan, input (&stages, "pitch", 1), generator->source, CLTTS_KOKORO_NOISE));
-  output (&stages, "spectrum", cltts_stft (plan, input (&stages, "source", 1), generator->stft));
-  output (&stages, "waveform",
-      cltts_kokoro_generate (
-          plan, network, decoded, input (&stages, "spectrum", spectrum_width), sound_style));
-  finish (&stages);
+    for (guint i = 0; i < network->generator.n_norms; i++)
+      channels[i] = (gfloat) network->generator.norms[i].channels;
+    write_file (&self, "channels", channels, network->generator.n_norms);
+  }
+  g_print ("\n");
 }
 
 static void
-run_stages (const ClttsKokoro *model, const gchar *folder, GError **error)
+run_stages (const ClttsKokoro *model, gchar **arguments, GError **error)
 {
-  g_autoptr (GBytes) spectrum_width = read_given (folder, "spectrum-width");
   g_autoptr (ClttsDevice) device = cltts_device_get ("auto", error);
+  g_autoptr (ClttsWeights) weights = device ? cltts_weights_new (device, NULL) : NULL;
   const ClttsKokoroNetwork *network;
-  ClttsWeights *weights;
+  gchar line[64];
 
-  if (!device)
+  if (!weights)
     return;
-  weights = cltts_weights_new (device, NULL);
+  if (g_strcmp0 (arguments[1], "integers") == 0)
+    cltts_dot_allow (weights);
   network = cltts_kokoro_network_load (model->graph_path, &model->sizes, weights, error);
-  if (network) {
-    run_text_stages (network, weights, folder);
-    run_audio_stages (network, weights, folder,
-        (guint) * (const gfloat *) g_bytes_get_data (spectrum_width, NULL));
-  }
-  cltts_weights_free (weights);
+  while (network && fgets (line, sizeof (line), stdin))
+    run_stage (network, weights, arguments[0], line);
 }
 
 int
@@ -217,7 +296,7 @@ main (int argc, char **argv)
   if (model && g_str_equal (argv[1], "ids"))
     print_ids (model, argv + 3, &error);
   else if (model)
-    run_stages ((const ClttsKokoro *) model, argv[3], &error);
+    run_stages ((const ClttsKokoro *) model, argv + 3, &error);
   g_assert_no_error (error);
   return 0;
 }

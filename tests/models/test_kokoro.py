@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import pytest
 
-from kokoro_stages import find_failing_stages, infer, open_graph, run_stages, snr
+from kokoro_stages import Probe, find_failing_stages, infer, open_graph, run_stages, snr
 from kokoro_support import open_model, our_ids, read_voice
 from make_kokoro import GENERATOR, Network, Shape, write_model
 from noise import noise, noise_key
@@ -63,6 +63,24 @@ def test_planted_fault_is_caught(tmp_path, fault, stage):
     ids, table = our_ids(model, [TEXT], "af_heart")[0], read_voice(model, "af_heart")
     faulty = infer(open_graph(Network(LIFELIKE, fault).build()), ids, table)
     assert stage in find_failing_stages(run_stages(model, tmp_path, ids, table, faulty), faulty)
+
+
+@pytest.mark.parametrize("kernels", ["cpu", "gpu"])
+@pytest.mark.parametrize("shape", [LIFELIKE, ANOTHER_SHAPE])
+def test_chunks_with_the_measured_norms_equal_the_whole(tmp_path, shape, kernels):
+    model = write_model(tmp_path, shape)
+    ids = our_ids(model, [TEXT], "af_heart")[0]
+    with Probe(model, tmp_path, env={"CLTTS_KERNELS": kernels}) as probe:
+        whole = probe.speak(ids, read_voice(model, "af_heart", 2 * shape.style)[len(ids) - 3])
+        frames, expected = whole["frames"].sum(), whole["waveform"]
+        for end in len(expected), len(expected) // 2, 1:
+            ours = probe.run("chunks", frames, wanted=[0, end])["waveform"]
+            np.testing.assert_allclose(ours, expected[:end], atol=2e-4 * np.abs(expected).max())
+
+        # After a late start, the frames that were skipped are soon out of the convolutions' reach.
+        start, settled = len(expected) // 3, 8 * len(expected) // frames
+        ours = probe.run("chunks", frames, wanted=[start, len(expected)])["waveform"]
+        assert snr(ours[settled:], expected[start + settled :]) > 80
 
 
 def find_in(whole, part):

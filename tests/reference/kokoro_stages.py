@@ -53,6 +53,58 @@ def infer(session: Any, ids: Sequence[int], table: Any, noise: Any = 0) -> Stage
     )
 
 
+class Probe:
+    """A running kokoro-probe, which keeps `model` loaded and exchanges tensors through `folder`."""
+
+    def __init__(
+        self, model: Path, folder: Path, *options: str, env: Mapping[str, str] | None = None
+    ) -> None:
+        self.folder = folder
+        self.process = subprocess.Popen(
+            [f"{os.environ['CLTTS_BUILD']}/tests/kokoro-probe", "stages", model, folder, *options],
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def __enter__(self) -> "Probe":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.communicate()
+        assert self.process.returncode == 0
+
+    def run(self, stage: str, frames: int, temperature: float = 0, **inputs: Any) -> dict[str, Any]:
+        """An input that is not given is the last tensor that had its name."""
+        assert self.process.stdin and self.process.stdout
+        for name, values in inputs.items():
+            np.array(values, np.float32).tofile(self.folder / name)
+        print(stage, frames, temperature, file=self.process.stdin, flush=True)
+        names = self.process.stdout.readline().split()
+        assert names, f"the probe failed in the stage {stage}"
+        return {name: np.fromfile(self.folder / name, np.float32) for name in names}
+
+    def decode(self, ids: Sequence[int], styles: Any, frames: Any = None) -> dict[str, Any]:
+        """Runs all stages up to the decoder. `frames` replaces the ids' predicted durations."""
+        sound, prosody = np.split(styles, 2)
+        text = self.run("text", len(ids), ids=ids, positions=range(len(ids)), prosody_style=prosody)
+        logits = text.pop("logits").astype(float).reshape(len(ids), -1)
+        durations = (1 / (1 + np.exp(-logits))).sum(1)
+        frames = np.array(np.maximum(np.rint(durations), 1) if frames is None else frames, int)
+        repeated = {name: it.reshape(len(ids), -1).repeat(frames, 0) for name, it in text.items()}
+        decoded = self.run("decoder", frames.sum(), sound_style=sound, **repeated)
+        return {"durations": durations, "frames": frames, **decoded}
+
+    def speak(self, ids: Sequence[int], styles: Any) -> dict[str, Any]:
+        """Runs all stages, with the generator over the whole sentence."""
+        results = self.decode(ids, styles)
+        frames = results["frames"].sum()
+        self.run("source", frames, temperature=1)
+        self.run("spectrum", frames)
+        return results | self.run("generator", frames)
+
+
 def run_stages(
     model: Path,
     folder: Path,
@@ -62,27 +114,12 @@ def run_stages(
     env: Mapping[str, str] | None = None,
 ) -> Stages:
     """Ours, where the stages that amplify rounding errors get the reference's input."""
-    sound, prosody = np.split(table[len(ids) - 3], 2)
-    given: dict[str, Any] = {name: expected[name] for name in ("pitch", "source", "spectrum")}
-    given |= {
-        "ids": ids,
-        "positions": range(len(ids)),
-        "sound-style": sound,
-        "prosody-style": prosody,
-    }
-    given["id-of-frame"] = np.repeat(range(len(ids)), expected["frames"].astype(int))
-    given["spectrum-width"] = [expected["spectrum"].shape[1]]
-    for name, values in given.items():
-        np.array(values, np.float32).tofile(folder / f"given-{name}")
-    probe = f"{os.environ['CLTTS_BUILD']}/tests/kokoro-probe", "stages", model, folder
-    subprocess.run(probe, env={**os.environ, **(env or {})}, check=True, timeout=600)
-
-    names = "logits", "pitch", "energy", "decoded", "source", "spectrum", "waveform"
-    ours = {name: np.fromfile(folder / name, np.float32) for name in names}
-    ours["durations"] = (
-        (1 / (1 + np.exp(-ours["logits"].astype(float)))).reshape(len(ids), -1).sum(1)
-    )
-    return ours
+    with Probe(model, folder, env=env) as probe:
+        ours = probe.decode(ids, table[len(ids) - 3], expected["frames"])
+        frames = ours["frames"].sum()
+        ours |= probe.run("source", frames, pitch=expected["pitch"])
+        ours |= probe.run("spectrum", frames, source=expected["source"])
+        return ours | probe.run("generator", frames, spectrum=expected["spectrum"])
 
 
 def as_complex(spectrum: Any, width: int) -> Any:

@@ -3,6 +3,7 @@
 
 #include "opencl/ops/fold.h"
 #include "src/models/kokoro/dictionary.h"
+#include "src/models/kokoro/generation.h"
 #include "src/models/kokoro/kokoro.h"
 #include "src/models/kokoro/network.h"
 #include "src/models/kokoro/symbols.h"

@@ -154,8 +154,9 @@ record_audio (ClttsPlan *plan, const ClttsKokoroNetwork *network)
   ClttsTensor *decoded = cltts_kokoro_decode (plan, network, text, contours, sound_style);
   ClttsTensor *source =
       cltts_harmonic_source (plan, contours.pitch, generator->source, CLTTS_KOKORO_NOISE);
-  ClttsTensor *samples = cltts_kokoro_generate (
-      plan, network, decoded, cltts_stft (plan, source, generator->stft), sound_style);
+  ClttsTensor *samples = cltts_kokoro_generate (plan, generator, decoded,
+      cltts_stft (plan, source, generator->stft),
+      &(ClttsKokoroNorms){ .affines = cltts_conv (plan, sound_style, generator->affines, NULL) });
 
   cltts_plan_output (plan, samples);
   cltts_plan_output (plan, cltts_fold_record (plan, samples));

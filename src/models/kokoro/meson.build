@@ -1,6 +1,7 @@
 core_sources += files(
   'dictionary.c',
   'distribution.c',
+  'generation.c',
   'graph.c',
   'input.c',
   'kokoro.c',

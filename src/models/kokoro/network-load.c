@@ -13,7 +13,6 @@
 #define MAX_IDS 4096
 
 #define ALBERT_EPSILON 1e-12f
-#define EPSILON 1e-5f
 #define LSTM_GATES 4
 
 /* The harmonic source's constants, which the training code fixes. */
@@ -32,8 +31,14 @@ typedef struct {
   ClttsWeights *weights;
   ClttsKokoroNetwork *network;
   guint n_lstms; /* read so far; they have no names, and are taken in the graph's order */
-  gboolean allows_integers; /* for the heavy convolutions that are read next */
+  gboolean allows_integers;  /* for the heavy convolutions that are read next */
+  GArray *generator_affines; /* Affine: those of the generator's norms that were found so far */
 } Loader;
+
+/* The layer that makes one norm's gamma and beta from the style, as the file has it. */
+typedef struct {
+  ClttsArray weight, bias;
+} Affine;
 
 /* A tensor as one layer leaves it for the next. */
 typedef struct {
@@ -85,21 +90,45 @@ read_layer_norm (Loader *l, const gchar *prefix, guint width)
       get_array (l, prefix, "bias", width, 1, 1), ALBERT_EPSILON);
 }
 
+static Affine
+find_affine (Loader *l, const gchar *prefix, guint channels)
+{
+  guint style_width = l->network->sizes.style_width;
+
+  return (Affine){ .weight = get_array (l, prefix, "fc.weight", 2 * channels, style_width, 1),
+    .bias = get_array (l, prefix, "fc.bias", 2 * channels, 1, 1) };
+}
+
+/* Makes one layer of several, whose results follow each other. @outputs: of all of them */
+static const ClttsConv *
+join_affines (Loader *l, const Affine *affines, guint n_affines, guint outputs)
+{
+  gsize inputs = l->network->sizes.style_width, done = 0;
+  g_autofree gfloat *weights = cltts_weights_stage (l->weights, outputs * inputs);
+  g_autofree gfloat *biases = cltts_weights_stage (l->weights, outputs);
+
+  if (!weights || !biases)
+    return NULL;
+  for (const Affine *affine = affines; affine < affines + n_affines; affine++) {
+    cltts_array_copy (&affine->weight, 1, weights + done * inputs);
+    cltts_array_copy (&affine->bias, 1, biases + done);
+    for (guint c = 0; c < affine->bias.size[0] / 2; c++)
+      biases[done + c] += 1;
+    done += affine->bias.size[0];
+  }
+  for (guint i = 0; i < n_affines; i++)
+    cltts_file_drop_array (l->graph->file, affines[i].weight);
+  return make_conv (l,
+      (ClttsConvSpec){ .weight = cltts_array (weights, outputs, inputs, 1),
+          .bias = cltts_array (biases, outputs, 1, 1) });
+}
+
 static const ClttsConv *
 read_affine (Loader *l, const gchar *prefix, guint channels)
 {
-  guint style_width = l->network->sizes.style_width;
-  ClttsArray weight = get_array (l, prefix, "fc.weight", 2 * channels, style_width, 1);
-  ClttsArray bias = get_array (l, prefix, "fc.bias", 2 * channels, 1, 1);
-  g_autofree gfloat *values = cltts_weights_stage (l->weights, cltts_array_count (&bias));
+  Affine affine = find_affine (l, prefix, channels);
 
-  if (!values)
-    return NULL;
-  cltts_array_copy (&bias, 1, values);
-  for (guint c = 0; c < channels; c++)
-    values[c] += 1;
-  return make_conv (
-      l, (ClttsConvSpec){ .weight = weight, .bias = cltts_array (values, 2 * channels, 1, 1) });
+  return join_affines (l, &affine, 1, 2 * channels);
 }
 
 /* @style_width: the channels of the style after those of the input, or 0
@@ -226,7 +255,7 @@ read_text_encoder (Loader *l, ClttsKokoroTextEncoder *w)
     w->layers[i].conv = read_conv (l, name_of (l, "%s.0", prefix), width, width);
     w->layers[i].norm =
         cltts_layer_norm_new (l->weights, get_array (l, prefix, "1.gamma", width, 1, 1),
-            get_array (l, prefix, "1.beta", width, 1, 1), EPSILON);
+            get_array (l, prefix, "1.beta", width, 1, 1), CLTTS_KOKORO_EPSILON);
   }
   w->lstm = read_lstm (l, 0, &width);
   l->network->text_width = width;
@@ -362,11 +391,12 @@ read_resblock (Loader *l, const gchar *prefix, ClttsKokoroResblock *w, guint wid
   for (guint i = 0; i < w->n_layers; i++) {
     for (guint half = 0; half < 2; half++) {
       ClttsArray alpha = get_array (l, prefix, name_of (l, "alpha%u.%u", half + 1, i), 1, width, 1);
+      Affine affine = find_affine (l, name_of (l, "%s.adain%u.%u", prefix, half + 1, i), width);
 
       w->layers[i].snakes[half] =
           cltts_snake_new (l->weights, alpha, (ClttsArray){ 0 }, (ClttsArray){ 0 }, 0);
-      w->layers[i].affines[half] =
-          read_affine (l, name_of (l, "%s.adain%u.%u", prefix, half + 1, i), width);
+      w->layers[i].norms[half] = l->generator_affines->len;
+      g_array_append_val (l->generator_affines, affine);
       w->layers[i].convs[half] = make_heavy_conv (l,
           find_conv (
               l, name_of (l, "%s.convs%u.%u", prefix, half + 1, i), CLTTS_CONV_PLAIN, width, width),
@@ -439,6 +469,22 @@ read_source (Loader *l, ClttsKokoroGenerator *w, guint pitch_rate)
       });
 }
 
+/* Lays out the norms that the resblocks have listed. */
+static void
+read_generator_norms (Loader *l, ClttsKokoroGenerator *w)
+{
+  const Affine *affines = (const Affine *) l->generator_affines->data;
+
+  w->n_norms = l->generator_affines->len;
+  w->norms = cltts_weights_alloc (l->weights, w->n_norms * sizeof (ClttsKokoroNorm));
+  for (guint i = 0; i < w->n_norms; i++) {
+    w->norms[i] =
+        (ClttsKokoroNorm){ .offset = w->norms_width, .channels = affines[i].bias.size[0] / 2 };
+    w->norms_width += affines[i].bias.size[0];
+  }
+  w->affines = join_affines (l, affines, w->n_norms, w->norms_width);
+}
+
 static void
 read_generator (Loader *l, ClttsKokoroGenerator *w, Shape shape, guint pitch_rate)
 {
@@ -451,8 +497,13 @@ read_generator (Loader *l, ClttsKokoroGenerator *w, Shape shape, guint pitch_rat
           "are not as many in each stage"))
     return;
   w->n_resblocks = n_resblocks / w->n_stages;
+  w->input_width = shape.channels;
+  w->input_rate = shape.rate;
   for (guint i = 0; i < w->n_stages; i++)
     read_stage (l, w, i, spectrum_width, &shape);
+  read_generator_norms (l, w);
+  w->spectrum_width = spectrum_width;
+  w->spectrum_rate = shape.rate;
   w->out = read_conv (l, GENERATOR ".conv_post", spectrum_width, shape.channels);
   multiply_rate (l, &shape, read_stft (l, w, spectrum_width));
   l->network->hop = shape.rate;
@@ -486,7 +537,8 @@ cltts_kokoro_network_load (
 {
   g_auto (ClttsKokoroGraph) graph = { 0 };
   ClttsKokoroNetwork *self = cltts_weights_alloc (weights, sizeof (ClttsKokoroNetwork));
-  Loader l = { .graph = &graph, .weights = weights, .network = self };
+  g_autoptr (GArray) affines = g_array_new (FALSE, FALSE, sizeof (Affine));
+  Loader l = { .graph = &graph, .weights = weights, .network = self, .generator_affines = affines };
   guint width, pitch_rate;
   Shape decoded;
 

@@ -7,11 +7,11 @@
  *   pitch, energy = Blocks (LSTM (d | p) | p)
  *   samples = iSTFT (Generator (Blocks (t, pitch, energy | a), STFT (Source (pitch)) | a))
  *
- * The style enters through adaptive instance norms, each of which needs its whole input. So
- * nothing here can stream. */
+ * The style enters through adaptive instance norms, each of which needs the mean and the variance
+ * of its input over the whole sentence. Only the generator can stream, and only if it is given
+ * those in advance; see statistics.h. */
 #include "src/models/kokoro/network.h"
 
-#define EPSILON 1e-5f
 #define BLOCK_SLOPE 0.2f
 #define GENERATOR_SLOPE 0.1f
 #define LAST_SLOPE 0.01f
@@ -87,7 +87,7 @@ cltts_kokoro_encode (ClttsPlan *plan, const ClttsKokoroNetwork *self, ClttsTenso
     ClttsTensor *affine = cltts_conv (plan, prosody_style, w->layers[i].affine, NULL);
 
     x = styled_lstm (plan, &w->layers[i].lstm, x, prosody_style);
-    x = cltts_adaptive_layer_norm (plan, x, affine, EPSILON);
+    x = cltts_adaptive_layer_norm (plan, x, affine, CLTTS_KOKORO_EPSILON);
   }
   return (ClttsKokoroFeatures){ .prosody = x, .text = encode_text (plan, self, ids) };
 }
@@ -105,7 +105,8 @@ cltts_kokoro_predict_durations (ClttsPlan *plan, const ClttsKokoroNetwork *self,
 static ClttsTensor *
 adaptive_norm (ClttsPlan *plan, const ClttsConv *affine, ClttsTensor *x, ClttsTensor *style)
 {
-  return cltts_instance_norm (plan, x, cltts_conv (plan, style, affine, NULL), EPSILON);
+  return cltts_instance_norm (
+      plan, x, cltts_conv (plan, style, affine, NULL), CLTTS_KOKORO_EPSILON);
 }
 
 /* (shortcut (x) + Conv (Leaky (Norm (Conv (Pool (Leaky (Norm (x)))))))) / sqrt (2) */
@@ -162,53 +163,76 @@ cltts_kokoro_decode (ClttsPlan *plan, const ClttsKokoroNetwork *self, ClttsTenso
   return x;
 }
 
+/* What the generator's layers share while they are recorded. */
+typedef struct {
+  ClttsPlan *plan;
+  const ClttsKokoroGenerator *weights;
+  const ClttsKokoroNorms *norms;
+  gboolean measures; /* whether a convolution gathers the moments that a later norm needs */
+} Generator;
+
+/* Returns: the scales and shifts of the generator's norm @index, whose input is @x */
+static ClttsTensor *
+generator_norm (const Generator *g, guint index, ClttsTensor *x)
+{
+  ClttsKokoroNorm place = g->weights->norms[index];
+  ClttsTensor *norm = cltts_plan_slice (
+      g->plan, g->measures ? g->norms->affines : g->norms->given, place.offset, 2 * place.channels);
+
+  if (g->measures)
+    norm = cltts_instance_norm (g->plan, x, norm, CLTTS_KOKORO_EPSILON);
+  if (g->norms->used)
+    g->norms->used[index] = norm;
+  return norm;
+}
+
 /* In each layer:  x += Conv (Snake (Norm (Conv (Snake (Norm (x))))))
  * @last: the addend, the scale and the moments of the result */
 static ClttsTensor *
-resblock (ClttsPlan *plan, const ClttsKokoroResblock *w, ClttsTensor *x, ClttsTensor *style,
-    const ClttsConvOptions *last)
+resblock (
+    const Generator *g, const ClttsKokoroResblock *w, ClttsTensor *x, const ClttsConvOptions *last)
 {
   for (guint i = 0; i < w->n_layers; i++) {
     ClttsConvOptions second =
-        i + 1 == w->n_layers ? *last : (ClttsConvOptions){ .with_moments = TRUE };
-    ClttsTensor *h = cltts_conv (plan, x, w->layers[i].convs[0],
-        CLTTS_WITH (.norm = adaptive_norm (plan, w->layers[i].affines[0], x, style),
-            .input_snake = w->layers[i].snakes[0], .with_moments = TRUE));
+        i + 1 == w->n_layers ? *last : (ClttsConvOptions){ .with_moments = g->measures };
+    ClttsTensor *h = cltts_conv (g->plan, x, w->layers[i].convs[0],
+        CLTTS_WITH (.norm = generator_norm (g, w->layers[i].norms[0], x),
+            .input_snake = w->layers[i].snakes[0], .with_moments = g->measures));
 
-    second.norm = adaptive_norm (plan, w->layers[i].affines[1], h, style);
+    second.norm = generator_norm (g, w->layers[i].norms[1], h);
     second.input_snake = w->layers[i].snakes[1];
     second.residual = x;
-    x = cltts_conv (plan, h, w->layers[i].convs[1], &second);
+    x = cltts_conv (g->plan, h, w->layers[i].convs[1], &second);
   }
   return x;
 }
 
 ClttsTensor *
-cltts_kokoro_generate (ClttsPlan *plan, const ClttsKokoroNetwork *self, ClttsTensor *decoded,
-    ClttsTensor *spectrum, ClttsTensor *sound_style)
+cltts_kokoro_generate (ClttsPlan *plan, const ClttsKokoroGenerator *self, ClttsTensor *decoded,
+    ClttsTensor *spectrum, const ClttsKokoroNorms *norms)
 {
-  const ClttsKokoroGenerator *w = &self->generator;
+  const Generator g = { .plan = plan, .weights = self, .norms = norms, .measures = !norms->given };
   ClttsTensor *x = decoded;
 
-  for (guint i = 0; i < w->n_stages; i++) {
-    const ClttsKokoroStage *stage = &w->stages[i];
+  for (guint i = 0; i < self->n_stages; i++) {
+    const ClttsKokoroStage *stage = &self->stages[i];
     ClttsTensor *up =
         cltts_conv (plan, x, stage->up, CLTTS_WITH (.rectify = TRUE, .slope = GENERATOR_SLOPE));
     ClttsTensor *mixed;
 
     /* The spectrum has one frame more than hops, and the last stage runs at its rate. */
-    if (i + 1 == w->n_stages)
+    if (i + 1 == self->n_stages)
       up = cltts_pad (plan, up, 1, 0);
-    mixed = cltts_conv (plan, spectrum, stage->source, CLTTS_WITH (.with_moments = TRUE));
-    mixed = resblock (plan, &stage->source_resblock, mixed, sound_style,
-        CLTTS_WITH (.addend = up, .with_moments = TRUE));
+    mixed = cltts_conv (plan, spectrum, stage->source, CLTTS_WITH (.with_moments = g.measures));
+    mixed = resblock (
+        &g, &stage->source_resblock, mixed, CLTTS_WITH (.addend = up, .with_moments = g.measures));
 
     /* The mean of the resblocks. */
     x = NULL;
-    for (guint j = 1; j <= w->n_resblocks; j++)
-      x = resblock (plan, &stage->resblocks[j - 1], mixed, sound_style,
-          CLTTS_WITH (.addend = x, .scale = j == w->n_resblocks ? 1.0f / (gfloat) j : 1));
+    for (guint j = 1; j <= self->n_resblocks; j++)
+      x = resblock (&g, &stage->resblocks[j - 1], mixed,
+          CLTTS_WITH (.addend = x, .scale = j == self->n_resblocks ? 1.0f / (gfloat) j : 1));
   }
-  x = cltts_conv (plan, x, w->out, CLTTS_WITH (.rectify = TRUE, .slope = LAST_SLOPE));
-  return cltts_inverse_stft (plan, x, w->stft);
+  x = cltts_conv (plan, x, self->out, CLTTS_WITH (.rectify = TRUE, .slope = LAST_SLOPE));
+  return cltts_inverse_stft (plan, x, self->stft);
 }

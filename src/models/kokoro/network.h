@@ -9,6 +9,8 @@
 #define CLTTS_KOKORO_SAMPLE_RATE 24000
 /* The most of anything that repeats. The published model has up to 4. */
 #define CLTTS_KOKORO_MAX_LAYERS 16
+/* What every norm but ALBERT's adds to the variance. */
+#define CLTTS_KOKORO_EPSILON 1e-5f
 
 /* The meanings of a row's values. */
 enum { CLTTS_KOKORO_NOISE };
@@ -79,8 +81,9 @@ typedef struct {
 typedef struct {
   guint n_layers;
   struct {
-    const ClttsConv *affines[2], *convs[2];
+    const ClttsConv *convs[2];
     const ClttsBuffer *snakes[2];
+    guint norms[2]; /* the index of each convolution's norm in ClttsKokoroGenerator */
   } layers[CLTTS_KOKORO_MAX_LAYERS];
 } ClttsKokoroResblock;
 
@@ -90,9 +93,24 @@ typedef struct {
   ClttsKokoroResblock *resblocks;
 } ClttsKokoroStage;
 
+/* Where one of the generator's instance norms lies in a vector that has two values for each channel
+ * of each norm. From @offset on come the first values of its channels, and then the second ones.
+ * The pairs are gamma and beta, or the scale and the shift that a convolution applies. */
+typedef struct {
+  guint offset, channels;
+} ClttsKokoroNorm;
+
 typedef struct {
   const ClttsHarmonicSource *source;
   const ClttsStft *stft;
+  guint input_width, input_rate;       /* of the decoder's result; a rate is positions in a frame */
+  guint spectrum_width, spectrum_rate; /* of the source's STFT */
+
+  ClttsKokoroNorm *norms;
+  guint n_norms;
+  guint norms_width;        /* of a vector for all the norms */
+  const ClttsConv *affines; /* makes every norm's gamma and beta from the style */
+
   guint n_stages, n_resblocks;
   ClttsKokoroStage stages[CLTTS_KOKORO_MAX_LAYERS];
   const ClttsConv *out;
@@ -144,6 +162,19 @@ ClttsKokoroContours cltts_kokoro_predict_contours (ClttsPlan *plan, const ClttsK
     ClttsTensor *prosody, ClttsTensor *prosody_style);
 ClttsTensor *cltts_kokoro_decode (ClttsPlan *plan, const ClttsKokoroNetwork *self,
     ClttsTensor *text, ClttsKokoroContours contours, ClttsTensor *sound_style);
+
+/* The generator's instance norms. Each tensor is a vector for all of them; see ClttsKokoroNorm. */
+typedef struct {
+  /* Gamma and beta, from the generator's `affines`. With these, each norm measures the mean and the
+   * variance of its own input, so the plan must hold the whole sentence. */
+  ClttsTensor *affines;
+  /* Or else the finished scales and shifts. With these nothing is measured, so the plan may stream.
+   */
+  ClttsTensor *given;
+  /* Optional: gets the scales and shifts of each norm, in the order of the generator's `norms`. */
+  ClttsTensor **used;
+} ClttsKokoroNorms;
+
 /* @spectrum: the STFT of the harmonic source. Returns: the samples */
-ClttsTensor *cltts_kokoro_generate (ClttsPlan *plan, const ClttsKokoroNetwork *self,
-    ClttsTensor *decoded, ClttsTensor *spectrum, ClttsTensor *sound_style);
+ClttsTensor *cltts_kokoro_generate (ClttsPlan *plan, const ClttsKokoroGenerator *self,
+    ClttsTensor *decoded, ClttsTensor *spectrum, const ClttsKokoroNorms *norms);

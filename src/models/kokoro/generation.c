@@ -1,0 +1,150 @@
+#include "src/models/kokoro/generation.h"
+
+#include "opencl/base/macros.h"
+#include "opencl/ops/fold.h"
+
+/* The audio of a sentence's first chunk: short, to come early, but long enough to be still playing
+ * when the next chunk is ready. */
+#define FIRST_FRAMES 8
+/* A stream starts this many frames before the first wanted sample. Its convolutions take the frames
+ * that were skipped for zeros, and by then that no longer shows. */
+#define RUN_UP_FRAMES 2
+/* +12 dB. Real voices stay below 1, and a style that is no voice gives peaks above 50. */
+#define MAX_PEAK 4
+
+enum { IN_DECODED, IN_SPECTRUM, IN_NORMS };
+enum { OUT_SAMPLES, OUT_FOLD };
+
+struct _ClttsKokoroChunks {
+  ClttsPlan *plan;
+  const ClttsKokoroDecoded *sentence;
+  guint first_frame;         /* of the sentence; the plan's frames count from here */
+  ClttsKokoroSamples wanted; /* also counted from that frame */
+  ClttsChunkJob *job;
+  ClttsRow row; /* of the latest chunk */
+};
+
+void
+cltts_kokoro_decoded_clear (ClttsKokoroDecoded *self)
+{
+  g_clear_pointer (&self->decoded, g_free);
+  g_clear_pointer (&self->spectrum, g_free);
+  g_clear_pointer (&self->norms, g_free);
+}
+
+void
+cltts_kokoro_record_generator (ClttsPlan *plan, const ClttsKokoroNetwork *network)
+{
+  const ClttsKokoroGenerator *w = &network->generator;
+  ClttsTensor *decoded = cltts_plan_input_at_rate (plan, w->input_width, w->input_rate, 0);
+  ClttsTensor *spectrum = cltts_plan_input_at_rate (plan, w->spectrum_width, w->spectrum_rate, 1);
+  ClttsTensor *norms = cltts_plan_input (plan, w->norms_width, 1);
+  ClttsTensor *samples = cltts_kokoro_generate (plan, w, decoded, spectrum,
+      cltts_plan_streams (plan) ? &(ClttsKokoroNorms){ .given = norms }
+                                : &(ClttsKokoroNorms){ .affines = norms });
+
+  cltts_plan_output (plan, samples);
+  cltts_plan_output (plan, cltts_fold_record (plan, samples));
+}
+
+/* Fills row @index with the frames of @row, which count from @first_frame of the sentence. */
+static void
+write_inputs (const ClttsKokoroDecoded *sentence, ClttsPlan *plan, guint index, guint first_frame,
+    const ClttsRow *row)
+{
+  const gfloat *const inputs[] = { [IN_DECODED] = sentence->decoded,
+    [IN_SPECTRUM] = sentence->spectrum,
+    [IN_NORMS] = sentence->norms };
+
+  for (guint i = 0; i < G_N_ELEMENTS (inputs); i++) {
+    const ClttsView *view = cltts_plan_input_view (plan, i);
+    gsize first = (gsize) (first_frame + row->start) * view->rate;
+    gsize count = cltts_view_count (view, row);
+
+    if (count > 0)
+      memcpy (cltts_plan_input_data (plan, i, index), inputs[i] + first * view->channels,
+          sizeof (gfloat) * count * view->channels);
+  }
+}
+
+void
+cltts_kokoro_write_whole (const ClttsKokoroDecoded *sentence, ClttsPlan *plan, guint index)
+{
+  gint frames = (gint) sentence->n_frames;
+
+  write_inputs (sentence, plan, index, 0, &(ClttsRow){ .end = frames, .length = frames });
+}
+
+gboolean
+cltts_kokoro_is_sound (ClttsPlan *plan, guint index)
+{
+  ClttsFoldStats stats = cltts_fold_read (plan, OUT_FOLD, index);
+
+  return stats.non_finite == 0 && MAX (stats.max, -stats.min) <= MAX_PEAK;
+}
+
+GBytes *
+cltts_kokoro_read_whole (ClttsPlan *plan, guint index, ClttsKokoroSamples wanted)
+{
+  return g_bytes_new (cltts_plan_output_data (plan, OUT_SAMPLES, index) + wanted.from,
+      sizeof (gfloat) * (wanted.to - wanted.from));
+}
+
+ClttsKokoroChunks *
+cltts_kokoro_chunks_new (
+    ClttsPlan *plan, const ClttsKokoroDecoded *sentence, ClttsKokoroSamples wanted, GError **error)
+{
+  const ClttsView *output = cltts_plan_output_view (plan, OUT_SAMPLES);
+  guint64 hop = output->rate;
+  guint first_frame = MAX (wanted.from / hop, RUN_UP_FRAMES) - RUN_UP_FRAMES;
+  ClttsChunkJob *job;
+
+  wanted.from -= first_frame * hop;
+  wanted.to -= first_frame * hop;
+  /* The samples lag behind the frames that go in, since each convolution also looks ahead. */
+  job = cltts_chunk_job_new_sized (CLTTS_DIV_UP (wanted.to + output->lag, hop),
+      (wanted.from + output->lag) / hop + FIRST_FRAMES, CLTTS_KOKORO_CHUNK_FRAMES, NULL, NULL,
+      error);
+  if (!job)
+    return NULL;
+  return g_memdup2 (&(ClttsKokoroChunks){ .plan = plan,
+                        .sentence = sentence,
+                        .first_frame = first_frame,
+                        .wanted = wanted,
+                        .job = job },
+      sizeof (ClttsKokoroChunks));
+}
+
+void
+cltts_kokoro_chunks_free (ClttsKokoroChunks *self)
+{
+  cltts_chunk_job_free (self->job);
+  g_free (self);
+}
+
+gboolean
+cltts_kokoro_chunks_write (ClttsKokoroChunks *self, guint index, ClttsRow *row, GError **error)
+{
+  ClttsRange range;
+
+  if (!cltts_chunk_job_submit (self->job, &range, error))
+    return FALSE;
+  *row = self->row = (ClttsRow){ .start = (gint) range.start,
+    .end = (gint) range.end,
+    .length = (gint) (self->sentence->n_frames - self->first_frame) };
+  write_inputs (self->sentence, self->plan, index, self->first_frame, row);
+  return TRUE;
+}
+
+GBytes *
+cltts_kokoro_chunks_read (ClttsKokoroChunks *self, guint index, gboolean *is_last)
+{
+  const ClttsView *output = cltts_plan_output_view (self->plan, OUT_SAMPLES);
+  guint64 begin = cltts_view_begin (*output, self->row);
+  guint64 end = begin + cltts_view_count (output, &self->row);
+
+  *is_last = cltts_chunk_job_complete (self->job);
+  return cltts_kokoro_read_whole (self->plan, index,
+      (ClttsKokoroSamples){ .from = CLAMP (self->wanted.from, begin, end) - begin,
+          .to = CLAMP (self->wanted.to, begin, end) - begin });
+}
