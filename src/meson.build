@@ -10,6 +10,7 @@ subdir('models/piper')
 subdir('models/voxcpm')
 subdir('phonemes')
 subdir('text')
+subdir('voices')
 
 core_deps = [opencl_deps, json_dep, espeak_dep, icu_dep, ebur128_dep, xml_dep, archive_dep, md4c_dep]
 core_lib = static_library('cltts-core', core_sources,

@@ -5,8 +5,8 @@
 #include "gst/lib/elements/common/gstclttsclip.h"
 #include "gst/lib/jobs/outputs.h"
 #include "opencl/check/checks.h"
-#include "src/models/store.h"
 #include "src/models/voice-file.h"
+#include "src/voices/store.h"
 
 static gboolean
 save (ClttsVoiceFile *voice, const gchar *clip, const gchar *path, GError **error)

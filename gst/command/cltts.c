@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/speaker.h"
-#include "gst/command/suggest.h"
+#include "gst/command/options.h"
 #include "opencl/device/error.h"
 #include "src/error.h"
+#include "src/voices/suggest.h"
 
 enum { EXIT_USAGE = 2, EXIT_MISSING, EXIT_UNSUITABLE, EXIT_SIGNAL = 128 };
 
@@ -27,67 +27,6 @@ static const struct {
   { "devices", cltts_command_devices, "list the OpenCL devices" },
   { "tune", cltts_command_tune, "find the fastest kernel tiles for a model" },
 };
-
-gboolean
-cltts_command_misuse (const gchar *message, GError **error)
-{
-  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
-  return FALSE;
-}
-
-void
-cltts_command_log (const gchar *format, ...)
-{
-  g_autofree gchar *message = NULL;
-  g_autofree gchar *valid = NULL;
-  g_autoptr (GString) line = g_string_new (NULL);
-  va_list args;
-
-  va_start (args, format);
-  message = g_strdup_vprintf (format, args);
-  va_end (args);
-  valid = g_utf8_make_valid (message, -1);
-  for (const gchar *p = valid; *p; p = g_utf8_next_char (p))
-    g_string_append_unichar (
-        line, g_unichar_iscntrl (g_utf8_get_char (p)) ? ' ' : g_utf8_get_char (p));
-  g_printerr ("%s: %s\n", g_get_prgname (), line->str);
-}
-
-void
-cltts_command_log_all (const GPtrArray *lines)
-{
-  for (guint i = 0; i < lines->len; i++) {
-    g_autofree gchar *line = cltts_speaker_reword (lines->pdata[i]);
-
-    cltts_command_log ("%s", line);
-  }
-}
-
-gboolean
-cltts_has_extension (const gchar *path, const gchar *extension)
-{
-  const gchar *dot = strrchr (path, '.');
-
-  return dot && g_ascii_strcasecmp (dot + 1, extension) == 0;
-}
-
-gboolean
-cltts_command_parse (GStrv *argv, const gchar *operands, guint max_operands, const gchar *summary,
-    const GOptionEntry *entries, GError **error)
-{
-  g_autoptr (GOptionContext) context = g_option_context_new (operands);
-
-  g_option_context_set_summary (context, summary);
-  if (entries)
-    g_option_context_add_main_entries (context, entries, NULL);
-  if (!g_option_context_parse_strv (context, argv, error))
-    return FALSE;
-  if (g_strv_length (*argv) - 1 <= max_operands)
-    return TRUE;
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "Unexpected argument \"%s\"",
-      (*argv)[max_operands + 1]);
-  return FALSE;
-}
 
 static gchar *
 describe_usage (void)
@@ -120,6 +59,11 @@ get_exit_status (const GError *error)
       g_error_matches (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_NO_DEVICE) ||
       g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND))
     return EXIT_MISSING;
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_INVALID_VALUE))
+    return EXIT_USAGE;
+  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_DEVICE) ||
+      g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_CLOSED))
+    return EXIT_FAILURE;
   if (error->domain == CLTTS_ERROR ||
       g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ) ||
       g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS) ||
@@ -134,6 +78,7 @@ run (guint index, gchar **arguments)
   g_autofree gchar *name = g_strconcat ("cltts ", commands[index].name, NULL);
   g_auto (GStrv) argv = g_strdupv (arguments);
   g_autoptr (GError) error = NULL;
+  g_autofree gchar *message = NULL;
 
   g_set_prgname (name);
   if (commands[index].run (&argv, &error))
@@ -142,7 +87,8 @@ run (guint index, gchar **arguments)
     g_printerr ("%s: %s. See `%s --help`.\n", name, error->message, name);
     return EXIT_USAGE;
   }
-  g_printerr ("%s: %s\n", name, error->message);
+  message = cltts_options_describe (error);
+  g_printerr ("%s: %s\n", name, message);
   return get_exit_status (error);
 }
 

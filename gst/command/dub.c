@@ -348,6 +348,5 @@ cltts_command_dub (GStrv *argv, GError **error)
   if (parse (&self, argv, error) &&
       (self.lists_speakers ? list_speakers : dub) (&self, *argv + 1, error))
     return TRUE;
-  cltts_speaker_explain (self.speaker, *error);
   return FALSE;
 }

@@ -3,10 +3,10 @@
 #include <gst/audio/audio.h>
 #include <gst/cltts/cltts.h>
 
-#include "gst/command/suggest.h"
 #include "opencl/base/regex.h"
 #include "src/audio/meter.h"
 #include "src/error.h"
+#include "src/voices/suggest.h"
 
 #define DEFAULT_LOUDNESS (-18.0)
 /* Most AAC encoders keep back up to this many samples, and never give them. */
@@ -129,34 +129,6 @@ cltts_elements_set (GstElement *element, const gchar *property, const gchar *val
   }
   g_object_set_property (G_OBJECT (element), property, &parsed);
   return TRUE;
-}
-
-static gboolean
-name_option (const GMatchInfo *info, GString *result, gpointer data)
-{
-  g_autofree gchar *all = g_match_info_fetch (info, 0);
-  g_autofree gchar *property = g_match_info_fetch (info, 1);
-  GObjectClass *klass = g_type_class_peek (g_type_from_name ("GstCltts"));
-  const ClttsShorthand *shorthand = data;
-
-  while (shorthand->option && !g_str_equal (shorthand->property, property))
-    shorthand++;
-  if (shorthand->option)
-    g_string_append_printf (result, "--%s", shorthand->option);
-  else if (klass && is_settable (g_object_class_find_property (klass, property)))
-    g_string_append_printf (result, "`--set %s=`", property);
-  else
-    g_string_append (result, all);
-  return FALSE;
-}
-
-gchar *
-cltts_elements_reword (const gchar *message, const ClttsShorthand *shorthands)
-{
-  g_autofree gchar *valid = g_utf8_make_valid (message, -1);
-
-  return g_regex_replace_eval (cltts_regex ("(?|the \"([a-z-]++)\" property|\"([a-z-]++)\")"),
-      valid, -1, 0, 0, name_option, (gpointer) shorthands, NULL);
 }
 
 gboolean

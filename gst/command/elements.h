@@ -16,17 +16,6 @@ gboolean cltts_elements_set (
 /* The same for each "property=value". @settings: (nullable) */
 gboolean cltts_elements_set_all (GstElement *element, GStrv settings, GError **error);
 
-/* An option that stands for a property. */
-typedef struct {
-  const gchar *option;
-  gchar letter;
-  const gchar *property, *help, *value;
-} ClttsShorthand;
-
-/* The element's messages name its properties in quotes. This names the options that set them.
- * @shorthands: ends with an empty one. Returns: (transfer full) */
-gchar *cltts_elements_reword (const gchar *message, const ClttsShorthand *shorthands);
-
 typedef struct {
   const gchar *name; /* also the extension of its files */
   const gchar *media_type;

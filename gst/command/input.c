@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/suggest.h"
 #include "gst/lib/modules/av/av.h"
 #include "opencl/base/regex.h"
 #include "src/error.h"
 #include "src/text/core/decoder.h"
+#include "src/voices/suggest.h"
 
 #define PIECE 65536
 #define MAX_MEGABYTES 1024

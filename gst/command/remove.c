@@ -4,9 +4,9 @@
 #include <glib/gstdio.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/suggest.h"
 #include "src/error.h"
-#include "src/models/store.h"
+#include "src/voices/store.h"
+#include "src/voices/suggest.h"
 
 /* A link is removed, and what it leads to is not. */
 static gboolean

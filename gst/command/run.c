@@ -3,7 +3,7 @@
 #include <glib-unix.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/speaker.h"
+#include "gst/command/options.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "src/error.h"
 
@@ -136,8 +136,8 @@ warn (ClttsRun *self, GstMessage *message)
       return;
     g_clear_error (&warning);
   }
-  gst_message_parse_warning (message, &warning, NULL);
-  text = cltts_speaker_reword (warning->message);
+  warning = gst_cltts_message_dup_error (message);
+  text = cltts_options_describe (warning);
   cltts_progress_break (&self->progress);
   cltts_command_log ("%s", text);
 }
@@ -165,7 +165,7 @@ on_message (GstBus *bus, GstMessage *message, gpointer data)
   ClttsRun *self = data;
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && !self->error)
-    gst_message_parse_error (message, &self->error, NULL);
+    self->error = gst_cltts_message_dup_error (message);
   self->has_ended |= GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS;
   self->is_done |= self->has_ended || self->error;
   if (GST_MESSAGE_SRC (message) == GST_OBJECT (self->speaker))

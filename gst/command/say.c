@@ -417,7 +417,6 @@ cltts_command_say (GStrv *argv, GError **error)
   if (!*error &&
       (self.lists_chapters ? list_chapters (&self, text, error) : speak (&self, text, error)))
     return TRUE;
-  cltts_speaker_explain (self.speaker, *error);
   if (self.resume && self.run.has_spoken && cltts_resume_is_possible (self.resume))
     cltts_command_log ("The same command with --resume goes on from here.");
   return FALSE;

@@ -28,10 +28,4 @@ const GPtrArray *cltts_speaker_get_files (const ClttsSpeaker *self);
 /* Returns: (transfer full): a text that differs if the speech would */
 gchar *cltts_speaker_describe (const ClttsSpeaker *self);
 
-/* Makes an @error (nullable) fit for the user: it names options and not properties, and says which
- * voice may have been meant. */
-void cltts_speaker_explain (const ClttsSpeaker *self, GError *error);
-/* Names options in @message in the place of properties. Returns: (transfer full) */
-gchar *cltts_speaker_reword (const gchar *message);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSpeaker, cltts_speaker_free)

@@ -3,7 +3,7 @@
 #include "opencl/device/tuning.h"
 #include "src/engine/utterance.h"
 #include "src/error.h"
-#include "src/models/store.h"
+#include "src/voices/store.h"
 
 #define TEXT "The quick brown fox jumps over the lazy dog, and then it rests."
 /* The pieces of audio that are read from each stream. */

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/hub.h"
-#include "src/models/store.h"
+#include "gst/lib/modules/hub/hub.h"
+#include "src/voices/store.h"
 
 typedef struct {
   gchar *filter;
@@ -160,46 +160,24 @@ print_installed (const Listing *self, const gchar *name)
   }
 }
 
-static gboolean
-is_installed (const Listing *self, const gchar *name)
-{
-  return g_strv_contains ((const gchar *const *) self->installed, name);
-}
-
-static void
-print_collection (const Listing *self, const ClttsModelFamily *family)
-{
-  g_autoptr (ClttsHub) hub = cltts_hub_new ();
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GPtrArray) models = cltts_hub_list (hub, family->distribution->collection, &error);
-
-  /* Without a network, the other models are still worth listing. */
-  if (!models) {
-    cltts_command_log (
-        "The %s voices to download are not listed. %s", family->name, error->message);
-    return;
-  }
-  for (guint i = 0; i < models->len; i++) {
-    const ClttsPublication *model = models->pdata[i];
-
-    if (!is_installed (self, model->name))
-      print_line (self, model->name, "summary", model->summary);
-  }
-}
-
 static void
 print_downloadable (const Listing *self)
 {
-  begin_part (self, "downloadable", "To download with `cltts pull NAME`:\n");
-  for (guint i = 0; cltts_families[i]; i++) {
-    const ClttsDistribution *distribution = cltts_families[i]->distribution;
+  g_autoptr (GPtrArray) models =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_publication_free);
+  g_autoptr (GError) error = NULL;
+  g_auto (ClttsHub) hub = { 0 };
 
-    if (distribution->collection)
-      print_collection (self, cltts_families[i]);
-    for (const ClttsKnownModel *known = distribution->known_models; known && known->name; known++) {
-      if (!is_installed (self, known->name))
-        print_line (self, known->name, "summary", known->summary);
-    }
+  /* Without a network, the known models are still worth listing. */
+  if (!cltts_hub_open (&hub, &(ClttsHubParams){ 0 }, &error) ||
+      !cltts_hub_list (&hub, models, &error))
+    cltts_command_log ("Some voices to download are not listed. %s", error->message);
+  begin_part (self, "downloadable", "To download with `cltts pull NAME`:\n");
+  for (guint i = 0; i < models->len; i++) {
+    const ClttsPublication *model = models->pdata[i];
+
+    if (!g_strv_contains ((const gchar *const *) self->installed, model->name))
+      print_line (self, model->name, "summary", model->summary);
   }
   end_part (self);
   if (!self->json)

@@ -1,10 +1,25 @@
 public_inc = include_directories('include')
 public_headers = files(
   'include/gst/cltts/cltts.h',
+  'include/gst/cltts/download.h',
   'include/gst/cltts/error.h',
+  'include/gst/cltts/hold.h',
+  'include/gst/cltts/job.h',
+  'include/gst/cltts/sentence.h',
+  'include/gst/cltts/session.h',
+  'include/gst/cltts/settings.h',
+  'include/gst/cltts/voices.h',
 )
 library_sources = files(
   'error.c',
+  'hold.c',
+  'jobs/download-job.c',
+  'jobs/job.c',
+  'modules/hub/hub.c',
+  'sentence.c',
+  'session.c',
+  'settings.c',
+  'voices.c',
   'jobs/outputs.c',
   'modules/av/av.c',
   'modules/loader.c',

@@ -3,8 +3,8 @@
 #include "gst/command/commands.h"
 #include "gst/server/error.h"
 #include "src/error.h"
-#include "src/models/store.h"
 #include "src/text/core/language-code.h"
+#include "src/voices/store.h"
 
 #define DEFAULT_MODELS "^(|default|tts-1.*|gpt-.*tts.*)$"
 #define DEFAULT_VOICES \

@@ -3,12 +3,12 @@
 #include <sys/resource.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/voice-names.h"
 #include "gst/server/http.h"
 #include "gst/server/job.h"
 #include "gst/server/keepers.h"
 #include "gst/server/net/listener.h"
 #include "gst/server/wyoming/wyoming.h"
+#include "src/voices/catalogue.h"
 
 #define NO_PORT G_MININT
 #define WYOMING_PORT 10200
@@ -264,7 +264,7 @@ follow_voice (ClttsCatalog *catalog)
   g_auto (ClttsNamedVoice) found = { 0 };
   guint index = 0;
 
-  cltts_named_voice_find (&found, first->source, catalog->voice);
+  cltts_catalogue_resolve (NULL, first->source, catalog->voice, &found);
   if (found.advice && *found.advice)
     cltts_command_log ("%s has no voice %s.%s", first->name, catalog->voice, found.advice);
   offer = found.model ? cltts_catalog_find (catalog, found.model) : NULL;
@@ -274,16 +274,6 @@ follow_voice (ClttsCatalog *catalog)
   g_ptr_array_insert (catalog->offers, 0, g_ptr_array_steal_index (catalog->offers, index));
   g_free (catalog->voice);
   catalog->voice = g_steal_pointer (&found.voice);
-}
-
-static void
-name_options (GError *error)
-{
-  static const ClttsShorthand shorthands[] = { { .option = "model", .property = "model" },
-    { .option = "voice", .property = "voice-id" }, { NULL } };
-  g_autofree gchar *message = error->message;
-
-  error->message = cltts_elements_reword (message, shorthands);
 }
 
 static gboolean
@@ -337,10 +327,8 @@ cltts_command_serve (GStrv *argv, GError **error)
     return FALSE;
   g_unix_signal_add (SIGTERM, on_signal, &self);
   g_unix_signal_add (SIGINT, on_signal, &self);
-  if (!start (&self, error)) {
-    name_options (*error);
+  if (!start (&self, error))
     return FALSE;
-  }
   while (self.signals == 0)
     g_main_context_iteration (NULL, TRUE);
   drain (&self);

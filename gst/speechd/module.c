@@ -14,7 +14,7 @@
 #include "gst/speechd/preferences.h"
 #include "gst/speechd/voice-list.h"
 #include "src/error.h"
-#include "src/models/store.h"
+#include "src/voices/store.h"
 
 /* What the ends of the dispatcher's scales, from -100 to 100, stand for. */
 #define MAX_SPEED_FACTOR 3.0

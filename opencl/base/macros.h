@@ -9,3 +9,10 @@
 
 #define CLTTS_DIV_UP(a, b) (((a) + (b) -1) / (b))
 #define CLTTS_ROUND_UP(a, b) (CLTTS_DIV_UP (a, b) * (b))
+
+/* For g_ptr_array_sort(), on an array of strings. */
+static inline gint
+cltts_compare_strings (gconstpointer a, gconstpointer b)
+{
+  return g_strcmp0 (*(const gchar *const *) a, *(const gchar *const *) b);
+}

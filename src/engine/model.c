@@ -68,6 +68,12 @@ cltts_model_open_voice (ClttsModel *self, const ClttsVoiceQuery *query, GError *
 {
   const ClttsSettings *settings = query->settings;
 
+  if (!g_regex_match_simple (
+          "^[A-Za-z0-9_.@+/-]{0,35}$", cltts_setting_or (settings->language, ""), G_REGEX_RAW, 0)) {
+    cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
+        "This is no language code. Give one such as en-GB.");
+    return NULL;
+  }
   if (!(self->capabilities & CLTTS_MODEL_CLONES) &&
       (cltts_setting_or (settings->reference, NULL) || cltts_setting_or (settings->style, NULL))) {
     cltts_fail_setting (error, CLTTS_ERROR_SETTINGS,

@@ -63,6 +63,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsVoice, cltts_voice_free)
 typedef struct {
   const gchar *name;
   const gchar *languages; /* codes, with spaces between */
+  gchar gender;           /* 'f', 'm', or 0 if it is not known */
 } ClttsVoiceInfo;
 
 /* An utterance as its model needs it, in host memory. Families extend it. */
@@ -132,6 +133,8 @@ struct _ClttsModelFamily {
   /* Looks up a @name that an untrusted client gave, and so never takes it for a path.
    * Returns: (transfer full) (nullable): the "voice-id" that it stands for */
   gchar *(*find_voice) (const ClttsModel *self, const gchar *name);
+  /* All models of the family share the saved voices, so find_voice() also takes a NULL model. */
+  gboolean takes_saved_voices;
   /* Checks the query's settings against the model. It may wait for the device.
    * Returns: (transfer full) */
   ClttsVoice *(*open_voice) (ClttsModel *self, const ClttsVoiceQuery *query, GError **error);

@@ -12,6 +12,17 @@ cltts_publication_new (const gchar *name, const gchar *repository)
   return self;
 }
 
+ClttsPublication *
+cltts_publication_new_known (const ClttsDistribution *distribution, const ClttsKnownModel *known)
+{
+  ClttsPublication *self = cltts_publication_new (known->name, known->repository);
+
+  self->summary = known->summary;
+  self->languages = known->languages;
+  distribution->list_published_files (self->files);
+  return self;
+}
+
 void
 cltts_publication_free (ClttsPublication *self)
 {

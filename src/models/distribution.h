@@ -43,6 +43,7 @@ typedef struct {
   const gchar *name; /* also that of its folder in the store */
   const gchar *repository;
   const gchar *summary;
+  const gchar *languages; /* codes, with spaces between */
   GPtrArray *aliases;
   GArray *files; /* ClttsPublishedFile */
 } ClttsPublication;
@@ -59,7 +60,9 @@ gboolean cltts_published_check_json (const gchar *path, GError **error);
 typedef struct {
   const gchar *name;
   const gchar *repository;
+  const gchar *origin; /* nullable: the author's own repository, if we download another's export */
   const gchar *summary;
+  const gchar *languages; /* codes, with spaces between */
 } ClttsKnownModel;
 
 /* A repository with many models, each one file, and a JSON file that lists them. */
@@ -68,6 +71,9 @@ typedef struct {
   const gchar *index_path;
   const gchar *suffix;       /* NAME is in the file NAME + suffix */
   const gchar *name_pattern; /* a regular expression */
+  /* A model to recommend for each language, with spaces between. Each name starts with its language
+   * and a "-". */
+  const gchar *recommended;
   /* Returns: (transfer full) (nullable): the folder of @name in the repository */
   gchar *(*locate) (const gchar *name);
   /* Appends what @index lists. @publications: (element-type ClttsPublication) */
@@ -91,3 +97,7 @@ struct _ClttsDistribution {
    * @files: (element-type ClttsPublishedFile) */
   void (*list_published_files) (GArray *files);
 };
+
+/* Returns: (transfer full): @known, with the files that its family publishes */
+ClttsPublication *cltts_publication_new_known (
+    const ClttsDistribution *distribution, const ClttsKnownModel *known);

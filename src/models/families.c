@@ -33,7 +33,8 @@ is_called (const ClttsKnownModel *model, const gchar *name)
 {
   return g_ascii_strcasecmp (name, model->name) == 0 ||
       g_ascii_strcasecmp (name, model->repository) == 0 ||
-      g_ascii_strcasecmp (name, strchr (model->repository, '/') + 1) == 0;
+      g_ascii_strcasecmp (name, strchr (model->repository, '/') + 1) == 0 ||
+      (model->origin && g_ascii_strcasecmp (name, model->origin) == 0);
 }
 
 const ClttsKnownModel *
@@ -48,6 +49,39 @@ cltts_families_find_known (const gchar *name, const ClttsModelFamily **family)
       if (family)
         *family = cltts_families[i];
       return model;
+    }
+  }
+  return NULL;
+}
+
+GPtrArray *
+cltts_families_list_known (void)
+{
+  GPtrArray *names = g_ptr_array_new ();
+
+  for (guint i = 0; cltts_families[i]; i++) {
+    const ClttsKnownModel *model = cltts_families[i]->distribution->known_models;
+
+    for (; model && model->name; model++)
+      g_ptr_array_add (names, (gpointer) model->name);
+  }
+  return names;
+}
+
+const gchar *
+cltts_families_find_publisher (const gchar *name)
+{
+  g_autofree gchar *start = g_strconcat ("voices/", name, ".", NULL);
+
+  for (guint f = 0; cltts_families[f]; f++) {
+    const ClttsDistribution *distribution = cltts_families[f]->distribution;
+    g_autoptr (GArray) files = g_array_new (FALSE, TRUE, sizeof (ClttsPublishedFile));
+
+    if (distribution->list_published_files)
+      distribution->list_published_files (files);
+    for (guint i = 0; i < files->len; i++) {
+      if (g_str_has_prefix (g_array_index (files, ClttsPublishedFile, i).path, start))
+        return distribution->known_models->name;
     }
   }
   return NULL;

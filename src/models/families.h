@@ -18,5 +18,11 @@ const ClttsModelFamily *cltts_families_probe (const gchar *path, ClttsProbe *sur
 const ClttsKnownModel *cltts_families_find_known (
     const gchar *name, const ClttsModelFamily **family);
 
+/* Returns: (transfer container) (element-type utf8): the names of all such models */
+GPtrArray *cltts_families_list_known (void);
+
+/* Returns: (nullable): the known model that is published with the voice @name, such as af_heart */
+const gchar *cltts_families_find_publisher (const gchar *name);
+
 /* Returns: (transfer full): the kinds of path that hold a model, as "a, b, c" */
 gchar *cltts_families_describe_paths (void);

@@ -1,6 +1,6 @@
 core_sources += files(
   'distribution.c',
   'families.c',
-  'store.c',
+  'store-folder.c',
   'voice-file.c',
 )

@@ -4,7 +4,7 @@
  *
  * Each file is a program's source, after a comment that holds its options. The model is loaded on
  * a driver that does nothing, so no GPU is needed, and no memory for the weights. */
-#include "src/models/store.h"
+#include "src/voices/store.h"
 
 #define GIB ((guint64) 1 << 30)
 #define GPU_SLOTS 64

@@ -13,6 +13,7 @@ library_sources += files(
   'common/gstclttsinstalled.c',
   'common/gstclttslog.c',
   'common/gstclttsmessages.c',
+  'common/gstclttsmodels.c',
   'common/gstclttspacer.c',
   'common/gstclttsqueue.c',
   'common/gstclttsresampler.c',

@@ -12,3 +12,11 @@ if avformat_dep.found()
     install : true,
     install_dir : module_dir)
 endif
+
+shared_module('cltts-hub', 'hub/hub-client.c', 'hub/module.c', 'hub/proxies.c',
+  include_directories : root_inc,
+  implicit_include_directories : false,
+  gnu_symbol_visibility : 'hidden',
+  dependencies : [soup_dep, cltts_core_dep.partial_dependency(compile_args : true)],
+  install : true,
+  install_dir : module_dir)

@@ -22,6 +22,8 @@ static const ClttsKnownModel known_models[] = {
   {
       .name = "kokoro",
       .repository = "onnx-community/Kokoro-82M-v1.0-ONNX",
+      .origin = "hexgrad/Kokoro-82M",
+      .languages = "en-US en-GB es fr-FR hi it pt-BR",
       .summary =
           "natural voices in English, Spanish, French, Hindi, Italian and Portuguese, 366 MB",
   },

@@ -1,6 +1,8 @@
 /* Kokoro's voices: tables of styles in the model's folder or in a file, and blends of them. */
 #include <math.h>
 
+#include "opencl/base/macros.h"
+#include "opencl/base/regex.h"
 #include "src/error.h"
 #include "src/formats/checkpoint.h"
 #include "src/formats/file.h"
@@ -23,12 +25,6 @@ typedef struct {
   gchar *name;
   gdouble weight;
 } Term;
-
-static gint
-compare_names (gconstpointer one, gconstpointer other)
-{
-  return strcmp (*(const gchar *const *) one, *(const gchar *const *) other);
-}
 
 /* Returns: (transfer full): the names of the model's own voices, sorted */
 static GPtrArray *
@@ -59,7 +55,7 @@ list_names (const ClttsKokoro *self)
         g_ptr_array_add (names, g_steal_pointer (&name));
     }
   }
-  g_ptr_array_sort (names, compare_names);
+  g_ptr_array_sort (names, cltts_compare_strings);
   return names;
 }
 
@@ -86,6 +82,9 @@ cltts_kokoro_list_voices (const ClttsModel *model, GArray *voices)
       .languages = cltts_kokoro_language_of_voice (names->pdata[i])->code,
     };
 
+    /* The published voices are named as af_heart is: a language, and then a gender. */
+    if (cltts_regex_matches ("^[a-z][fm]_", voice.name))
+      voice.gender = voice.name[1];
     g_array_append_val (voices, voice);
   }
 }

@@ -89,6 +89,7 @@ read_voice (const gchar *name, JsonNode *voice)
   ClttsPublication *publication = cltts_publication_new (name, REPOSITORY);
   JsonNode *aliases = cltts_json_member (voice, "aliases");
   gint64 n_speakers = cltts_json_int (cltts_json_member (voice, "num_speakers"), 1);
+  g_autofree gchar *language = g_strndup (name, strcspn (name, "-"));
   g_autofree gchar *size = g_format_size (read_files (voice, publication->files));
   g_autoptr (GString) summary =
       g_string_new (cltts_json_string (cltts_json_find (voice, "language.name_english"), "Piper"));
@@ -96,6 +97,7 @@ read_voice (const gchar *name, JsonNode *voice)
   g_string_append_printf (summary, ", %s", size);
   if (n_speakers > 1)
     g_string_append_printf (summary, ", %" G_GINT64_FORMAT " speakers", n_speakers);
+  publication->languages = g_intern_string (g_strdelimit (language, "_", '-'));
   publication->summary = g_intern_string (summary->str);
   for (guint i = 0; i < cltts_json_length (aliases); i++) {
     const gchar *alias = cltts_json_string (cltts_json_element (aliases, i), "");
@@ -125,6 +127,16 @@ static const ClttsCollection collection = {
   .index_path = "voices.json",
   .suffix = ".onnx",
   .name_pattern = "^[a-z]{2,3}_[A-Z]{2}-.+-[a-z_]+$",
+  .recommended =
+      "en_US-ljspeech-medium en_GB-cori-high ar_JO-kareem-medium ca_ES-upc_ona-medium "
+      "cs_CZ-jirka-medium cy_GB-gwryw_gogleddol-medium da_DK-talesyntese-medium "
+      "de_DE-thorsten-medium el_GR-rapunzelina-low es_ES-davefx-medium es_MX-claude-high "
+      "fa_IR-amir-medium fi_FI-harri-medium fr_FR-siwis-medium hu_HU-anna-medium "
+      "is_IS-salka-medium it_IT-paola-medium ka_GE-natia-medium kk_KZ-issai-high "
+      "lv_LV-aivars-medium ne_NP-google-medium nl_NL-mls-medium no_NO-talesyntese-medium "
+      "pl_PL-gosia-medium pt_BR-faber-medium ro_RO-mihai-medium ru_RU-irina-medium "
+      "sk_SK-lili-medium sl_SI-artur-medium sv_SE-nst-medium sw_CD-lanfrica-medium "
+      "tr_TR-dfki-medium uk_UA-ukrainian_tts-medium vi_VN-vais1000-medium zh_CN-huayan-medium",
   .locate = locate,
   .read_index = read_index,
 };

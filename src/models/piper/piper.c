@@ -174,8 +174,9 @@ open_voice (ClttsModel *model, const ClttsVoiceQuery *query, GError **error)
     return NULL;
   voice = g_new0 (ClttsVoice, 1);
   voice->free = (void (*) (ClttsVoice *)) g_free;
-  voice->language =
-      g_intern_string (cltts_setting_or (query->settings->language, config->language));
+  voice->language = cltts_language_code_intern (cltts_setting_or (query->settings->language, ""));
+  if (!voice->language)
+    voice->language = g_intern_string (config->language);
   voice->lacks_latin = !espeak_voice && !cltts_piper_config_has_phoneme (config, "a");
   return voice;
 }

@@ -3,12 +3,16 @@
 #include "src/formats/checkpoint.h"
 #include "src/models/voxcpm/voxcpm.h"
 
-#define SUMMARY "clones; needs a GPU for real time"
+#define KNOWN(id, codes) \
+  { \
+    .name = (id), .repository = (id), .summary = "clones; needs a GPU for real time", \
+    .languages = (codes) \
+  }
 
 static const ClttsKnownModel known_models[] = {
-  { .name = "openbmb/VoxCPM-0.5B", .repository = "openbmb/VoxCPM-0.5B", .summary = SUMMARY },
-  { .name = "openbmb/VoxCPM1.5", .repository = "openbmb/VoxCPM1.5", .summary = SUMMARY },
-  { .name = "openbmb/VoxCPM2", .repository = "openbmb/VoxCPM2", .summary = SUMMARY },
+  KNOWN ("openbmb/VoxCPM-0.5B", CLTTS_VOXCPM_1_LANGUAGES),
+  KNOWN ("openbmb/VoxCPM1.5", CLTTS_VOXCPM_1_LANGUAGES),
+  KNOWN ("openbmb/VoxCPM2", CLTTS_VOXCPM_2_LANGUAGES),
   { 0 },
 };
 

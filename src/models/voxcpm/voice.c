@@ -1,8 +1,9 @@
 /* From the properties that describe a voice to the clips and the style that VoxCPM takes. */
 #include "src/error.h"
-#include "src/models/store.h"
+#include "src/models/store-folder.h"
 #include "src/models/voice-file.h"
 #include "src/models/voxcpm/anchors.h"
+#include "src/text/core/language-code.h"
 
 /* No token is longer, so a transcript of more bytes than this for each position cannot fit. */
 #define MAX_TOKEN_BYTES 32
@@ -138,7 +139,7 @@ cltts_vox_open_voice (ClttsModel *model, const ClttsVoiceQuery *query, GError **
   self->parent = (ClttsVoice){
     .free = voice_free,
     .follow = voice_follow,
-    .language = g_intern_string (cltts_setting_or (query->settings->language, NULL)),
+    .language = cltts_language_code_intern (cltts_setting_or (query->settings->language, "")),
   };
   self->query = *query;
   if (!read_condition ((ClttsVox *) model, query, &self->condition, error)) {

@@ -19,9 +19,6 @@
 /* For each slot: the decoder's history, and its share of the arena. */
 #define SLOT_EXTRA_BYTES ((guint64) 8 << 20)
 
-#define LANGUAGES_OF_2 \
-  "en zh ar da de el es fi fr he hi id it ja km ko lo ms my nl no pl pt ru sv sw th tl tr vi"
-
 enum { FILE_CONFIG, FILE_TOKENIZER, FILE_NETWORK, FILE_VAE };
 
 static GStrv
@@ -82,7 +79,7 @@ open_model (const ClttsModelSpec *spec, GError **error)
     .sample_rate = config->decoder.sample_rate,
     .min_speed = 1,
     .max_speed = 1,
-    .languages = config->v2 ? LANGUAGES_OF_2 : "en zh",
+    .languages = config->v2 ? CLTTS_VOXCPM_2_LANGUAGES : CLTTS_VOXCPM_1_LANGUAGES,
   };
   return &self->parent;
 }
@@ -250,6 +247,7 @@ const ClttsModelFamily cltts_voxcpm_family = {
   .free = free_model,
   .choose_slots = choose_slots,
   .list_voices = cltts_vox_list_voices,
+  .takes_saved_voices = TRUE,
   .find_voice = cltts_vox_find_voice,
   .open_voice = cltts_vox_open_voice,
   .adapt = cltts_vox_adapt,

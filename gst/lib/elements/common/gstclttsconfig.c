@@ -1,7 +1,8 @@
 #include "gst/lib/elements/common/gstclttsconfig.h"
 
 #include "src/engine/engine.h"
-#include "src/models/store.h"
+#include "src/text/core/speakers.h"
+#include "src/voices/store.h"
 
 #define READY (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
 #define PLAYING (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
@@ -78,8 +79,8 @@ list_voice_properties (GArray *all)
             CLTTS_DEFAULT_MODEL, PLAYING) },
     { FIELD (settings.voice),
         g_param_spec_string ("voice-id", "Voice ID",
-            "A Kokoro voice by name or file, or a blend such as af_bella(2)+af_sky; a Piper "
-            "speaker by name or number; or a voice from `cltts clone` by name or file",
+            "Any name that `cltts voices` lists, or model#voice; a voice's file; or a blend of "
+            "Kokoro's voices such as af_bella(2)+af_sky",
             NULL, PLAYING) },
     { FIELD (settings.reference),
         g_param_spec_string (
@@ -369,4 +370,33 @@ void
 gst_cltts_config_unref (GstClttsConfig *self)
 {
   g_atomic_rc_box_release_full (self, config_clear);
+}
+
+gchar *
+gst_cltts_config_dup_voice_of (const GstClttsConfig *self, const gchar *speaker)
+{
+  const GstStructure *map = self->speaker_map;
+  const GValue *value = map && speaker ? gst_structure_get_value (map, speaker) : NULL;
+  g_autofree gchar *wanted = map && speaker ? cltts_speaker_simplify (speaker) : NULL;
+
+  for (gint i = 0; wanted && !value && i < gst_structure_n_fields (map); i++) {
+    g_autofree gchar *name = cltts_speaker_simplify (gst_structure_nth_field_name (map, i));
+
+    if (g_str_equal (name, wanted))
+      value = gst_structure_get_value (map, gst_structure_nth_field_name (map, i));
+  }
+  if (!value)
+    return NULL;
+  return G_VALUE_HOLDS_STRING (value) ? g_value_dup_string (value) : gst_value_serialize (value);
+}
+
+GStrv
+gst_cltts_config_list_speakers (const GstClttsConfig *self)
+{
+  gint count = self->speaker_map ? gst_structure_n_fields (self->speaker_map) : 0;
+  GStrv names = g_new0 (gchar *, count + 1);
+
+  for (gint i = 0; i < count; i++)
+    names[i] = g_strdup (gst_structure_nth_field_name (self->speaker_map, i));
+  return names;
 }

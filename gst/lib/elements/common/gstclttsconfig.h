@@ -67,4 +67,10 @@ GstClttsConfig *gst_cltts_config_with (
     const GstClttsConfig *self, guint index, const GValue *value);
 void gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value);
 
+/* Returns: (transfer full): the speakers that "speaker-map" gives a voice */
+GStrv gst_cltts_config_list_speakers (const GstClttsConfig *self);
+/* @speaker: (nullable): a name in a text, in any case
+ * Returns: (transfer full) (nullable): the voice that "speaker-map" gives that speaker */
+gchar *gst_cltts_config_dup_voice_of (const GstClttsConfig *self, const gchar *speaker);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsConfig, gst_cltts_config_unref)

@@ -35,7 +35,8 @@ gst_cltts_context_answer (GstElement *element, GstQuery *query)
 gchar *
 gst_cltts_context_get (GstElement *element, const gchar *field, const gchar *fallback)
 {
-  g_autoptr (GstContext) context = gst_element_get_context (element, GST_CLTTS_CONTEXT);
+  g_autoptr (GstContext) context =
+      element ? gst_element_get_context (element, GST_CLTTS_CONTEXT) : NULL;
   const GValue *value =
       context ? gst_structure_get_value (gst_context_get_structure (context), field) : NULL;
 

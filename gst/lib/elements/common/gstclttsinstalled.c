@@ -1,6 +1,6 @@
 #include "gst/lib/elements/common/gstclttsinstalled.h"
 
-#include "src/models/store.h"
+#include "src/voices/store.h"
 
 /* @structure: (transfer full) */
 static void

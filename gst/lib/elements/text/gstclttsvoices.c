@@ -1,19 +1,18 @@
 #include "gst/lib/elements/text/gstclttsvoices.h"
 
 #include "gst/lib/elements/common/gstclttsclip.h"
-#include "gst/lib/elements/common/gstclttscontext.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/common/gstclttsmodels.h"
 #include "src/error.h"
 #include "src/formats/file.h"
-#include "src/models/store.h"
 #include "src/text/core/language-code.h"
-#include "src/text/core/speakers.h"
 #include "src/text/reading/scripts.h"
 
 #define GST_CAT_DEFAULT gst_cltts_text_debug
 
 #define MAX_SPEAKER_ENGINES 32
+#define MAX_NAMES 256
 #define MIN_SPEED 0.25
 #define MAX_SPEED 4
 
@@ -26,6 +25,9 @@ struct _GstClttsVoices {
   /* Engines by their names: the one of the properties, and those of speakers. */
   GHashTable *own_engine;
   GHashTable *speaker_engines;
+  /* ClttsNamedVoice, by a model and a name. To resolve a name reads files, too many for each
+   * sentence. */
+  GHashTable *names;
 
   /* The last properties whose voice could be opened, and the last whose could not. */
   GstClttsConfig *good_config, *bad_config; /* nullable */
@@ -54,6 +56,7 @@ gst_cltts_voice_choice_clear (GstClttsVoiceChoice *self)
   g_clear_pointer (&self->voice, cltts_voice_free);
   g_clear_pointer (&self->engine, cltts_engine_release);
   g_clear_pointer (&self->name, g_free);
+  g_clear_pointer (&self->advice, g_free);
   cltts_settings_clear (&self->settings);
 }
 
@@ -62,6 +65,13 @@ new_engine_table (void)
 {
   return g_hash_table_new_full (
       g_str_hash, g_str_equal, g_free, (GDestroyNotify) cltts_engine_release);
+}
+
+static void
+named_voice_free (gpointer data)
+{
+  cltts_named_voice_clear (data);
+  g_free (data);
 }
 
 GstClttsVoices *
@@ -73,6 +83,7 @@ gst_cltts_voices_new (GstClttsShared *shared)
   self->levels = gst_cltts_levels_new ();
   self->cue_guesser = cltts_guesser_new ();
   self->warned = g_hash_table_new (NULL, NULL);
+  self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, named_voice_free);
   self->own_engine = new_engine_table ();
   self->speaker_engines = new_engine_table ();
   return self;
@@ -85,6 +96,7 @@ gst_cltts_voices_free (GstClttsVoices *self)
   gst_cltts_levels_free (self->levels);
   cltts_guesser_free (self->cue_guesser);
   g_hash_table_unref (self->warned);
+  g_hash_table_unref (self->names);
   g_hash_table_unref (self->own_engine);
   g_hash_table_unref (self->speaker_engines);
   g_clear_pointer (&self->good_config, gst_cltts_config_unref);
@@ -158,36 +170,6 @@ gst_cltts_voices_get_lexicon (GstClttsVoices *self, const GstClttsConfig *config
   return TRUE;
 }
 
-static ClttsEngine *
-acquire_engine (GstClttsVoices *self, const GstClttsConfig *config, const gchar *model,
-    const gchar *lora, GError **error)
-{
-  GstElement *element = self->shared->element;
-  g_autofree gchar *device = gst_cltts_context_get (element, "device", config->device);
-  g_autofree gchar *group = gst_cltts_context_get (element, "group", NULL);
-  ClttsEngineParams params = {
-    .model = { .lora = cltts_setting_or (lora, NULL), .precision = config->weights },
-    .name = model,
-    .device = device,
-    .group = group,
-    .slots = config->slots,
-    .scratch_limit = config->scratch_limit,
-    .keep_alive = config->keep_alive,
-  };
-  g_autoptr (GError) problem = NULL;
-  g_autofree gchar *path = cltts_store_resolve (model, &params.model.family, &problem);
-  ClttsEngine *engine = NULL;
-
-  params.model.path = path;
-  if (path)
-    engine = cltts_engine_acquire (&params, &problem);
-  if (g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_NOT_FOUND))
-    engine = cltts_engine_find_in_use (&params);
-  if (!engine)
-    g_propagate_error (error, g_steal_pointer (&problem));
-  return engine;
-}
-
 static void
 note_new_engine (GstClttsVoices *self, const GstClttsConfig *config, ClttsEngine *engine)
 {
@@ -209,44 +191,26 @@ note_new_engine (GstClttsVoices *self, const GstClttsConfig *config, ClttsEngine
   }
 }
 
-/* @name: of the engine. @speaker_model: (nullable): a speaker's own model
- * Returns: (transfer full) */
+/* @name: tells the engine from the stream's others. @is_speakers: @model is a speaker's own, and
+ * not the element's Returns: (transfer full) */
 static ClttsEngine *
 find_engine (GstClttsVoices *self, const GstClttsConfig *config, const gchar *name,
-    const gchar *speaker_model, GError **error)
+    const gchar *model, gboolean is_speakers, GError **error)
 {
-  GHashTable *engines = speaker_model ? self->speaker_engines : self->own_engine;
+  GHashTable *engines = is_speakers ? self->speaker_engines : self->own_engine;
   ClttsEngine *engine = g_hash_table_lookup (engines, name);
 
   if (engine)
     return cltts_engine_ref (engine);
-  engine = speaker_model ? acquire_engine (self, config, speaker_model, NULL, error)
-                         : acquire_engine (self, config, config->model, config->lora, error);
+  engine = gst_cltts_config_acquire_engine (
+      config, self->shared->element, model, is_speakers ? NULL : config->lora, error);
   if (!engine)
     return NULL;
-  if (g_hash_table_size (engines) == (speaker_model ? MAX_SPEAKER_ENGINES : 1))
+  if (g_hash_table_size (engines) == (is_speakers ? MAX_SPEAKER_ENGINES : 1))
     g_hash_table_remove_all (engines);
   g_hash_table_insert (engines, g_strdup (name), engine);
   note_new_engine (self, config, engine);
   return cltts_engine_ref (engine);
-}
-
-/* Returns: (transfer full) (nullable) */
-static gchar *
-look_up_speaker (const GstStructure *map, const gchar *speaker)
-{
-  const GValue *value = map && speaker ? gst_structure_get_value (map, speaker) : NULL;
-  g_autofree gchar *wanted = map && speaker ? cltts_speaker_simplify (speaker) : NULL;
-
-  for (gint i = 0; wanted && !value && i < gst_structure_n_fields (map); i++) {
-    g_autofree gchar *name = cltts_speaker_simplify (gst_structure_nth_field_name (map, i));
-
-    if (g_str_equal (name, wanted))
-      value = gst_structure_get_value (map, gst_structure_nth_field_name (map, i));
-  }
-  if (!value)
-    return NULL;
-  return G_VALUE_HOLDS_STRING (value) ? g_value_dup_string (value) : gst_value_serialize (value);
 }
 
 /* A text is not trusted to name files. */
@@ -263,21 +227,37 @@ check_name (const gchar *name, GError **error)
       "A text cannot name a file. Map a name to the file, and use that name in the text.");
 }
 
-/* @name: a voice, a model, or model#voice. Returns: (transfer full) (nullable): the model */
-static gchar *
-apply_voice_name (ClttsSettings *settings, const gchar *name)
+/* @name: (nullable): a speaker's voice, to be looked for in @model first. Without one, the
+ * properties of @config name the voice. Returns: (transfer none) (nullable) */
+static const ClttsNamedVoice *
+resolve (GstClttsVoices *self, const GstClttsConfig *config, const gchar *model, const gchar *name,
+    GError **error)
 {
-  const gchar *hash = strrchr (name, '#');
-  gboolean is_model = cltts_store_is_model (name);
-  gchar *model = is_model ? g_strdup (name) : (hash ? g_strndup (name, hash - name) : NULL);
+  g_autofree gchar *key =
+      g_strjoin (name ? "\n\n" : "\n", model, name ? name : config->settings.voice, NULL);
+  ClttsNamedVoice *found = g_hash_table_lookup (self->names, key);
 
-  g_free (settings->voice);
-  settings->voice = is_model ? NULL : g_strdup (hash ? hash + 1 : name);
+  if (found)
+    return found;
+  found = g_new0 (ClttsNamedVoice, 1);
+  if (name) {
+    cltts_catalogue_resolve (NULL, model, name, found);
+  } else if (!gst_cltts_config_find_voice (config, found, error)) {
+    named_voice_free (found);
+    return NULL;
+  }
+  g_hash_table_insert (self->names, g_steal_pointer (&key), found);
+  return found;
+}
+
+/* A speaker's voice takes the place of all that the properties say about the voice. */
+static void
+forget_own_voice (ClttsSettings *settings)
+{
   g_clear_pointer (&settings->reference, g_free);
   g_clear_pointer (&settings->reference_text, g_free);
   g_clear_pointer (&settings->style, g_free);
   settings->clone_mode = CLTTS_CLONE_AUTO;
-  return model;
 }
 
 static void
@@ -369,8 +349,10 @@ open_voice (
             .engine = cltts_engine_ref (choice->engine),
             .sample_rate = model->sample_rate });
   choice->voice = cltts_model_open_voice (model, &query, error);
-  if (!choice->voice)
+  if (!choice->voice) {
+    cltts_named_voice_advise (choice->advice, error);
     return FALSE;
+  }
   choice->own_language = choice->voice->language;
   follow_markup_language (self, choice, attempt);
   choice->record =
@@ -389,7 +371,7 @@ static gboolean
 names_voice (const Attempt *attempt)
 {
   g_autofree gchar *mapped =
-      look_up_speaker (attempt->voice_config->speaker_map, get_speaker (attempt));
+      gst_cltts_config_dup_voice_of (attempt->voice_config, get_speaker (attempt));
 
   return mapped || attempt->markup.voice;
 }
@@ -401,21 +383,36 @@ choose_engine (
 {
   GstClttsConfig *config = attempt->voice_config;
   const gchar *speaker = get_speaker (attempt);
-  g_autofree gchar *mapped = look_up_speaker (config->speaker_map, speaker);
+  g_autofree gchar *mapped = gst_cltts_config_dup_voice_of (config, speaker);
   const gchar *voice_name = mapped ? mapped : attempt->markup.voice;
-  g_autofree gchar *model = NULL;
+  const ClttsNamedVoice *own, *named;
   g_autofree gchar *engine_name = NULL;
+  gboolean is_speakers;
 
   gst_cltts_voice_choice_clear (choice);
   copy_settings (&choice->settings, attempt);
   if (!mapped && voice_name && !check_name (voice_name, error))
     return FALSE;
-  if (voice_name)
-    model = apply_voice_name (&choice->settings, voice_name);
+  if (g_hash_table_size (self->names) > MAX_NAMES)
+    g_hash_table_remove_all (self->names);
+  own = named = resolve (self, config, config->model, NULL, error);
+  if (!own)
+    return FALSE;
+  if (voice_name) {
+    named = resolve (self, config, own->model, voice_name, NULL);
+    forget_own_voice (&choice->settings);
+  }
+  g_free (choice->settings.voice);
+  choice->settings.voice = g_strdup (named->voice);
+  choice->advice = g_strdup (named->advice);
 
-  engine_name = model ? g_strdup (model) : g_strjoin ("\n", config->model, config->lora, NULL);
+  /* A bare voice of the element's model keeps that model's LoRA, and a name with a model has none.
+   */
+  is_speakers = voice_name &&
+      (!g_str_equal (named->model, own->model) || !named->voice || strchr (voice_name, '#'));
+  engine_name = g_strjoin ("\n", named->model, is_speakers ? NULL : config->lora, NULL);
   choice->name = g_strjoin ("\n", engine_name, speaker, NULL);
-  choice->engine = find_engine (self, config, engine_name, model, error);
+  choice->engine = find_engine (self, config, engine_name, named->model, is_speakers, error);
   return choice->engine != NULL;
 }
 
@@ -446,7 +443,7 @@ gst_cltts_voices_find_language (
 
   /* A single letter is one of Kokoro's, which only its voice can tell the meaning of. */
   if (setting && setting[1])
-    return g_intern_string (setting);
+    return cltts_language_code_intern (setting);
   if (!attempt.markup.speaker)
     attempt.markup.speaker = self->speaker;
   if (!names_voice (&attempt) || !choose_engine (self, &choice, &attempt, NULL))
@@ -464,7 +461,7 @@ static gboolean
 fall_back (GstClttsVoices *self, Attempt *attempt, GError **problem)
 {
   g_autofree gchar *mapped =
-      look_up_speaker (attempt->voice_config->speaker_map, attempt->markup.speaker);
+      gst_cltts_config_dup_voice_of (attempt->voice_config, attempt->markup.speaker);
 
   if (g_error_matches (*problem, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return FALSE;

@@ -17,6 +17,7 @@ typedef struct {
   ClttsVoice *voice;
   const gchar *own_language;   /* of the voice, whatever the text is tagged with; nullable */
   gchar *name;                 /* tells this speaker and its model from the stream's others */
+  gchar *advice;               /* nullable: see ClttsNamedVoice */
   GstClttsVoiceRecord *record; /* not owned; valid until the next choice */
 } GstClttsVoiceChoice;
 

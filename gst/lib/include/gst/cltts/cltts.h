@@ -1,7 +1,14 @@
 /* Neural text-to-speech for GStreamer applications. Include only this header. */
 #pragma once
 
+#include <gst/cltts/download.h>
 #include <gst/cltts/error.h>
+#include <gst/cltts/hold.h>
+#include <gst/cltts/job.h>
+#include <gst/cltts/sentence.h>
+#include <gst/cltts/session.h>
+#include <gst/cltts/settings.h>
+#include <gst/cltts/voices.h>
 #include <gst/gst.h>
 
 G_BEGIN_DECLS

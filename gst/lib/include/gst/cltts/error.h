@@ -58,8 +58,8 @@ GQuark gst_cltts_error_quark (void);
  * Tells which setting is at fault, so that an application can point to its own control for that
  * setting. A message never names the setting itself.
  *
- * A binding that turns errors into its own exceptions loses this field. A session and a job
- * therefore also have it as a property, "setting-at-fault".
+ * A binding that turns errors into its own exceptions loses this field. Such a binding can call
+ * gst_cltts_job_get_setting_at_fault().
  *
  * Returns: (nullable): the name of a property, such as "voice-id"
  */

@@ -1,7 +1,8 @@
-#include "src/models/store.h"
+#include "src/voices/store.h"
 
+#include "opencl/base/macros.h"
 #include "src/error.h"
-#include "src/models/voice-file.h"
+#include "src/voices/suggest.h"
 
 #define MANIFEST "cltts-model.ini"
 #define MANIFEST_GROUP "Model"
@@ -13,18 +14,7 @@
 static const gchar *
 get_setting (const gchar *variable)
 {
-  const gchar *value = g_getenv (variable);
-
-  return value && *value ? value : NULL;
-}
-
-gchar *
-cltts_store_get_folder (void)
-{
-  const gchar *folder = get_setting ("CLTTS_MODELS");
-
-  return folder ? g_strdup (folder)
-                : g_build_filename (g_get_user_data_dir (), "cltts", "models", NULL);
+  return cltts_setting_or (g_getenv (variable), NULL);
 }
 
 gboolean
@@ -103,6 +93,17 @@ add_collection_places (
 }
 
 static gchar *
+suggest_model (const gchar *typed)
+{
+  g_auto (GStrv) installed = cltts_store_list_models ();
+  g_autoptr (GPtrArray) names = cltts_families_list_known ();
+
+  for (guint i = 0; installed[i]; i++)
+    g_ptr_array_add (names, installed[i]);
+  return cltts_suggest (typed, names);
+}
+
+static gchar *
 find_by_name (const gchar *name, GError **error)
 {
   const ClttsKnownModel *known = cltts_families_find_known (name, NULL);
@@ -110,6 +111,7 @@ find_by_name (const gchar *name, GError **error)
   g_autofree gchar *store = cltts_store_get_folder ();
   g_autofree gchar *folder = g_build_filename (store, name, NULL);
   g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func (g_free);
+  g_autofree gchar *suggestion = NULL;
 
   if (!check_manifest (folder, error))
     return NULL;
@@ -127,9 +129,11 @@ find_by_name (const gchar *name, GError **error)
     if (place && (g_file_test (place, G_FILE_TEST_IS_REGULAR) || holds_model (place)))
       return g_strdup (place);
   }
+  /* A model that we know is not mistyped. */
+  suggestion = error && !known ? suggest_model (name) : NULL;
   cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-      "The model \"%s\" is not installed in %s. Download it with `cltts pull %s`.", name, store,
-      name);
+      "The model \"%s\" is not installed in %s. Download it with `cltts pull %s`.%s", name, store,
+      name, suggestion ? suggestion : "");
   return NULL;
 }
 
@@ -264,30 +268,6 @@ cltts_store_open (const gchar *model, GError **error)
   return path ? cltts_model_open (&spec, error) : NULL;
 }
 
-gchar *
-cltts_store_get_voice_path (const gchar *name)
-{
-  g_autofree gchar *store = cltts_store_get_folder ();
-
-  if (strchr (name, G_DIR_SEPARATOR) || g_str_has_suffix (name, CLTTS_VOICE_SUFFIX))
-    return g_strdup (name);
-  return g_strconcat (
-      store, G_DIR_SEPARATOR_S "voices" G_DIR_SEPARATOR_S, name, CLTTS_VOICE_SUFFIX, NULL);
-}
-
-gchar *
-cltts_store_find_voice (const gchar *name, GError **error)
-{
-  g_autofree gchar *path = cltts_store_get_voice_path (name);
-
-  if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return g_steal_pointer (&path);
-  cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-      "There is no saved voice \"%s\" (%s). Save one with `cltts clone CLIP %s`.", name, path,
-      name);
-  return NULL;
-}
-
 /* Adds the files with @suffix below @root/@below, and the folders that hold a model. */
 static void
 gather (GHashTable *names, const gchar *root, const gchar *below, const gchar *suffix, guint depth)
@@ -310,37 +290,14 @@ gather (GHashTable *names, const gchar *root, const gchar *below, const gchar *s
   }
 }
 
-static gint
-compare_names (gconstpointer one, gconstpointer other)
-{
-  return strcmp (*(const gchar *const *) one, *(const gchar *const *) other);
-}
-
-/* Returns: (transfer full): the sorted @names that @look_up finds */
-static GStrv
-keep_found (GHashTable *names, gchar *(*look_up) (const gchar *name, GError **error))
-{
-  GPtrArray *found = g_ptr_array_new ();
-  GHashTableIter iter;
-  gpointer name;
-
-  g_hash_table_iter_init (&iter, names);
-  while (g_hash_table_iter_next (&iter, &name, NULL)) {
-    g_autofree gchar *path = look_up (name, NULL);
-
-    if (path)
-      g_ptr_array_add (found, g_strdup (name));
-  }
-  g_ptr_array_sort (found, compare_names);
-  g_ptr_array_add (found, NULL);
-  return (GStrv) g_ptr_array_free (found, FALSE);
-}
-
 GStrv
 cltts_store_list_models (void)
 {
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree gchar *store = cltts_store_get_folder ();
+  GPtrArray *found = g_ptr_array_new ();
+  GHashTableIter iter;
+  gpointer name;
 
   for (guint i = 0; cltts_families[i]; i++) {
     const ClttsDistribution *distribution = cltts_families[i]->distribution;
@@ -354,15 +311,14 @@ cltts_store_list_models (void)
     for (const ClttsKnownModel *known = distribution->known_models; known && known->name; known++)
       g_hash_table_add (names, g_strdup (known->name));
   }
-  return keep_found (names, find_by_name);
-}
+  g_hash_table_iter_init (&iter, names);
+  while (g_hash_table_iter_next (&iter, &name, NULL)) {
+    g_autofree gchar *path = find_by_name (name, NULL);
 
-GStrv
-cltts_store_list_voices (void)
-{
-  g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autofree gchar *store = cltts_store_get_folder ();
-
-  gather (names, store, "voices", CLTTS_VOICE_SUFFIX, 1);
-  return keep_found (names, cltts_store_find_voice);
+    if (path)
+      g_ptr_array_add (found, g_strdup (name));
+  }
+  g_ptr_array_sort (found, cltts_compare_strings);
+  g_ptr_array_add (found, NULL);
+  return (GStrv) g_ptr_array_free (found, FALSE);
 }

@@ -1,4 +1,4 @@
-#include "gst/command/proxies.h"
+#include "gst/lib/modules/hub/proxies.h"
 
 /* Returns: (transfer none) (nullable) */
 static const gchar *

@@ -1,7 +1,6 @@
-#include "gst/command/hub-client.h"
+#include "gst/lib/modules/hub/hub-client.h"
 
-#include "gst/command/commands.h"
-#include "gst/command/proxies.h"
+#include "gst/lib/modules/hub/proxies.h"
 
 #define TIMEOUT_SECONDS 60
 #define MAX_REDIRECTS 10
@@ -10,21 +9,14 @@
 #define MAX_WAIT_SECONDS 600
 #define STATUS_TOO_MANY_REQUESTS 429
 
-struct _ClttsHubClient {
-  SoupSession *session;
-  gchar *endpoint;
-  gchar *token; /* empty if there is none */
-  /* Before any answer, a failure to connect means that there is no network, and is final. */
-  gboolean has_answered;
-};
-
 ClttsHubClient *
-cltts_hub_client_new (void)
+cltts_hub_client_new (const ClttsHubParams *params)
 {
   const gchar *endpoint = g_getenv ("HF_ENDPOINT"), *token = g_getenv ("HF_TOKEN");
   g_autoptr (GProxyResolver) proxies = cltts_proxies_new_resolver ();
   ClttsHubClient *self = g_new0 (ClttsHubClient, 1);
 
+  self->params = *params;
   self->session = soup_session_new_with_options ("user-agent", "gst-cltts/" CLTTS_VERSION,
       "timeout", TIMEOUT_SECONDS, "proxy-resolver", proxies, NULL);
   /* Offsets must count the file's own bytes. */
@@ -81,17 +73,26 @@ read_delay (const ClttsHubRequest *request)
 }
 
 gboolean
-cltts_hub_request_wait (ClttsHubRequest *request, const gchar *reason)
+cltts_hub_client_wait (ClttsHubClient *self, ClttsHubRequest *request, const gchar *reason)
 {
+  GCancellable *cancellable = self->params.cancellable;
   gint64 seconds = read_delay (request);
+  g_autofree gchar *sentence = NULL;
+  GPollFD cancelled = { .fd = -1 };
 
   if (seconds < 0)
     seconds = 1 << request->n_failures;
-  if (++request->n_failures >= MAX_ATTEMPTS || seconds > MAX_WAIT_SECONDS)
+  if (++request->n_failures >= MAX_ATTEMPTS || seconds > MAX_WAIT_SECONDS ||
+      g_cancellable_is_cancelled (cancellable))
     return FALSE;
-  cltts_command_log ("%s: %s. Trying again in %d s.", request->file->path, reason, (gint) seconds);
-  g_usleep (seconds * G_USEC_PER_SEC);
-  return TRUE;
+  sentence = g_strdup_printf (
+      "%s: %s. Trying again in %d s.", request->file->path, reason, (gint) seconds);
+  if (self->params.on_retry)
+    self->params.on_retry (sentence, self->params.user_data);
+  g_cancellable_make_pollfd (cancellable, &cancelled);
+  g_poll (&cancelled, 1, (gint) seconds * 1000);
+  g_cancellable_release_fd (cancellable);
+  return !g_cancellable_is_cancelled (cancellable);
 }
 
 static gboolean
@@ -209,7 +210,7 @@ follow_redirects (ClttsHubClient *self, ClttsHubRequest *request, GUri *hub, GEr
     g_clear_object (&body);
     g_clear_object (&request->message);
     request->message = new_message (self, request, uri, hub);
-    body = soup_session_send (self->session, request->message, NULL, error);
+    body = soup_session_send (self->session, request->message, self->params.cancellable, error);
     if (!body)
       return NULL;
     self->has_answered = TRUE;
@@ -231,8 +232,8 @@ static const gchar *
 advise (const ClttsHubClient *self, guint status)
 {
   if (status == STATUS_TOO_MANY_REQUESTS)
-    return *self->token ? "It has had too many requests. Run the command again later."
-                        : "It has had too many requests. Run the command again later, or set "
+    return *self->token ? "It has had too many requests. Try again later."
+                        : "It has had too many requests. Try again later, or set "
                           "HF_TOKEN, which raises the limit.";
   /* The hub gives these for a repository that does not exist, too. */
   if (status == SOUP_STATUS_UNAUTHORIZED || status == SOUP_STATUS_FORBIDDEN)
@@ -240,7 +241,7 @@ advise (const ClttsHubClient *self, guint status)
                         : "Check the name. If the model is private or gated, set HF_TOKEN.";
   if (status == SOUP_STATUS_NOT_FOUND)
     return "Check the name, or set HF_ENDPOINT to another mirror.";
-  return "Run the command again later, or set HF_ENDPOINT to another mirror.";
+  return "Try again later, or set HF_ENDPOINT to another mirror.";
 }
 
 static gboolean
@@ -282,15 +283,17 @@ cltts_hub_client_send (ClttsHubClient *self, ClttsHubRequest *request, GError **
     guint status = soup_message_get_status (request->message);
     g_autofree gchar *answer = g_strdup_printf ("The server answered %u", status);
 
-    if (body) {
-      if (!may_pass (status) || !cltts_hub_request_wait (request, answer))
-        return check_answer (self, request, url, error) ? g_steal_pointer (&body) : NULL;
-    } else if (!self->has_answered || !cltts_hub_request_wait (request, cause->message)) {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
-          "Could not fetch %s: %s. Check the network, your proxy and HF_ENDPOINT.", url,
-          cause->message);
+    if (body ? may_pass (status) && cltts_hub_client_wait (self, request, answer)
+             : self->has_answered && cltts_hub_client_wait (self, request, cause->message))
+      continue;
+    if (g_cancellable_set_error_if_cancelled (self->params.cancellable, error))
       return NULL;
-    }
+    if (body)
+      return check_answer (self, request, url, error) ? g_steal_pointer (&body) : NULL;
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_HOST_UNREACHABLE,
+        "Could not fetch %s: %s. Check the network, your proxy and HF_ENDPOINT.", url,
+        cause->message);
+    return NULL;
   }
   return NULL;
 }

@@ -3,9 +3,16 @@
 
 #include <libsoup/soup.h>
 
-#include "src/models/distribution.h"
+#include "gst/lib/modules/hub/hub.h"
 
-typedef struct _ClttsHubClient ClttsHubClient;
+struct _ClttsHubClient {
+  ClttsHubParams params;
+  SoupSession *session;
+  gchar *endpoint;
+  gchar *token; /* empty if there is none */
+  /* Before any answer, a failure to connect means that there is no network, and is final. */
+  gboolean has_answered;
+};
 
 /* One request for a file, over all the attempts at it. Only the first two fields must be set. */
 typedef struct {
@@ -24,7 +31,7 @@ typedef struct {
 void cltts_hub_request_clear (ClttsHubRequest *request);
 
 /* Reads HF_ENDPOINT, HF_TOKEN and the proxy variables. */
-ClttsHubClient *cltts_hub_client_new (void);
+ClttsHubClient *cltts_hub_client_new (const ClttsHubParams *params);
 void cltts_hub_client_free (ClttsHubClient *self);
 
 /* Sends @request until the answer is a success, or is not worth waiting for. A file that the hub
@@ -34,7 +41,8 @@ GInputStream *cltts_hub_client_send (
     ClttsHubClient *self, ClttsHubRequest *request, GError **error);
 
 /* Counts a failure of @request that may pass, says so, and sleeps.
- * Returns: FALSE, at once, if there should be no further attempt */
-gboolean cltts_hub_request_wait (ClttsHubRequest *request, const gchar *reason);
+ * Returns: FALSE, at once, if there should be no further attempt, or the client is cancelled */
+gboolean cltts_hub_client_wait (
+    ClttsHubClient *self, ClttsHubRequest *request, const gchar *reason);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsHubRequest, cltts_hub_request_clear)

@@ -1,4 +1,4 @@
-#include "gst/command/suggest.h"
+#include "src/voices/suggest.h"
 
 #include <string.h>
 

@@ -5,12 +5,10 @@
 #pragma once
 
 #include "src/models/families.h"
+#include "src/models/store-folder.h"
 
 /* The store's folder for downloads that are under way. */
 #define CLTTS_STORE_PARTIAL ".partial"
-
-/* $CLTTS_MODELS, else $XDG_DATA_HOME/cltts/models. Returns: (transfer full) */
-gchar *cltts_store_get_folder (void);
 
 /* Marks @folder as a model that came from @source. */
 gboolean cltts_store_write_manifest (const gchar *folder, const gchar *source, GError **error);
@@ -19,11 +17,10 @@ gboolean cltts_store_write_manifest (const gchar *folder, const gchar *source, G
  * Returns: (transfer full): the path to open with @family */
 gchar *cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error);
 
-/* The same model as a description, on no device. Returns: (transfer full) */
+/* Resolves @model, and reads its description. No device is needed. Returns: (transfer full) */
 ClttsModel *cltts_store_open (const gchar *model, GError **error);
-/* The names of the installed models, and of the saved voices. Returns: (transfer full) */
+/* Returns: (transfer full): the names of the installed models, sorted */
 GStrv cltts_store_list_models (void);
-GStrv cltts_store_list_voices (void);
 /* Appends the files and folders in the store that hold the model @name, or a download of it that
  * was cut off. A path is no name, and gives none. @paths: (element-type filename) */
 void cltts_store_list_own_paths (const gchar *name, GPtrArray *paths);
@@ -35,7 +32,3 @@ gboolean cltts_store_is_model (const gchar *name);
 const gchar *cltts_store_expand_name (const gchar *name);
 /* Whether @name has the form of a repository's, "owner/model". */
 gboolean cltts_store_is_repository (const gchar *name);
-
-/* Where the saved voice @name is or would be. Returns: (transfer full) */
-gchar *cltts_store_get_voice_path (const gchar *name);
-gchar *cltts_store_find_voice (const gchar *name, GError **error);

@@ -1,0 +1,115 @@
+#include "gst/command/options.h"
+
+#include "gst/command/commands.h"
+#include "gst/lib/settings-private.h"
+
+static const struct {
+  const gchar *option;
+  gchar letter;
+  const gchar *setting, *help, *value;
+} shorthands[] = {
+  { "model", 'm', "model", "A model by name or path", "MODEL" },
+  { "voice", 'v', "voice-id", "Any voice that `cltts voices` lists", "VOICE" },
+  { "speed", 's', "speed", "From 0.25 to 4", "FACTOR" },
+  { "pitch", 0, "pitch", "From -12 to 12", "SEMITONES" },
+  { "volume", 0, "volume", "From 0 to 10", "FACTOR" },
+  { "loudness", 0, "loudness", "The level of every voice (-18), or off", "LUFS" },
+  { "leading-silence", 0, "leading-silence", "Silence before the speech", "MS" },
+  { "trailing-silence", 0, "trailing-silence", "Silence after it", "MS" },
+  { "reference", 'r', "reference", "A clip for VoxCPM to clone", "FILE" },
+  { "reference-text", 0, "reference-text", "Its transcript", "TEXT" },
+  { "style", 0, "style", "A voice design or style for VoxCPM2", "TEXT" },
+  { "language", 'l', "language-code", "The text's language, such as en-GB", "CODE" },
+  { "encoding", 'e', "encoding", "Of a file or standard input (UTF-8)", "NAME" },
+  { "seed", 0, "seed", "Of the model's noise; -1 is random", "N" },
+  { "device", 'd', "device", "The OpenCL device", "DEVICE" },
+};
+
+#define N_SHORTHANDS G_N_ELEMENTS (shorthands)
+
+/* @assignments: (nullable): each is NAME=VOICE */
+static gboolean
+map_speakers (GstClttsSettings *settings, GStrv assignments, GError **error)
+{
+  const GstStructure *old = gst_cltts_settings_get_config (settings)->speaker_map;
+  g_autoptr (GstStructure) map =
+      old ? gst_structure_copy (old) : gst_structure_new_empty ("speakers");
+
+  for (; assignments && *assignments; assignments++) {
+    g_auto (GStrv) parts = g_strsplit (*assignments, "=", 2);
+
+    if (g_strv_length (parts) != 2 || !*g_strstrip (parts[0]) || !*g_strstrip (parts[1]))
+      return cltts_command_misuse (
+          "--speaker takes NAME=VOICE, such as Ann=en_GB-cori-high", error);
+    gst_structure_set (map, parts[0], G_TYPE_STRING, parts[1], NULL);
+  }
+  g_object_set (settings, "speaker-map", map, NULL);
+  return TRUE;
+}
+
+GstClttsSettings *
+cltts_options_parse (GStrv *argv, const gchar *operands, guint max_operands, const gchar *summary,
+    const GOptionEntry *own, GError **error)
+{
+  g_autoptr (GArray) entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
+  g_autoptr (GstClttsSettings) settings = NULL;
+  g_auto (GStrv) speakers = NULL, assignments = NULL;
+  gchar *values[N_SHORTHANDS] = { 0 };
+  const GOptionEntry lists[] = {
+    { "speaker", 0, 0, G_OPTION_ARG_STRING_ARRAY, &speakers,
+        "The voice of one of the text's speakers; may be repeated", "NAME=VOICE" },
+    { "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &assignments, "Any property of the cltts element",
+        "PROPERTY=VALUE" },
+  };
+  gboolean ok;
+
+  for (; own->long_name; own++)
+    g_array_append_vals (entries, own, 1);
+  for (guint i = 0; i < N_SHORTHANDS; i++)
+    g_array_append_vals (entries,
+        &(GOptionEntry){ .long_name = shorthands[i].option,
+            .short_name = shorthands[i].letter,
+            .arg = G_OPTION_ARG_FILENAME,
+            .arg_data = &values[i],
+            .description = shorthands[i].help,
+            .arg_description = shorthands[i].value },
+        1);
+  g_array_append_vals (entries, lists, G_N_ELEMENTS (lists));
+  ok = cltts_command_parse (
+           argv, operands, max_operands, summary, (GOptionEntry *) entries->data, error) &&
+      gst_init_check (NULL, NULL, error);
+
+  settings = ok ? gst_cltts_settings_new () : NULL;
+  /* The process ends after one job, so nothing would use the model later. */
+  if (ok)
+    g_object_set (settings, "keep-alive", 0, NULL);
+  for (guint i = 0; i < N_SHORTHANDS; i++) {
+    g_autofree gchar *value = values[i];
+    gboolean is_off =
+        g_str_equal (shorthands[i].setting, "loudness") && g_strcmp0 (value, "off") == 0;
+
+    ok = ok &&
+        (!value ||
+            gst_cltts_settings_parse (
+                settings, shorthands[i].setting, is_off ? "0" : value, error));
+  }
+  ok = ok && gst_cltts_settings_parse_all (settings, assignments, error) &&
+      map_speakers (settings, speakers, error);
+  return ok ? g_steal_pointer (&settings) : NULL;
+}
+
+gchar *
+cltts_options_describe (const GError *error)
+{
+  const gchar *setting = gst_cltts_error_get_setting (error);
+
+  if (!setting)
+    return g_strdup (error->message);
+  if (g_str_equal (setting, "speaker-map"))
+    return g_strdup_printf ("--speaker: %s", error->message);
+  for (guint i = 0; i < N_SHORTHANDS; i++) {
+    if (g_str_equal (shorthands[i].setting, setting))
+      return g_strdup_printf ("--%s: %s", shorthands[i].option, error->message);
+  }
+  return g_strdup_printf ("--set %s: %s", setting, error->message);
+}

@@ -1,0 +1,8 @@
+/* How a job emits its signals. Call these on the thread that runs the job. */
+#pragma once
+
+#include <gst/cltts/cltts.h>
+
+void gst_cltts_job_report (GstClttsJob *self, gdouble fraction, const gchar *activity);
+void gst_cltts_job_warn_error (GstClttsJob *self, const GError *warning);
+void gst_cltts_job_warn (GstClttsJob *self, const gchar *format, ...) G_GNUC_PRINTF (2, 3);

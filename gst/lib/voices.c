@@ -1,0 +1,116 @@
+/* The public face of src/voices/catalogue.h. */
+#include <gst/cltts/cltts.h>
+
+#include "gst/lib/modules/hub/hub.h"
+#include "src/error.h"
+#include "src/text/core/language-code.h"
+#include "src/voices/catalogue.h"
+
+G_DEFINE_BOXED_TYPE (GstClttsVoice, gst_cltts_voice, gst_cltts_voice_ref, gst_cltts_voice_unref)
+
+GstClttsVoice *
+gst_cltts_voice_ref (GstClttsVoice *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+voice_clear (GstClttsVoice *self)
+{
+  g_free (self->name);
+  g_free (self->model);
+  g_strfreev (self->languages);
+  g_free (self->summary);
+}
+
+void
+gst_cltts_voice_unref (GstClttsVoice *self)
+{
+  g_atomic_rc_box_release_full (self, (GDestroyNotify) voice_clear);
+}
+
+static GstClttsVoice *
+new_voice (const gchar *model, const gchar *id, GStrv languages, const gchar *summary)
+{
+  GstClttsVoice *self = g_atomic_rc_box_new (GstClttsVoice);
+
+  *self = (GstClttsVoice){ .name = g_strjoin ("#", model, id, NULL),
+    .model = g_strdup (model),
+    .languages = g_strdupv (languages),
+    .summary = g_strdup (summary) };
+  return self;
+}
+
+static const gchar *
+get_family_name (ClttsCatalogueModel *model)
+{
+  return cltts_catalogue_model_describe (model, NULL)->family->name;
+}
+
+GPtrArray *
+gst_cltts_list_voices (const gchar *language)
+{
+  g_autoptr (ClttsCatalogue) catalogue = cltts_catalogue_new_installed ();
+  g_autoptr (GPtrArray) voices = cltts_catalogue_list_voices (catalogue, language);
+  GPtrArray *list = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cltts_voice_unref);
+
+  for (guint i = 0; i < voices->len; i++) {
+    const ClttsCatalogueVoice *voice = voices->pdata[i];
+
+    g_ptr_array_add (list,
+        new_voice (
+            voice->model->name, voice->id, voice->languages, get_family_name (voice->model)));
+  }
+  return list;
+}
+
+GstClttsVoice *
+gst_cltts_find_voice (const gchar *name, GError **error)
+{
+  g_autoptr (ClttsCatalogue) one_model = cltts_catalogue_new_closed ();
+  g_auto (ClttsNamedVoice) found = { 0 };
+  g_autoptr (GPtrArray) voices = NULL;
+  const ClttsCatalogueVoice *like;
+
+  g_return_val_if_fail (name, NULL);
+  if (!cltts_catalogue_resolve (NULL, CLTTS_DEFAULT_MODEL, name, &found)) {
+    cltts_fail_setting (error, CLTTS_ERROR_NOT_FOUND, "voice-id",
+        "No installed model has the voice \"%s\".%s", name, found.advice);
+    return NULL;
+  }
+  if (!cltts_catalogue_add (one_model, found.model, error))
+    return NULL;
+  /* A blend reads the language of its first voice, and a numbered speaker that of its model. */
+  voices = cltts_catalogue_list_voices (one_model, NULL);
+  like = voices->pdata[0];
+  for (guint i = 1; found.voice && i < voices->len; i++) {
+    if (g_str_has_prefix (found.voice, ((ClttsCatalogueVoice *) voices->pdata[i])->id))
+      like = voices->pdata[i];
+  }
+  return new_voice (cltts_store_expand_name (found.model), found.voice, like->languages,
+      get_family_name (like->model));
+}
+
+GPtrArray *
+gst_cltts_list_downloads (const gchar *language, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GPtrArray) models =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_publication_free);
+  g_auto (ClttsHub) hub = { 0 };
+  GPtrArray *list;
+
+  if (!cltts_hub_open (&hub, &(ClttsHubParams){ .cancellable = cancellable }, error) ||
+      !cltts_hub_list (&hub, models, error))
+    return NULL;
+  list = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cltts_voice_unref);
+  for (guint i = 0; i < models->len; i++) {
+    const ClttsPublication *model = models->pdata[i];
+    g_auto (GStrv) codes = g_strsplit (model->languages, " ", -1);
+
+    if (!language ||
+        cltts_language_code_match (language, (const gchar *const *) codes, g_strv_length (codes)) >=
+            0)
+      g_ptr_array_add (list, new_voice (model->name, NULL, codes, model->summary));
+  }
+  return list;
+}

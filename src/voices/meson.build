@@ -1,0 +1,1 @@
+core_sources += files('catalogue.c', 'store.c', 'suggest.c')
