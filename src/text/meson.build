@@ -34,6 +34,7 @@ core_sources += files(
   'markup/cue.c',
   'markup/document.c',
   'markup/html-filter.c',
+  'markup/html-tags.c',
   'markup/markdown.c',
   'markup/markup.c',
   'markup/ssml.c',

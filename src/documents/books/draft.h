@@ -1,31 +1,46 @@
-/* A book while it is being read: its text so far, and the places where a chapter could start. */
+/* A book while a reader builds it.
+ *
+ * A reader appends the document's text in order, asks for breaks, and reports headings. The draft
+ * collapses white space and makes the passages. finish.h then does what is the same for every
+ * format. */
 #pragma once
 
 #include "src/documents/books/book.h"
 
+/* A place where a chapter could start: a heading, or an entry of a table of contents. */
 typedef struct {
-  gchar *title;
-  gsize start, end; /* in bytes */
-  guint level;      /* from 1, the largest */
+  gchar *title;     /* nullable for an entry */
+  gsize start, end; /* in bytes of the text; an entry has no end */
+  guint level;      /* 1 for the largest headings */
 } ClttsHeading;
 
 typedef struct {
-  ClttsBook *book;  /* with no chapters yet */
+  ClttsBook *book;  /* has no chapters yet */
   GArray *headings; /* ClttsHeading, in order */
-  GArray
-      *contents; /* ClttsHeading: the entries of a table of contents, of which the starts count */
+  GArray *contents; /* ClttsHeading, in any order */
+
+  /* Readers may set these three, which apply to the text that is appended next. */
+  ClttsPassage style; /* its start and its break are not used */
+  ClttsBreak pending_break;
+  gchar pending_space; /* ' ', '\n' where a line of plain text was wrapped, or 0 for none */
 } ClttsDraft;
 
 void cltts_draft_init (ClttsDraft *self);
 void cltts_draft_clear (ClttsDraft *self);
 
-/* Sets @field, one of the book's strings, unless it is set or @value (nullable) is blank. */
+/* Appends @length bytes of UTF-8, or all of @text if @length is -1. */
+void cltts_draft_append (ClttsDraft *self, const gchar *text, gssize length);
+/* Puts a break of at least @strength before the text that is appended next. */
+void cltts_draft_break (ClttsDraft *self, ClttsBreak strength);
+
+/* Sets @field, the book's title or author, unless it is already set or @value is NULL or blank. */
 void cltts_draft_describe (gchar **field, const gchar *value);
-/* The text from @start up to its present end is a heading. @title: (nullable): else that text */
-void cltts_draft_add_heading (ClttsDraft *self, gsize start, guint level, const gchar *title);
+/* Records that the text from the byte @start to the present end is a heading. */
+void cltts_draft_add_heading (ClttsDraft *self, gsize start, guint level);
+/* @start: the length that the text had when the reader met the entry's target */
 void cltts_draft_add_to_contents (ClttsDraft *self, gsize start, const gchar *title);
 
-/* Takes off what Project Gutenberg has added, and finds the chapters. Returns: (transfer full) */
-ClttsBook *cltts_draft_finish (ClttsDraft *self);
+/* Whether a letter or a digit stands between the bytes @start and @end of the text. */
+gboolean cltts_draft_has_words (const ClttsDraft *self, gsize start, gsize end);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsDraft, cltts_draft_clear)

@@ -4,67 +4,135 @@
 #include <string.h>
 
 #include "opencl/base/regex.h"
+#include "src/documents/books/finish.h"
+#include "src/documents/books/html-roles.h"
+#include "src/documents/books/mathml.h"
+#include "src/text/core/language-code.h"
+#include "src/text/markup/html-tags.h"
 
-#define HEADINGS "h1|h2|h3|h4|h5|h6"
-#define BLOCKS \
-  HEADINGS "|address|article|aside|blockquote|body|caption|center|dd|details|div|dl|dt|fieldset|" \
-           "figcaption|figure|footer|form|header|hgroup|hr|legend|li|main|ol|p|pre|section|" \
-           "summary|table|tr|ul"
-/* Ruby text repeats what it stands above, an annotation repeats its formula, and each case of an
- * EPUB's switch repeats its default. */
-#define UNSEEN \
-  "title|script|style|template|noscript|nav|rt|rp|desc|annotation|annotation-xml|select|iframe|" \
-  "audio|video|case"
+/* A line of prose that <br> or <pre> has wrapped is at least so long, in bytes. */
+#define MIN_WRAPPED_LINE 60
+#define MAX_POWER_BYTES 16
 
-/* How pages and footnotes are marked in EPUB 3, by ARIA, and by the usual classes. */
-#define MARK_TYPES "pagebreak|noteref|backlink"
-#define MARK_ROLES "doc-pagebreak|doc-noteref|doc-backlink"
-#define MARK_CLASSES \
-  "pagenum|pageno|page-num|page-number|pagenumber|pagebreak|x-ebookmaker-pageno|linenum|lnum|" \
-  "fnanchor|fnref|noteref|footnote-ref|footnote-reference|footnote-back|footnote-backref|" \
-  "reference|mw-editsection"
-/* A longer element holds more than a mark, whatever it is called. */
-#define MAX_MARK_LENGTH 20
-#define NOTE_SIGN "^(?:[\\[(](?:[0-9]{1,4}|[A-Za-z]|[*†‡§]++)[\\])]|[*†‡§↩\\x{FE0E}]++)$"
-#define NOTE_NUMBER "^(?:[0-9]{1,4}|[a-z])$"
+/* An element that is open. Its children start with a copy of the first group of fields. */
+typedef struct {
+  ClttsPassage style;
+  gboolean is_skipped;    /* its content is hidden, or has been appended in another form */
+  gboolean is_outside;    /* of the page's <main> */
+  gboolean keeps_lines;   /* a line end in its text is a line break */
+  gboolean hides_markers; /* of a list's items */
+
+  ClttsBreak after;
+  gboolean has_boxes;     /* its children stand apart from each other */
+  gint64 number, step;    /* of a numbered list: those of its next item */
+  ClttsBreak story_break; /* of a footnote: the story's pending break and space before it */
+  gchar story_space;
+} Frame;
 
 typedef struct {
   ClttsDraft *draft;
-  GString *text;
-  GHashTable *anchors;
-  const gchar *name;
+  const ClttsHtmlParams *params;
+  GPtrArray *sheets; /* does not own them */
+  GArray *frames;    /* Frame, from the root to the innermost open element */
 
-  /* The outermost open elements of these kinds; nullable. */
-  const xmlNode *skipped, *heading, *preformatted;
-  gsize heading_start;
+  /* These wait for the next text, since a block may start in between. */
+  GString *numbers; /* of list items */
+  gchar *drop_cap;  /* nullable */
+  guint line_ends;  /* since the last text */
+
+  gsize line_start, heading_start; /* in the draft's text */
+  gchar *heading_picture;          /* nullable; the alternative text of a picture in the heading */
+  gdouble svg_y;                   /* of the last line of a drawing */
 } Walk;
 
-static void
-end_paragraph (Walk *self)
+static Frame *
+get_frame (const Walk *self)
 {
-  GString *text = self->text;
-
-  while (text->len > 0 && !g_str_has_suffix (text->str + MAX (text->len, 2) - 2, "\n\n"))
-    g_string_append_c (text, '\n');
+  return &g_array_index (self->frames, Frame, self->frames->len - 1);
 }
 
-static gboolean
-is_after_space (const Walk *self)
+static gunichar
+get_last_char (const Walk *self)
 {
-  return self->text->len == 0 || g_ascii_isspace (self->text->str[self->text->len - 1]);
+  const GString *text = self->draft->book->text;
+
+  return text->len ? g_utf8_get_char (g_utf8_prev_char (text->str + text->len)) : 0;
+}
+
+/* A heading stays one line, whatever is in it. */
+static void
+add_break (Walk *self, ClttsBreak strength)
+{
+  if (get_frame (self)->style.kind != CLTTS_PASSAGE_HEADING)
+    cltts_draft_break (self->draft, strength);
+  else if (strength > CLTTS_BREAK_NONE)
+    self->draft->pending_space = ' ';
+}
+
+/* Decides what the line ends before the character @next mean. */
+static void
+resolve_line_ends (Walk *self, gunichar next)
+{
+  gboolean is_wrapped = self->draft->book->text->len - self->line_start >= MIN_WRAPPED_LINE &&
+      g_unichar_islower (next);
+
+  if (self->line_ends > 0 && get_frame (self)->style.kind == CLTTS_PASSAGE_CODE)
+    add_break (self, CLTTS_BREAK_SENTENCE);
+  else if (self->line_ends > 1)
+    add_break (self, CLTTS_BREAK_PARAGRAPH);
+  else if (self->line_ends > 0 && is_wrapped)
+    self->draft->pending_space = '\n';
+  else if (self->line_ends > 0)
+    add_break (self, CLTTS_BREAK_LINE);
+  if (self->line_ends > 0 || self->draft->pending_break > CLTTS_BREAK_NONE)
+    self->line_start = self->draft->book->text->len;
+  self->line_ends = 0;
+}
+
+static void
+append_line (Walk *self, const gchar *line)
+{
+  const gchar *word = line;
+  g_autofree gchar *drop_cap = NULL;
+  const gchar *joint;
+
+  while (g_unichar_isspace (g_utf8_get_char (word)))
+    word = g_utf8_next_char (word);
+  if (*word) {
+    resolve_line_ends (self, g_utf8_get_char (word));
+    self->draft->style = get_frame (self)->style;
+    cltts_draft_append (self->draft, self->numbers->str, -1);
+    g_string_truncate (self->numbers, 0);
+    drop_cap = g_steal_pointer (&self->drop_cap);
+  }
+  joint = drop_cap ? cltts_html_join_drop_cap (drop_cap, line) : NULL;
+  if (joint) {
+    cltts_draft_append (self->draft, drop_cap, -1);
+    self->draft->pending_space = *joint;
+  }
+  cltts_draft_append (self->draft, joint ? word : line, -1);
 }
 
 static void
 append_text (Walk *self, const gchar *text)
 {
   g_autofree gchar *valid = g_utf8_make_valid (text, -1);
+  g_auto (GStrv) lines = g_strsplit_set (valid, get_frame (self)->keeps_lines ? "\n" : "", -1);
 
-  for (const gchar *p = valid; *p; p++) {
-    if (!g_ascii_isspace (*p) || (*p == '\n' && self->preformatted))
-      g_string_append_c (self->text, *p);
-    else if (!is_after_space (self))
-      g_string_append_c (self->text, ' ');
+  for (guint i = 0; lines[i]; i++) {
+    self->line_ends += i > 0;
+    append_line (self, lines[i]);
   }
+}
+
+/* Appends a drop cap that no text has followed. */
+static void
+flush_drop_cap (Walk *self)
+{
+  g_autofree gchar *letter = g_steal_pointer (&self->drop_cap);
+
+  if (letter)
+    append_line (self, letter);
 }
 
 /* XHTML may use HTML's entities, whose definitions are not loaded. */
@@ -73,179 +141,379 @@ append_entity (Walk *self, const xmlNode *node)
 {
   const htmlEntityDesc *known = htmlEntityLookup (node->name);
   g_autofree gchar *defined = cltts_xml_dup_text (node);
+  gchar character[8] = "";
 
   if (known)
-    g_string_append_unichar (self->text, known->value);
+    g_unichar_to_utf8 (known->value, character);
+  append_text (self, known ? character : defined);
+}
+
+/* Returns: (transfer full) (nullable): the text that takes the place of @element's content */
+static gchar *
+dup_replacement (const xmlNode *element)
+{
+  g_autofree gchar *text = NULL;
+  GString *raised;
+
+  if (cltts_xml_is (element, "math"))
+    return cltts_mathml_to_text (element);
+  if (cltts_xml_is (element, "img") &&
+      (cltts_xml_has_word (element, "class",
+           "math|tex|latex|mwe-math-fallback-image-inline|"
+           "mwe-math-fallback-image-display") ||
+          cltts_xml_has_word (element->parent, "class", "math"))) {
+    text = cltts_xml_dup_attribute (element, "alt");
+    return text ? cltts_latex_to_text (text) : NULL;
+  }
+
+  /* In plain digits, a power would join the number before it. */
+  text = cltts_xml_is (element, "sup") ? cltts_xml_dup_short_text (element, MAX_POWER_BYTES) : NULL;
+  if (!text || !cltts_regex_matches ("^[-−]?[0-9]++$", text))
+    return NULL;
+  raised = g_string_new (g_ascii_isdigit (*text) ? "" : "⁻");
+  for (const gchar *p = strpbrk (text, "0123456789"); *p; p++)
+    g_string_append_unichar (
+        raised, g_utf8_get_char (g_utf8_offset_to_pointer (CLTTS_RAISED_DIGITS, *p - '0')));
+  return g_string_free (raised, FALSE);
+}
+
+/* Lists */
+
+static gint64
+get_number (const xmlNode *element, const gchar *attribute, gint64 otherwise)
+{
+  g_autofree gchar *text = cltts_xml_dup_attribute (element, attribute);
+  gint64 number;
+
+  return text && g_ascii_string_to_signed (text, 10, G_MININT, G_MAXINT, &number, NULL) ? number
+                                                                                        : otherwise;
+}
+
+static void
+start_list (Frame *list, xmlNode *element)
+{
+  gboolean is_reversed = cltts_xml_has_word (element, "reversed", NULL);
+
+  list->step = is_reversed ? -1 : 1;
+  list->number =
+      get_number (element, "start", is_reversed ? (gint64) xmlChildElementCount (element) : 1);
+}
+
+/* Roman numerals are given in digits, since they are spoken as numbers. */
+static void
+number_item (Walk *self, Frame *list, const xmlNode *item)
+{
+  g_autofree gchar *type = cltts_xml_dup_attribute (item->parent, "type");
+  gint64 number = get_number (item, "value", list->number);
+
+  list->number = number + list->step;
+  if (get_frame (self)->hides_markers)
+    return;
+  if (type && g_ascii_strcasecmp (type, "a") == 0 && number >= 1 && number <= 26)
+    g_string_append_printf (self->numbers, "%c) ", (gchar) ('A' + number - 1));
   else
-    append_text (self, defined);
+    g_string_append_printf (self->numbers, "%" G_GINT64_FORMAT ". ", number);
+}
+
+/* Layout */
+
+/* SVG has no flow of text. Each line is put in its place, and so may each word or letter be. */
+static void
+place_svg_text (Walk *self, const xmlNode *element)
+{
+  g_autofree gchar *y = cltts_xml_dup_attribute (element, "y");
+  g_autofree gchar *dy = cltts_xml_dup_attribute (element, "dy");
+  g_autofree gchar *letter = cltts_xml_dup_short_text (element, 1);
+  gboolean has_x = cltts_xml_has_word (element, "x", NULL);
+  gboolean is_same_line = y
+      ? g_ascii_strtod (y, NULL) == self->svg_y
+      : !cltts_xml_is (element, "text") && !(has_x && dy && g_ascii_strtod (dy, NULL) != 0);
+
+  if (!is_same_line)
+    self->line_ends = MAX (self->line_ends, 1);
+  else if (!letter && (has_x || cltts_xml_is (element, "text")))
+    self->draft->pending_space = ' ';
+  if (y)
+    self->svg_y = g_ascii_strtod (y, NULL);
+}
+
+static void
+separate_cell (Walk *self, xmlNode *cell)
+{
+  if (xmlPreviousElementSibling (cell) && self->draft->pending_break == CLTTS_BREAK_NONE &&
+      !cltts_char_in (get_last_char (self), ".,:;!?")) {
+    self->draft->pending_space = 0;
+    cltts_draft_append (self->draft, ",", -1);
+  }
+  self->draft->pending_space = ' ';
+}
+
+/* Returns: the break before and after @element */
+static ClttsBreak
+find_break (const xmlNode *element, ClttsTagRole role, ClttsDisplay display)
+{
+  if (display == CLTTS_DISPLAY_INLINE && !cltts_xml_is (element, CLTTS_HTML_HEADINGS))
+    return CLTTS_BREAK_NONE;
+  if (role == CLTTS_TAG_ITEM)
+    return CLTTS_BREAK_SENTENCE;
+  if (role == CLTTS_TAG_BLOCK || role == CLTTS_TAG_RARE_BLOCK || cltts_xml_is (element, "svg"))
+    return cltts_html_is_verse_line (element) ? CLTTS_BREAK_LINE : CLTTS_BREAK_PARAGRAPH;
+  return display == CLTTS_DISPLAY_BLOCK && role != CLTTS_TAG_CELL && role != CLTTS_TAG_LINE_BREAK
+      ? CLTTS_BREAK_LINE
+      : CLTTS_BREAK_NONE;
+}
+
+static void
+lay_out (Walk *self, xmlNode *element, const ClttsCssStyle *css)
+{
+  ClttsTagRole role = cltts_html_tag_get_role (cltts_xml_get_name (element));
+  Frame *frame = get_frame (self), *parent = frame - 1;
+
+  /* An icon in a sentence is a drawing without text. */
+  if (cltts_xml_is (element, "svg") && !cltts_xml_is (element->parent, "body|div|section|figure"))
+    return;
+  frame->after = find_break (element, role, css->values[CLTTS_CSS_DISPLAY]);
+  frame->has_boxes = css->values[CLTTS_CSS_DISPLAY] == CLTTS_DISPLAY_BOXES;
+  add_break (self, cltts_html_starts_scene (element) ? CLTTS_BREAK_SCENE : frame->after);
+
+  if (role == CLTTS_TAG_LINE_BREAK)
+    self->line_ends++;
+  else if (role == CLTTS_TAG_CELL)
+    separate_cell (self, element);
+  else if (cltts_xml_is (element, "text|tspan"))
+    place_svg_text (self, element);
+  else if (parent->has_boxes || (role != CLTTS_TAG_INLINE && role != CLTTS_TAG_UNKNOWN))
+    self->draft->pending_space = ' ';
+
+  if (cltts_xml_is (element, "ol"))
+    start_list (frame, element);
+  else if (parent->step && cltts_xml_is (element, "li"))
+    number_item (self, parent, element);
+}
+
+/* Sets what the content of @element inherits. */
+static void
+set_style (Walk *self, const xmlNode *element, const ClttsCssStyle *css)
+{
+  g_autofree gchar *language = cltts_xml_dup_attribute (element, "lang");
+  Frame *frame = get_frame (self);
+
+  /* <code lang="js"> names a programming language, and "zxx", "mul" and "mis" name none. */
+  if (language && cltts_language_code_intern (language) && !cltts_xml_is (element, "code|pre") &&
+      !cltts_regex_matches ("(?i)^(?:zxx|mul|mis)", language))
+    frame->style.language = cltts_language_code_intern (language);
+  if (cltts_xml_is (element, "pre"))
+    frame->keeps_lines = TRUE;
+  else if (css->values[CLTTS_CSS_KEEPS_LINES])
+    frame->keeps_lines = css->values[CLTTS_CSS_KEEPS_LINES] == CLTTS_CSS_YES;
+  if (css->values[CLTTS_CSS_HAS_NO_MARKERS] || cltts_xml_is (element, "ol"))
+    frame->hides_markers = css->values[CLTTS_CSS_HAS_NO_MARKERS] == CLTTS_CSS_YES;
+
+  if (!frame->style.is_note && cltts_html_is_note (element)) {
+    frame->style.is_note = TRUE;
+    frame->story_break = self->draft->pending_break;
+    frame->story_space = self->draft->pending_space;
+    cltts_draft_break (self->draft, CLTTS_BREAK_PARAGRAPH);
+  }
 }
 
 static gboolean
-is_link (const xmlNode *node)
+is_main (const xmlNode *node)
 {
-  g_autofree gchar *target =
-      cltts_xml_is (node, "a") ? cltts_xml_dup_attribute (node, "href") : NULL;
-
-  return target && strchr (target, '#');
+  return node->type == XML_ELEMENT_NODE &&
+      (cltts_xml_is (node, "main") || cltts_xml_has_word (node, "role", "main"));
 }
 
-/* A raised number is a power, unless it is a link or follows punctuation. */
+/* Some pages hide their whole body until a script has run. */
 static gboolean
-is_raised_note (const Walk *self, xmlNode *node)
+is_hidden (const xmlNode *element, const ClttsCssStyle *css)
 {
-  gunichar before =
-      self->text->len ? g_utf8_get_char (g_utf8_prev_char (self->text->str + self->text->len)) : 0;
-
-  if (cltts_xml_is (node, "a"))
-    return cltts_xml_find (node, "sup") != NULL;
-  return is_link (cltts_xml_find (node, "a")) ||
-      (before && g_utf8_strchr (".,;:!?”’\"", -1, before));
+  return !cltts_xml_is (element, "html|body") &&
+      (css->values[CLTTS_CSS_DISPLAY] == CLTTS_DISPLAY_NONE ||
+          css->values[CLTTS_CSS_IS_INVISIBLE] == CLTTS_CSS_YES || cltts_html_is_unspoken (element));
 }
 
-/* Whether @node is a footnote's mark or a page's number. */
-static gboolean
-is_mark (const Walk *self, xmlNode *node)
+static void
+enter_element (Walk *self, xmlNode *element)
 {
-  gboolean is_declared = cltts_xml_has_word (node, "type", MARK_TYPES) ||
-      cltts_xml_has_word (node, "role", MARK_ROLES) ||
-      cltts_xml_has_word (node, "class", MARK_CLASSES);
+  const ClttsCssStyle css = cltts_css_compute (self->sheets, element);
+  Frame *frame = get_frame (self);
   g_autofree gchar *text = NULL;
 
-  if (!is_declared && !is_link (node) && !cltts_xml_is (node, "sup"))
-    return FALSE;
-  text = cltts_xml_dup_text (node);
-  if (is_declared)
-    return g_utf8_strlen (text, -1) <= MAX_MARK_LENGTH && !cltts_xml_find (node, HEADINGS);
-  return cltts_regex_matches (NOTE_SIGN, text) ||
-      (cltts_regex_matches (NOTE_NUMBER, text) && is_raised_note (self, node));
-}
+  frame->is_skipped =
+      is_hidden (element, &css) || cltts_html_is_mark (element, get_last_char (self));
+  if (frame->is_skipped)
+    return;
+  frame->is_outside &= !is_main (element);
+  set_style (self, element, &css);
+  if (frame->is_outside)
+    return;
 
-static gboolean
-is_unseen (const xmlNode *node)
-{
-  g_autofree gchar *hidden = cltts_xml_dup_attribute (node, "hidden");
-  g_autofree gchar *style = cltts_xml_dup_attribute (node, "style");
-
-  return hidden || cltts_xml_is (node, UNSEEN) ||
-      (style && cltts_regex_matches ("(?i)display\\s*+:\\s*+none", style));
-}
-
-/* A picture is read only if it stands for text: a heading, or the large first letter of a word. */
-static void
-append_picture (Walk *self, const xmlNode *node)
-{
-  g_autofree gchar *text = cltts_xml_dup_attribute (node, "alt");
-  g_autofree gchar *heading = self->heading ? cltts_xml_dup_text (self->heading) : NULL;
-
-  if (text && ((heading && !*heading) || cltts_regex_matches ("^[“\"‘]?\\p{Lu}$", text)))
+  text = cltts_html_dup_drop_cap (element, css.values[CLTTS_CSS_FLOATS] == CLTTS_CSS_YES);
+  if (text && frame->style.kind != CLTTS_PASSAGE_HEADING) {
+    flush_drop_cap (self);
+    add_break (self, cltts_xml_is (element, "p|div") ? CLTTS_BREAK_PARAGRAPH : CLTTS_BREAK_NONE);
+    self->drop_cap = g_steal_pointer (&text);
+    frame->is_skipped = TRUE;
+    return;
+  }
+  if (text && cltts_xml_is (element, "img")) {
     append_text (self, text);
-}
+    return;
+  }
+  lay_out (self, element, &css);
 
-/* Returns: whether @node was a raised number, which would else join the number before it */
-static gboolean
-append_power (Walk *self, const xmlNode *node)
-{
-  static const gchar *const digits[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹" };
-  g_autofree gchar *text = cltts_xml_is (node, "sup") ? cltts_xml_dup_text (node) : NULL;
-
-  if (!text || !cltts_regex_matches ("^[0-9]++$", text))
-    return FALSE;
-  for (const gchar *p = text; *p; p++)
-    g_string_append (self->text, digits[*p - '0']);
-  return TRUE;
+  if (frame->style.kind == CLTTS_PASSAGE_PROSE && cltts_xml_is (element, CLTTS_HTML_HEADINGS)) {
+    frame->style.kind = CLTTS_PASSAGE_HEADING;
+    self->heading_start = self->draft->book->text->len;
+  } else if (frame->style.kind == CLTTS_PASSAGE_PROSE && cltts_xml_is (element, "pre") &&
+      cltts_html_is_code (element)) {
+    frame->style.kind = CLTTS_PASSAGE_CODE;
+  } else if (frame->style.kind == CLTTS_PASSAGE_HEADING && !self->heading_picture &&
+      cltts_xml_is (element, "img")) {
+    self->heading_picture = cltts_xml_dup_attribute (element, "alt");
+  }
+  g_free (text);
+  text = dup_replacement (element);
+  if (text)
+    append_text (self, text);
+  frame->is_skipped = text != NULL;
 }
 
 static void
-note_anchor (Walk *self, const xmlNode *node)
+note_anchor (Walk *self, const xmlNode *element, const gchar *attribute)
 {
   g_autofree gchar *id =
-      cltts_xml_dup_attribute (node, cltts_xml_is (node, "a") ? "id|name" : "id");
+      self->params->anchors ? cltts_xml_dup_attribute (element, attribute) : NULL;
 
-  if (id && self->anchors)
-    g_hash_table_insert (
-        self->anchors, g_strconcat (self->name, "#", id, NULL), GSIZE_TO_POINTER (self->text->len));
-}
-
-static void
-enter_element (Walk *self, xmlNode *node)
-{
-  /* A heading stays one paragraph, whatever is in it. */
-  if ((cltts_xml_is (node, BLOCKS "|br") && self->heading) || cltts_xml_is (node, "text|mi|mn|mo"))
-    append_text (self, " ");
-  else if (cltts_xml_is (node, BLOCKS))
-    end_paragraph (self);
-  else if (cltts_xml_is (node, "br"))
-    g_string_append_c (self->text, '\n');
-  else if (cltts_xml_is (node, "td|th") && xmlPreviousElementSibling (node))
-    append_text (self, ", ");
-  else if (cltts_xml_is (node, "img"))
-    append_picture (self, node);
-
-  if (cltts_xml_is (node, HEADINGS) && !self->heading) {
-    self->heading = node;
-    self->heading_start = self->text->len;
-  }
-  if (cltts_xml_is (node, "pre") && !self->preformatted)
-    self->preformatted = node;
+  if (id)
+    g_hash_table_insert (self->params->anchors, g_strconcat (self->params->path, "#", id, NULL),
+        GSIZE_TO_POINTER (self->draft->book->text->len));
 }
 
 static void
 enter (Walk *self, xmlNode *node)
 {
+  const Frame outer = *get_frame (self);
+
   if (node->type == XML_ELEMENT_NODE) {
-    if (!self->skipped && (is_unseen (node) || is_mark (self, node) || append_power (self, node)))
-      self->skipped = node;
-    if (!self->skipped)
+    g_array_append_vals (self->frames,
+        &(Frame){ .style = outer.style,
+            .is_skipped = outer.is_skipped,
+            .is_outside = outer.is_outside,
+            .keeps_lines = outer.keeps_lines,
+            .hides_markers = outer.hides_markers },
+        1);
+    note_anchor (self, node, "id");
+    if (cltts_xml_is (node, "a"))
+      note_anchor (self, node, "name");
+    if (!outer.is_skipped)
       enter_element (self, node);
-    note_anchor (self, node);
-  } else if (self->skipped) {
+  } else if (outer.is_skipped || outer.is_outside) {
     return;
+  } else if (node->type == XML_ENTITY_REF_NODE) {
+    append_entity (self, node);
   } else if ((node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE) &&
       node->content) {
     append_text (self, (const gchar *) node->content);
-  } else if (node->type == XML_ENTITY_REF_NODE) {
-    append_entity (self, node);
+  }
+}
+
+/* A picture is read if it is all that a heading has. */
+static void
+end_heading (Walk *self, const xmlNode *element)
+{
+  g_autofree gchar *picture = g_steal_pointer (&self->heading_picture);
+
+  if (picture && self->draft->book->text->len == self->heading_start)
+    append_text (self, picture);
+  if (!get_frame (self)->style.is_note)
+    cltts_draft_add_heading (
+        self->draft, self->heading_start, cltts_xml_get_name (element)[1] - '0');
+}
+
+static void
+leave_element (Walk *self, const xmlNode *element)
+{
+  const Frame frame = *get_frame (self), *outer = get_frame (self) - 1;
+
+  if (frame.style.kind == CLTTS_PASSAGE_HEADING && outer->style.kind != CLTTS_PASSAGE_HEADING)
+    end_heading (self, element);
+  if (!frame.is_skipped && cltts_xml_is (element, "li|td|th")) {
+    flush_drop_cap (self);
+    g_string_truncate (self->numbers, 0);
+  }
+  g_array_set_size (self->frames, self->frames->len - 1);
+  add_break (self, frame.after);
+  if (outer->has_boxes)
+    self->draft->pending_space = ' ';
+  /* The note moves to the end of the chapter, so the story goes on as if it were not there. */
+  if (frame.style.is_note && !outer->style.is_note) {
+    self->draft->pending_break = frame.story_break;
+    self->draft->pending_space = frame.after && !frame.story_space ? ' ' : frame.story_space;
+    self->line_ends = 0;
   }
 }
 
 static void
-leave (Walk *self, const xmlNode *node)
+walk (Walk *self, xmlNode *root)
 {
-  if (node == self->heading) {
-    const gchar *name = (const gchar *) node->name;
-
-    cltts_draft_add_heading (self->draft, self->heading_start, name[strlen (name) - 1] - '0', NULL);
-    self->heading = NULL;
+  /* Tags that are never closed can nest deeper than a stack is high, so this does not recurse. */
+  for (xmlNode *node = root; node; node = node == root ? NULL : node->next) {
+    for (enter (self, node); node->type == XML_ELEMENT_NODE && node->children; enter (self, node))
+      node = node->children;
+    if (node->type == XML_ELEMENT_NODE)
+      leave_element (self, node);
+    while (node != root && !node->next) {
+      node = node->parent;
+      leave_element (self, node);
+    }
   }
-  if (node == self->preformatted)
-    self->preformatted = NULL;
-  if (!self->skipped && !self->heading && cltts_xml_is (node, BLOCKS))
-    end_paragraph (self);
-  if (node == self->skipped)
-    self->skipped = NULL;
+  flush_drop_cap (self);
+  cltts_draft_break (self->draft, CLTTS_BREAK_PARAGRAPH);
+}
+
+static ClttsStyleSheet *
+read_style_elements (xmlNode *root)
+{
+  g_autoptr (GString) all = g_string_new (NULL);
+
+  CLTTS_XML_FOR_EACH (style, root, "style") {
+    g_autofree gchar *media = cltts_xml_dup_attribute (style, "media");
+    g_autofree gchar *text = cltts_xml_dup_text (style);
+
+    /* What is in a <noscript> is for browsers of another kind, which show other parts. */
+    if (!cltts_xml_is (style->parent, "noscript|style") &&
+        (!media || cltts_css_media_applies (media)))
+      g_string_append_printf (all, "%s\n", text);
+  }
+  return cltts_style_sheet_new (all->str);
 }
 
 void
-cltts_html_append (ClttsDraft *draft, xmlDoc *page, GHashTable *anchors, const gchar *name)
+cltts_html_append (ClttsDraft *draft, xmlDoc *page, const ClttsHtmlParams *params)
 {
-  Walk self = { .draft = draft, .text = draft->book->text, .anchors = anchors, .name = name };
-  xmlNode *root = xmlDocGetRootElement (page), *node = root;
+  xmlNode *root = xmlDocGetRootElement (page);
+  g_autoptr (ClttsStyleSheet) own_sheet = read_style_elements (root);
+  g_autoptr (GPtrArray) sheets = g_ptr_array_new ();
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (Frame));
+  g_autoptr (GString) numbers = g_string_new (NULL);
+  Walk self = {
+    .draft = draft, .params = params, .sheets = sheets, .frames = frames, .numbers = numbers
+  };
+  gsize before = draft->book->text->len;
 
-  /* Tags that are never closed can nest deeper than a stack is high, so this does not recurse. */
-  while (node) {
-    enter (&self, node);
-    if (node->type == XML_ELEMENT_NODE && node->children) {
-      node = node->children;
-      continue;
-    }
-    leave (&self, node);
-    while (node != root && !node->next && node->parent) {
-      node = node->parent;
-      leave (&self, node);
-    }
-    node = node == root ? NULL : node->next;
+  if (params->sheets)
+    g_ptr_array_extend (sheets, (GPtrArray *) params->sheets, NULL, NULL);
+  g_ptr_array_add (sheets, own_sheet);
+  g_array_append_vals (frames, &(Frame){ .is_outside = params->main_only }, 1);
+  cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
+  walk (&self, root);
+  /* The page has no <main>, or one that only a script fills. */
+  if (params->main_only && draft->book->text->len == before) {
+    get_frame (&self)->is_outside = FALSE;
+    walk (&self, root);
   }
-  end_paragraph (&self);
 }
 
 static void
@@ -253,17 +521,22 @@ read_head (ClttsBook *book, xmlNode *root)
 {
   xmlNode *head = cltts_xml_find (root, "head");
   g_autofree gchar *title = cltts_xml_dup_text (cltts_xml_find (head, "title"));
+  g_autofree gchar *language = cltts_xml_dup_attribute (root, "lang");
 
-  for (xmlNode *meta = cltts_xml_find (head, "meta"); meta;
-       meta = cltts_xml_find_next (meta, head, "meta")) {
+  CLTTS_XML_FOR_EACH (meta, head, "meta") {
     g_autofree gchar *content = cltts_xml_dup_attribute (meta, "content");
 
     if (cltts_xml_has_word (meta, "name", "author|dc.creator"))
       cltts_draft_describe (&book->author, content);
     if (cltts_xml_has_word (meta, "name", "dc.title"))
       cltts_draft_describe (&book->title, content);
+    if (!language &&
+        (cltts_xml_has_word (meta, "name", "dc.language") ||
+            cltts_xml_has_word (meta, "http-equiv", "content-language")))
+      language = g_steal_pointer (&content);
   }
   cltts_draft_describe (&book->title, title);
+  book->language = language ? cltts_language_code_intern (language) : NULL;
 }
 
 ClttsBook *
@@ -276,6 +549,6 @@ cltts_book_read_html (GBytes *file, const gchar *encoding, GError **error)
     return NULL;
   cltts_draft_init (&draft);
   read_head (draft.book, xmlDocGetRootElement (page));
-  cltts_html_append (&draft, page, NULL, NULL);
+  cltts_html_append (&draft, page, &(ClttsHtmlParams){ .main_only = TRUE });
   return cltts_draft_finish (&draft);
 }

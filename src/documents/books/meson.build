@@ -1,7 +1,20 @@
-core_sources += files('book.c', 'draft.c', 'plain.c', 'unsupported.c')
+core_sources += files(
+  'book.c',
+  'chapters.c',
+  'draft.c',
+  'finish.c',
+  'front-matter.c',
+  'gutenberg.c',
+  'languages.c',
+  'plain.c',
+  'unsupported.c',
+)
 if xml_dep.found()
-  core_sources += files('html.c', 'xml.c')
+  core_sources += files('css.c', 'html-roles.c', 'html.c', 'mathml.c', 'unclosed.c', 'xml.c')
   if archive_dep.found()
-    core_sources += files('epub.c')
+    core_sources += files('epub-package.c', 'epub.c')
+  endif
+  if md4c_dep.found()
+    core_sources += files('markdown.c')
   endif
 endif

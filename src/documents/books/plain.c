@@ -1,25 +1,31 @@
-/* Plain text and Markdown. Markdown's markers stay in the text, since the element reads them. */
+/* Reads a plain text file. Its structure comes from its layout: blank lines, short lines, and lines
+ * such as "Chapter 3". Tags are text. The few conventions that plain text shares with Markdown are
+ * understood: "# Heading", an underlined heading, bullets, "> quotation" and ``` around code. */
 #include <string.h>
 
 #include "opencl/base/regex.h"
-#include "src/documents/books/draft.h"
+#include "src/documents/books/finish.h"
+#include "src/documents/books/front-matter.h"
 
-#define FENCE "^\\s*+(?:```|~~~)"
-#define ATX_HEADING "^ {0,3}(#{1,6})\\s++(.*?)(?:\\s++#++)?(?:\\s*+\\{#[^{}]*+\\})?\\s*+$"
+#define FENCE "^\\s*+```++ ?[\\w+#-]*+\\s*+$"
+#define HASH_HEADING "^ {0,3}(#{1,6})\\s++(?![#\\s]*+$)(.*?)(?:\\s++#++)?\\s*+$"
 #define UNDERLINE "^ {0,3}(?:={3,}+|-{3,}+)\\s*+$"
-/* What a heading has beside its words: emphasis, and the target of a link. */
-#define INLINE_MARKUP "[*`]++|\\b_++|_++\\b|\\[(?=[^][]*+\\]\\()|\\]\\([^()]*+\\)"
+/* A line of signs alone, which finish.c turns into a scene break. */
+#define SIGNS "^\\s*+(?:[*~#=_•·⁂-]\\s*+)++$"
+#define QUOTE_MARKS "^(?:\\s*+>(?![0-9=\\p{Sc}]))++"
+/* Group 1 is a bullet, which is dropped. A number is spoken. */
+#define LIST_ITEM "^(?:(\\s*+[-*+•]\\s++)|\\s*+[0-9]{1,2}[.)]\\s)"
 
-/* The headings of a plain book, which are smaller than any of Markdown's. */
+/* Headings that are known by their words rank below those that are marked. */
 #define WORDED_LEVEL 7
 #define NUMBER_WORD \
-  "(?:(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[- " \
-  "]\\pL++)?|one|two|three|four|five|six|" \
-  "seven|eight|nine|ten|eleven|twelve|\\pL+teen(?:th)?|first|second|third|\\pL+th|last)"
+  "(?:(?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[- ]\\pL++)?|" \
+  "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\pL+teen(?:th)?|" \
+  "first|second|third|\\pL+th|last)"
 #define WORDED_HEADING \
-  "^\\s*+(?=\\p{Lu})(?i:(?:chapter|part|book|letter|act|canto|stave|kapitel|chapitre|cap[ií]tulo|" \
-  "capitolo|" \
-  "hoofdstuk|rozdział|глава)\\s++(?:the )?(?:[0-9]++|(?-i:[IVXLCDM]++)|" NUMBER_WORD ")|" \
+  "^\\s*+(?=\\p{Lu})(?i:(?:chapter|part|book|letter|act|canto|stave|kapitel|chapitre|" \
+  "cap[ií]tulo|capitolo|hoofdstuk|rozdział|глава)\\s++(?:the )?" \
+  "(?:[0-9]++|(?-i:[IVXLCDM]++)|" NUMBER_WORD ")|" \
   "prologue|epilogue|preface|foreword|introduction|afterword)" \
   "(?:\\s*+$|\\s*+[.:–—-].{0,80}+$|\\s++\\p{Lu}.{0,80}+(?<![.,;])$)"
 #define ROMAN_HEADING "^\\s*+[IVXL]++\\.?\\s*+$"
@@ -27,12 +33,18 @@
 #define MAX_HEADING_BYTES 200
 
 #define PAGE_MARK "(?i)\\[(?:pg|page|p\\.) ?(?:[0-9]++|[ivxlc]++)\\]|\\[Illustration\\]"
-/* A mark stands at a word's end. The word has to be long enough that "a[1]" and "m²" stay. */
+/* A footnote's mark stands at the end of a word, which must be so long that "a[1]" and "m²" stay.
+ */
 #define FOOTNOTE_MARK \
-  "(?:(?<=\\pL{3}|[.,;:!?”’\"')])|(?<=[.!?”\"] " \
-  "))(?:\\[[0-9]{1,3}\\](?![(\\pL]))++|(?<=\\pL{4}|[.,;:!?”’\"])[⁰¹²³⁴⁵⁶⁷⁸⁹†‡]++"
-#define MARKDOWN_NOTE "\\[\\^[\\w-]++\\]:?"
+  "(?:(?<=\\pL{3}|[.,;:!?”’\"')])|(?<=[.!?”\"] ))(?:\\[[0-9]{1,3}\\](?![(\\pL]))++|" \
+  "(?<=\\pL{4}|[.,;:!?”’\"])[⁰¹²³⁴⁵⁶⁷⁸⁹†‡]++|\\[\\^[\\w-]++\\]:?"
+#define FOOTNOTE_START "^\\s*+(?:\\[Footnote\\b[^:]{0,8}+:|\\[\\^[\\w-]++\\]:)"
 #define PAGE_NUMBER "(?i)^[\\s–—-]*+(?:page )?[0-9]{1,4}(?: of [0-9]++)?[\\s–—-]*+$"
+
+/* Wrapped prose fills its lines at least so far, in characters. */
+#define MIN_WRAPPED_LINE 60
+/* A regular expression takes quadratic time on a text with many matches, so a long line is cut. */
+#define PIECE_BYTES 1000
 
 static gboolean
 is_blank (const gchar *line)
@@ -40,32 +52,7 @@ is_blank (const gchar *line)
   return !line || line[strspn (line, " \t\f")] == '\0';
 }
 
-/* Returns: the index of the first line after the YAML that some Markdown starts with */
-static guint
-read_front_matter (ClttsBook *book, GStrv lines)
-{
-  guint end = 1;
-
-  if (!lines[0] || !lines[1] || !cltts_regex_matches ("^---\\s*+$", lines[0]) ||
-      !cltts_regex_matches ("^[a-z][\\w-]*+:", lines[1]))
-    return 0;
-  while (lines[end] && !cltts_regex_matches ("^(?:---|\\.\\.\\.)\\s*+$", lines[end]))
-    end++;
-  if (!lines[end])
-    return 0;
-
-  for (guint i = 1; i < end; i++) {
-    g_auto (GStrv) field =
-        cltts_regex_fetch ("^(title|author):\\s*+([\"']?)(.*?)\\2\\s*+$", lines[i]);
-
-    if (field)
-      cltts_draft_describe (*field[1] == 't' ? &book->title : &book->author, field[3]);
-  }
-  return end + 1;
-}
-
-/* Text that was taken from a PDF has a form feed between its pages, and their numbers beside that.
- */
+/* Text that was taken from a PDF has a form feed between its pages, and their numbers beside it. */
 static gboolean
 is_page_number (GStrv lines, guint index)
 {
@@ -80,18 +67,36 @@ is_page_number (GStrv lines, guint index)
   return (lines[next] && *lines[next] == '\f') || strchr (lines[previous], '\f');
 }
 
-static void
-append_prose (GString *text, const gchar *line)
+/* Returns: the bytes of the first piece of @line, which ends before a word if it can */
+static gsize
+measure_piece (const gchar *line)
 {
-  g_autofree gchar *unpaged = cltts_regex_replace (PAGE_MARK, line, "");
-  g_autofree gchar *unmarked = cltts_regex_replace (MARKDOWN_NOTE "|" FOOTNOTE_MARK, unpaged, "");
+  gsize size = strnlen (line, PIECE_BYTES);
 
-  /* A line that held only a mark would end the paragraph. */
-  if (!is_blank (unmarked) || is_blank (line))
-    g_string_append_printf (text, "%s\n", unmarked);
+  while (line[size] && size < 2 * PIECE_BYTES &&
+      !(line[size] == ' ' && g_ascii_isalpha (line[size + 1])))
+    size++;
+  while ((line[size] & 0xC0) == 0x80)
+    size++;
+  return size;
 }
 
-/* Returns: the lines of the heading that starts at @lines, or 0 if none does */
+/* Appends @line without the marks of pages and footnotes. */
+static void
+append_line (ClttsDraft *draft, const gchar *line)
+{
+  while (*line) {
+    g_autofree gchar *piece = g_strndup (line, measure_piece (line));
+    g_autofree gchar *unpaged = cltts_regex_replace (PAGE_MARK, piece, "");
+    g_autofree gchar *unmarked = cltts_regex_replace (FOOTNOTE_MARK, unpaged, "");
+
+    cltts_draft_append (draft, unmarked, -1);
+    line += strlen (piece);
+  }
+  draft->pending_space = '\n';
+}
+
+/* Returns: the number of lines of the heading that starts at @lines, or 0 if none starts there */
 static guint
 measure_heading (GStrv lines, gboolean starts_paragraph, guint *level)
 {
@@ -99,11 +104,11 @@ measure_heading (GStrv lines, gboolean starts_paragraph, guint *level)
 
   if (strlen (*lines) > MAX_HEADING_BYTES)
     return 0;
-  if (cltts_regex_matches (ATX_HEADING, *lines)) {
+  if (cltts_regex_matches (HASH_HEADING, *lines)) {
     *level = strspn (strchr (*lines, '#'), "#");
     return 1;
   }
-  if (!starts_paragraph || is_blank (*lines))
+  if (!starts_paragraph || cltts_regex_matches (SIGNS, *lines))
     return 0;
   if (lines[1] && cltts_regex_matches (UNDERLINE, lines[1])) {
     *level = strchr (lines[1], '=') ? 1 : 2;
@@ -127,51 +132,136 @@ measure_heading (GStrv lines, gboolean starts_paragraph, guint *level)
 static void
 append_heading (ClttsDraft *draft, GStrv lines, guint count, guint level)
 {
-  GString *text = draft->book->text;
-  gsize start = text->len;
-  g_auto (GStrv) atx = NULL;
-  g_autofree gchar *words = NULL;
-  g_autofree gchar *title = NULL;
+  gsize start = draft->book->text->len;
 
-  for (guint i = 0; i < count; i++) {
-    g_autofree gchar *line = cltts_regex_replace ("\\{#[^{}]*+\\}\\s*+$", lines[i], "");
+  cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
+  draft->style.kind = CLTTS_PASSAGE_HEADING;
+  for (guint i = 0; i < count && !cltts_regex_matches (UNDERLINE, lines[i]); i++) {
+    g_autofree gchar *words = cltts_regex_replace (HASH_HEADING, lines[i], "\\2");
+    g_autofree gchar *plain = cltts_regex_replace ("[*`]++|\\b_++|_++\\b", words, "");
 
-    append_prose (text, line);
+    append_line (draft, plain);
   }
-  atx = cltts_regex_fetch (ATX_HEADING, text->str + start);
-  words =
-      atx ? g_strdup (atx[2]) : cltts_regex_replace ("\\n\\s*+[=-]++\\s*+$", text->str + start, "");
-  title = cltts_regex_replace (INLINE_MARKUP, words, "");
-  cltts_draft_add_heading (draft, start, level, title);
+  cltts_draft_add_heading (draft, start, level);
+  draft->style.kind = CLTTS_PASSAGE_PROSE;
+  cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
+}
+
+/* Returns: the number of lines of the block of code that starts at @lines, with both fences; or 0
+ */
+static guint
+append_code (ClttsDraft *draft, GStrv lines)
+{
+  guint end = 1;
+
+  if (!cltts_regex_matches (FENCE, *lines))
+    return 0;
+  while (lines[end] && !cltts_regex_matches (FENCE, lines[end]))
+    end++;
+  if (!lines[end])
+    return 0;
+  draft->style.kind = CLTTS_PASSAGE_CODE;
+  for (guint i = 1; i < end; i++) {
+    cltts_draft_break (draft, CLTTS_BREAK_SENTENCE);
+    cltts_draft_append (draft, lines[i], -1);
+  }
+  draft->style.kind = CLTTS_PASSAGE_PROSE;
+  cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
+  return end + 1;
+}
+
+/* Whether the paragraph at @lines is verse. All its lines are then short, and each line break looks
+ * intended: the lines are indented, or one ends in punctuation, or the next starts with a capital.
+ */
+static gboolean
+is_verse (GStrv lines)
+{
+  gboolean is_indented = g_ascii_isspace (**lines);
+  guint count = 0;
+
+  for (; !is_blank (lines[count]); count++) {
+    g_autofree gchar *line = g_strstrip (g_strdup (lines[count]));
+    const gchar *next = lines[count + 1];
+
+    if (g_utf8_strlen (line, -1) >= MIN_WRAPPED_LINE)
+      return FALSE;
+    if (is_blank (next) || (is_indented && g_ascii_isspace (*next)) ||
+        cltts_regex_matches ("(?<!\\b[DMS]r|\\bMrs|\\bSt)[.,;:!?—”]$", line))
+      continue;
+    /* In a paragraph of two lines, a capital is as likely to start a name. */
+    if (!cltts_regex_matches ("^\\s*+[“\"'‘]?\\p{Lu}", next) || (count == 0 && is_blank (lines[2])))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* What is known of the paragraph under way. */
+typedef struct {
+  gboolean has_started, is_verse, is_list;
+} Paragraph;
+
+static void
+append_prose (ClttsDraft *draft, GStrv lines, Paragraph *paragraph)
+{
+  g_autofree gchar *line = cltts_regex_replace (QUOTE_MARKS, *lines, "");
+  g_auto (GStrv) item = cltts_regex_fetch (LIST_ITEM, line);
+  const GString *text = draft->book->text;
+
+  if (cltts_regex_matches (SIGNS, line)) {
+    cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
+    cltts_draft_append (draft, line, -1);
+    cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
+    return;
+  }
+  if (!paragraph->has_started) {
+    paragraph->is_verse = is_verse (lines);
+    draft->style.is_note = cltts_regex_matches (FOOTNOTE_START, line);
+  }
+  /* Wrapped prose can also put a dash or a number at the start of a line. */
+  paragraph->is_list |= item &&
+      (!paragraph->has_started || text->len == 0 || strchr (".:!?*", text->str[text->len - 1]));
+  paragraph->has_started = TRUE;
+
+  if (item && paragraph->is_list)
+    cltts_draft_break (draft, CLTTS_BREAK_SENTENCE);
+  else if (paragraph->is_verse && !paragraph->is_list)
+    cltts_draft_break (draft, CLTTS_BREAK_LINE);
+  append_line (draft, line + (item && paragraph->is_list ? strlen (item[1]) : 0));
+}
+
+/* A language model's saved answer may start with its reasoning. Returns: what follows that */
+static const gchar *
+skip_reasoning (const gchar *text)
+{
+  const gchar *end =
+      g_str_has_prefix (text + strspn (text, " \n"), "<think>") ? strstr (text, "</think>") : NULL;
+
+  return end ? end + strlen ("</think>") : text;
 }
 
 ClttsBook *
 cltts_book_read_plain (const gchar *text)
 {
-  g_auto (GStrv) lines = g_strsplit_set (text, "\n", -1);
   g_auto (ClttsDraft) draft = { 0 };
-  gboolean in_code = FALSE, starts_paragraph = TRUE;
+  g_auto (GStrv) lines = NULL;
+  Paragraph paragraph = { 0 };
 
   cltts_draft_init (&draft);
-  for (guint i = read_front_matter (draft.book, lines); lines[i]; i++) {
-    guint level = 0, count = in_code ? 0 : measure_heading (lines + i, starts_paragraph, &level);
+  draft.style.has_markers = TRUE;
+  lines = g_strsplit_set (cltts_front_matter_read (draft.book, skip_reasoning (text)), "\n", -1);
+  for (guint i = 0, count; lines[i]; i += MAX (count, 1)) {
+    guint level;
 
-    in_code ^= cltts_regex_matches (FENCE, lines[i]);
-    if (count > 0) {
+    count = is_blank (lines[i]) ? 1 : append_code (&draft, lines + i);
+    if (count == 0 && (count = measure_heading (lines + i, !paragraph.has_started, &level)) > 0)
       append_heading (&draft, lines + i, count, level);
-      i += count - 1;
-    } else if (in_code) {
-      g_string_append_printf (draft.book->text, "%s\n", lines[i]);
-    } else if (!is_page_number (lines, i)) {
-      append_prose (draft.book->text, lines[i]);
+    else if (count == 0 && !is_page_number (lines, i))
+      append_prose (&draft, lines + i, &paragraph);
+    if (count > 0) {
+      cltts_draft_break (&draft, CLTTS_BREAK_PARAGRAPH);
+      draft.style.is_note = FALSE;
+      paragraph = (Paragraph){ 0 };
     }
-    starts_paragraph = count > 0 || is_blank (lines[i]);
   }
   return cltts_draft_finish (&draft);
-}
-
-ClttsBook *
-cltts_book_read_markdown (const gchar *text, GError **error)
-{
-  return cltts_book_read_plain (text);
 }

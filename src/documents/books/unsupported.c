@@ -24,3 +24,12 @@ cltts_book_read_epub (GBytes *file, GError **error)
   return NULL;
 }
 #endif
+
+#if !defined(CLTTS_HAVE_LIBXML2) || !defined(CLTTS_HAVE_MD4C)
+/* The reader of plain text knows the commonest Markdown: headings, lists, emphasis and links. */
+ClttsBook *
+cltts_book_read_markdown (const gchar *text, GError **error)
+{
+  return cltts_book_read_plain (text);
+}
+#endif

@@ -1,6 +1,7 @@
 #include "src/documents/books/xml.h"
 
 #include <libxml/HTMLparser.h>
+#include <libxml/entities.h>
 #include <string.h>
 
 #include "opencl/base/regex.h"
@@ -10,6 +11,9 @@
 #define QUIET (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING)
 /* A page has to declare its encoding within this many bytes. */
 #define DECLARATION_BYTES 2048
+/* A short text is in at most so many nodes, with at most so many bytes of white space. */
+#define MAX_SHORT_NODES 64
+#define MAX_SHORT_SPACE 400
 
 static void
 ignore_error (void *context, const char *format, ...)
@@ -25,6 +29,36 @@ cltts_xml_parse (GBytes *file)
   xmlSetGenericErrorFunc (NULL, ignore_error);
   return xmlReadMemory (
       g_bytes_get_data (file, NULL), (gint) g_bytes_get_size (file), NULL, NULL, QUIET);
+}
+
+/* Subtracts from @room what the entities in @node and its later siblings expand to, and stops once
+ * @room is negative. The parser has bounded the depth of elements and of entities. */
+static void
+count_expansion (const xmlNode *node, gssize *room)
+{
+  for (; node && *room >= 0; node = node->next) {
+    const xmlEntity *entity =
+        node->type == XML_ENTITY_REF_NODE ? xmlGetDocEntity (node->doc, node->name) : NULL;
+
+    if (entity) {
+      *room -= entity->length + 1;
+      count_expansion (entity->children, room);
+    }
+    if (node->type != XML_ELEMENT_NODE)
+      continue;
+    for (const xmlAttr *attribute = node->properties; attribute; attribute = attribute->next)
+      count_expansion (attribute->children, room);
+    count_expansion (node->children, room);
+  }
+}
+
+gboolean
+cltts_xml_entities_exceed (xmlDoc *document, gsize limit)
+{
+  gssize room = (gssize) limit;
+
+  count_expansion (xmlDocGetRootElement (document), &room);
+  return room < 0;
 }
 
 /* Returns: (transfer full) */
@@ -51,15 +85,21 @@ cltts_xml_parse_html (GBytes *file, const gchar *encoding, GError **error)
 {
   g_autofree gchar *declared = find_declared_encoding (file);
   g_autofree gchar *text = cltts_decode_text (file, encoding ? encoding : declared, error);
-  g_autofree gchar *page = NULL;
+
+  return text ? cltts_xml_parse_html_text (text, CLTTS_SOURCE_HTML, error) : NULL;
+}
+
+xmlDoc *
+cltts_xml_parse_html_text (const gchar *text, ClttsSource source, GError **error)
+{
+  g_autofree gchar *mended = cltts_mend_unclosed_tags (text, source);
+  /* The parser would lose what follows these end tags, and makes nothing of an empty page. */
+  g_autofree gchar *page = g_regex_replace_literal (
+      cltts_regex_for_bytes ("(?i)</(?:body|html)\\s*+>|\\z"), mended, -1, 0, " <p></p>", 0, NULL);
   xmlDoc *document = NULL;
 
-  if (!text)
-    return NULL;
-  /* The parser would lose what follows these end tags, and makes nothing of an empty page. */
-  page = cltts_regex_replace ("(?i)</(?:body|html)\\s*+>|\\z", text, " <p></p>");
   /* Without XML_PARSE_HUGE, it stops at the 256th tag that was never closed. */
-  if (strlen (page) <= G_MAXINT)
+  if (page && strlen (page) <= G_MAXINT)
     document = htmlReadMemory (page, (gint) strlen (page), NULL, "UTF-8",
         QUIET | HTML_PARSE_RECOVER | HTML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
   if (!document)
@@ -81,13 +121,24 @@ is_among (const gchar *word, gsize length, const gchar *words)
 }
 
 /* The parser of HTML leaves the prefix in a name. */
+static const gchar *
+skip_prefix (const xmlChar *name)
+{
+  const gchar *colon = strchr ((const gchar *) name, ':');
+
+  return colon ? colon + 1 : (const gchar *) name;
+}
+
 static gboolean
 is_called (const xmlChar *name, const gchar *names)
 {
-  const gchar *colon = strchr ((const gchar *) name, ':');
-  const gchar *local = colon ? colon + 1 : (const gchar *) name;
+  return is_among (skip_prefix (name), strlen (skip_prefix (name)), names);
+}
 
-  return is_among (local, strlen (local), names);
+const gchar *
+cltts_xml_get_name (const xmlNode *element)
+{
+  return skip_prefix (element->name);
 }
 
 gboolean
@@ -129,6 +180,31 @@ cltts_xml_dup_text (const xmlNode *node)
   return g_strstrip (text);
 }
 
+/* Returns: FALSE if @node has more than @nodes_left nodes or @bytes_left bytes of text inside it */
+static gboolean
+fits (const xmlNode *node, gint *nodes_left, gssize *bytes_left)
+{
+  for (const xmlNode *child = node->children; child; child = child->next) {
+    if (child->type == XML_TEXT_NODE || child->type == XML_CDATA_SECTION_NODE)
+      *bytes_left -= child->content ? strnlen ((const gchar *) child->content, *bytes_left + 1) : 0;
+    if (--*nodes_left < 0 || *bytes_left < 0 ||
+        (child->type == XML_ELEMENT_NODE && !fits (child, nodes_left, bytes_left)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gchar *
+cltts_xml_dup_short_text (const xmlNode *node, gsize limit)
+{
+  gint nodes_left = MAX_SHORT_NODES;
+  gssize bytes_left = (gssize) limit + MAX_SHORT_SPACE;
+  g_autofree gchar *text =
+      node && fits (node, &nodes_left, &bytes_left) ? cltts_xml_dup_text (node) : NULL;
+
+  return text && strlen (text) <= limit ? g_steal_pointer (&text) : NULL;
+}
+
 gchar *
 cltts_xml_dup_attribute (const xmlNode *node, const gchar *name)
 {
@@ -145,6 +221,8 @@ cltts_xml_has_word (const xmlNode *node, const gchar *name, const gchar *words)
 {
   g_autofree gchar *value = cltts_xml_dup_attribute (node, name);
 
+  if (!words)
+    return value != NULL;
   for (const gchar *p = value; p && *p; p += strspn (p, " \t\n")) {
     gsize length = strcspn (p, " \t\n");
 
