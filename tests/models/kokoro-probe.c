@@ -9,7 +9,7 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 
-#include "opencl/device/dot.h"
+#include "opencl/ops/dot.h"
 #include "opencl/plan/launch.h"
 #include "src/models/kokoro/kokoro-private.h"
 

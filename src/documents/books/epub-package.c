@@ -243,7 +243,13 @@ cltts_epub_package_find_item (const ClttsEpubPackage *self, const gchar *propert
 gchar *
 cltts_epub_package_dup_path (const ClttsEpubPackage *self, const xmlNode *node)
 {
-  return cltts_epub_follow (node, "href", self->path);
+  g_autofree gchar *link = cltts_xml_dup_attribute (node, "href");
+  gchar *path = cltts_epub_follow (node, "href", self->path);
+
+  /* Some books list a page once for each of its sections. */
+  if (link && strchr (link, '#') && strchr (path, '#'))
+    *strrchr (path, '#') = '\0';
+  return path;
 }
 
 /* The metadata */
@@ -297,13 +303,12 @@ read_authors (const ClttsEpubPackage *self, ClttsBook *book)
 static gchar *
 find_picture_in (ClttsEpubPackage *self, const gchar *path, gboolean must_be_bare)
 {
-  g_autofree gchar *file = path ? g_strndup (path, strcspn (path, "#")) : NULL;
-  g_autoptr (xmlDoc) page = file ? unpack_and_parse (self, file, NULL) : NULL;
+  g_autoptr (xmlDoc) page = path ? unpack_and_parse (self, path, NULL) : NULL;
   xmlNode *body = page ? cltts_xml_find (xmlDocGetRootElement (page), "body") : NULL;
   g_autofree gchar *text = cltts_xml_dup_text (body);
 
   return body && !(must_be_bare && *text)
-      ? cltts_epub_follow (cltts_xml_find (body, "img|image"), "src|href", file)
+      ? cltts_epub_follow (cltts_xml_find (body, "img|image"), "src|href", path)
       : NULL;
 }
 
@@ -314,7 +319,7 @@ resolve_cover (ClttsEpubPackage *self, gchar *path)
 {
   g_autofree gchar *owned = path;
 
-  return path && cltts_regex_matches ("(?i)\\.(?:x?html?|xml|svg)(?:#|$)", path)
+  return path && cltts_regex_matches ("(?i)\\.(?:x?html?|xml|svg)$", path)
       ? find_picture_in (self, path, FALSE)
       : g_steal_pointer (&owned);
 }

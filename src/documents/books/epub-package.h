@@ -42,7 +42,7 @@ xmlNode *cltts_epub_package_get_item (
     const ClttsEpubPackage *self, const xmlNode *node, const gchar *attribute);
 /* Returns: (transfer none): the first item that has @property, such as "nav" */
 xmlNode *cltts_epub_package_find_item (const ClttsEpubPackage *self, const gchar *property);
-/* Follows the link in the "href" of @node, an element of the package. Returns: (transfer full) */
+/* Returns: (transfer full): the file that the "href" of @node, an element of the package, names */
 gchar *cltts_epub_package_dup_path (const ClttsEpubPackage *self, const xmlNode *node);
 /* Follows the link in the @attribute of @node, an element of the file @base.
  * Returns: (transfer full): a path, with "#id" if the link has that */

@@ -333,6 +333,20 @@ is_hidden (const xmlNode *element, const ClttsCssStyle *css)
           css->values[CLTTS_CSS_IS_INVISIBLE] == CLTTS_CSS_YES || cltts_html_is_unspoken (element));
 }
 
+/* Leaves no space before the full stop in "word <sup>1</sup>.". */
+static gboolean
+skip_mark (Walk *self, xmlNode *element)
+{
+  const xmlNode *next = element->next;
+
+  if (!cltts_html_is_mark (element, get_last_char (self)))
+    return FALSE;
+  if (next && next->type == XML_TEXT_NODE && next->content &&
+      cltts_char_in (*next->content, ".,;)"))
+    self->draft->pending_space = 0;
+  return TRUE;
+}
+
 static void
 enter_element (Walk *self, xmlNode *element)
 {
@@ -340,8 +354,7 @@ enter_element (Walk *self, xmlNode *element)
   Frame *frame = get_frame (self);
   g_autofree gchar *text = NULL;
 
-  frame->is_skipped =
-      is_hidden (element, &css) || cltts_html_is_mark (element, get_last_char (self));
+  frame->is_skipped = is_hidden (element, &css) || skip_mark (self, element);
   if (frame->is_skipped)
     return;
   frame->is_outside &= !is_main (element);

@@ -9,11 +9,14 @@
 /* How many bytes of each declared language are checked, and how many must show another language. */
 #define SAMPLE_BYTES 100000
 #define MIN_EVIDENCE_BYTES 300
+/* So much text with hardly a common English word is not English. */
+#define MIN_UNCONFIRMED_BYTES 2000
 
 /* What is known of all the passages that declare one language. */
 typedef struct {
   const gchar *declared;
   gsize size, sampled, confirmed; /* in bytes */
+  ClttsGuesser *guesser;
   GHashTable *others; /* the sampled bytes that seem to be in another language, by its code */
 } Tally;
 
@@ -21,12 +24,14 @@ static void
 tally_free (gpointer data)
 {
   g_hash_table_unref (((Tally *) data)->others);
+  cltts_guesser_free (((Tally *) data)->guesser);
   g_free (data);
 }
 
 static void
-count_passage (Tally *tally, ClttsGuesser *guesser, const gchar *text, gsize size)
+count_passage (Tally *tally, const gchar *text, gsize size)
 {
+  ClttsGuesser *guesser = tally->guesser;
   const gchar *guess;
 
   tally->size += size;
@@ -34,7 +39,6 @@ count_passage (Tally *tally, ClttsGuesser *guesser, const gchar *text, gsize siz
     return;
   size = MIN (size, SAMPLE_BYTES);
   tally->sampled += size;
-  cltts_guesser_reset (guesser);
   for (const gchar *p = text; p < text + size; p = g_utf8_next_char (p))
     cltts_guesser_push (guesser, g_utf8_get_char (p));
   cltts_guesser_push (guesser, ' ');
@@ -42,13 +46,14 @@ count_passage (Tally *tally, ClttsGuesser *guesser, const gchar *text, gsize siz
 
   if (cltts_language_code_is_same (guess, tally->declared))
     tally->confirmed += size;
-  else if (guess && !g_str_equal (guess, "und"))
+  else if (guess)
     g_hash_table_insert (tally->others, (gpointer) guess,
         GSIZE_TO_POINTER (GPOINTER_TO_SIZE (g_hash_table_lookup (tally->others, guess)) + size));
 }
 
-/* Returns: the language that the passages of @tally are in; interned. The guesser knows few
- * languages and would take Catalan for Spanish, so only the tools' default, English, is doubted. */
+/* Returns: (nullable): the language of the passages of @tally, interned, or NULL if unknown. The
+ * guesser knows few languages and would take Catalan for Spanish, so only the tools' default,
+ * English, is doubted. */
 static const gchar *
 judge (const Tally *tally)
 {
@@ -62,9 +67,11 @@ judge (const Tally *tally)
     gsize size = GPOINTER_TO_SIZE (bytes);
 
     if (size >= MIN_EVIDENCE_BYTES && size > tally->sampled / 2 && size > 4 * tally->confirmed)
-      return g_intern_string (guess);
+      return cltts_language_code_intern (guess);
   }
-  return tally->declared;
+  return tally->sampled >= MIN_UNCONFIRMED_BYTES && tally->confirmed < tally->sampled / 20
+      ? NULL
+      : tally->declared;
 }
 
 /* Returns: (transfer full): a Tally for each declared language */
@@ -72,7 +79,6 @@ static GHashTable *
 count_languages (ClttsBook *book)
 {
   GHashTable *tallies = g_hash_table_new_full (NULL, NULL, NULL, tally_free);
-  ClttsGuesser *guesser = cltts_guesser_new ();
 
   for (guint i = 0; i < book->passages->len; i++) {
     ClttsPassage *passage = &g_array_index (book->passages, ClttsPassage, i);
@@ -90,12 +96,13 @@ count_languages (ClttsBook *book)
     tally = g_hash_table_lookup (tallies, passage->language);
     if (!tally) {
       tally = g_new (Tally, 1);
-      *tally = (Tally){ .declared = passage->language, .others = g_hash_table_new (NULL, NULL) };
+      *tally = (Tally){ .declared = passage->language,
+        .guesser = cltts_guesser_new (),
+        .others = g_hash_table_new (NULL, NULL) };
       g_hash_table_insert (tallies, (gpointer) passage->language, tally);
     }
-    count_passage (tally, guesser, text + blanks, size - blanks);
+    count_passage (tally, text + blanks, size - blanks);
   }
-  cltts_guesser_free (guesser);
   return tallies;
 }
 
