@@ -6,6 +6,7 @@ project('gst-cltts', 'c',
 
 cc = meson.get_compiler('c')
 gnome = import('gnome')
+pkgconfig = import('pkgconfig')
 
 gst_version = '>= 1.22'
 gio_dep = [dependency('gio-2.0', version : '>= 2.70'), dependency('gmodule-no-export-2.0')]
@@ -48,18 +49,18 @@ add_project_arguments(
   language : 'c')
 
 root_inc = include_directories('.')
+doc_dir = get_option('datadir') / 'doc' / meson.project_name()
 
 subdir('opencl')
 subdir('src')
 subdir('gst')
 
 # The manual keeps the layout of the source, so that its links hold.
-doc_dir = get_option('datadir') / 'doc' / meson.project_name()
 install_man('docs/cltts.1')
 install_data('README.md', 'LICENSE', install_dir : doc_dir)
 install_subdir('docs', install_dir : doc_dir)
 install_subdir('gst/examples', install_dir : doc_dir / 'gst')
 
-if get_option('tests').allowed()
+if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('tests')
 endif

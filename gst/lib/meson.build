@@ -48,5 +48,42 @@ gstcltts_dep = declare_dependency(link_with : gstcltts_lib,
 # The command, the server and the desktop module also use some of the library's private headers.
 front_end_dep = declare_dependency(include_directories : root_inc,
   dependencies : [gstcltts_dep, library_deps])
+meson.override_dependency('gstreamer-cltts-1.0', gstcltts_dep)
+
+install_headers(public_headers, subdir : 'gstreamer-1.0/gst/cltts')
+pkgconfig.generate(gstcltts_lib,
+  filebase : 'gstreamer-cltts-1.0',
+  name : 'GStreamer cltts library',
+  description : 'Neural text-to-speech on OpenCL',
+  subdirs : 'gstreamer-1.0',
+  requires : ['gstreamer-1.0', 'gio-2.0'])
+
+# The scanner runs a program that links the library, which must therefore be shared and native.
+introspection = get_option('introspection').disable_auto_if(
+  get_option('default_library') == 'static' or meson.is_cross_build()
+  or get_option('b_sanitize') != 'none')
+if find_program('g-ir-scanner', required : introspection).found()
+  gir = gnome.generate_gir(gstcltts_lib,
+    sources : public_headers,
+    namespace : 'GstCltts',
+    nsversion : '1.0',
+    identifier_prefix : 'GstCltts',
+    symbol_prefix : 'gst_cltts',
+    header : 'gst/cltts/cltts.h',
+    export_packages : 'gstreamer-cltts-1.0',
+    includes : ['Gio-2.0', 'Gst-1.0'],
+    dependencies : gstcltts_dep,
+    extra_args : ['--quiet'],
+    fatal_warnings : get_option('werror'),
+    install : true)
+endif
+
+if get_option('api-docs')
+  custom_target('api', input : gir[0], output : 'api',
+    command : [find_program('gi-docgen'), 'generate', '--quiet', '--fatal-warnings',
+      '--no-namespace-dir', '--config', files('api.toml'), '--output-dir', '@OUTPUT@', '@INPUT@'],
+    install : true,
+    install_dir : doc_dir)
+endif
 
 subdir('modules')

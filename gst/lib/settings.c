@@ -52,13 +52,13 @@ gst_cltts_settings_class_init (GstClttsSettingsClass *klass)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   gst_cltts_config_install (object_class, FIRST_PROPERTY);
-  /* An application that uses only the library never loads the plugin. */
-  gst_cltts_log_init ();
 }
 
 static void
 gst_cltts_settings_init (GstClttsSettings *self)
 {
+  /* An application that uses only the library never loads the plugin. */
+  gst_cltts_log_init ();
   self->config = gst_cltts_config_new ();
   self->config->loudness = cltts_meter_check_support (NULL) ? DEFAULT_LOUDNESS : 0;
 }

@@ -29,6 +29,10 @@ log_from_core (ClttsLogCategory category, ClttsLogLevel level, ClttsOrigin origi
 void
 gst_cltts_log_init (void)
 {
+  static gsize is_done;
+
+  if (!g_once_init_enter (&is_done))
+    return;
   GST_DEBUG_CATEGORY_INIT (gst_cltts_debug, "cltts", 0, "Text-to-speech: pads, states and signals");
   GST_DEBUG_CATEGORY_INIT (
       gst_cltts_text_debug, "clttstext", 0, "Text-to-speech: sentences and voices");
@@ -42,4 +46,5 @@ gst_cltts_log_init (void)
   GST_DEBUG_CATEGORY_INIT (
       core_categories[CLTTS_LOG_ENGINE], "clttsengine", 0, "Models and their batches");
   cltts_log_set_handler (log_from_core);
+  g_once_init_leave (&is_done, TRUE);
 }
