@@ -14,7 +14,6 @@ command_sources = files(
   'progress.c',
   'pull.c',
   'remove.c',
-  'resume.c',
   'run.c',
   'say.c',
   'speaker.c',

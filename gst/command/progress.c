@@ -41,7 +41,7 @@ cltts_progress_draw (ClttsProgress *self, GstClockTime position)
   g_autoptr (GString) line = g_string_new (NULL);
   gint64 now = g_get_monotonic_time ();
   gboolean is_film = self->unit == CLTTS_PROGRESS_TIME;
-  guint64 done = MIN (MAX (self->done, is_film ? position : self->first), self->total);
+  guint64 done = MIN (MAX (self->done, is_film ? position : 0), self->total);
 
   if (!self->is_shown || now < self->not_before)
     return;
@@ -52,10 +52,9 @@ cltts_progress_draw (ClttsProgress *self, GstClockTime position)
     if (self->total > 0)
       append_bar (line, (gdouble) done / (gdouble) self->total);
     append_time (line, "", position / GST_SECOND, is_film ? "of the film" : "of speech");
-    if (self->started_at && done > self->first && done < self->total)
+    if (self->started_at && done > 0 && done < self->total)
       append_time (line, ", ",
-          gst_util_uint64_scale (now - self->started_at, self->total - done, done - self->first) /
-              G_USEC_PER_SEC,
+          gst_util_uint64_scale (now - self->started_at, self->total - done, done) / G_USEC_PER_SEC,
           "to go");
   }
   g_printerr ("\r%-*s", LINE_WIDTH, line->str);

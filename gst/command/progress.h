@@ -14,7 +14,6 @@ typedef struct {
   gint64 not_before; /* monotonic: short work needs no bar */
   ClttsProgressUnit unit;
   guint64 total; /* 0 if unknown */
-  guint64 first; /* what an earlier run has done */
   /*< private >*/
   gint loaded; /* percent, while the model loads */
   gint64 started_at;

@@ -117,7 +117,7 @@ cltts_run_get_position (const ClttsRun *self)
   gint64 position = 0;
 
   gst_element_query_position (self->timekeeper, GST_FORMAT_TIME, &position);
-  return self->time_offset + MAX (position, 0);
+  return MAX (position, 0);
 }
 
 static void

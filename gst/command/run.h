@@ -18,9 +18,8 @@ typedef struct {
   ClttsProgress progress;
 
   /* The command sets these before it plays. */
-  GstElement *output;       /* gets EOS at a signal; NULL if nothing has to be finished then */
-  GstElement *timekeeper;   /* is asked for the position */
-  GstClockTime time_offset; /* of that position */
+  GstElement *output;     /* gets EOS at a signal; NULL if nothing has to be finished then */
+  GstElement *timekeeper; /* is asked for the position */
   /* Optional. It gets each element message of the speaker, and may change it. */
   void (*on_message) (GstStructure *message, gpointer user_data);
   gpointer user_data;

@@ -4,9 +4,10 @@
 #include "gst/command/commands.h"
 #include "gst/command/feeder.h"
 #include "gst/command/output.h"
-#include "gst/command/resume.h"
 #include "gst/command/run.h"
 #include "gst/command/speaker.h"
+#include "gst/lib/elements/common/gstclttscontext.h"
+#include "src/engine/work-folder.h"
 #include "src/error.h"
 
 /* What a sound device may still hold at the end of the stream. */
@@ -26,7 +27,7 @@ typedef struct {
   GStrv files;
   gchar *input_format, *subtitle_track, *selection;
   gchar *output_path, *format, *title, *author, *cover_path;
-  gboolean is_ssml, lists_chapters, resumes;
+  gboolean is_ssml, lists_chapters, resumes, restarts, keeps_work;
 
   ClttsSpeaker *speaker;
   ClttsInput input;
@@ -34,7 +35,8 @@ typedef struct {
   ClttsRun run;
   ClttsFeeder *feeder;
   ClttsOutput output;
-  ClttsResume *resume; /* NULL unless a book goes to a file */
+  gchar *work_path; /* these two are NULL unless whole files are spoken to a file */
+  ClttsWorkFolder *work;
 
   GArray *marks; /* ClttsChapterMark: those that the speech has reached */
   guint next_chapter;
@@ -48,7 +50,8 @@ say_clear (Say *self)
     cltts_feeder_cancel (self->feeder);
   cltts_run_clear (&self->run);
   g_clear_pointer (&self->feeder, cltts_feeder_free);
-  g_clear_pointer (&self->resume, cltts_resume_free);
+  g_clear_pointer (&self->work, cltts_work_folder_free);
+  g_free (self->work_path);
   cltts_output_clear (&self->output);
   cltts_input_clear (&self->input);
   cltts_speaker_free (self->speaker);
@@ -89,8 +92,11 @@ parse (Say *self, GStrv *argv, GError **error)
     { "author", 0, 0, G_OPTION_ARG_STRING, &self->author, "The same for its author", "NAME" },
     { "cover", 0, 0, G_OPTION_ARG_FILENAME, &self->cover_path,
         "The same for its cover, a JPEG or PNG", "FILE" },
-    { "resume", 0, 0, G_OPTION_ARG_NONE, &self->resumes,
-        "Go on from where this command was cut off", NULL },
+    { "keep-work", 0, 0, G_OPTION_ARG_NONE, &self->keeps_work,
+        "Keep each sentence, so that after an edit only the changes are made", NULL },
+    { "restart", 0, 0, G_OPTION_ARG_NONE, &self->restarts,
+        "Discard the work of earlier runs, and do not go on from it", NULL },
+    { "resume", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &self->resumes, NULL, NULL },
     CLTTS_RUN_OPTIONS (&self->run),
     { NULL },
   };
@@ -228,66 +234,36 @@ mark_chapter (Say *self, const GstStructure *message)
 }
 
 static void
-on_message (GstStructure *message, gpointer data)
+tell_of_work (Say *self)
 {
-  Say *self = data;
-
-  if (self->resume)
-    cltts_resume_add (self->resume, message);
-  mark_chapter (self, message);
+  for (gchar *text; self->work && (text = cltts_work_folder_pop_warning (self->work));
+       g_free (text))
+    cltts_command_log ("%s", text);
 }
 
 static void
-on_earlier_message (const GstStructure *message, gpointer data)
+on_message (GstStructure *message, gpointer data)
 {
-  Say *self = data;
-
-  cltts_captions_add (self->run.captions, message);
-  mark_chapter (self, message);
-}
-
-static gchar *
-make_fingerprint (const Say *self)
-{
-  const ClttsBook *book = self->input.book;
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
-  g_autofree gchar *speaker = cltts_speaker_describe (self->speaker);
-  g_autofree gchar *settings =
-      g_strdup_printf ("%s\n%s %d\n", speaker, self->output.format->name, self->input.is_ssml);
-
-  g_checksum_update (checksum, (const guchar *) settings, -1);
-  g_checksum_update (checksum, (const guchar *) book->text->str, (gssize) book->text->len);
-  for (guint i = 0; i < book->chapters->len; i++)
-    g_checksum_update (checksum,
-        (const guchar *) &g_array_index (book->chapters, ClttsChapter, i).start, sizeof (gsize));
-  return g_strdup (g_checksum_get_string (checksum));
+  tell_of_work (data);
+  mark_chapter (data, message);
 }
 
 static gboolean
-prepare_resume (Say *self, GError **error)
+open_work (Say *self, GError **error)
 {
-  g_autofree gchar *fingerprint = NULL;
+  GStatBuf output;
 
-  if (self->resumes && !cltts_output_is_stored (&self->output))
-    return cltts_command_misuse ("--resume needs an --output that is a file", error);
-  if (!self->input.book || !self->files || !cltts_output_is_stored (&self->output)) {
-    if (self->resumes)
-      cltts_command_log (
-          "Only a book from --file can be resumed, so this starts at the beginning.");
+  if ((self->resumes || self->keeps_work) && !cltts_output_is_stored (&self->output))
+    return cltts_command_misuse ("--keep-work and --resume need an --output that is a file", error);
+  if (!cltts_output_is_stored (&self->output) || fstat (self->run.file->fd, &output) != 0 ||
+      ((!self->files || self->input.head) && !self->keeps_work))
     return TRUE;
-  }
-  fingerprint = make_fingerprint (self);
-  self->resume = cltts_resume_new (&(ClttsResumeParams){ .output = self->output_path,
-                                       .fingerprint = fingerprint,
-                                       .goes_on = self->resumes,
-                                       .speaker = self->run.speaker,
-                                       .on_message = on_earlier_message,
-                                       .user_data = self },
-      error);
-  if (!self->resume)
-    return FALSE;
-  self->run.time_offset = cltts_resume_get_time (self->resume);
-  self->run.progress.first = cltts_resume_get_offset (self->resume);
+  self->work_path = g_strconcat (self->output_path, ".resume", NULL);
+  self->work = cltts_work_folder_new (self->work_path, &output);
+  tell_of_work (self);
+  if (self->restarts)
+    cltts_work_folder_discard (self->work);
+  g_object_set_data (G_OBJECT (self->run.speaker), GST_CLTTS_WORK_FOLDER, self->work);
   return TRUE;
 }
 
@@ -322,7 +298,7 @@ build (Say *self, GError **error)
     g_ptr_array_add (inputs, self->cover_path);
   if (!cltts_run_prepare (run, self->output_path, inputs, error) ||
       !cltts_output_open (&self->output, self->output_path, run->file, self->format, error) ||
-      !prepare_resume (self, error))
+      !open_work (self, error))
     return FALSE;
 
   describe_progress (self);
@@ -353,6 +329,8 @@ finish_output (Say *self, GError **error)
   if (book->chapters && book->chapters->len == 1 && !self->selection &&
       !(self->files && g_str_equal (self->output.format->name, "m4b")))
     g_array_set_size (self->marks, 0);
+  if (self->work)
+    cltts_work_folder_make_room (self->work, lseek (self->run.file->fd, 0, SEEK_END));
   return cltts_output_finish (&self->output, &tags, error);
 }
 
@@ -362,17 +340,17 @@ finish (Say *self, GError **error)
   if (!self->run.has_spoken) {
     cltts_command_log ("There is nothing to say%s.",
         cltts_output_is_stored (&self->output) ? ", so no file was written" : "");
-    if (self->resume && !self->resumes)
-      cltts_resume_discard (self->resume);
     return TRUE;
   }
+  if (self->keeps_work)
+    cltts_work_folder_keep (self->work);
   if (!self->output.format && !self->run.signal)
     g_usleep (SPEAKERS_TAIL);
   if ((self->output.format && !finish_output (self, error)) ||
       !cltts_run_finish (&self->run, error))
     return FALSE;
-  if (self->resume)
-    cltts_resume_discard (self->resume);
+  if (self->work)
+    cltts_work_folder_finish (self->work, self->selection != NULL);
   return TRUE;
 }
 
@@ -397,7 +375,7 @@ speak (Say *self, const gchar *text, GError **error)
     return FALSE;
   cltts_run_init (&self->run, element);
   /* The model loads while the program before the pipe gets to its first word. */
-  if (waits_for_pipe (self) && !self->resumes)
+  if (waits_for_pipe (self))
     gst_element_set_state (self->run.pipeline, GST_STATE_PAUSED);
   if (!read_input (self, text, params, error) || !build (self, error))
     return FALSE;
@@ -417,7 +395,7 @@ cltts_command_say (GStrv *argv, GError **error)
   if (!*error &&
       (self.lists_chapters ? list_chapters (&self, text, error) : speak (&self, text, error)))
     return TRUE;
-  if (self.resume && self.run.has_spoken && cltts_resume_is_possible (self.resume))
-    cltts_command_log ("The same command with --resume goes on from here.");
+  if (self.work && g_file_test (self.work_path, G_FILE_TEST_IS_DIR))
+    cltts_command_log ("The next run goes on from the work in %s", self.work_path);
   return FALSE;
 }

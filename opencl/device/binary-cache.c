@@ -4,12 +4,6 @@
 
 #define DIGEST_SIZE 32
 
-static gchar *
-path_of (const gchar *key)
-{
-  return g_build_filename (g_get_user_cache_dir (), "cltts", key, NULL);
-}
-
 /* The checksum covers the key too, so that an intact file under a wrong name is a miss. */
 static void
 compute_digest (const gchar *key, const guint8 *binary, gsize size, guint8 *digest)
@@ -32,9 +26,9 @@ cltts_binary_cache_key (const ClttsDeviceInfo *device, const gchar *source, cons
 }
 
 GBytes *
-cltts_binary_cache_load (const gchar *key)
+cltts_checked_file_load (const gchar *folder, const gchar *key)
 {
-  g_autofree gchar *path = path_of (key);
+  g_autofree gchar *path = g_build_filename (folder, key, NULL);
   g_autofree gchar *file = NULL;
   guint8 digest[DIGEST_SIZE];
   gsize size;
@@ -47,16 +41,32 @@ cltts_binary_cache_load (const gchar *key)
   return g_bytes_new (file + DIGEST_SIZE, size - DIGEST_SIZE);
 }
 
+/* The checksum finds a file that a loss of power has cut, so a new file needs no fsync(). */
+gboolean
+cltts_checked_file_store (const gchar *folder, const gchar *key, const guint8 *data, gsize size)
+{
+  g_autofree gchar *path = g_build_filename (folder, key, NULL);
+  g_autofree guint8 *file = g_malloc (DIGEST_SIZE + size);
+
+  compute_digest (key, data, size, file);
+  memcpy (file + DIGEST_SIZE, data, size);
+  return g_file_set_contents_full (path, (gchar *) file, (gssize) (DIGEST_SIZE + size),
+      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL);
+}
+
+GBytes *
+cltts_binary_cache_load (const gchar *key)
+{
+  g_autofree gchar *folder = g_build_filename (g_get_user_cache_dir (), "cltts", NULL);
+
+  return cltts_checked_file_load (folder, key);
+}
+
 gboolean
 cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size)
 {
-  g_autofree gchar *path = path_of (key);
-  g_autofree gchar *folder = g_path_get_dirname (path);
-  g_autofree guint8 *file = g_malloc (DIGEST_SIZE + size);
+  g_autofree gchar *folder = g_build_filename (g_get_user_cache_dir (), "cltts", NULL);
 
-  compute_digest (key, binary, size, file);
-  memcpy (file + DIGEST_SIZE, binary, size);
   return g_mkdir_with_parents (folder, 0700) == 0 &&
-      g_file_set_contents_full (path, (gchar *) file, (gssize) (DIGEST_SIZE + size),
-          G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+      cltts_checked_file_store (folder, key, binary, size);
 }

@@ -14,3 +14,9 @@ gchar *cltts_binary_cache_key (
 /* Returns: (transfer full) (nullable) */
 GBytes *cltts_binary_cache_load (const gchar *key);
 gboolean cltts_binary_cache_store (const gchar *key, const guint8 *binary, gsize size);
+
+/* The same kind of file in any @folder, which must exist. A file is written under a temporary name
+ * and then renamed, and only its owner may read it. A failure to store sets errno. */
+GBytes *cltts_checked_file_load (const gchar *folder, const gchar *key);
+gboolean cltts_checked_file_store (
+    const gchar *folder, const gchar *key, const guint8 *data, gsize size);

@@ -6,8 +6,10 @@ core_sources += files(
   'engine.c',
   'load.c',
   'model.c',
+  'recording.c',
   'request.c',
   'settings.c',
   'stepper.c',
   'utterance.c',
+  'work-folder.c',
 )

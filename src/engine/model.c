@@ -19,6 +19,13 @@ cltts_model_spec_identify (const ClttsModelSpec *self)
 }
 
 void
+cltts_checksum_add (GChecksum *checksum, gconstpointer data, gsize size)
+{
+  g_checksum_update (checksum, (const guchar *) &size, sizeof (size));
+  g_checksum_update (checksum, data, (gssize) size);
+}
+
+void
 cltts_voice_free (ClttsVoice *self)
 {
   self->free (self);

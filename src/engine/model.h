@@ -69,15 +69,26 @@ typedef struct {
 /* An utterance as its model needs it, in host memory. Families extend it. */
 struct _ClttsModelInput {
   void (*free) (ClttsModelInput *self);
+  /* Adds to @checksum all in this input that decides the samples, but for the keys of the noise.
+   * A work folder stores the samples under that hash, so a field that is left out here would bring
+   * stale audio back. */
+  void (*hash) (const ClttsModelInput *self, const ClttsModel *model, GChecksum *checksum);
   guint64 max_samples;
   /* A model with durations sets these on the worker, before it gives any audio. Other
    * threads may read them once there is audio. */
   guint64 n_samples;
   gdouble speed; /* that it has truly reached; 0 from a model that has only one */
   GArray *words; /* ClttsSpan */
-  /* The worker sets it. Other threads may read it once the request has ended. */
+  /* The worker sets these. Other threads may read them once the request has ended. */
   guint takes;
+  GBytes
+      *latents; /* nullable: the whole speech in the form that the model can clone a voice from */
 };
+
+/* For that hash. The size is summed too, so that the bytes of two fields cannot run together. */
+void cltts_checksum_add (GChecksum *checksum, gconstpointer data, gsize size);
+#define CLTTS_CHECKSUM_FIELD(checksum, field) \
+  cltts_checksum_add (checksum, &(field), sizeof (field))
 
 /* An utterance that is being computed. Its address stays the same, but when it gives its
  * slot up for a while, it may get another. */

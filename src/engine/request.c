@@ -1,4 +1,4 @@
-
+#include "src/engine/request.h"
 
 #include "opencl/base/log.h"
 #include "src/engine/schedule-private.h"
@@ -141,6 +141,17 @@ cltts_request_end (ClttsRequest *self, const GError *error, gint64 now)
       break;
   }
   wake_batches (stream);
+}
+
+void
+cltts_request_fulfil (ClttsRequest *self, const GPtrArray *audio)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  for (guint i = 0; i < audio->len; i++)
+    g_queue_push_tail (&self->outbox, g_bytes_ref (audio->pdata[i]));
+  self->state = CLTTS_REQUEST_DONE;
+  self->served = TRUE;
 }
 
 static void

@@ -27,6 +27,9 @@ typedef struct {
 
 /* The request takes its place in the stream when it is submitted to a batch. */
 ClttsRequest *cltts_request_new (const ClttsRequestParams *params);
+/* Ends a new request with audio that was made earlier, in place of submitting the request.
+ * @audio: (element-type GBytes): the pieces */
+void cltts_request_fulfil (ClttsRequest *self, const GPtrArray *audio);
 /* Cancels the request unless it is done, and gives its room back to the stream. */
 void cltts_request_free (ClttsRequest *self);
 /* For others who want its outcome. These neither cancel it nor hold its room. */

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "opencl/base/log.h"
+#include "opencl/base/regex.h"
+#include "opencl/ops/fingerprint.h"
 #include "src/error.h"
 #include "src/text/core/notes.h"
 #include "src/text/sentences/breaks.h"
@@ -31,6 +34,65 @@ utterance_new (const ClttsUtteranceParams *params, ClttsText *text, ClttsModelIn
   self->sample_rate = model->sample_rate;
   self->speed = params->settings->speed;
   return self;
+}
+
+/* Hashes all that decides the samples. The text's reading, the lexicon, the phonemizer and the
+ * voice's files count through the model's input. The pauses, the pitch, the loudness and stretching
+ * come after the model, so they are no part of the key.
+ * Returns: (transfer full) */
+static gchar *
+make_key (ClttsUtterance *self, const ClttsUtteranceParams *params, const ClttsDevice *device)
+{
+  const ClttsModelInput *input = cltts_utterance_get_input (self);
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  g_autoptr (GChecksum) so_far = NULL;
+  g_autofree gchar *kernels = cltts_device_dup_fingerprint (device);
+  /* Each file's identity starts with the number of its disk, which may change at a restart. */
+  g_autofree gchar *files =
+      cltts_regex_replace (" [0-9]++:", cltts_engine_get_identity (self->engine), " ");
+  g_autofree gchar *text = cltts_text_to_utf8 (self->text);
+  guint repeats = 0;
+
+  cltts_checksum_add (checksum, kernels, strlen (kernels));
+  cltts_checksum_add (checksum, files, strlen (files));
+  input->hash (input, cltts_engine_get_model (self->engine), checksum);
+  if (input->words)
+    cltts_checksum_add (checksum, input->words->data, input->words->len * sizeof (ClttsSpan));
+  /* The seed and the text stand for the noise. With a random seed any earlier take will do, but a
+   * sentence that is repeated gets a take of its own each time. */
+  cltts_checksum_add (checksum, text, strlen (text));
+  CLTTS_CHECKSUM_FIELD (checksum, params->settings->seed);
+  if (params->settings->seed < 0) {
+    so_far = g_checksum_copy (checksum);
+    repeats = cltts_work_folder_use (params->work, g_checksum_get_string (so_far));
+  }
+  CLTTS_CHECKSUM_FIELD (checksum, repeats);
+  return g_strdup (g_checksum_get_string (checksum));
+}
+
+/* Gives the utterance its audio from the work folder, or else starts a recording for that folder.
+ */
+static gboolean
+look_up (ClttsUtterance *self, const ClttsUtteranceParams *params, GError **error)
+{
+  ClttsDevice *device = cltts_engine_wait_for_device (self->engine, params->cancellable, error);
+  g_autoptr (GBytes) entry = NULL;
+  g_autoptr (GPtrArray) audio = NULL;
+
+  if (!device)
+    return FALSE;
+  self->work = params->work;
+  self->key = make_key (self, params, device);
+  cltts_work_folder_use (self->work, self->key);
+  entry = cltts_work_folder_load (self->work, self->key);
+  audio = entry ? cltts_recording_replay (entry, cltts_request_get_payload (self->request)) : NULL;
+  CLTTS_DEBUG (ENGINE, "the work folder %s the entry %s", audio ? "has" : "lacks", self->key);
+  self->is_replayed = audio != NULL;
+  if (audio)
+    cltts_request_fulfil (self->request, audio);
+  else
+    self->recording = cltts_recording_new ();
+  return TRUE;
 }
 
 static gboolean
@@ -118,6 +180,10 @@ cltts_utterances_make (
     return TRUE;
 
   utterance = utterance_new (params, g_steal_pointer (&spoken), input);
+  if (params->work && !look_up (utterance, params, error)) {
+    cltts_utterance_free (utterance);
+    return FALSE;
+  }
   if (params->voice->follow)
     params->voice->follow (params->voice, utterance->request, utterance->text);
   return params->func (utterance, params->user_data);
@@ -129,13 +195,16 @@ cltts_utterance_free (ClttsUtterance *self)
   cltts_request_free (self->request);
   g_clear_pointer (&self->engine, cltts_engine_release);
   cltts_text_free (self->text);
+  g_clear_pointer (&self->recording, cltts_recording_free);
+  g_free (self->key);
   g_free (self);
 }
 
 void
 cltts_utterance_submit (ClttsUtterance *self)
 {
-  cltts_engine_submit (self->engine, self->request);
+  if (!self->is_replayed)
+    cltts_engine_submit (self->engine, self->request);
 }
 
 gboolean
@@ -145,14 +214,31 @@ cltts_utterance_is_ready (ClttsUtterance *self, GTimeSpan ahead)
       self->request, (GTimeSpan) (self->n_read * G_TIME_SPAN_SECOND / self->sample_rate) + ahead);
 }
 
+static void
+store (ClttsUtterance *self)
+{
+  g_autoptr (ClttsRecording) recording = g_steal_pointer (&self->recording);
+  g_autoptr (GBytes) entry =
+      cltts_recording_serialize (recording, cltts_utterance_get_input (self));
+
+  if (entry)
+    cltts_work_folder_store (self->work, self->key, entry);
+}
+
 GBytes *
 cltts_utterance_read (ClttsUtterance *self, GError **error)
 {
-  GBytes *audio = cltts_request_read (self->request, error);
+  g_autoptr (GBytes) audio = cltts_request_read (self->request, error);
 
-  if (audio)
+  if (audio) {
     self->n_read += g_bytes_get_size (audio) / sizeof (gfloat);
-  return audio;
+    return self->recording ? cltts_recording_add (self->recording, audio) : g_bytes_ref (audio);
+  }
+  if (self->work)
+    cltts_work_folder_make_room (self->work, 0);
+  if (self->recording && cltts_request_wait (self->request, NULL, NULL))
+    store (self);
+  return NULL;
 }
 
 gdouble

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "src/engine/engine.h"
+#include "src/engine/recording.h"
+#include "src/engine/work-folder.h"
 
 typedef struct {
   ClttsEngine *engine;   /* NULL only in tests, which serve the request themselves */
@@ -12,6 +14,10 @@ typedef struct {
   gdouble speed; /* that was asked for */
   /*< private >*/
   guint64 n_read;
+  ClttsWorkFolder *work;     /* nullable */
+  gchar *key;                /* of its entry in that folder */
+  ClttsRecording *recording; /* of the audio that was read; NULL unless an entry is to be stored */
+  gboolean is_replayed;      /* its audio came from the folder, so the engine never sees it */
 } ClttsUtterance;
 
 /* Takes an utterance, to submit or to free. Returns: FALSE to end the sentence, with no error */
@@ -25,6 +31,11 @@ typedef struct {
   const GArray *pronunciations; /* nullable; ClttsNote */
   /* A listener is waiting for the first sound, so a long first piece would be heard as a delay. */
   gboolean is_awaited;
+  /* Optional, and outlives the utterances. An utterance is replayed if the folder has it, and is
+   * otherwise stored there once it has been read to its end. */
+  ClttsWorkFolder *work;
+  GCancellable
+      *cancellable; /* nullable; with a folder, the model's load may have to be waited for */
   ClttsUtteranceFunc func;
   gpointer user_data;
 } ClttsUtteranceParams;

@@ -2,14 +2,13 @@
 
 import json
 import re
-import subprocess
 import zipfile
 
 import pytest
 
 import books
 from media import ffmpeg, probe
-from support import KOKORO, SENTENCES, TINY, VOXCPM2, say, wait_until
+from support import SENTENCES, say
 
 RAW = "-o", "-", "--format", "raw"
 MARKDOWN = f"""---
@@ -162,36 +161,3 @@ def test_wrong_encoding_is_refused_before_any_speech(tmp_path):
     (tmp_path / "a.txt").write_bytes(data)
     result = say("-f", tmp_path / "a.txt", *RAW)
     assert (result.returncode, result.stdout) == (4, b"") and b"--encoding" in result.stderr
-
-
-@pytest.mark.parametrize(
-    ("model", "extension", "repeats"), [(TINY, "m4b", 4), (KOKORO, "wav", 2), (VOXCPM2, "wav", 4)]
-)
-def test_resume_gives_the_same_book(tmp_path, model, extension, repeats):
-    chapters = [f"# Part {n}\n\n{' '.join(SENTENCES)}\n\n" for n in range(repeats)]
-    (tmp_path / "book.md").write_text("".join(chapters))
-
-    def words(name):
-        outputs = "-o", tmp_path / f"{name}.{extension}", "-c", tmp_path / f"{name}.json"
-        return ["-f", tmp_path / "book.md", *outputs]
-
-    assert say(*words("whole"), model=model).returncode == 0
-    folder = tmp_path / f"cut.{extension}.resume"
-    journal = folder / "journal"
-    with subprocess.Popen(["cltts", "say", "-m", model, *words("cut")]) as process:
-        wait_until(lambda: journal.exists() and b"Part\\ 1" in journal.read_bytes())
-        process.kill()
-    # A loss of power may also cut both files anywhere.
-    for file in folder.iterdir():
-        file.write_bytes(file.read_bytes()[:-1001])
-
-    changed = say(*words("cut"), "--resume", "--speed", 2, model=model)
-    assert changed.returncode == 4 and b"same command" in changed.stderr
-    result = say(*words("cut"), "--resume", model=model, env={"GST_DEBUG": "cltts*:5"})
-    assert result.returncode == 0 and b"starts at the beginning" not in result.stderr
-    assert 0 < len(re.findall(rb'" starts at \d', result.stderr)) < 21 * repeats - 15
-    assert not folder.exists()
-    assert (tmp_path / "cut.json").read_text() == (tmp_path / "whole.json").read_text()
-    cut, whole = (tmp_path / f"{name}.{extension}" for name in ("cut", "whole"))
-    assert ffmpeg("-i", cut, "-f", "md5", "-") == ffmpeg("-i", whole, "-f", "md5", "-")
-    assert probe(cut)["chapters"] == probe(whole)["chapters"]

@@ -23,10 +23,10 @@ def names_in(folder):
 
 def start_book(folder, *words, **options):
     """Starts a book of hours, and waits until some seconds of it are made."""
-    (folder / "book.txt").write_text(" ".join(SENTENCES * 500))
+    (folder / "book.txt").write_text(" ".join(f"{n} {s}" for n, s in enumerate(SENTENCES * 500)))
     words = ["cltts", "say", "-m", TINY, "-f", "book.txt", *words]
     process = subprocess.Popen(words, cwd=folder, stderr=subprocess.PIPE, **options)
-    wait_until(lambda: any(f.stat().st_size > 500_000 for f in folder.glob("*.resume/audio")))
+    wait_until(lambda: len(list(folder.glob("*.resume/*"))) > 5)
     return process
 
 

@@ -210,7 +210,6 @@ def test_python_example():
         app.stdin.write(b"Hello! The caf\xc3")
         assert app.stdout.readline().endswith(b"Hello\n")
         shown = app.communicate(b"\xa9 costs $5.")[0].decode()
-    assert (
-        re.findall(r"\d s  (.*)", shown) == ["The", "café", "costs", "$5"] and app.returncode == 0
-    )
+    assert re.findall(r"\d s  (.*)", shown) == ["The", "café", "costs", "$5"]
+    assert app.returncode == 0
     assert b"cltts pull" in command(*words[:2], "cltts model=nobody ! fakesink").stderr

@@ -325,6 +325,18 @@ input_free (ClttsModelInput *input)
   g_free (self->voice_name);
 }
 
+static void
+input_hash (const ClttsModelInput *input, const ClttsModel *model, GChecksum *checksum)
+{
+  const ClttsKokoroInput *self = (const ClttsKokoroInput *) input;
+  gsize width = (gsize) 2 * ((const ClttsKokoro *) model)->sizes.style_width;
+
+  cltts_checksum_add (checksum, self->ids->data, self->ids->len * sizeof (guint));
+  cltts_checksum_add (checksum, self->styles, width * sizeof (gfloat));
+  CLTTS_CHECKSUM_FIELD (checksum, self->temperature);
+  CLTTS_CHECKSUM_FIELD (checksum, self->ends_in_pause);
+}
+
 static ClttsModelInput *
 new_input (const Sentence *sentence, const ClttsSettings *settings)
 {
@@ -336,6 +348,7 @@ new_input (const Sentence *sentence, const ClttsSettings *settings)
   *self = (ClttsKokoroInput){
     .parent = {
       .free = input_free,
+      .hash = input_hash,
       .max_samples = (guint64) (sentence->ids->len * MAX_SECONDS_PER_SYMBOL * model->sample_rate),
       .words = g_array_ref (sentence->spans),
     },

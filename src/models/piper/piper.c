@@ -99,6 +99,18 @@ input_free (ClttsModelInput *input)
   g_free (input);
 }
 
+static void
+input_hash (const ClttsModelInput *input, const ClttsModel *model, GChecksum *checksum)
+{
+  const ClttsPiperInput *self = (const ClttsPiperInput *) input;
+
+  cltts_checksum_add (checksum, self->ids->data, self->ids->len * sizeof (guint));
+  CLTTS_CHECKSUM_FIELD (checksum, self->speaker);
+  CLTTS_CHECKSUM_FIELD (checksum, self->speed);
+  CLTTS_CHECKSUM_FIELD (checksum, self->noise_scale);
+  CLTTS_CHECKSUM_FIELD (checksum, self->duration_noise_scale);
+}
+
 ClttsModelInput *
 cltts_piper_input_new (ClttsModel *model, GArray *ids, const gchar *text,
     const ClttsSettings *settings, GError **error)
@@ -121,7 +133,9 @@ cltts_piper_input_new (ClttsModel *model, GArray *ids, const gchar *text,
 
   input = g_new (ClttsPiperInput, 1);
   *input = (ClttsPiperInput){
-    .parent = { .free = input_free, .max_samples = (guint64) (seconds * config->sample_rate) },
+    .parent = { .free = input_free,
+        .hash = input_hash,
+        .max_samples = (guint64) (seconds * config->sample_rate) },
     .ids = g_steal_pointer (&own_ids),
     .speaker = speaker,
     .speed = speed,

@@ -77,7 +77,7 @@ cltts_vox_anchor_get (
     return self;
   /* A candidate that failed, ran away or was cancelled has no latents, and is left out. */
   if (cltts_request_wait (self->candidate, query->cancellable, NULL))
-    latents = ((ClttsVoxInput *) cltts_request_get_payload (self->candidate))->latents;
+    latents = ((ClttsModelInput *) cltts_request_get_payload (self->candidate))->latents;
   if (g_cancellable_set_error_if_cancelled (query->cancellable, error))
     return NULL;
   if (latents)

@@ -49,7 +49,28 @@ input_free (ClttsModelInput *input)
   g_array_unref (self->prefix);
   g_clear_pointer (&self->reference, g_bytes_unref);
   g_clear_pointer (&self->prompt, g_bytes_unref);
-  g_clear_pointer (&self->latents, g_bytes_unref);
+  g_clear_pointer (&input->latents, g_bytes_unref);
+}
+
+/* A cloned clip and a speaker's anchor are both among the patches of the prefix. */
+static void
+input_hash (const ClttsModelInput *input, const ClttsModel *model, GChecksum *checksum)
+{
+  const ClttsVoxInput *self = (const ClttsVoxInput *) input;
+
+  for (guint i = 0; i < self->prefix->len; i++) {
+    const ClttsVoxPosition *position = &g_array_index (self->prefix, ClttsVoxPosition, i);
+
+    CLTTS_CHECKSUM_FIELD (checksum, position->token);
+    if (position->patch)
+      cltts_checksum_add (
+          checksum, position->patch, cltts_vox_patch_size ((const ClttsVox *) model));
+  }
+  CLTTS_CHECKSUM_FIELD (checksum, self->max_length);
+  CLTTS_CHECKSUM_FIELD (checksum, self->steps);
+  CLTTS_CHECKSUM_FIELD (checksum, self->guidance);
+  CLTTS_CHECKSUM_FIELD (checksum, self->temperature);
+  CLTTS_CHECKSUM_FIELD (checksum, self->max_takes);
 }
 
 static gchar *
@@ -112,6 +133,7 @@ new_input (const ClttsVox *self, GArray *prefix, guint n_tokens, const gchar *te
 
   *input = (ClttsVoxInput){
     .parent = { .free = input_free,
+        .hash = input_hash,
         .max_samples = (guint64) max_length * self->config.patch * self->config.decoder.hop },
     .prefix = g_array_ref (prefix),
     .reference = voice->reference ? g_bytes_ref (voice->reference) : NULL,

@@ -325,8 +325,7 @@ read_row (const ClttsVox *self, ClttsPlan *plan, guint index, ClttsSequence *seq
 
   sequence->finished = row->length >= MIN_PATCHES && row->wants_to_stop;
   if (sequence->finished)
-    ((ClttsVoxInput *) sequence->input)->latents =
-        g_bytes_new (row->patches->data, row->patches->len);
+    sequence->input->latents = g_bytes_new (row->patches->data, row->patches->len);
   else if (row->length == input->max_length)
     cltts_fail_setting (&sequence->error, CLTTS_ERROR_RUNAWAY, "max-takes",
         "The model did not stop, and was cut off after %u patches. Allow more takes, or try "

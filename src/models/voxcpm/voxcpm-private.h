@@ -60,8 +60,6 @@ typedef struct {
   gfloat guidance;
   gfloat temperature;
   guint max_takes;
-  /* The worker sets it if the utterance came out whole. Read it once the request has ended. */
-  GBytes *latents;
   guint32 keys[][2]; /* of each take's noise */
 } ClttsVoxInput;
 

@@ -1,5 +1,6 @@
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 
+#include "gst/lib/elements/common/gstclttscontext.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
@@ -206,6 +207,8 @@ make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
     .voice = choice->voice,
     .pronunciations = sentence->pronunciations,
     .is_awaited = self->has_low_latency && !self->has_spoken && !self->params.is_cue,
+    .work = g_object_get_data (G_OBJECT (self->params.shared->element), GST_CLTTS_WORK_FOLDER),
+    .cancellable = self->epoch->cancellable,
     .func = on_utterance,
     .user_data = &in_hand,
   };
