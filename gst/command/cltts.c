@@ -51,8 +51,6 @@ describe_usage (void)
 static int
 get_exit_status (const GError *error)
 {
-  if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_INVALID_VALUE))
-    return EXIT_USAGE;
   if (error->domain == CLTTS_SIGNAL_ERROR)
     return EXIT_SIGNAL + error->code;
   if (g_error_matches (error, CLTTS_ERROR, CLTTS_ERROR_NOT_FOUND) ||

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "gst/command/commands.h"
+#include "gst/lib/session-private.h"
 #include "src/error.h"
 
 /* Without sync, speech that is made too slowly pauses, and is not dropped. */
@@ -24,7 +25,7 @@ open_speakers (ClttsOutput *self, GError **error)
   g_autoptr (GstIterator) stand_ins = NULL;
   g_auto (GValue) stand_in = G_VALUE_INIT;
 
-  self->bin = cltts_elements_parse (SPEAKERS, "the speakers", "gstreamer1.0-plugins-good", error);
+  self->bin = gst_cltts_parse_bin (SPEAKERS, "gstreamer1.0-plugins-good", error);
   if (!self->bin)
     return FALSE;
   gst_pad_add_probe (self->bin->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, clear_gap, NULL, NULL);

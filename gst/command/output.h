@@ -2,7 +2,7 @@
  * when it is finished. */
 #pragma once
 
-#include "gst/command/elements.h"
+#include "gst/lib/audio-formats.h"
 #include "gst/lib/jobs/outputs.h"
 #include "gst/lib/modules/av/av.h"
 

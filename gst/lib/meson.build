@@ -11,6 +11,7 @@ public_headers = files(
   'include/gst/cltts/voices.h',
 )
 library_sources = files(
+  'audio-formats.c',
   'error.c',
   'hold.c',
   'jobs/download-job.c',
