@@ -14,6 +14,7 @@ library_sources = files(
   'audio-formats.c',
   'error.c',
   'hold.c',
+  'jobs/book-voices.c',
   'jobs/download-job.c',
   'jobs/job.c',
   'modules/hub/hub.c',
