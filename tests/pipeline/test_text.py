@@ -17,6 +17,7 @@ from support import (
     Pipeline,
     command,
     error_of,
+    send_custom,
     speak,
     speaker,
 )
@@ -159,6 +160,23 @@ def test_open_think_block_is_spoken_with_a_warning():
     with speaker() as pipeline:
         assert pipeline.play().push("<think>One.", end=True).finish().said() == ["One."]
         assert "</think>" in pipeline.warnings()[0]
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("<think>", "</think>"), ("<!--", "-->")])
+def test_end_of_a_turn_does_not_speak_hidden_text(opening, closing):
+    with speaker() as pipeline:
+        for piece in f"One. {opening}A plan.", " More of it. " + closing[:2]:
+            send_custom(pipeline.play().push(piece), "cltts/end-of-turn")
+        assert pipeline.push(closing[2:] + "Two.", end=True).finish().said() == ["One.", "Two."]
+        assert ["stays unspoken" in warning for warning in pipeline.warnings()] == [True]
+
+
+@pytest.mark.parametrize("opening", ["<think>", "<!--", "<script>"])
+def test_nothing_is_lost_after_a_block_that_is_never_closed(opening):
+    text = f"One. {opening}Two.\n\n{' ' * 600_000}Three."
+    with speaker() as pipeline:
+        assert pipeline.play().push(text, end=True).finish().said() == ["One.", "Two.", "Three."]
+        assert len(pipeline.warnings()) == 1
 
 
 def test_words_have_their_offsets_in_a_wrapped_text():

@@ -46,7 +46,7 @@ describe (const ClttsSentence *sentence, gpointer user_data)
     cltts_spellout_digits (reading.spoken, language);
   spoken = cltts_text_to_utf8 (reading.spoken);
   if (out->len > 0 && *spoken)
-    g_string_append_c (out, setup->plain ? ' ' : "~|#"[sentence->before]);
+    g_string_append_c (out, setup->plain ? ' ' : "~/|#"[sentence->before]);
   if (*spoken && (voice_markup->speaker || voice_markup->voice))
     g_string_append_printf (
         out, "{%s}", voice_markup->voice ? voice_markup->voice : voice_markup->speaker);

@@ -13,7 +13,7 @@ describe (GString *out, ClttsText *sentence, ClttsBreak before)
   g_autofree gchar *utf8 = own ? cltts_text_to_utf8 (own) : NULL;
 
   if (own && out->len > 0)
-    g_string_append_c (out, "~|#"[before]);
+    g_string_append_c (out, "~/|#"[before]);
   if (own)
     g_string_append (out, utf8);
 }

@@ -1,28 +1,34 @@
-/* A kind of input: what its characters and tags mean to a composer. */
+/* A dialect is a kind of input, such as SSML. It tells a composer what the characters and tags of
+ * that input mean. Only a ClttsDocument makes and calls dialects. */
 #pragma once
 
 #include "src/text/markup/markup.h"
 #include "src/text/sentences/composer.h"
 
-/* Tells that the markup has @what, such as "an open comment", at the character @offset. */
+/* Reports that the markup has @what, such as "an open comment", at the character @offset. */
 typedef void (*ClttsMalformedFunc) (const gchar *what, guint64 offset, gpointer user_data);
 
 typedef struct _ClttsDialect ClttsDialect;
 
-/* Dialects extend it. Each function takes the dialect first. */
+/* The first member of each dialect's own struct. Every function takes the dialect first. */
 struct _ClttsDialect {
-  ClttsMarkupHandler handler; /* without a function for tags, there are none */
-  /* Hands over what it holds back. If @for_good, what comes next is a new text. */
+  ClttsMarkupHandler handler; /* if its "tag" is NULL, the document does not look for tags */
+  /* Passes the text that the dialect holds back to the composer. @for_good: the turn has ended */
   void (*drain) (gpointer self, gboolean for_good);
+  /* Optional, for a dialect with hidden blocks, which outlast a turn. The first tells whether one
+   * is open, and the second gives up on it at the end of the text. */
+  gboolean (*is_hiding) (gconstpointer self);
+  void (*finish) (gpointer self);
   GDestroyNotify free;
-  /* Set by its user. */
+
+  /* The document sets these. */
   ClttsComposer *composer;
   const ClttsTextOptions *options;
   ClttsMalformedFunc on_malformed; /* nullable */
   gpointer user_data;
 };
 
-/* Tells the user of the dialect @data, if that listens. */
+/* Calls "on_malformed" of the dialect @data, if that is set. */
 static inline void
 cltts_dialect_report_malformed (gpointer data, const gchar *what, guint64 offset)
 {
@@ -32,8 +38,7 @@ cltts_dialect_report_malformed (gpointer data, const gchar *what, guint64 offset
     self->on_malformed (what, offset, self->user_data);
 }
 
-/* Plain text, in which lines may be Markdown's headings, lists, tables and code.
- * It loses its HTML. */
+/* Plain text, whose lines may be Markdown's headings, lists, tables and code. HTML is removed. */
 ClttsDialect *cltts_markdown_new (void);
 /* A subtitle cue, with or without tags. If @is_cue is FALSE, the text is Pango markup that has no
  * times, and only its tags are removed. */

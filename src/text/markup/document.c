@@ -151,6 +151,12 @@ cltts_document_is_between_sentences (const ClttsDocument *self)
 }
 
 gboolean
+cltts_document_is_hiding (const ClttsDocument *self)
+{
+  return self->dialect->is_hiding && self->dialect->is_hiding (self->dialect);
+}
+
+gboolean
 cltts_document_may_end_inside_word (const ClttsDocument *self)
 {
   gunichar last = self->last;
@@ -183,9 +189,17 @@ cltts_document_end_turn (ClttsDocument *self)
   cltts_composer_start_turn (self->composer, TRUE);
 }
 
+void
+cltts_document_end_text (ClttsDocument *self)
+{
+  if (self->dialect->finish)
+    self->dialect->finish (self->dialect);
+  cltts_document_end_turn (self);
+}
+
 gboolean
 cltts_document_finish (ClttsDocument *self, GError **error)
 {
-  cltts_document_end_turn (self);
+  cltts_document_end_text (self);
   return cltts_decoder_finish (self->decoder, error);
 }

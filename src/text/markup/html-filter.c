@@ -3,203 +3,185 @@
 #include <string.h>
 
 #include "opencl/base/regex.h"
-#include "src/text/core/rewrite.h"
+#include "src/text/markup/html-tags.h"
 #include "src/text/markup/markup.h"
 
-#define MAX_TAG 1024
-#define MAX_ENTITY 12
-/* Of a longer hidden block, only the end is kept in case it is never closed. */
-#define MAX_HIDDEN (1 << 18)
+/* A hidden block of more characters is taken for one that was never closed. */
+#define MAX_HIDDEN (1 << 19)
+/* Stands for the end of a block in the hidden text. The decoder lets no NUL through. */
+#define BLOCK_END 0
 
 /* An attribute needs a value, so that "a <b and c> d" is no tag. */
 #define TAG \
-  "^<(/?)([A-Za-z][A-Za-z0-9]*)(?:\\s+(?:[\\w:-]+\\s*=\\s*(?:\"[^\"]*\"|'[^']*'|[^\\s>]+)|open|" \
-  "controls|checked|disabled|hidden|html))*\\s*(/?)>$"
-
-static const gchar inline_tags[] =
-    " a abbr answer b big cite code del em font i img ins kbd mark q s samp small span strike "
-    "strong sub time tt u var wbr ";
-static const gchar block_tags[] =
-    " article aside blockquote body br caption center dd details div dl dt figcaption figure "
-    "footer h1 h2 h3 h4 h5 h6 head header hr html li main nav ol p pre section summary table tbody "
-    "tfoot thead title tr ul ";
-/* What these hold is not for the listener. */
-static const gchar hiding_tags[] = " think thinking thought reasoning script style ";
+  "^</" \
+  "?[A-Za-z][A-Za-z0-9]*+(?:\\s++(?:[\\w:-]++\\s*+=\\s*+(?:\"[^\"]*+\"|'[^']*+'|[^\\s>]++)|open|" \
+  "controls|checked|disabled|hidden))*\\s*+/?>$"
 
 struct _ClttsHtmlFilter {
   const ClttsHtmlHandler *handler;
   gpointer user_data;
-  ClttsText *held; /* the start of a tag or an entity, or a hidden block so far */
-  gchar *closer;   /* what ends the hidden block; NULL outside of one */
-  guint64 block_offset;
-  gunichar previous;
-  gchar recent[sizeof (" the ")]; /* the last characters that passed, with "?" for all but ASCII */
+  ClttsMarkup *tokenizer;
+
+  /* The hidden block that is open: the name of its tag or NULL, and its text so far. */
+  gchar *hider;
+  guint64 hider_offset;
+  ClttsText *hidden;
+
+  gchar recent[sizeof (" the ")]; /* the last characters of text, with "?" for all but ASCII */
   gboolean is_raised;             /* inside <sup> */
 };
 
-ClttsHtmlFilter *
-cltts_html_filter_new (const ClttsHtmlHandler *handler, gpointer user_data)
+static void
+emit (ClttsHtmlFilter *self, ClttsChar c)
 {
-  ClttsHtmlFilter *self = g_new (ClttsHtmlFilter, 1);
-
-  *self = (ClttsHtmlFilter){
-    .handler = handler, .user_data = user_data, .held = cltts_text_new (), .recent = "     "
-  };
-  return self;
-}
-
-void
-cltts_html_filter_free (ClttsHtmlFilter *self)
-{
-  cltts_text_free (self->held);
-  g_free (self->closer);
-  g_free (self);
+  if (self->hider)
+    cltts_text_append (self->hidden, c.c, c.offset);
+  else if (c.c == BLOCK_END)
+    self->handler->end_block (self->user_data);
+  else
+    self->handler->text (self->user_data, c);
 }
 
 static void
-pass (ClttsHtmlFilter *self, ClttsChar c)
+give_up_hiding (ClttsHtmlFilter *self)
 {
-  /* Later stages tell a raised number's meaning, which is a power or a footnote. */
+  g_autofree gchar *what = g_strdup_printf ("a block that lacks its </%s>", self->hider);
+  g_autoptr (ClttsText) text = cltts_text_new ();
+
+  self->handler->malformed (self->user_data, what, self->hider_offset);
+  g_clear_pointer (&self->hider, g_free);
+  cltts_text_swap (text, self->hidden);
+  for (guint i = 0; i < text->length; i++)
+    emit (self, text->chars[i]);
+}
+
+static void
+on_text (gpointer data, ClttsChar c)
+{
+  ClttsHtmlFilter *self = data;
+
+  /* Later stages decide whether a raised number is a power or a footnote's mark. */
   if (self->is_raised && c.c < 0x80 && g_ascii_isdigit (c.c))
     c.c = g_utf8_get_char (g_utf8_offset_to_pointer (CLTTS_RAISED_DIGITS, c.c - '0'));
   else if (c.c == '-' && self->is_raised)
     c.c = g_utf8_get_char ("⁻");
   else
     self->is_raised = FALSE;
-  self->previous = c.c;
   memmove (self->recent, self->recent + 1, sizeof (self->recent) - 2);
   self->recent[sizeof (self->recent) - 2] = g_ascii_tolower ((gchar) (c.c < 0x80 ? c.c : '?'));
-  self->handler->text (self->user_data, c);
+  emit (self, c);
 }
 
-static void
-release_held (ClttsHtmlFilter *self)
-{
-  for (guint i = 0; i < self->held->length; i++)
-    pass (self, self->held->chars[i]);
-  self->held->length = 0;
-}
-
+/* Whether @tag is markup, and not part of the text. */
 static gboolean
-held_ends_with (const ClttsHtmlFilter *self, const gchar *ascii)
+is_markup (const ClttsHtmlFilter *self, const ClttsTag *tag, ClttsTagRole role)
 {
-  gint64 start = (gint64) self->held->length - (gint64) strlen (ascii);
+  g_autofree gchar *written = cltts_text_to_utf8 (tag->written);
 
-  for (guint i = 0; ascii[i]; i++) {
-    if (g_unichar_tolower (cltts_text_at (self->held, start + i)) != (gunichar) ascii[i])
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* @closer: (transfer full) */
-static void
-hide_until (ClttsHtmlFilter *self, gchar *closer)
-{
-  self->closer = closer;
-  self->block_offset = self->held->chars[0].offset;
-}
-
-/* Returns: whether @name is that of a tag */
-static gboolean
-handle_tag (ClttsHtmlFilter *self, const gchar *name, gboolean opens, gboolean closes)
-{
-  guint64 offset = self->held->chars[0].offset;
-
-  /* After an article, such a tag is spoken of, as in "the <div> element". */
-  if (opens && !cltts_is_listed (name, inline_tags) && !cltts_is_listed (name, " br sup ") &&
-      cltts_regex_matches (" (?:the|an?) $", self->recent))
-    return FALSE;
-  if (cltts_is_listed (name, hiding_tags)) {
-    if (opens)
-      hide_until (self, g_strdup_printf ("</%s>", name));
-  } else if (cltts_is_listed (name, block_tags)) {
-    self->handler->end_block (self->user_data);
-  } else if (cltts_is_listed (name, " td th ")) {
-    pass (self, (ClttsChar){ .c = opens ? ' ' : ',', .offset = offset });
-  } else if (g_str_equal (name, "sup")) {
-    self->is_raised = opens;
-  } else {
-    /* No prose looks like an end tag, whatever its name. */
-    return closes || cltts_is_listed (name, inline_tags);
-  }
-  return TRUE;
+  if (!cltts_regex_matches (TAG, written))
+    return g_str_equal (tag->name, "!doctype");
+  /* No prose looks like an end tag, whatever its name. */
+  if (!tag->opens || role == CLTTS_TAG_INLINE || role == CLTTS_TAG_LINE_BREAK)
+    return TRUE;
+  /* After an article, a tag is being talked about, as in "the <div> element". */
+  return role != CLTTS_TAG_UNKNOWN && role != CLTTS_TAG_RARE_BLOCK &&
+      (tag->closes || !cltts_regex_matches (" (?:the|an?) $", self->recent));
 }
 
 static void
-end_tag (ClttsHtmlFilter *self)
+on_tag (gpointer data, const ClttsTag *tag)
 {
-  g_autofree gchar *utf8 = cltts_text_to_utf8 (self->held);
-  g_auto (GStrv) parts = cltts_regex_fetch (TAG, utf8);
-  g_autofree gchar *name = parts ? g_ascii_strdown (parts[2], -1) : NULL;
+  ClttsHtmlFilter *self = data;
+  ClttsTagRole role = cltts_html_tag_get_role (tag->name);
 
-  if (parts ? handle_tag (self, name, !*parts[1] && !*parts[3], *parts[1] == '/')
-            : g_ascii_strncasecmp (utf8, "<!doctype", strlen ("<!doctype")) == 0)
-    self->held->length = 0;
-  release_held (self);
-}
-
-static gboolean
-may_continue (const ClttsHtmlFilter *self, gunichar c)
-{
-  if (self->held->chars[0].c == '&')
-    return self->held->length < MAX_ENTITY && (g_unichar_isalnum (c) || cltts_char_in (c, "#;"));
-  if (self->held->length == 1)
-    return g_unichar_isalpha (c) || cltts_char_in (c, "/!");
-  return self->held->length < MAX_TAG && c != '<' && (c != '\n' || !held_ends_with (self, "\n"));
+  if (!is_markup (self, tag, role)) {
+    for (guint i = 0; i < tag->written->length; i++)
+      on_text (self, tag->written->chars[i]);
+  } else if (role == CLTTS_TAG_SCRIPT || role == CLTTS_TAG_REASONING) {
+    if (!self->hider && !tag->closes) {
+      self->hider = g_strdup (tag->name);
+      self->hider_offset = tag->offset;
+    } else if (!tag->opens && g_strcmp0 (tag->name, self->hider) == 0) {
+      g_clear_pointer (&self->hider, g_free);
+      self->hidden->length = 0;
+      self->recent[sizeof (self->recent) - 2] = '?';
+    }
+  } else if (role == CLTTS_TAG_BLOCK || role == CLTTS_TAG_ITEM || role == CLTTS_TAG_LINE_BREAK) {
+    emit (self, (ClttsChar){ .c = BLOCK_END });
+  } else if (role == CLTTS_TAG_CELL) {
+    on_text (self, (ClttsChar){ .c = tag->closes ? ',' : ' ', .offset = tag->offset });
+  } else if (g_str_equal (tag->name, "sup")) {
+    self->is_raised = !tag->closes;
+  }
 }
 
 static void
-continue_hidden (ClttsHtmlFilter *self, ClttsChar c)
+on_malformed (gpointer data, const gchar *what, guint64 offset)
 {
-  cltts_text_append (self->held, c.c, c.offset);
-  if (c.c == '>' && held_ends_with (self, self->closer)) {
-    g_clear_pointer (&self->closer, g_free);
-    self->held->length = 0;
-  } else if (self->held->length == MAX_HIDDEN) {
-    g_autoptr (ClttsText) end = cltts_text_slice (self->held, MAX_HIDDEN / 2, MAX_HIDDEN);
+  ClttsHtmlFilter *self = data;
 
-    cltts_text_swap (self->held, end);
-  }
+  if (!self->hider)
+    self->handler->malformed (self->user_data, what, offset);
+}
+
+ClttsHtmlFilter *
+cltts_html_filter_new (const ClttsHtmlHandler *handler, gpointer user_data)
+{
+  static const ClttsMarkupHandler token_handler = {
+    .text = on_text, .tag = on_tag, .malformed = on_malformed, .is_prose = TRUE
+  };
+  ClttsHtmlFilter *self = g_new (ClttsHtmlFilter, 1);
+
+  *self = (ClttsHtmlFilter){ .handler = handler,
+    .user_data = user_data,
+    .tokenizer = cltts_markup_new (&token_handler, self),
+    .hidden = cltts_text_new (),
+    .recent = "     " };
+  return self;
+}
+
+void
+cltts_html_filter_free (ClttsHtmlFilter *self)
+{
+  cltts_markup_free (self->tokenizer);
+  cltts_text_free (self->hidden);
+  g_free (self->hider);
+  g_free (self);
 }
 
 void
 cltts_html_filter_push (ClttsHtmlFilter *self, ClttsChar c)
 {
-  if (self->closer) {
-    continue_hidden (self, c);
-    return;
-  }
-  if (self->held->length > 0 && !may_continue (self, c.c))
-    release_held (self);
-  /* After a backtick, a tag is spoken of, and not meant. */
-  if (self->held->length == 0 && (!cltts_char_in (c.c, "<&") || self->previous == '`')) {
-    pass (self, c);
-    return;
-  }
+  gboolean follows_backtick = self->recent[sizeof (self->recent) - 2] == '`';
 
-  cltts_text_append (self->held, c.c, c.offset);
-  if (self->held->length == strlen ("<!--") && held_ends_with (self, "<!--")) {
-    hide_until (self, g_strdup ("-->"));
-    self->held->length = 0;
-  } else if (self->held->chars[0].c == '<' && c.c == '>') {
-    end_tag (self);
-  } else if (self->held->chars[0].c == '&' && c.c == ';') {
-    cltts_markup_unescape (self->held);
-    release_held (self);
+  /* After a backtick, a tag is being talked about. */
+  if (follows_backtick && cltts_char_in (c.c, "<&") && !cltts_html_filter_is_hiding (self)) {
+    cltts_markup_release (self->tokenizer);
+    on_text (self, c);
+  } else {
+    cltts_markup_push (self->tokenizer, c);
   }
+  if (self->hidden->length >= MAX_HIDDEN)
+    give_up_hiding (self);
+}
+
+gboolean
+cltts_html_filter_is_hiding (const ClttsHtmlFilter *self)
+{
+  return self->hider || cltts_markup_is_in_comment (self->tokenizer);
 }
 
 void
-cltts_html_filter_drain (ClttsHtmlFilter *self, gboolean for_good)
+cltts_html_filter_release (ClttsHtmlFilter *self)
 {
-  if (self->closer && !for_good)
-    return;
-  if (self->closer) {
-    g_autofree gchar *what = g_strdup_printf ("a block that lacks its %s", self->closer);
+  if (!cltts_html_filter_is_hiding (self))
+    cltts_markup_release (self->tokenizer);
+}
 
-    self->handler->malformed (self->user_data, what, self->block_offset);
-    g_clear_pointer (&self->closer, g_free);
-  }
-  release_held (self);
+void
+cltts_html_filter_finish (ClttsHtmlFilter *self)
+{
+  cltts_markup_finish (self->tokenizer);
+  if (self->hider)
+    give_up_hiding (self);
 }

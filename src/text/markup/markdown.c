@@ -1,5 +1,6 @@
-/* What Markdown says at the start of a line. That is held back until it is
- * known to be a marker or not; the rest of the line passes at once. */
+/* The dialect of streamed plain text, in which a line may start with one of Markdown's markers.
+ * The start of each line is held back until it is known to be a marker or not, and the rest passes
+ * at once. A whole Markdown file is parsed by md4c instead; see src/documents/books/markdown.c. */
 #include "opencl/base/regex.h"
 #include "src/text/core/rewrite.h"
 #include "src/text/markup/dialect.h"
@@ -187,7 +188,7 @@ push (gpointer data, ClttsChar c)
     cltts_html_filter_push (self->html, c);
     return;
   }
-  cltts_html_filter_drain (self->html, TRUE);
+  cltts_html_filter_finish (self->html);
   push_text (self, c);
 }
 
@@ -210,7 +211,7 @@ drain (gpointer data, gboolean for_good)
 {
   Markdown *self = data;
 
-  cltts_html_filter_drain (self->html, for_good);
+  cltts_html_filter_release (self->html);
   if (!for_good) {
     /* Marks alone may still become a marker, but a number or a word is to be heard. */
     if (held_is (self, "[0-9ivx]"))
@@ -220,6 +221,18 @@ drain (gpointer data, gboolean for_good)
   end_line (self);
   end_line (self);
   self->in_code = FALSE;
+}
+
+static gboolean
+is_hiding (gconstpointer data)
+{
+  return cltts_html_filter_is_hiding (((const Markdown *) data)->html);
+}
+
+static void
+finish (gpointer data)
+{
+  cltts_html_filter_finish (((Markdown *) data)->html);
 }
 
 static void
@@ -240,10 +253,13 @@ cltts_markdown_new (void)
   };
   Markdown *self = g_new (Markdown, 1);
 
-  *self =
-      (Markdown){ .parent = { .handler = { .text = push }, .drain = drain, .free = markdown_free },
-        .html = cltts_html_filter_new (&html_handler, self),
-        .held = cltts_text_new (),
-        .line = cltts_text_new () };
+  *self = (Markdown){ .parent = { .handler = { .text = push },
+                          .drain = drain,
+                          .is_hiding = is_hiding,
+                          .finish = finish,
+                          .free = markdown_free },
+    .html = cltts_html_filter_new (&html_handler, self),
+    .held = cltts_text_new (),
+    .line = cltts_text_new () };
   return &self->parent;
 }

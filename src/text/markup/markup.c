@@ -178,7 +178,8 @@ end_tag (ClttsMarkup *self)
           .rest = g_strstrip (inner + strcspn (inner, " \t\r\n")),
           .opens = !is_end,
           .closes = is_end || is_empty,
-          .offset = self->held->chars[0].offset });
+          .offset = self->held->chars[0].offset,
+          .written = self->held });
   drop_held (self);
 }
 
@@ -212,8 +213,8 @@ give_up_tag (ClttsMarkup *self)
   gboolean is_empty = cltts_text_at (self->held, (gint64) end - 1) == '/';
   guint64 offset = self->held->chars[0].offset;
 
-  if (end == 0) {
-    if (self->held->length > 1)
+  if (end == 0 || self->handler->is_prose) {
+    if (self->held->length > 1 && !self->handler->is_prose)
       report (self, "a tag with no end", offset);
     release_held (self);
     return;
@@ -238,6 +239,8 @@ may_continue_tag (const ClttsMarkup *self, gunichar c)
     return FALSE;
   if (self->held->length == 1)
     return g_unichar_isalpha (c) || cltts_char_in (c, "/!?");
+  if (self->handler->is_prose)
+    return c != '<' && !(c == '\n' && ends_with (self, "\n")) && !ends_with (self, "\n\r");
   /* A value may hold a "<" or a ">". But after a ">", these show that it has run on into text. */
   if (c == '<')
     return self->quote && find_quoted_end (self) == 0;
@@ -261,7 +264,7 @@ continue_tag (ClttsMarkup *self, ClttsChar c)
   }
   cltts_text_append (self->held, c.c, c.offset);
 
-  if (holds (self, "<!--") || holds (self, "<![CDATA[")) {
+  if (holds (self, "<!--") || (holds (self, "<![CDATA[") && !self->handler->is_prose)) {
     self->section = c.c == '-' ? COMMENT : CDATA;
     self->section_offset = self->held->chars[0].offset;
     drop_held (self);
@@ -353,6 +356,18 @@ cltts_markup_push (ClttsMarkup *self, ClttsChar c)
 {
   g_array_append_val (self->pending, c);
   take_pending (self);
+}
+
+gboolean
+cltts_markup_is_in_comment (const ClttsMarkup *self)
+{
+  return self->section == COMMENT;
+}
+
+void
+cltts_markup_release (ClttsMarkup *self)
+{
+  release_held (self);
 }
 
 void

@@ -35,8 +35,9 @@ struct _GstClttsFrontend {
   gboolean has_spoken;    /* in this turn */
   ClttsBreak last_break;  /* the strongest since the last utterance */
   gboolean after_silence; /* the text asked for one, which takes the place of the usual pause */
-  guint64 turn_start;     /* the offset at which the application last ended a turn */
-  guint64 start_offset;   /* 0 once the text has got there */
+  gboolean has_warned_of_hiding;
+  guint64 turn_start;   /* the offset at which the application last ended a turn */
+  guint64 start_offset; /* 0 once the text has got there */
 };
 
 /* A sentence whose utterances are being made. */
@@ -456,6 +457,12 @@ gst_cltts_frontend_announce_turn (GstClttsFrontend *self, gboolean has_timed_out
     return;
   if (!has_timed_out)
     self->turn_start = offset;
+  if (!has_timed_out && !self->has_warned_of_hiding && cltts_document_is_hiding (self->document)) {
+    self->has_warned_of_hiding = TRUE;
+    gst_cltts_warn (self->params.shared->element,
+        "A turn ended inside a <think> block or a comment. The text stays unspoken until that is "
+        "closed, or until the stream ends.");
+  }
   gst_cltts_queue_push (self->params.shared->queue,
       &(GstClttsItem){
           .kind = GST_CLTTS_ITEM_NOTICE,
@@ -468,6 +475,7 @@ gst_cltts_frontend_announce_turn (GstClttsFrontend *self, gboolean has_timed_out
 void
 gst_cltts_frontend_start_chapter (GstClttsFrontend *self)
 {
+  cltts_document_end_text (self->document);
   self->last_break = CLTTS_BREAK_CHAPTER;
 }
 
