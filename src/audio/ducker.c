@@ -15,7 +15,7 @@ cltts_ducker_process (ClttsDucker *self, const ClttsDuckerParams *params, const 
 {
   gdouble lowest = pow (10, -params->reduction / 20);
 
-  /* A voice that speaks from the start leaves no time for a fall. */
+  /* If the voice speaks within the first attack time, start with the gain partly down already. */
   for (gint64 ahead = params->attack; !self->has_started && ahead-- > 0;) {
     listen_to (self, params, voice, ahead);
     if (fabs (voice[ahead]) > params->threshold)
@@ -33,7 +33,7 @@ cltts_ducker_process (ClttsDucker *self, const ClttsDuckerParams *params, const 
     } else {
       self->depth = MAX (self->depth - 1.0 / (gdouble) MAX (params->release, 1), 0);
     }
-    /* This curve has no corner at either end. */
+    /* Smoothstep, so that the gain has no corner at either end of a ramp. */
     gains[i] = 1 + (lowest - 1) * self->depth * self->depth * (3 - 2 * self->depth);
   }
 }

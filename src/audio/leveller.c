@@ -8,17 +8,16 @@
 
 /* Gains are in dB here. */
 #define MAX_GAIN 50
-/* A limiter that has to take off more than this distorts more than it gains. */
+/* With more limiting than this, extra gain would add distortion and little loudness. */
 #define MAX_LIMITER_LOSS 9
 #define CLOSE_ENOUGH 0.05
 #define MAX_ROUNDS 8
 
-/* The meter's block, and the silence that an utterance is measured with in the place of its pause.
- */
+/* The meter's block length, and the silence that is measured after an utterance for its pause. */
 #define BLOCK_MS 400
 #define PAUSE_MS 100
 
-/* A voice of which nothing is known starts at the gain for this loudness, which is usual. */
+/* The typical loudness that is assumed for a voice that has not been measured. */
 #define ASSUMED_LUFS (-23)
 #define TICK_MS 20
 /* Early in an utterance, a quieter sound is taken for a breath and not for a quiet voice. */
@@ -36,11 +35,14 @@ struct _ClttsLeveller {
   guint rate;
   gboolean learns;
   ClttsLimiter *limiter;
-  ClttsMeter *meter; /* while it learns from a stream: of the output, or in a glide of the input */
+  /* Measures an utterance that arrives in pieces: its input during a glide, else its output. NULL
+   * if the utterance is not measured, or came in one piece. */
+  ClttsMeter *meter;
   guint64 n_taken;
   gdouble gain;
 
-  /* In a glide, the gain moves towards what the utterance so far asks for. */
+  /* A "glide" is the first utterance of an unmeasured voice, during which the gain adapts
+   * gradually. */
   gboolean glides;
   gdouble slope;  /* in dB a sample */
   guint heard_ms; /* since speech began */
@@ -186,10 +188,10 @@ start (ClttsLeveller *self, const GArray *whole)
   CLTTS_DEBUG (ENGINE, "a gain of %.2f dB, from %.1f s of the voice", self->gain, level->seconds);
 }
 
-/* Returns: the dB that a glide may move in a tick. That is much at first, when it has far to go and
- * no listener could tell, and soon too little to hear. Being too loud is mended sooner. */
+/* Returns: the most dB that a glide may move in one tick. The limit is high at first, when no
+ * listener could notice, and soon becomes inaudibly low. A gain that is too high falls faster. */
 static gdouble
-get_freedom (const ClttsLeveller *self, gboolean is_falling)
+get_max_change (const ClttsLeveller *self, gboolean is_falling)
 {
   gdouble seconds = self->heard_ms / 1000.0;
   gdouble per_second = is_falling ? 300 * exp (-seconds / 0.2) : 60 * exp (-seconds / 0.7);
@@ -220,7 +222,7 @@ steer (ClttsLeveller *self, guint tick)
   /* The start of a word is always quiet, so it is no reason to turn up. */
   if (self->heard_ms < BLOCK_MS)
     change = MIN (change, 0);
-  self->slope = CLAMP (change, -get_freedom (self, TRUE), get_freedom (self, FALSE)) / tick;
+  self->slope = CLAMP (change, -get_max_change (self, TRUE), get_max_change (self, FALSE)) / tick;
 }
 
 static void

@@ -1,14 +1,14 @@
-/* Brings a voice to a target loudness without pumping.
+/* Brings a voice to a target loudness without audible pumping.
  *
- * The gain belongs to the voice, and not to the moment. It follows from the speech of that voice
- * that has been measured, and changes only between utterances. Only when nothing is known of a
- * voice that streams does the gain move inside an utterance, its first. */
+ * Each voice has one gain, which follows from its speech measured so far, and changes only between
+ * utterances. The exception is the first utterance of an unmeasured voice that arrives in pieces:
+ * there the gain adapts as the audio comes. */
 #pragma once
 
 #include <glib.h>
 
-/* A measurement of some speech. What the limiter takes off at the target is left out of @lufs, so
- * that the target less @lufs is the gain that reaches the target. */
+/* The loudness of some speech. `lufs` is lowered by what the limiter would take off at the target,
+ * so that the gain target - lufs reaches the target after limiting. */
 typedef struct {
   gdouble lufs;
   gdouble seconds; /* 0 if it was silent */
@@ -29,12 +29,12 @@ void cltts_voice_level_unref (ClttsVoiceLevel *self);
 /* Amplifies and limits one utterance. */
 typedef struct _ClttsLeveller ClttsLeveller;
 
-/* @learns: whether the utterance's loudness is added to @level. It always is if that is empty. */
+/* @learns: whether to add the utterance's loudness to @level. An empty @level always learns. */
 ClttsLeveller *cltts_leveller_new (ClttsVoiceLevel *level, guint rate, gboolean learns);
 void cltts_leveller_free (ClttsLeveller *self);
 
-/* Replaces @samples by those that are ready. An utterance that comes in one piece is measured
- * before its gain is chosen. How any other is cut makes no difference.
+/* Replaces @samples by the output that is ready. An utterance that comes in one piece is measured
+ * before its gain is chosen. Otherwise the output does not depend on how the input is cut.
  * @samples: (element-type gfloat) */
 void cltts_leveller_process (ClttsLeveller *self, GArray *samples, gboolean is_last);
 

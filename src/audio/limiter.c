@@ -10,7 +10,7 @@
 #define ATTACK_SECONDS 0.003
 #define RELEASE_SECONDS 0.04
 
-/* The filter that finds the signal at PHASES places from one sample to the next. */
+/* The interpolation filter, which oversamples by PHASES to find peaks between samples. */
 #define PHASES 8
 #define HALF_TAPS 12
 #define TAPS (2 * HALF_TAPS)
@@ -22,7 +22,7 @@ struct _ClttsLimiter {
   gdouble release; /* the share of the way back to 1 that the gain goes with each sample */
 
   GArray *input; /* gfloat; it starts with the samples that are still needed */
-  guint n_early; /* the results to come that would stand before the stream's start */
+  guint n_early; /* the outputs still to be dropped, which come from the initial delay */
 
   /* Two rings, of attack + 1 and of attack entries. */
   gfloat *allowed;
@@ -116,7 +116,7 @@ find_peak (const ClttsLimiter *self, const gfloat *newest)
   return peak;
 }
 
-/* Takes the sample at @newest. Returns: the gain for the one that is a delay older */
+/* Takes the sample at @newest. Returns: the gain for the sample get_delay() earlier */
 static gdouble
 find_gain (ClttsLimiter *self, const gfloat *newest)
 {

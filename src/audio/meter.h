@@ -5,7 +5,7 @@
 
 typedef struct _ClttsMeter ClttsMeter;
 
-/* Fails in a build without libebur128, where every meter hears silence. */
+/* Fails in a build without libebur128, where every meter reports silence. */
 gboolean cltts_meter_check_support (GError **error);
 
 ClttsMeter *cltts_meter_new (guint rate);
@@ -15,7 +15,7 @@ void cltts_meter_add (ClttsMeter *self, const gfloat *samples, gsize count);
 
 /* Both are in LUFS, and are -HUGE_VAL for silence. */
 
-/* The gated loudness of all so far. It needs 400 ms. */
+/* The gated loudness of all samples so far, which must be at least 400 ms. */
 gdouble cltts_meter_get_integrated (ClttsMeter *self);
 /* The loudness of the last @milliseconds, which are at most 400. */
 gdouble cltts_meter_get_recent (ClttsMeter *self, guint milliseconds);

@@ -5,21 +5,22 @@
 #include "src/engine/schedule-private.h"
 #include "src/error.h"
 
-/* A step cannot be interrupted, so this is how long a newcomer may wait for
- * rows that are in no hurry. */
+/* The time that a step aims for. A step cannot be interrupted, so a new request may wait this
+ * long. */
 #define STEP_BUDGET (250 * G_TIME_SPAN_MILLISECOND)
 /* Admission may take this much of that budget, so that some is left for the rows. */
 #define ADMISSION_BUDGET (STEP_BUDGET * 3 / 5)
-/* A row is urgent if it would run dry within a step and an admission. */
+/* A row is urgent if its listener would run out of audio within this time. */
 #define HORIZON (2 * STEP_BUDGET)
-/* A row that is this far ahead can give its slot up, and will not need it back at once. */
+/* A row with this much audio in hand can be preempted, and will not need a slot again at once. */
 #define FAR_AHEAD (2 * HORIZON)
-/* A batch slower than real time runs dry anyway, and yields to others this much. */
+/* A batch that is slower than real time misses its deadlines anyway, so they count as this much
+ * later. It then does not starve the device's other batches. */
 #define SLOW_GRACE (2 * G_TIME_SPAN_SECOND)
 /* A stream that higher priorities have kept silent for this long is admitted before them. The batch
  * grants that once in this time, so that many such streams cannot crowd out a caller in turn. */
 #define MAX_STARVATION (2 * G_TIME_SPAN_SECOND)
-/* What remains of a step's weight in the averages after the next one. */
+/* The factor by which the sums over recent steps decay at each step. */
 #define DECAY 0.9
 
 struct _ClttsBatch {
@@ -31,7 +32,7 @@ struct _ClttsBatch {
   guint n_admitted;
   GQueue queue;
   GQueue background_jobs;
-  GError *refusal; /* why it takes no more */
+  GError *refusal; /* set once the batch is closed or has failed */
 
   gint64 stepped_at;  /* when its last step ended */
   gint64 relieved_at; /* when a starving stream was last admitted */
@@ -157,7 +158,7 @@ cltts_batch_fail (ClttsBatch *self, const GError *error)
   }
 }
 
-/* Skipping rows can then save nobody, and batching them is all that helps. */
+/* Whether the model is slower than real time. Skipping rows then prevents no underrun. */
 static gboolean
 is_slow (const ClttsBatch *self)
 {
@@ -298,9 +299,9 @@ fits_budget (const ClttsBatch *self, guint n_rows, GTimeSpan budget)
   return n_rows == 1 || n_rows * self->elapsed <= (gdouble) budget * self->rows;
 }
 
-/* Whether to cut a step short would only make its @n_rows rows fall further behind. That is so if
- * the model makes less audio than it takes time. If a short step costs it nearly as much as a full
- * one, it is so as soon as the model cannot keep up with all of them. */
+/* Whether a step within the budget would only make the @n_rows rows fall further behind. That is so
+ * if the model is slower than real time. If a short step costs nearly as much as a full one, it is
+ * so as soon as the model cannot keep up with all of the rows. */
 static gboolean
 needs_full_steps (const ClttsBatch *self, guint n_rows)
 {

@@ -37,37 +37,27 @@ check_ranges (const ClttsChunkJob *self, guint total, GError **error)
           range.end, total);
     covered = range.end;
   }
-  if ((covered == total && total > 0))
+  if (covered == total && total > 0)
     return TRUE;
   return cltts_fail (
       error, CLTTS_ERROR_UTTERANCE, "The chunks cover %u of a job's %u units.", covered, total);
-}
-
-static ClttsChunkJob *
-allocate (guint n_ranges, guint total, gpointer state, GDestroyNotify free_state, GError **error)
-{
-  g_autoptr (ClttsChunkJob) self = g_new0 (ClttsChunkJob, 1);
-
-  self->state = state;
-  self->free_state = free_state;
-  if (total <= CLTTS_MAX_JOB_UNITS)
-    self->ranges = g_try_new (ClttsRange, (gsize) n_ranges + 1);
-  if (!self->ranges) {
-    cltts_fail (error, CLTTS_ERROR_UTTERANCE, "A job of %u units is too large; the limit is %u.",
-        total, CLTTS_MAX_JOB_UNITS);
-    return NULL;
-  }
-  return g_steal_pointer (&self);
 }
 
 ClttsChunkJob *
 cltts_chunk_job_new (const ClttsRange *ranges, guint n_ranges, guint total, gpointer state,
     GDestroyNotify free_state, GError **error)
 {
-  g_autoptr (ClttsChunkJob) self = allocate (n_ranges, total, state, free_state, error);
+  g_autoptr (ClttsChunkJob) self = g_new0 (ClttsChunkJob, 1);
 
-  if (!self)
+  self->state = state;
+  self->free_state = free_state;
+  if (ranges && total <= CLTTS_MAX_JOB_UNITS)
+    self->ranges = g_try_new (ClttsRange, (gsize) n_ranges + 1);
+  if (!self->ranges) {
+    cltts_fail (error, CLTTS_ERROR_UTTERANCE, "A job of %u units is too large; the limit is %u.",
+        total, CLTTS_MAX_JOB_UNITS);
     return NULL;
+  }
   for (; self->n_ranges < n_ranges; self->n_ranges++)
     self->ranges[self->n_ranges] = ranges[self->n_ranges];
   return check_ranges (self, total, error) ? g_steal_pointer (&self) : NULL;
@@ -77,17 +67,14 @@ ClttsChunkJob *
 cltts_chunk_job_new_sized (
     guint total, guint lead, guint size, gpointer state, GDestroyNotify free_state, GError **error)
 {
-  g_autoptr (ClttsChunkJob) self = allocate (total / size + 2, total, state, free_state, error);
+  g_autofree ClttsRange *ranges =
+      total <= CLTTS_MAX_JOB_UNITS ? g_try_new (ClttsRange, total / size + 2) : NULL;
+  guint n_ranges = 0;
 
-  if (!self)
-    return NULL;
-  for (guint start = 0; start < total; self->n_ranges++) {
-    guint end = MIN (start + size, start < lead ? MIN (lead, total) : total);
-
-    self->ranges[self->n_ranges] = (ClttsRange){ .start = start, .end = end };
-    start = end;
-  }
-  return check_ranges (self, total, error) ? g_steal_pointer (&self) : NULL;
+  for (guint start = 0; ranges && start < total; start = ranges[n_ranges++].end)
+    ranges[n_ranges] =
+        (ClttsRange){ start, MIN (start + size, start < lead ? MIN (lead, total) : total) };
+  return cltts_chunk_job_new (ranges, n_ranges, total, state, free_state, error);
 }
 
 void

@@ -1,13 +1,13 @@
-/* Long device work, cut into ranges that run one at a time.
+/* A chunk job: long device work, cut into ranges that run one at a time.
  *
- * A job is one sentence's vocoding, one prefill or one clip's encode. Its
- * ranges depend on the job alone, never on its company in the batch. What
+ * Examples are one sentence's vocoding, one prefill, or the encoding of one clip. The ranges depend
+ * only on the job, never on the other rows of the batch, so its result does not either. State that
  * passes from one chunk to the next stays on the device. For one thread. */
 #pragma once
 
 #include <glib.h>
 
-/* The budget for sizes that come from input. */
+/* The most units (frames or positions) in a job. Job sizes come from user input. */
 #define CLTTS_MAX_JOB_UNITS (1u << 24)
 
 typedef struct {
@@ -17,18 +17,18 @@ typedef struct {
 
 typedef struct _ClttsChunkJob ClttsChunkJob;
 
-/* The units in a chunk: at most @max_count, costing at most @max_cost in all,
- * and a multiple of @granule, of which there is at least one. */
+/* Returns: the units in a chunk: at most @max_count, and costing at most @max_cost, rounded down to
+ * a multiple of @granule, but at least one @granule */
 guint cltts_chunk_size (guint max_count, gdouble unit_cost, gdouble max_cost, guint granule);
 
-/* A job whose ranges are checked: none empty, contiguous, and covering exactly
- * [0, @total). @state: (transfer full) (nullable): freed with the job, or on failure */
+/* Fails unless @ranges are contiguous, not empty, and cover exactly [0, @total).
+ * @state: (transfer full) (nullable): freed with the job, or on failure */
 ClttsChunkJob *cltts_chunk_job_new (const ClttsRange *ranges, guint n_ranges, guint total,
     gpointer state, GDestroyNotify free_state, GError **error);
-/* Ranges of at most @size units, one of which ends at @lead unless that is 0. */
+/* Makes ranges of at most @size units. Unless @lead is 0, one ends there, for an early result. */
 ClttsChunkJob *cltts_chunk_job_new_sized (
     guint total, guint lead, guint size, gpointer state, GDestroyNotify free_state, GError **error);
-/* At any point, also over an active chunk. */
+/* May be called at any time, even while a chunk is active. */
 void cltts_chunk_job_free (ClttsChunkJob *self);
 
 gpointer cltts_chunk_job_get_state (ClttsChunkJob *self);

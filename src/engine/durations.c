@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* The factor is looked for within this ratio of one over the speed. */
+/* The bisection searches from 1 / (REACH speed) to REACH / speed. */
 #define REACH 4
 #define HALVINGS 20
 

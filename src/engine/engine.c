@@ -10,16 +10,16 @@
 #include "src/engine/stepper.h"
 #include "src/error.h"
 
-/* The devices that a model may be loaded on, and how far down that list it has come. */
+/* The devices to try for a model, in order, and which of them have been tried. */
 typedef struct {
   GArray *candidates;  /* ClttsDeviceInfo, the best first */
   guint next;          /* the first that was not tried */
   GPtrArray *opened;   /* ClttsDevice; the last is the one in use */
-  GPtrArray *warnings; /* GError: why each earlier one was passed over */
+  GPtrArray *warnings; /* GError: why each earlier device was skipped */
 } Route;
 
 struct _ClttsEngine {
-  /* These do not change. */
+  /* These fields never change. */
   gchar *key;
   gchar *name; /* like the key, but with the name of the model for its files; nullable */
   gchar *identity;
@@ -29,9 +29,10 @@ struct _ClttsEngine {
   GCancellable *abandoned;
   GThread *thread;
 
-  ClttsLoad load; /* the loader's own */
+  ClttsLoad load; /* only the loader thread uses it */
 
-  /* These are under lock. Only the loader changes the first three, so it reads them without. */
+  /* These fields are guarded by `lock`. Only the loader thread changes route, device and slots, so
+   * it may read them without the lock. */
   Route route;
   ClttsDevice *device; /* owned by the route */
   guint slots;
@@ -44,10 +45,10 @@ struct _ClttsEngine {
   gboolean closing; /* whoever sets it frees the engine */
 };
 
-static GMutex acquire_lock; /* held while starting an engine, so that it happens once */
 static GMutex lock;
 static GCond changed;
-static GList *shared; /* under lock */
+static GList *shared;   /* under lock: the engines that new users may join, newest first */
+static GList *starting; /* under lock: the keys of the engines whose model is being opened */
 
 static void
 route_clear (Route *route)
@@ -71,7 +72,7 @@ route_get (const Route *route, guint index)
   return &g_array_index (route->candidates, ClttsDeviceInfo, index);
 }
 
-/* Notes that the device before the next one has failed with @error, which it takes. */
+/* Records that the device tried last has failed. @error: (transfer full) */
 static void
 route_pass_over (Route *route, GError *error)
 {
@@ -218,7 +219,8 @@ wait_for_expiry (ClttsEngine *self)
   return FALSE;
 }
 
-/* No new user would find the engines that had the name of @self before its files changed. */
+/* Ends the keep-alive of older engines with the name of @self. The model's files have changed since
+ * they were loaded, so no new user would share them. */
 static void
 retire_predecessors (ClttsEngine *self)
 {
@@ -235,7 +237,7 @@ retire_predecessors (ClttsEngine *self)
   g_cond_broadcast (&changed);
 }
 
-/* Makes @device, with the slots of the load, the one that the engine's users see. */
+/* Makes @device, and the load's number of slots, visible to the engine's users. */
 static void
 settle_on (ClttsEngine *self, ClttsDevice *device)
 {
@@ -299,7 +301,7 @@ loader_thread (gpointer data)
   }
 
   expired = wait_for_expiry (self);
-  /* Only a clip's encode can outlive the users, and nobody waits for it. */
+  /* The only work that can be left is the encoding of a clip, for which nobody is waiting. */
   cltts_fail (&error, CLTTS_ERROR_CLOSED, "The model was unloaded.");
   cltts_batch_fail (self->batch, error);
   g_clear_pointer (&stepper, cltts_stepper_free);
@@ -327,7 +329,7 @@ add_user (ClttsEngine *self, const ClttsEngineParams *params)
   cltts_scratch_set_limit (self->device->scratch, self, self->scratch_limit);
 }
 
-/* @route: (transfer full) on success: it has come as far as @device */
+/* @route: (transfer full) on success. @device is the last device that it has opened. */
 static ClttsEngine *
 start_engine (const ClttsEngineParams *params, Route *route, ClttsDevice *device, const gchar *key,
     GError **error)
@@ -372,11 +374,12 @@ start_engine (const ClttsEngineParams *params, Route *route, ClttsDevice *device
   return self;
 }
 
-/* Whether @self ends up where an engine of its own would for a user whose @route has come as far as
- * @device. One who names a device must not be moved with it, nor one who does not be held there.
- * Needs the lock. */
+/* Whether a user with @route, which has opened @device, would end up on the same device as @self. A
+ * loading engine may still fall back to another device. So a user with device=gpu must not join one
+ * with device=auto, which might move to the CPU; and a user with device=auto must not join one with
+ * device=gpu, which would fail instead of moving. Needs the lock. */
 static gboolean
-goes_the_same_way (const ClttsEngine *self, const Route *route, const ClttsDevice *device)
+ends_on_same_device (const ClttsEngine *self, const Route *route, const ClttsDevice *device)
 {
   if (cltts_device_is_lost (self->device))
     return FALSE;
@@ -386,28 +389,32 @@ goes_the_same_way (const ClttsEngine *self, const Route *route, const ClttsDevic
       (self->progress >= 1 || (route_is_at_end (&self->route) && route_is_at_end (route)));
 }
 
+/* Returns: (nullable): the engine to share. If there is none, @key is added to `starting`, so that
+ * other users of the same model wait for the caller to start it. */
 static ClttsEngine *
 join_engine (const ClttsEngineParams *params, const Route *route, const ClttsDevice *device,
     const gchar *key)
 {
   CLTTS_LOCKED (&lock);
 
+  while (g_list_find_custom (starting, key, (GCompareFunc) g_strcmp0))
+    g_cond_wait (&changed, &lock);
   for (GList *link = shared; link; link = link->next) {
     ClttsEngine *self = link->data;
 
-    if (g_str_equal (self->key, key) && goes_the_same_way (self, route, device)) {
+    if (g_str_equal (self->key, key) && ends_on_same_device (self, route, device)) {
       CLTTS_DEBUG (ENGINE, "sharing engine %p for %s", link->data, params->model.path);
       add_user (self, params);
       return self;
     }
   }
+  starting = g_list_prepend (starting, (gpointer) key);
   return NULL;
 }
 
 ClttsEngine *
 cltts_engine_acquire (const ClttsEngineParams *params, GError **error)
 {
-  CLTTS_LOCKED (&acquire_lock);
   g_auto (Route) route = {
     .candidates = cltts_device_rank (params->device, error),
     .opened = g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_device_unref),
@@ -421,7 +428,15 @@ cltts_engine_acquire (const ClttsEngineParams *params, GError **error)
     return NULL;
   key = make_key (params, device);
   self = join_engine (params, &route, device, key);
-  return self ? self : start_engine (params, &route, device, key, error);
+  if (self)
+    return self;
+
+  self = start_engine (params, &route, device, key, error);
+  g_mutex_lock (&lock);
+  starting = g_list_remove (starting, key);
+  g_cond_broadcast (&changed);
+  g_mutex_unlock (&lock);
+  return self;
 }
 
 ClttsEngine *
@@ -472,7 +487,7 @@ cltts_engine_release (ClttsEngine *self)
 {
   gboolean close_now = FALSE;
 
-  /* This takes seconds after a first start, and no time after any other. */
+  /* Saving takes seconds if programs were compiled, and no time if all came from the cache. */
   if (is_last_on_device (self))
     cltts_programs_save (self->device->programs);
 
@@ -486,7 +501,7 @@ cltts_engine_release (ClttsEngine *self)
     start_closing (self);
   g_mutex_unlock (&lock);
 
-  /* Waiting here keeps a compiler from running on into the process's exit. */
+  /* Wait for the loader, so that no compiler is still running when the process exits. */
   if (close_now) {
     g_cancellable_cancel (self->abandoned);
     g_thread_join (self->thread);

@@ -10,7 +10,7 @@
 
 /* Each attempt reads all the weights again, so the slots fall in large steps. */
 #define SLOTS_DIVISOR 4
-/* A kernel with smaller work-groups is another program, which may have a lower limit yet. */
+/* A smaller work-group makes a different program, which the driver may refuse again. */
 #define MAX_REFUSED_GROUPS 4
 
 guint
@@ -59,8 +59,8 @@ attempt (ClttsLoad *self, const ClttsLoadParams *params, gboolean is_last_resort
     cltts_dot_allow (weights);
   if (!params->model->family->load (params->model, weights, self->slots, error))
     return FALSE;
-  /* The CPUs' drivers run the project's own tests, and on them each further program makes the first
-   * start a second longer. That is only worth it if another device could take over. */
+  /* CPU drivers are covered by the project's own tests, and each self-test program would add a
+   * second to the first start. So a CPU is only tested if another device could take over. */
   if (weights->device->info.is_cpu && !weights->device->info.is_software_gpu && is_last_resort)
     return TRUE;
   return cltts_checks_run_for_model (weights, error);
@@ -70,7 +70,7 @@ gboolean
 cltts_load_run (ClttsLoad *self, const ClttsLoadParams *params, ClttsDevice *device,
     gboolean is_last_resort, GError **error)
 {
-  /* These stay empty, and carry the kernels' limits from one attempt to the next. */
+  /* These weights stay empty. They carry the work-group limits from one attempt to the next. */
   g_autoptr (ClttsWeights) limits = cltts_weights_new (device, params->cancellable);
   guint n_refused_groups = 0;
 

@@ -1,5 +1,5 @@
-/* Loads a model on one device, and tries again with what each failure has taught: smaller
- * work-groups if the driver refuses a kernel's, and fewer slots if memory runs out. */
+/* Loads a model on one device. It retries with smaller work-groups if the driver refuses a kernel's
+ * size, and with fewer slots if memory runs out. */
 #pragma once
 
 #include "src/engine/model.h"
@@ -18,15 +18,16 @@ typedef struct {
   guint slots;
 } ClttsLoad;
 
-/* The slots of the first attempt. The model chooses them by the memory that is free. */
+/* Returns: the slots for the first attempt: params->slots, or the model's choice for the free
+ * memory */
 guint cltts_load_choose_slots (const ClttsLoadParams *params, ClttsDevice *device);
 
-/* For the loading thread. @self has its first slots, and no weights.
+/* Call on the loading thread, with self->slots set and no weights in @self.
  * @is_last_resort: no other device would be tried after this one */
 gboolean cltts_load_run (ClttsLoad *self, const ClttsLoadParams *params, ClttsDevice *device,
     gboolean is_last_resort, GError **error);
 
-/* Whether another device might not fail with @error. */
+/* Whether @error is the device's fault, so that another device is worth trying. */
 gboolean cltts_load_blames_device (const GError *error);
 
 /* Takes the model off the device, and frees the weights.

@@ -1,11 +1,11 @@
-/* The insides of streams and requests, which their batches read and change. */
+/* The internals of streams and requests, which batches read and change. */
 #pragma once
 
 #include "opencl/base/macros.h"
 #include "src/engine/request.h"
 
-/* Guards every field of all three. A stream may span batches and devices, and
- * the lock is never held over real work, so there is one for the process. */
+/* Guards every field of all streams, requests and batches. A stream may span batches and devices,
+ * and the lock is only held briefly, so there is one for the whole process. */
 extern GMutex cltts_schedule_lock;
 
 #define CLTTS_SCHEDULE_LOCKED CLTTS_LOCKED (&cltts_schedule_lock)
@@ -13,7 +13,7 @@ extern GMutex cltts_schedule_lock;
 struct _ClttsStream {
   GQueue requests; /* in the order of the text; not owned */
   gint64 dry_at;   /* when a listener would run out of audio */
-  gboolean heard;  /* it has had audio since it last lacked text */
+  gboolean heard;  /* audio has come since the stream was last idle; look-ahead needs that */
 };
 
 typedef enum {
@@ -33,7 +33,7 @@ struct _ClttsRequest {
   ClttsRequestParams params;
   ClttsRequestState state;
   const ClttsWaker *waker; /* of its batch, while it is queued or admitted there */
-  GTimeSpan room;          /* its capped length, and its real one once that is known */
+  GTimeSpan room;          /* its maximum duration, and its real duration once that is known */
   GTimeSpan made;
   GQueue outbox;
   GError *error;
@@ -41,16 +41,16 @@ struct _ClttsRequest {
   GCond changed;
 };
 
-/* All of these need the lock. */
+/* The functions below need cltts_schedule_lock. */
 void cltts_request_enter (ClttsRequest *self, const ClttsWaker *waker, gint64 now);
 /* Ends a request that is not done yet. @error: (nullable) */
 void cltts_request_end (ClttsRequest *self, const GError *error, gint64 now);
 /* Drops the reference that cltts_request_enter() took for the batch. */
 void cltts_request_leave (ClttsRequest *self);
 
-/* Whether an earlier request of its stream is still being made. */
+/* Whether this is look-ahead: an earlier request of the same stream is still unfinished. */
 gboolean cltts_request_is_ahead (const ClttsRequest *self);
-/* Whether the requests before it were admitted, and leave it room. */
+/* Whether all earlier requests of the stream were admitted, and this one fits CLTTS_STREAM_ROOM. */
 gboolean cltts_request_has_room (const ClttsRequest *self);
-/* When a listener would need its next sample. */
+/* Returns: when a listener would need the request's next sample */
 gint64 cltts_request_deadline (const ClttsRequest *self, gint64 now);

@@ -6,7 +6,7 @@
 typedef enum {
   CLTTS_CLONE_AUTO = 0,
   CLTTS_CLONE_REFERENCE = 1,    /* imitates a clip */
-  CLTTS_CLONE_CONTINUATION = 2, /* goes on from a clip and its transcript */
+  CLTTS_CLONE_CONTINUATION = 2, /* continues a clip, and needs its transcript */
   CLTTS_CLONE_BOTH = CLTTS_CLONE_REFERENCE | CLTTS_CLONE_CONTINUATION,
 } ClttsCloneMode;
 
@@ -42,7 +42,7 @@ cltts_setting_or (const gchar *value, const gchar *fallback)
 void cltts_settings_copy (ClttsSettings *self, const ClttsSettings *source);
 void cltts_settings_clear (ClttsSettings *self);
 
-/* The key of an utterance's noise. It depends on the seed, the text and the
- * take alone, so that editing one sentence changes the sound of no other. */
+/* Derives the key of an utterance's noise. It depends only on the seed, the text and the take, so
+ * that editing one sentence does not change how any other sounds. */
 void cltts_settings_noise_key (
     const ClttsSettings *self, const gchar *text, guint take, guint32 key[2]);

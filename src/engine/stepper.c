@@ -11,10 +11,10 @@ G_STATIC_ASSERT (CLTTS_BATCH_IDLE == CLTTS_WORKER_IDLE);
 typedef struct {
   ClttsSequence sequence;
   ClttsRequest *request; /* a reference */
-  guint8 *saved;         /* the contents of its slot, while it has none */
+  guint8 *saved;         /* a host copy of its slot, while it is preempted */
 } Row;
 
-/* All of it belongs to the worker. */
+/* Only the worker uses these fields. */
 struct _ClttsStepper {
   ClttsWorker *worker;
   ClttsWorkerClient client;
@@ -25,8 +25,8 @@ struct _ClttsStepper {
 
   guint n_slots;
   Row **table;          /* by slot */
-  GPtrArray *preempted; /* Row: those that gave their slots up */
-  /* These two are by row of a step. */
+  GPtrArray *preempted; /* Row: the preempted rows, which have no slot */
+  /* The slot and the sequence of each row in the current step. */
   guint *chosen;
   ClttsSequence **sequences;
 };
@@ -169,7 +169,7 @@ has_request (gconstpointer row, gconstpointer request)
   return ((const Row *) row)->request == request;
 }
 
-/* Starts @request in @slot, or goes on with it there. */
+/* Starts @request in @slot, or restores it there if it was preempted. */
 static gboolean
 place_request (ClttsStepper *self, ClttsRequest *request, guint slot, GError **error)
 {
@@ -190,7 +190,7 @@ place_request (ClttsStepper *self, ClttsRequest *request, guint slot, GError **e
   return self->model->family->admit (self->model, &row->sequence, error);
 }
 
-/* Hands on what the model has made of the row in @slot, and frees the slot after the last.
+/* Delivers the new audio of the row in @slot, and frees the slot if the row has ended.
  * Returns: the duration of the audio that was computed */
 static GTimeSpan
 collect (ClttsStepper *self, guint slot, gint64 now)

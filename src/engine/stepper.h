@@ -1,4 +1,4 @@
-/* Serves a batch with a loaded model, as a client of the device's worker. */
+/* The stepper runs a batch's admissions and steps with a loaded model, on the device's worker. */
 #pragma once
 
 #include "src/engine/batch.h"
@@ -6,10 +6,11 @@
 
 typedef struct _ClttsStepper ClttsStepper;
 
-/* Runs on the worker when the device failed, before any row hears of it. */
+/* Called on the worker when the device has failed, before the requests are failed. */
 typedef void (*ClttsFailureFunc) (const GError *error, gpointer user_data);
 
-/* The payloads of @batch are model inputs and background jobs. All must outlive the stepper. */
+/* The payloads in @batch are model inputs and background jobs. @worker, @batch and @model must
+ * outlive the stepper. */
 ClttsStepper *cltts_stepper_new (ClttsWorker *worker, ClttsBatch *batch, guint slots,
     ClttsModel *model, ClttsFailureFunc failed, gpointer user_data);
 /* Waits until the batch is idle. */

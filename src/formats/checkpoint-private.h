@@ -1,11 +1,11 @@
-/* What the readers of each format give a checkpoint. */
+/* The interface between a checkpoint and the readers of its two formats. */
 #pragma once
 
 #include "src/formats/checkpoint.h"
 
 #define CLTTS_MAX_RANK 8
 
-/* Offset and strides are in elements. */
+/* A tensor as its file describes it. The offset and the strides count elements, not bytes. */
 typedef struct {
   const guint8 *data;
   guint64 bytes;
@@ -19,14 +19,18 @@ typedef struct {
 struct _ClttsCheckpoint {
   ClttsFile *file;
   GHashTable *arrays; /* name to ClttsArray */
-  guint64 claimed;    /* the bytes of all of them */
+  guint64 claimed;    /* the bytes of all arrays together */
   JsonNode *header;   /* of a safetensors file */
 };
 
-/* Returns: FALSE if @tensor reaches outside its bytes, or repeats too many */
+/* @names: the format's name for each ClttsNumberType. Returns: FALSE if @name is none of them */
+gboolean cltts_stored_tensor_set_type (
+    ClttsStoredTensor *self, const gchar *const names[], const gchar *name);
+/* Returns: FALSE if @tensor reaches outside its data, or the tensors are far larger than the
+ * file */
 gboolean cltts_checkpoint_add (
     ClttsCheckpoint *self, const gchar *name, const ClttsStoredTensor *tensor);
 
-/* These may fail without setting @error: the file is then just damaged. */
+/* These readers may fail without setting @error, which means that the file is damaged. */
 gboolean cltts_safetensors_read (ClttsCheckpoint *self, GError **error);
 gboolean cltts_torch_read (ClttsCheckpoint *self, GError **error);

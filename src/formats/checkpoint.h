@@ -12,14 +12,14 @@ ClttsCheckpoint *cltts_checkpoint_new (ClttsFile *file, GError **error);
 void cltts_checkpoint_free (ClttsCheckpoint *self);
 
 const gchar *cltts_checkpoint_get_path (const ClttsCheckpoint *self);
-/* Fetches a tensor. Its data is NULL unless there is such a tensor of f32, bf16 or f16. Leading
- * axes of size 1 are dropped from a tensor that has more than three. A torch file that is
- * one bare tensor has it under the name "". */
+/* Reads a tensor from the file. Its data is NULL if there is no f32, bf16 or f16 tensor @name. A
+ * tensor of more than three axes loses its leading axes of size 1. In a torch file that holds one
+ * bare tensor, the name is "". */
 ClttsArray cltts_checkpoint_get (const ClttsCheckpoint *self, const gchar *name);
 /* A string of a safetensors file's metadata. Returns: (nullable) */
 const gchar *cltts_checkpoint_get_metadata (const ClttsCheckpoint *self, const gchar *key);
 
-/* Returns: (transfer none): the file, to drop arrays and to check it */
+/* Returns: (transfer none): the file, for cltts_file_drop_array() and cltts_file_check() */
 ClttsFile *cltts_checkpoint_get_file (const ClttsCheckpoint *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsCheckpoint, cltts_checkpoint_free)

@@ -6,8 +6,8 @@
 typedef struct {
   const guint8 *data;
   guint64 size;
-  ClttsFile *file; /* that its bytes are fetched from; NULL if they are there */
-  gboolean failed; /* sticks; what is read after that is empty or zero */
+  ClttsFile *file; /* to fetch the bytes from; NULL if they are in memory already */
+  gboolean failed; /* stays set; later reads give empty ranges and zeros */
 } ClttsCursor;
 
 static inline ClttsCursor
@@ -23,7 +23,7 @@ cltts_cursor_take (ClttsCursor *self, guint64 size)
   return part;
 }
 
-/* What follows the first @offset bytes. */
+/* Returns: a cursor for the bytes from @offset on */
 static inline ClttsCursor
 cltts_cursor_from (ClttsCursor self, guint64 offset)
 {
@@ -31,7 +31,7 @@ cltts_cursor_from (ClttsCursor self, guint64 offset)
   return self;
 }
 
-/* Returns: its bytes, for a caller that reads them directly */
+/* Fetches all of the cursor's bytes. Returns: their address, for reading them directly */
 static inline const guint8 *
 cltts_cursor_fetch (ClttsCursor self)
 {

@@ -19,7 +19,7 @@ struct _ClttsFile {
   gchar *path;
   guint8 *data;
   gsize size;
-  GBytes *bytes; /* the memory of a file that was given whole; else all below is in use */
+  GBytes *bytes; /* set for a file in memory, which does not use the fields below */
 
   gint descriptor;
   GStatBuf opened;
@@ -200,7 +200,7 @@ fetch_range (ClttsFile *self, Range range)
   }
 }
 
-/* Blocks that the range only touches may hold another array that is still in use. */
+/* Drops only whole blocks, since a partly covered one may hold another array that is in use. */
 static void
 drop_range (ClttsFile *self, Range range)
 {

@@ -4,7 +4,7 @@
 #include "src/formats/file.h"
 
 #define MAX_DEPTH 64
-/* Each takes about 200 bytes. VoxCPM's tokenizer has under 400,000. */
+/* A parsed value takes about 200 bytes. VoxCPM's tokenizer has under 400,000 values. */
 #define MAX_VALUES 2000000
 
 /* Returns: the unit of a \uXXXX at @at, or -1 */

@@ -7,14 +7,14 @@
 /* A longer text is refused without being read. */
 #define CLTTS_JSON_MAX_BYTES ((gsize) 64 << 20)
 
-/* The document must be an object. An error's message is a clause about it.
- * Returns: (transfer full) */
+/* The document must be an object. An error's message is a clause such as "it is over 64 MB", for
+ * the caller to put in a sentence. Returns: (transfer full) */
 JsonNode *cltts_json_parse (const gchar *data, gsize size, GError **error);
 JsonNode *cltts_json_load (const gchar *path, GError **error);
-/* @string: (nullable). Returns: (transfer full): it as a JSON value */
+/* @string: (nullable). Returns: (transfer full): @string quoted and escaped for JSON, or "null" */
 gchar *cltts_json_quote (const gchar *string);
 
-/* All that these return belongs to the document. */
+/* The nodes and strings that the functions below return belong to the document. */
 JsonNode *cltts_json_member (JsonNode *object, const gchar *name);
 /* A member's member, as in "audio.sample_rate". */
 JsonNode *cltts_json_find (JsonNode *object, const gchar *path);

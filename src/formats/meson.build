@@ -6,6 +6,7 @@ core_sources += files(
   'pickle.c',
   'reader.c',
   'safetensors.c',
+  'stored-tensor.c',
   'tokenizer.c',
   'torch.c',
   'zip.c',

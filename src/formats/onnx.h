@@ -23,18 +23,17 @@ typedef struct {
 ClttsOnnx *cltts_onnx_new (ClttsFile *file, GError **error);
 void cltts_onnx_free (ClttsOnnx *self);
 
-/* Whether its weights are integers, which cannot be read. */
+/* Whether the graph uses quantised ops, whose integer weights this reader does not support. */
 gboolean cltts_onnx_is_quantised (const ClttsOnnx *self);
 
-/* The initializer or constant that @value names, directly or through Identity and Cast nodes. It
- * has floats of 32 or 16 bits on up to three axes, and is fetched. Its data is NULL if there is
- * none. */
+/* Reads the initializer or constant that @value names, directly or through Identity and Cast nodes.
+ * The result's data is NULL unless that is a tensor of f32 or f16 with up to three axes. */
 ClttsArray cltts_onnx_get_array (const ClttsOnnx *self, const gchar *value);
 
-/* The int64 initializer or constant of one value that @value names. Returns: it, or @fallback */
+/* Returns: the single int64 in the initializer or constant @value, or else @fallback */
 gint64 cltts_onnx_get_integer (const ClttsOnnx *self, const gchar *value, gint64 fallback);
 
-/* The @op node that has @index others before it. Returns: (nullable) */
+/* Returns: (nullable): node number @index, from 0, among the nodes of type @op */
 const ClttsOnnxNode *cltts_onnx_find_node (const ClttsOnnx *self, const gchar *op, guint index);
 /* The node that makes @value. Returns: (nullable) */
 const ClttsOnnxNode *cltts_onnx_find_producer (const ClttsOnnx *self, const gchar *value);

@@ -1,4 +1,4 @@
-/* Reads a pickle into plain values. A call is recorded, never made. */
+/* Parses a Python pickle into plain values. Function calls are recorded, and never executed. */
 #pragma once
 
 #include "src/formats/cursor.h"
@@ -9,9 +9,9 @@ typedef enum {
   CLTTS_PICKLE_STRING,
   CLTTS_PICKLE_GLOBAL,     /* its string is "module name" */
   CLTTS_PICKLE_SEQUENCE,   /* a tuple or a list */
-  CLTTS_PICKLE_DICT,       /* keys and values take turns; an OrderedDict too */
-  CLTTS_PICKLE_CALL,       /* its string is the global's, its items the arguments */
-  CLTTS_PICKLE_PERSISTENT, /* its items are the id's */
+  CLTTS_PICKLE_DICT,       /* items alternate keys and values; also an OrderedDict */
+  CLTTS_PICKLE_CALL,       /* its string names the function; items are the arguments */
+  CLTTS_PICKLE_PERSISTENT, /* a persistent id; its items are the id's tuple */
 } ClttsPickleKind;
 
 typedef struct {
@@ -33,7 +33,7 @@ ClttsPickle *cltts_pickle_new (ClttsCursor data);
 void cltts_pickle_free (ClttsPickle *self);
 
 guint cltts_pickle_length (const ClttsPickleValue *value);
-/* Past the end there are values of the kind OTHER. */
+/* Returns: the item, or past the end a value of the kind CLTTS_PICKLE_OTHER */
 const ClttsPickleValue *cltts_pickle_item (const ClttsPickleValue *value, guint index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsPickle, cltts_pickle_free)

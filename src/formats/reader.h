@@ -1,5 +1,5 @@
-/* Checks the tensors that a model's loader asks for. A fault names the file
- * and the tensor, and sticks to the weights, which then take no more. */
+/* Checks the tensors that a model's loader asks for. An error names the file and the tensor. It is
+ * kept in the feed of the weights, which then skip all later uploads. */
 #pragma once
 
 #include "opencl/ops/conv.h"
@@ -20,21 +20,22 @@ typedef struct {
 
 void cltts_reader_clear (ClttsReader *self);
 
-/* Returns: (transfer none): lives as long as the reader */
+/* Formats a tensor's name. Returns: (transfer none): valid as long as the reader */
 const gchar *cltts_reader_name (ClttsReader *self, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* @problem completes a sentence about @tensor. Returns: @condition */
+/* Fails the load unless @condition holds. @problem follows the name @tensor in the message, as in
+ * "is missing". Returns: @condition */
 gboolean cltts_reader_require (
     ClttsReader *self, gboolean condition, const gchar *tensor, const gchar *problem);
-/* Sizes may be CLTTS_ANY. Returns: @array, or no array if it is wrong */
+/* Checks the shape of @array. A size may be CLTTS_ANY. Returns: @array, or one with NULL data */
 ClttsArray cltts_reader_check (
     ClttsReader *self, ClttsArray array, const gchar *name, guint size0, guint size1, guint size2);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsReader, cltts_reader_clear)
 
-/* Packs and uploads @spec, whose weight may lie in @file, and drops that weight.
+/* Packs and uploads @spec, and then frees the memory of its weight if that belongs to @file.
  * Returns: (transfer none) (nullable) */
 const ClttsConv *cltts_reader_make_conv (
     ClttsReader *self, ClttsFile *file, const ClttsConvSpec *spec);
-/* Waits for the uploads. Fails if anything has, or if @file has changed meanwhile. */
+/* Waits for the uploads. Fails if the load has had an error, or if @file has changed meanwhile. */
 gboolean cltts_reader_finish (ClttsReader *self, const ClttsFile *file, GError **error);

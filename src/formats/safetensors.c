@@ -1,19 +1,9 @@
 /* A safetensors file: the length of a JSON header, the header, then the data. */
 #include "src/formats/checkpoint-private.h"
 
-static gboolean
-find_type (const gchar *name, ClttsNumberType *type)
-{
-  static const gchar *const names[] = {
-    [CLTTS_F32] = "F32", [CLTTS_BF16] = "BF16", [CLTTS_F16] = "F16"
-  };
-
-  for (*type = 0; *type < G_N_ELEMENTS (names); (*type)++) {
-    if (g_str_equal (name, names[*type]))
-      return TRUE;
-  }
-  return FALSE;
-}
+static const gchar *const types[] = {
+  [CLTTS_F32] = "F32", [CLTTS_BF16] = "BF16", [CLTTS_F16] = "F16"
+};
 
 static gboolean
 add_entry (
@@ -28,7 +18,8 @@ add_entry (
 
   if (start > end || end > size)
     return FALSE;
-  if (!find_type (cltts_json_string (cltts_json_member (entry, "dtype"), ""), &tensor.type) ||
+  if (!cltts_stored_tensor_set_type (
+          &tensor, types, cltts_json_string (cltts_json_member (entry, "dtype"), "")) ||
       tensor.rank > CLTTS_MAX_RANK)
     return TRUE;
 

@@ -1,7 +1,7 @@
-/* The byte-pair encoding of a tokenizer.json, in Llama's manner, with VoxCPM's
- * split of Chinese words. It does not change once read.
+/* Llama-style byte-pair encoding from a tokenizer.json. As VoxCPM needs, Chinese words are split
+ * into single characters. A loaded tokenizer never changes.
  *
- * It adds no special tokens, and their spellings in a text are plain text. */
+ * No special tokens are added, and a text that spells one, such as "<s>", is plain text. */
 #pragma once
 
 #include <glib.h>

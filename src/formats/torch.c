@@ -12,7 +12,7 @@ is_call (const ClttsPickleValue *value, const gchar *global)
   return value->kind == CLTTS_PICKLE_CALL && g_str_equal (value->string, global);
 }
 
-/* None of them is ever called, but a file that names code is not a checkpoint. */
+/* No global is ever called, but a file that names other code is not a plain checkpoint. */
 static gboolean
 check_globals (ClttsCheckpoint *self, const ClttsPickle *pickle, GError **error)
 {
@@ -33,19 +33,9 @@ check_globals (ClttsCheckpoint *self, const ClttsPickle *pickle, GError **error)
   return TRUE;
 }
 
-static gboolean
-find_type (const gchar *global, ClttsNumberType *type)
-{
-  static const gchar *const names[] = { [CLTTS_F32] = "torch FloatStorage",
-    [CLTTS_BF16] = "torch BFloat16Storage",
-    [CLTTS_F16] = "torch HalfStorage" };
-
-  for (*type = 0; *type < G_N_ELEMENTS (names); (*type)++) {
-    if (g_str_equal (global, names[*type]))
-      return TRUE;
-  }
-  return FALSE;
-}
+static const gchar *const types[] = { [CLTTS_F32] = "torch FloatStorage",
+  [CLTTS_BF16] = "torch BFloat16Storage",
+  [CLTTS_F16] = "torch HalfStorage" };
 
 /* @call has (storage, offset, shape, strides), and a storage ("storage", type, key). */
 static gboolean
@@ -61,7 +51,7 @@ add_tensor (ClttsCheckpoint *self, const gchar *name, const ClttsPickleValue *ca
   ClttsStoredTensor tensor = { .offset = cltts_pickle_item (call, 1)->number,
     .rank = cltts_pickle_length (shape) };
 
-  if (!find_type (cltts_pickle_item (storage, 1)->string, &tensor.type) ||
+  if (!cltts_stored_tensor_set_type (&tensor, types, cltts_pickle_item (storage, 1)->string) ||
       tensor.rank > CLTTS_MAX_RANK)
     return TRUE;
   if (!data || cltts_pickle_length (strides) != tensor.rank)

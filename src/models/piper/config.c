@@ -126,7 +126,7 @@ read_speakers (ClttsPiperConfig *self)
   }
 }
 
-/* The code has the region, but the phonemes' language is what counts. */
+/* language.code includes the region, but if espeak-ng's voice is of another language, that wins. */
 static void
 read_language (ClttsPiperConfig *self)
 {

@@ -12,7 +12,7 @@ typedef struct {
   gfloat length_scale;
   gfloat duration_noise_scale;
   guint n_speakers;
-  GStrv speakers; /* their names, else their numbers; NULL if there is one */
+  GStrv speakers; /* by speaker id: the name, or else the id; NULL for one speaker */
   guint highest_id;
   GPtrArray *clusters; /* runs of vowels that count as one phoneme */
   /*< private >*/
@@ -27,7 +27,7 @@ gboolean cltts_piper_config_has_phoneme (const ClttsPiperConfig *self, const gch
 gboolean cltts_piper_config_append_ids (
     const ClttsPiperConfig *self, const gchar *phoneme, GArray *ids);
 
-/* @voice: (nullable): a speaker's name or number */
+/* Finds the speaker id in a multi-speaker model. @voice: (nullable): a speaker's name or id */
 gboolean cltts_piper_config_find_speaker (
     const ClttsPiperConfig *self, const gchar *voice, guint *speaker, GError **error);
 

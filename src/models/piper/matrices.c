@@ -1,6 +1,6 @@
 #include "src/models/piper/matrices.h"
 
-/* A loop of this fixed length is made of vectors by the compiler. */
+/* The compiler vectorises loops of this fixed length. */
 #define RUN 16
 
 ClttsPiperMatrix

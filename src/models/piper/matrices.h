@@ -1,5 +1,5 @@
-/* Joins and composes convolutions of one tap as a voice is loaded. On a CPU, one such launch costs
- * about as much as its sums do, so few large ones are faster than many small ones. */
+/* Merges 1x1 convolutions on the host while a voice loads. On a CPU, the launch of such a
+ * convolution costs about as much as its arithmetic, so a few large ones beat many small ones. */
 #pragma once
 
 #include "opencl/ops/conv.h"
@@ -11,8 +11,7 @@ typedef struct {
   gfloat *bias;
 } ClttsPiperMatrix;
 
-/* It starts out as zeros. A lack of memory sticks to @weights, and the other calls then do nothing.
- */
+/* Returns: a matrix of zeros. If memory runs out, @weights fails and the other calls do nothing. */
 ClttsPiperMatrix cltts_piper_matrix_new (ClttsWeights *weights, guint outputs, guint inputs);
 void cltts_piper_matrix_clear (ClttsPiperMatrix *self);
 
@@ -20,9 +19,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsPiperMatrix, cltts_piper_matrix_clear)
 
 /* Sets the outputs from @first on to those of @conv. */
 void cltts_piper_matrix_copy (ClttsPiperMatrix *self, guint first, const ClttsConvSpec *conv);
-/* The bias stays as it is. */
+/* Multiplies the weights, but not the bias, by @factor. */
 void cltts_piper_matrix_scale_weights (ClttsPiperMatrix *self, gfloat factor);
-/* Subtracts @outer, without its bias, applied to @inner, from the outputs from @first on. */
+/* Subtracts outer.weight (inner (x)) from the outputs from @first on. @outer's bias is not used. */
 void cltts_piper_matrix_subtract_product (
     ClttsPiperMatrix *self, guint first, const ClttsConvSpec *outer, const ClttsPiperMatrix *inner);
 

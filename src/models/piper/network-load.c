@@ -123,7 +123,7 @@ static const ClttsConv *
 make_conv (Reader *r, ClttsConvSpec spec, guint rate)
 {
   r->network->frame_cost += 2.0 * (gdouble) cltts_array_count (&spec.weight) * rate;
-  /* Layers may share a tensor, but a small file must not stand for a huge voice. */
+  /* Layers may share a tensor, but a small file must not expand to a huge voice. */
   r->n_weights += cltts_array_count (&spec.weight);
   require (
       r, r->n_weights <= cltts_file_get_size (r->file), "its layers", "repeat too many weights");
@@ -271,8 +271,8 @@ find_factor (Reader *r, const gchar *value, guint depth)
   return find_factor (r, node->inputs[0], depth - 1) * find_factor (r, node->inputs[1], depth - 1);
 }
 
-/* GELU is 0.5 x (1 + erf (x / sqrt 2)). onnxsim moves the 0.5 into the weights that follow, which
- * then lose their name. Our GELU is whole, so the weights get their own size back. */
+/* GELU is 0.5 x (1 + erf (x / sqrt 2)). onnxsim moves the 0.5 into the following weights, which
+ * then lose their name. Our GELU includes the 0.5, so this undoes that scaling. */
 static const ClttsConv *
 read_after_gelu (Reader *r, const gchar *prefix, guint width)
 {
@@ -308,7 +308,8 @@ read_stack (Reader *r, ClttsPiperStack *stack, const gchar *prefix, guint inputs
   }
 }
 
-/* The first element of exp (-logs), of which exporters fold more or less. */
+/* Evaluates the first element of @value, e.g. exp (-logs), which exporters fold to varying
+ * degrees. */
 static gfloat
 evaluate (Reader *r, const gchar *value, guint depth)
 {

@@ -95,7 +95,8 @@ stack (ClttsPlan *plan, const ClttsPiperStack *w, ClttsTensor *x, const ClttsCon
   return cltts_conv (plan, x, w->proj, NULL);
 }
 
-/* Two channels of noise take turns: one shapes the spline that moves the other. */
+/* The stochastic duration predictor. Its two channels of noise swap roles in each layer: one gives
+ * the knots of the spline that transforms the other. */
 static ClttsTensor *
 durations (ClttsPlan *plan, const ClttsPiperDurations *w, ClttsTensor *text, ClttsTensor *speaker)
 {
@@ -144,12 +145,12 @@ cltts_piper_record_text (ClttsPlan *plan, const ClttsPiperNetwork *self)
   cltts_plan_output (plan, durations (plan, &self->durations, x, speaker));
 }
 
-/* moved - WaveNet (kept). @channels: of each of those */
+/* An inverse coupling layer: @moved - WaveNet (@kept). Each of the two has @channels. */
 static ClttsTensor *
 coupling (ClttsPlan *plan, const ClttsPiperCoupling *w, ClttsTensor *kept, ClttsTensor *moved,
     guint channels, ClttsTensor *biases)
 {
-  /* The state, and then the sum. */
+  /* x holds the WaveNet's state, followed by the sum of its skip connections. */
   ClttsTensor *x = cltts_conv (plan, kept, w->pre, NULL);
 
   for (guint i = 0; i < w->n_layers; i++) {

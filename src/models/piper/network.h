@@ -3,7 +3,7 @@
 
 #include "opencl/ops/ops.h"
 
-/* The most of anything that repeats. Published voices have up to 6. */
+/* The limit on every count of layers, flows and stages. Published voices have up to 6. */
 #define CLTTS_PIPER_MAX_LAYERS 16
 
 typedef struct {
@@ -15,13 +15,13 @@ typedef struct {
 } ClttsPiperEncoderLayer;
 
 typedef struct {
-  ClttsBuffer *embedding; /* times the root of its width */
+  ClttsBuffer *embedding; /* already multiplied by sqrt (width) */
   guint n_symbols, width, n_layers;
   ClttsPiperEncoderLayer layers[CLTTS_PIPER_MAX_LAYERS];
   const ClttsConv *moments;
 } ClttsPiperEncoder;
 
-/* pre, a stack of separable convolutions, proj */
+/* The convolution `pre`, then layers of depthwise separable convolutions, then `proj`. */
 typedef struct {
   const ClttsConv *pre, *proj;
   guint n_layers;
@@ -55,7 +55,7 @@ typedef struct {
 typedef struct {
   guint n_layers;
   struct {
-    const ClttsConv *first, *second; /* a residual spans one or both */
+    const ClttsConv *first, *second; /* `first` is NULL in a resblock of type 2 */
   } layers[CLTTS_PIPER_MAX_LAYERS];
 } ClttsPiperResblock;
 
@@ -80,7 +80,7 @@ typedef struct {
   ClttsPiperCoupling couplings[CLTTS_PIPER_MAX_LAYERS]; /* in the order that they run */
   ClttsPiperVocoder vocoder;
 
-  ClttsBuffer *speakers; /* NULL with a single one */
+  ClttsBuffer *speakers; /* the embedding of each speaker id; NULL for one speaker */
   guint n_speakers, speaker_width;
 
   /* What the text plan leaves in each slot for the plan of the features. */
@@ -88,7 +88,7 @@ typedef struct {
   ClttsBuffer *slot_biases;
 } ClttsPiperNetwork;
 
-/* The meanings of a row's values. */
+/* The indices in ClttsRow.value. */
 enum { CLTTS_PIPER_NOISE, CLTTS_PIPER_DURATION_NOISE };
 
 /* Checks every shape.
@@ -98,11 +98,11 @@ ClttsPiperNetwork *cltts_piper_network_load (
 void cltts_piper_network_reserve_slots (
     ClttsPiperNetwork *self, ClttsWeights *weights, guint slots);
 
-/* A frame is a phoneme id. Inputs: the ids; the speaker, if there are several.
- * Output: z, from which the durations follow. */
+/* Records the text encoder and the duration predictor; a frame is one phoneme id here.
+ * Inputs: the ids, and the speaker id if there are several. Output: z of ClttsPiperDurations. */
 void cltts_piper_record_text (ClttsPlan *plan, const ClttsPiperNetwork *self);
-/* These two stream. */
-/* Input: the index of each frame's phoneme id. Output: the vocoder's features. */
+/* Records the flow, which streams. Input: the index of each frame's phoneme id. Output: the
+ * vocoder's input features. */
 void cltts_piper_record_features (ClttsPlan *plan, const ClttsPiperNetwork *self);
-/* Input: those features. Outputs: the samples, and their fold. */
+/* Records the vocoder, which streams. Outputs: the samples, and their statistics (fold.h). */
 void cltts_piper_record_audio (ClttsPlan *plan, const ClttsPiperNetwork *self);

@@ -9,7 +9,7 @@
  * Returns: (transfer full): @text in the characters that the voice has, where it can be */
 gchar *cltts_piper_phonemes_from_text (const ClttsPiperConfig *config, const gchar *text);
 
-/* Gives @words their ranges of ids in place of samples, and drops those with none.
- * Returns: (transfer full) (element-type guint): empty if nothing is to be said */
+/* Also sets `from` and `to` in @words to ranges of ids, and removes the words that have no ids.
+ * Returns: (transfer full) (element-type guint): empty if there is nothing to say */
 GArray *cltts_piper_phonemes_to_ids (
     const ClttsPiperConfig *config, const GArray *phonemes, GArray *words);

@@ -1,4 +1,4 @@
-/* What the parts of the Piper family share. */
+/* The Piper model's state, shared by the files of this folder. */
 #pragma once
 
 #include "opencl/plan/shape-cache.h"
@@ -23,8 +23,8 @@ typedef struct {
   ClttsWeights *weights;
   ClttsShapeCache *plans;
   guint slots;
-  guint rows;         /* in a run of the plans that stream */
-  guint audio_frames; /* in a chunk */
+  guint rows;         /* the most rows in one run of the streaming plans */
+  guint audio_frames; /* the frames in one chunk of audio */
 } ClttsPiper;
 
 /* The hooks of ClttsModelFamily that use the device. */

@@ -4,7 +4,7 @@
 #include "opencl/ops/fold.h"
 #include "src/engine/model.h"
 
-/* A sentence of more phoneme ids is cut in two. */
+/* A sentence with more phoneme ids than this is split. */
 #define CLTTS_PIPER_MAX_IDS 1024
 
 typedef struct {
@@ -20,8 +20,8 @@ typedef struct {
 extern const ClttsModelFamily cltts_piper_family;
 extern const ClttsDistribution cltts_piper_distribution;
 
-/* A input for phoneme ids that are given as they are.
+/* Makes the model's input from phoneme ids.
  * @ids: (transfer full) (element-type guint)
- * @text: names the noise */
+ * @text: only used to derive the key of the noise */
 ClttsModelInput *cltts_piper_input_new (ClttsModel *model, GArray *ids, const gchar *text,
     const ClttsSettings *settings, GError **error);

@@ -15,24 +15,20 @@
 #define AUDIO_GRANULE 6
 /* A short first chunk, for early audio that still outlasts the next step. */
 #define FIRST_FRAMES 12
-/* The rest of a usual sentence. */
+/* The frames in a chunk of features: enough for the rest of a typical sentence. */
 #define FEATURE_FRAMES 384
 #define MAX_ROWS 64
 /* A CPU takes as many rows in a run as make its launches long enough to repay waking the cores.
  * More would mostly cost memory. */
 #define FLOPS_A_CORE 4.5e9
 
-/* A shape's kind is its recorder, and its sizes are its plan's parameters. */
-typedef struct {
-  void (*record) (ClttsPlan *plan, const ClttsPiperNetwork *network);
-} Recorder;
+/* The sizes of a plan's ClttsShape. */
+enum { KIND, ROWS, FRAMES, SLOTS };
 
-enum { ROWS, FRAMES, SLOTS };
-
-static const Recorder recorders[] = {
-  [CLTTS_PIPER_PLAN_TEXT] = { .record = cltts_piper_record_text },
-  [CLTTS_PIPER_PLAN_FEATURES] = { .record = cltts_piper_record_features },
-  [CLTTS_PIPER_PLAN_AUDIO] = { .record = cltts_piper_record_audio },
+static void (*const recorders[]) (ClttsPlan *, const ClttsPiperNetwork *) = {
+  [CLTTS_PIPER_PLAN_TEXT] = cltts_piper_record_text,
+  [CLTTS_PIPER_PLAN_FEATURES] = cltts_piper_record_features,
+  [CLTTS_PIPER_PLAN_AUDIO] = cltts_piper_record_audio,
 };
 
 typedef struct {
@@ -44,7 +40,7 @@ typedef struct {
 typedef struct {
   Alignment *alignment;
   ClttsChunkJob *feature_job, *audio_job;
-  GByteArray *features; /* those that the vocoder has not had yet */
+  GByteArray *features; /* the features that the vocoder has not used yet */
   guint frames_used;    /* by the vocoder */
 } State;
 
@@ -78,7 +74,7 @@ build_plan (const ClttsShape *shape, gpointer user_data, GError **error)
           .frames = shape->sizes[FRAMES],
           .slots = shape->sizes[SLOTS] });
 
-  ((const Recorder *) shape->kind)->record (plan, self->network);
+  recorders[shape->sizes[KIND]](plan, self->network);
   if (cltts_plan_finish (plan, error))
     return g_steal_pointer (&plan);
   g_prefix_error (error, "%s: ", self->path);
@@ -89,16 +85,12 @@ build_plan (const ClttsShape *shape, gpointer user_data, GError **error)
 static ClttsPlan *
 get_plan (ClttsPiper *self, guint kind, GError **error)
 {
-  const ClttsShape shapes[] = {
-    [CLTTS_PIPER_PLAN_TEXT] = { .kind = &recorders[kind],
-        .sizes = { [ROWS] = 1, [FRAMES] = CLTTS_PIPER_MAX_IDS } },
-    [CLTTS_PIPER_PLAN_FEATURES] = { .kind = &recorders[kind],
-        .sizes = { [ROWS] = self->rows, [FRAMES] = FEATURE_FRAMES, [SLOTS] = self->slots } },
-    [CLTTS_PIPER_PLAN_AUDIO] = { .kind = &recorders[kind],
-        .sizes = { [ROWS] = self->rows, [FRAMES] = self->audio_frames, [SLOTS] = self->slots } },
-  };
+  guint frames = kind == CLTTS_PIPER_PLAN_AUDIO ? self->audio_frames : FEATURE_FRAMES;
+  ClttsShape shape = { .sizes = { kind, self->rows, frames, self->slots } };
 
-  return cltts_shape_cache_get (self->plans, &shapes[kind], build_plan, self, error);
+  if (kind == CLTTS_PIPER_PLAN_TEXT)
+    shape = (ClttsShape){ .sizes = { kind, 1, CLTTS_PIPER_MAX_IDS } };
+  return cltts_shape_cache_get (self->plans, &shape, build_plan, self, error);
 }
 
 gboolean
@@ -182,7 +174,7 @@ align (const ClttsPiper *self, ClttsPiperInput *input, const gfloat *z, GError *
   return alignment;
 }
 
-/* Turns the ids of @words into samples. */
+/* Converts the ranges in @words from indices of phoneme ids to samples. */
 static void
 time_words (GArray *words, const Alignment *alignment, guint hop)
 {
@@ -198,7 +190,7 @@ time_words (GArray *words, const Alignment *alignment, guint hop)
   }
 }
 
-/* A plan's output runs late, so its job goes on for this many frames past the last. */
+/* Returns: the frames by which a plan's output lags, and which its job must run past the end */
 static guint
 get_delay (ClttsPiper *self, guint plan)
 {

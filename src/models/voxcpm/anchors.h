@@ -1,8 +1,8 @@
-/* Keeps a speaker's voice from one sentence to the next.
+/* Keeps a speaker's voice the same from one sentence to the next.
  *
- * Without a clip, VoxCPM would invent a voice for each utterance. So a speaker's first
- * whole utterances, up to the one that reaches 3 s, are an anchor that the rest are cloned
- * from. For one thread. */
+ * Without a reference clip, VoxCPM would invent a new voice for each utterance. So a speaker's
+ * first complete utterances, until they add up to 3 s, become the "anchor": a reference from which
+ * later utterances are cloned. For one thread. */
 #pragma once
 
 #include "src/models/voxcpm/voxcpm-private.h"
@@ -12,15 +12,14 @@ typedef struct {
   GString *transcript;
   /*< private >*/
   gboolean is_complete;
-  /* The utterance that is to join it. */
+  /* The utterance that will be added to the anchor once it has been spoken. */
   ClttsRequest *candidate;
   gchar *candidate_text;
 } ClttsVoxAnchor;
 
-/* Finds or starts the anchor of the query's speaker. While that is incomplete, this first
- * waits for the speaker's last utterance.
- * @style: (nullable)
- * Returns: (transfer none): valid until the next call with the same memory */
+/* Finds or creates the anchor of the query's speaker. If the anchor is incomplete, this first waits
+ * for the speaker's previous utterance. @style: (nullable)
+ * Returns: (transfer none): valid until the next call with the same query->memory */
 ClttsVoxAnchor *cltts_vox_anchor_get (
     const ClttsVox *model, const ClttsVoiceQuery *query, const gchar *style, GError **error);
 /* Makes @request the next part of an anchor that is still incomplete. */

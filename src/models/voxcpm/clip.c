@@ -1,4 +1,5 @@
-/* Encodes a clip, one chunk between steps. */
+/* The background job that encodes a reference clip to latents, one chunk at a time between
+ * steps. */
 #include "src/error.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 

@@ -18,15 +18,15 @@ typedef struct {
   guint width;
   guint n_rates;
   guint rates[CLTTS_VOXCPM_MAX_RATES];
-  guint hop; /* their product: the samples in a frame */
+  guint hop; /* the product of the rates: the samples in a frame */
   guint sample_rate;
 } ClttsVoxCoderConfig;
 
 typedef struct {
   gboolean v2;
   guint vocabulary;
-  guint positions; /* in a slot */
-  guint patch;     /* frames in one */
+  guint positions; /* the positions in a slot's KV cache */
+  guint patch;     /* the frames in a patch */
   guint latent;    /* values in a frame */
   guint quantized; /* the width of the quantiser */
   gfloat levels;
@@ -37,7 +37,7 @@ typedef struct {
   gfloat epsilon;
   gfloat embedding_scale;
   gfloat depth_scale; /* 0 unless muP is used */
-  /* A pair of channels turns by position × frequency, and is scaled by the amplitude. */
+  /* RoPE: a pair of channels is rotated by position × frequency, and scaled by the amplitude. */
   gdouble frequencies[CLTTS_VOXCPM_MAX_HEAD / 2];
   gdouble amplitude;
 

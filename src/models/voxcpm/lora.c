@@ -32,7 +32,7 @@ cltts_vox_lora_open (const gchar *folder, GError **error)
   g_auto (GStrv) files = cltts_vox_lora_list_files (folder);
   gint64 rank;
 
-  /* Nothing else tells alpha, and the model's own tools guess different ones. */
+  /* Only this file gives alpha, and VoxCPM's own tools disagree on its default. */
   if (!g_file_test (files[0], G_FILE_TEST_EXISTS)) {
     cltts_fail_setting (error, CLTTS_ERROR_NOT_FOUND, "lora",
         "The file %s is missing. Give a folder as VoxCPM's training saves it.", files[0]);

@@ -11,8 +11,8 @@ GStrv cltts_vox_lora_list_files (const gchar *folder);
 ClttsVoxLora *cltts_vox_lora_open (const gchar *folder, GError **error);
 void cltts_vox_lora_free (ClttsVoxLora *self);
 
-/* Returns: (transfer full) (nullable): @base + (alpha / r) B A in row-major
- * floats, if the LoRA changes @module. An error sticks to @weights. */
+/* Returns: (transfer full) (nullable): @base + (alpha / r) B A in row-major floats, or NULL if the
+ * LoRA does not change @module. An error is kept in the feed of @weights. */
 gfloat *cltts_vox_lora_merge (
     ClttsVoxLora *self, ClttsWeights *weights, const gchar *module, ClttsArray base);
 /* Fails if nothing was merged. */

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   guint positions;
   guint sequences;
-  Span wanted;      /* the last layer computes no others */
+  Span wanted;      /* the only positions that the last layer computes */
   ClttsHeads heads; /* of the first layer, if the caller has them */
 } Pass;
 
@@ -126,9 +126,9 @@ cltts_vox_time (
       plan, cltts_linear (plan, sinusoid, self->time[0], NULL), self->time[1], delta);
 }
 
-/* The DiT reads [a + b + τ, previous patch, x], or in VoxCPM2 [a, b, τ, previous
- * patch, x], and gives x's velocity. Its unconditional half has a = b = 0. Up to
- * the first attention the halves share both patches, and the steps the previous one. */
+/* The DiT reads [a + b + τ, previous patch, x], or in VoxCPM2 [a, b, τ, previous patch, x], and
+ * gives x's velocity. The unconditional half has a = b = 0. In the first layer, both halves share
+ * the projections of both patches, and all steps share that of the previous patch. */
 ClttsTensor *
 cltts_vox_solve (ClttsPlan *plan, const ClttsVoxNetwork *self, const ClttsVoxSolve *solve)
 {

@@ -1,4 +1,4 @@
-/* VoxCPM's transformers on a device, stage by stage. */
+/* VoxCPM's transformers on a device. The top of network.c defines the symbols e, h and ρ. */
 #pragma once
 
 #include "opencl/ops/voxcpm.h"
@@ -13,12 +13,12 @@ enum {
   CLTTS_VOX_REFERENCE_END = 104
 };
 
-/* The meanings of a row's values. */
+/* The indices in ClttsRow.value. */
 enum { CLTTS_VOX_TEMPERATURE, CLTTS_VOX_GUIDANCE, CLTTS_VOX_IS_PATCH };
 
 typedef struct {
-  const ClttsLinear *qkv, *out, *gate_up, *down; /* the first and the third with their norms */
-  ClttsBuffer *cache; /* of an LM: [slot][position][kv head][key, value] */
+  const ClttsLinear *qkv, *out, *gate_up, *down; /* qkv and gate_up include their RMS norms */
+  ClttsBuffer *cache; /* an LM's KV cache: [slot][position][kv head][key, value] */
 } ClttsVoxLayer;
 
 typedef struct {
@@ -61,9 +61,9 @@ cltts_vox_cache_width (const ClttsVoxConfig *config)
   return 2 * config->kv_heads * config->head_size;
 }
 
-/* Writes what the base LM takes for @token. */
+/* Writes the base LM's input for @token to @out, on the host. */
 void cltts_vox_embed_token (const ClttsVoxNetwork *self, guint token, gfloat *out);
-/* The same for a patch, on the device. */
+/* Records the local encoder, which makes the base LM's input e for a patch. */
 ClttsTensor *cltts_vox_embed_patch (
     ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *patch);
 
@@ -72,12 +72,12 @@ typedef struct {
   ClttsTensor *residual; /* ρ */
 } ClttsVoxState;
 
-/* Feeds both LMs one position a row. With @cache_only there is no ρ. */
+/* Records both LMs for one position in each row. @cache_only: just fill the KV caches, with no ρ */
 ClttsVoxState cltts_vox_advance (
     ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *x, gboolean cache_only);
-/* The logits of going on and of stopping. */
+/* Returns: the two logits for continuing and for stopping */
 ClttsTensor *cltts_vox_stop (ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *hidden);
-/* τ, from the sinusoids of a time and of zero. */
+/* Returns: the time embedding τ, from the sinusoidal encodings of a time and of zero */
 ClttsTensor *cltts_vox_time (
     ClttsPlan *plan, const ClttsVoxNetwork *self, ClttsTensor *sinusoid, ClttsTensor *zero);
 

@@ -1,10 +1,12 @@
-/* Feeds prefixes to the LMs, a position a row, and keeps what voices repeat. */
+/* The prefill: feeds an utterance's prefix to the LMs, one position in each row. The patch
+ * embeddings and KV caches of reference clips are kept, since each sentence of a voice repeats
+ * them. */
 #include "src/models/voxcpm/voxcpm-private.h"
 
 #define MAX_EMBEDDINGS 4096
 #define MAX_PREFIXES 8
 
-/* A reference comes first and the LMs are causal, so its caches suit any text. */
+/* The KV caches of a reference. It comes first and the LMs are causal, so they suit any text. */
 typedef struct {
   GBytes *reference;
   ClttsBuffer *caches; /* [layer][position] */

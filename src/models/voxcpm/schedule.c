@@ -6,14 +6,7 @@
 
 #define MAX_SCHEDULES 16
 
-/* The first steps leave the noise as it is (CFG-Zero*). */
-guint
-cltts_vox_count_evaluations (guint steps)
-{
-  return steps - MAX (1, (steps + 1) / 25);
-}
-
-/* From 1 to 0, swayed towards the start. */
+/* Returns: the time of @step, from 1 down to 0, with shorter steps at the start (sway sampling) */
 static gdouble
 time_at (guint step, guint steps)
 {

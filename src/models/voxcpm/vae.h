@@ -1,5 +1,5 @@
-/* VoxCPM's AudioVAE: samples to latent frames, and back. Both halves are causal
- * chains, and stream. */
+/* VoxCPM's AudioVAE, which encodes samples to latent frames and decodes them. Both halves are
+ * causal, and stream. */
 #pragma once
 
 #include "opencl/ops/transformer.h"
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   ClttsVoxUnit units[CLTTS_VOX_UNITS];
-  const ClttsBuffer *snake; /* the decoder's holds the rate's conditioning too */
+  const ClttsBuffer *snake; /* in the decoder, includes the sample-rate conditioning */
   const ClttsConv *resample;
 } ClttsVoxBlock;
 
@@ -36,6 +36,6 @@ typedef struct {
 ClttsVoxVae *cltts_vox_vae_load (const ClttsVoxConfig *config, ClttsCheckpoint *checkpoint,
     ClttsWeights *weights, GError **error);
 
-/* @samples: a frame's as the channels of one position */
+/* @samples: one position for each frame, whose channels are the frame's samples */
 ClttsTensor *cltts_vox_encode (ClttsPlan *plan, const ClttsVoxVae *self, ClttsTensor *samples);
 ClttsTensor *cltts_vox_decode (ClttsPlan *plan, const ClttsVoxVae *self, ClttsTensor *latents);

@@ -123,7 +123,13 @@ typedef struct {
   gfloat times[]; /* τ for each */
 } ClttsVoxSchedule;
 
-guint cltts_vox_count_evaluations (guint steps);
+/* Returns: how often the solver runs the DiT. CFG-Zero* skips the first of the @steps. */
+static inline guint
+cltts_vox_count_evaluations (guint steps)
+{
+  return steps - MAX (1, (steps + 1) / 25);
+}
+
 /* Returns: (transfer none): valid until the next call */
 const ClttsVoxSchedule *cltts_vox_get_schedule (ClttsVox *self, guint steps, GError **error);
 
