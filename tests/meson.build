@@ -77,4 +77,7 @@ executable('list-programs', 'gpu/list-programs.c', dependencies : cltts_core_dep
 foreach name : ['kokoro-probe', 'piper-probe', 'voxcpm-probe']
   executable(name, 'models' / name + '.c', dependencies : cltts_core_dep)
 endforeach
+# The tests build it as a project of its own. It is here so that the linter knows its flags.
+executable('application', 'install/application/application.c', dependencies : gstcltts_dep,
+  build_by_default : false)
 executable('text-probe', 'reference/text-probe.c', dependencies : cltts_core_dep)

@@ -29,6 +29,10 @@ LIVE_SOURCE = (
 
 # State that is read before it is written then shows.
 os.environ["CLTTS_POISON"] = "1"
+# A test that installs or rebuilds the library must get its own copy, and not the built one.
+if "LD_LIBRARY_PATH" in os.environ:
+    folders = os.environ["LD_LIBRARY_PATH"].split(":")
+    os.environ["LD_LIBRARY_PATH"] = ":".join(f for f in folders if f != f"{BUILD}/gst/lib")
 Gst.init(None)
 
 

@@ -279,7 +279,7 @@ gst_cltts_session_cut_sentence (GstClttsSession *self, GstClockTime end)
 static void
 emit_typed (GstClttsSession *self, const GstStructure *fields)
 {
-  GstClockTime time = 0;
+  GstClockTime time = 0, duration = 0;
 
   gst_structure_get_uint64 (fields, "running-time", &time);
   if (gst_structure_has_name (fields, "cltts-started")) {
@@ -291,7 +291,8 @@ emit_typed (GstClttsSession *self, const GstStructure *fields)
     self->started = gst_structure_copy (fields);
     g_signal_emit (self, signals[SENTENCE_STARTED], 0, sentence);
   } else if (gst_structure_has_name (fields, "cltts-utterance")) {
-    finish_sentence (self, fields, time);
+    gst_structure_get_uint64 (fields, "actual-duration", &duration);
+    finish_sentence (self, fields, time + duration);
   } else if (gst_structure_has_name (fields, "cltts-mark")) {
     g_signal_emit (self, signals[MARK], 0, gst_structure_get_string (fields, "name"), time);
   }

@@ -166,8 +166,10 @@ add_voice (GPtrArray *voices, ClttsCatalogueModel *model, const ClttsVoiceInfo *
   ClttsCatalogueVoice *voice = g_new (ClttsCatalogueVoice, 1);
 
   for (guint i = 0; own[i]; i++) {
-    if (g_strv_contains ((const gchar *const *) readable, own[i]))
-      g_strv_builder_add (languages, g_strdelimit (own[i], "_", '-'));
+    const gchar *code = cltts_language_code_intern (own[i]);
+
+    if (code && g_strv_contains ((const gchar *const *) readable, own[i]))
+      g_strv_builder_add (languages, code);
     /* Unless a model tells the language by itself, a voice reads only its first language. */
     if (!(model->description->capabilities & CLTTS_MODEL_ANY_LANGUAGE))
       break;

@@ -13,6 +13,7 @@ from serving import Server
 from support import DATA, ROOT, TINY, VOXCPM2, command, conda, launch, speak, speak_s16
 
 pytestmark = pytest.mark.timeout(900)
+APPLICATION = ROOT / "tests/install/application"
 
 
 def run(*words, **rest):
@@ -58,7 +59,9 @@ def test_package_from_a_clone_speaks_without_its_source(tmp_path):
     run("dpkg-deb", "--extract", package, root)
     shutil.rmtree(origin), shutil.rmtree(clone)
 
-    env = only_this_plugin(root)
+    env = only_this_plugin(root) | {
+        "LD_LIBRARY_PATH": next(root.rglob("libgstcltts-1.0.so")).parent
+    }
     assert (
         launch(f"fdsrc ! cltts model={TINY} ! fdsink", "One.", env).stdout
         == speak("One.").tobytes()
@@ -66,6 +69,8 @@ def test_package_from_a_clone_speaks_without_its_source(tmp_path):
     words = "say", "-m", TINY, "-o", "-", "--format", "raw", "One."
     assert run(root / "usr/bin/cltts", *words, env=env) == speak_s16("One.")
     assert (root / "usr/share/man/man1/cltts.1.gz").exists()
+    assert next(root.rglob("GstCltts-1.0.typelib")).parent.name == "girepository-1.0"
+    assert "pull_audio" in (root / "usr/share/doc/gst-cltts/api/class.Session.html").read_text()
     with Dispatcher(modules=root / "usr/lib/speech-dispatcher-modules", env=env) as desktop:
         expected = np.frombuffer(speak_s16("One.", "low-latency=on"), np.int16)
         assert np.array_equal(desktop.hear("speak", "One."), np.trim_zeros(expected))
@@ -92,8 +97,13 @@ def test_any_prefix_without_any_feature(tmp_path):
     for element in "clttssrc", "clttslevel", "clttssubparse", "clttsduck":
         run("gst-inspect-1.0", element, env=only_this_plugin(prefix))
     assert (prefix / "libexec/speech-dispatcher-modules/sd_cltts").exists()
-    # The command finds its plugin by itself.
+    # An application builds against the installed library, and needs no plugin.
+    paths = {"PKG_CONFIG_PATH": next(prefix.rglob("gstreamer-cltts-1.0.pc")).parent}
+    run("meson", "setup", tmp_path / "application", APPLICATION, env=paths)
+    run("ninja", "-C", tmp_path / "application")
     env = {"GST_PLUGIN_PATH": "", "GST_REGISTRY": tmp_path / "registry"}
+    spoken = run(tmp_path / "application/application", VOXCPM2, "One.", env=env)
+    assert spoken == speak("One.", model=VOXCPM2).tobytes()
     say = prefix / "bin/cltts", "say", "-o", "-", "--format", "raw", "One.", "-m"
     assert run(*say, VOXCPM2, env=env) == speak_s16("One.", "loudness=0", VOXCPM2)
     assert b"-Despeak=enabled" in command(*say, TINY, env=env).stderr
@@ -113,11 +123,24 @@ def test_any_prefix_without_any_feature(tmp_path):
 
 
 @pytest.mark.long
+def test_static_subproject(tmp_path):
+    source = shutil.copytree(APPLICATION, tmp_path / "source")
+    copy_source(source / "subprojects/gst-cltts")
+    options = "-Ddefault_library=static", "--wrap-mode=forcefallback"
+    run("meson", "setup", tmp_path / "build", source, *options)
+    run("ninja", "-C", tmp_path / "build", "application")
+    program = tmp_path / "build/application"
+    assert b"libgstcltts" not in run("ldd", program)
+    env = {"GST_PLUGIN_PATH": "", "GST_REGISTRY": tmp_path / "registry"}
+    assert run(program, TINY, "One.", env=env) == speak("One.").tobytes()
+
+
+@pytest.mark.long
 def test_gstreamer_1_28(tmp_path):
     names = "gstreamer=1.28", "gst-plugins-base=1.28", "gst-plugins-good=1.28", "glib", "json-glib"
     home = conda("gstreamer", *names, "libsoup", "zlib", "expat")
     paths = {"PKG_CONFIG_PATH": home / "lib/pkgconfig", "LDFLAGS": f"-Wl,-rpath,{home}/lib"}
-    run("meson", "setup", tmp_path, ROOT, "-Dwerror=true", env=paths)
+    run("meson", "setup", tmp_path, ROOT, "-Dwerror=true", "-Dintrospection=disabled", env=paths)
     run("ninja", "-C", tmp_path)
 
     env = only_this_plugin(tmp_path) | {

@@ -79,7 +79,7 @@ const gchar *
 cltts_language_code_intern (const gchar *tag)
 {
   g_auto (GStrv) parts = cltts_regex_fetch (
-      "^ *([A-Za-z]{2,3})(?:[-_][A-Za-z]{4})?(?:[-_]([A-Za-z]{2}|419))?(?:[-_ .@]|$)",
+      "^ *([A-Za-z]{2,3})(?:[-_][A-Za-z]{4})?(?:[-_]([A-Za-z]{2}|419))?(?:[-_.@]| *$)",
       g_utf8_validate (tag, -1, NULL) ? tag : "");
   const ClttsLanguageBase base = cltts_language_code_get_base (parts ? parts[1] : NULL);
   g_autofree gchar *region = parts ? g_ascii_strup (parts[2], -1) : NULL;

@@ -65,6 +65,14 @@ G_DECLARE_FINAL_TYPE (GstClttsSession, gst_cltts_session, GST, CLTTS_SESSION, GO
  */
 
 /**
+ * GstClttsSession::message: (skip)
+ * @self: the session
+ * @message: a message of the session's pipeline
+ *
+ * For the library's own use.
+ */
+
+/**
  * gst_cltts_session_new:
  * @settings: who speaks, and how
  * @caps: (nullable): the audio's rate and format, F32LE or S16LE; %NULL for floats at the model's

@@ -1,0 +1,22 @@
+"""The built library, as a Python application sees it."""
+
+import ctypes
+import os
+
+import gi
+
+from support import BUILD
+
+FOLDER = BUILD / "gst/lib"
+# For a program that a test starts. This process finds both files by the two lines below.
+ENV = {"GI_TYPELIB_PATH": FOLDER, "LD_LIBRARY_PATH": FOLDER}
+
+ctypes.CDLL(os.fspath(FOLDER / "libgstcltts-1.0.so.0"))
+gi.require_version("GIRepository", "2.0")
+from gi.repository import GIRepository  # noqa: E402
+
+GIRepository.Repository.prepend_search_path(os.fspath(FOLDER))
+gi.require_version("GstCltts", "1.0")
+from gi.repository import GstCltts  # noqa: E402
+
+__all__ = ["ENV", "GstCltts"]
