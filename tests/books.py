@@ -32,9 +32,9 @@ def make_cover():
     return ffmpeg("-f", "lavfi", "-i", "testsrc=s=32x48", "-frames:v", 1, "-f", "mjpeg", "-")
 
 
-def make_page(body):
+def make_page(body, head=""):
     spaces = 'xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops"'
-    return f"<html {spaces}><head><title>A page</title></head><body>{body}</body></html>"
+    return f"<html {spaces}><head><title>A page</title>{head}</head><body>{body}</body></html>"
 
 
 def make_epub(path, version=3, **changes):
@@ -79,4 +79,25 @@ def make_epub(path, version=3, **changes):
         for name, data in (files | changes).items():
             if data is not None:
                 archive.writestr(name, data, zipfile.ZIP_STORED if name == "mimetype" else None)
+    return path
+
+
+def make_plain_epub(path, bodies, targets=None, metadata="", manifest="", files=None, head=""):
+    """One page for each of `bodies`. `targets` are those of the contents: by default, the pages."""
+    names = [f"p{number}.xhtml" for number in range(len(bodies))]
+    links = "".join(f'<li><a href="{to}">{to}</a></li>' for to in targets or names)
+    items = "".join(f'<item id="{name}" href="{name}"/>' for name in names)
+    spine = "".join(f'<itemref idref="{name}"/>' for name in names)
+    all_files = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container><rootfile full-path="a.opf"/></container>',
+        "a.opf": f"<package><metadata>{metadata}</metadata><manifest>{items}{manifest}"
+        f'<item id="n" href="nav.xhtml" properties="nav"/></manifest><spine>{spine}</spine>'
+        "</package>",
+        "nav.xhtml": make_page(f"<nav><ol>{links}</ol></nav>"),
+        **{name: make_page(body, head) for name, body in zip(names, bodies, strict=True)},
+    }
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in (all_files | (files or {})).items():
+            archive.writestr(name, data)
     return path
