@@ -49,12 +49,14 @@ MAKERS = {
 }
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.long) for n in (1, 2, 3))])
-def test_every_visible_word_is_spoken_once_and_in_order(tmp_path, seed):
+@pytest.mark.parametrize(
+    ("seed", "count"), [(0, 2), *(pytest.param(n, 8, marks=pytest.mark.long) for n in (1, 2, 3))]
+)
+def test_every_visible_word_is_spoken_once_and_in_order(tmp_path, seed, count):
     writer = documents.Writer(seed)
     paths = [
         make(writer, tmp_path / f"{number}.{kind}")
-        for number in range(5)
+        for number in range(count)
         for kind, make in MAKERS.items()
     ]
     options = "--speed", 4, "--set", "chapter-pause=0"

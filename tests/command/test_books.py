@@ -132,6 +132,34 @@ def test_choice_of_chapters(tmp_path):
         assert result.returncode == 2 and b"from 1 to 3" in result.stderr
 
 
+def read_id3_tables(data):
+    """The entries of each CTOC frame by its id, as far as the frame's count goes."""
+    tables, at = {}, 10
+    while data[at]:
+        end = at + 10 + int.from_bytes(data[at + 4 : at + 8])
+        if data[at : at + 4] == b"CTOC":
+            name, rest = data[at + 10 : end].split(b"\0", 1)
+            tables[name] = rest[2:].split(b"\0")[: rest[1]]
+        at = end
+    return tables
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("extension", ["m4b", "mp3"])
+def test_more_than_255_chapters(tmp_path, extension):
+    book = books.make_plain_epub(tmp_path / "a.epub", ["<p>A.</p>"] * 260)
+    words = "-f", book, "--set", "chapter-pause=0", "--speed", 2
+    _, found = read_aloud(tmp_path, *words, output=f"a.{extension}")
+    assert titles(found) == [f"p{number}.xhtml" for number in range(260)]
+    data = (tmp_path / f"a.{extension}").read_bytes()
+    if extension == "m4b":
+        assert b"chpl" not in data
+    else:
+        tables = read_id3_tables(data)
+        listed = [entry for name in tables[b"toc"] for entry in tables[name]]
+        assert listed == [b"ch%d" % number for number in range(260)]
+
+
 def test_damaged_epub_is_refused(tmp_path):
     whole = books.make_epub(tmp_path / "a.epub").read_bytes()
     (tmp_path / "cut.epub").write_bytes(whole[:-300])

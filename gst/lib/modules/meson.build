@@ -2,6 +2,7 @@ if avformat_dep.found()
   shared_module('cltts-av',
     'av/film.c',
     'av/module.c',
+    'av/id3-contents.c',
     'av/remux.c',
     'av/sound.c',
     'av/subtitle-track.c',

@@ -1,9 +1,12 @@
 /* A book's chapters are known only once it is spoken, so they are added to a copy of its audio. */
+#include "gst/lib/modules/av/id3-contents.h"
 #include "gst/lib/modules/av/module.h"
 
 /* Each muxer takes the options that are its own. A phone wants the index first, and ID3 in its
  * older version. A WAV file turns into RF64 once it is too long. */
-#define MUXER_OPTIONS "movflags=+faststart:id3v2_version=3:write_id3v2=1:rf64=auto"
+#define MUXER_OPTIONS "id3v2_version=3:write_id3v2=1:rf64=auto:movflags=+faststart"
+/* An MP4 has its chapters twice: as a track, and in a "chpl" box, which holds only so many. */
+#define MAX_CHPL_CHAPTERS 255
 #define MILLISECONDS ((AVRational){ 1, 1000 })
 #define FRONT_COVER 3
 #define AUDIOBOOK "2"
@@ -177,6 +180,36 @@ copy_audio (AVFormatContext *in, const AVStream *from, AVFormatContext *out, GEr
   return status == AVERROR_EOF || cltts_av_check_write (status, error);
 }
 
+static gboolean
+start_writing (Remux *self, GError **error)
+{
+  guint n_chapters = self->params->tags->chapters->len;
+  g_autoptr (GString) options = g_string_new (MUXER_OPTIONS);
+
+  /* Players that prefer the box would show a list that is cut short. */
+  if (n_chapters > MAX_CHPL_CHAPTERS)
+    g_string_append (options, "+disable_chpl");
+  if (n_chapters > CLTTS_ID3_MAX_ENTRIES && is_muxer (self, "mp3"))
+    g_string_append_printf (
+        options, ":metadata_header_padding=%u", cltts_id3_measure_padding (n_chapters));
+  return cltts_av_start_writing (self->out, self->params->to, options->str, error);
+}
+
+static gboolean
+finish_writing (Remux *self, GError **error)
+{
+  guint n_chapters = self->params->tags->chapters->len;
+
+  if (!cltts_av_finish_writing (self->out, error))
+    return FALSE;
+  if (n_chapters > CLTTS_ID3_MAX_ENTRIES && is_muxer (self, "mp3") &&
+      !cltts_id3_nest_contents (self->params->to, n_chapters))
+    g_ptr_array_add (self->params->warnings,
+        g_strdup (
+            "The MP3's table of contents lacks some of the chapters. An .m4b holds them all."));
+  return TRUE;
+}
+
 gboolean
 cltts_av_remux (const ClttsRemuxParams *params, GError **error)
 {
@@ -212,7 +245,7 @@ cltts_av_remux (const ClttsRemuxParams *params, GError **error)
   if (tags->cover && !is_muxer (&self, "wav") && !is_muxer (&self, "webm"))
     cover = add_cover (&self, tags->cover);
 
-  return cltts_av_start_writing (out, params->to, MUXER_OPTIONS, error) &&
+  return start_writing (&self, error) &&
       (!cover || cltts_av_check_write (av_write_frame (out, cover), error)) &&
-      copy_audio (in, in->streams[0], out, error) && cltts_av_finish_writing (out, error);
+      copy_audio (in, in->streams[0], out, error) && finish_writing (&self, error);
 }
