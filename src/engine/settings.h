@@ -29,6 +29,9 @@ typedef struct {
   gdouble guidance;
   guint max_takes; /* 0 is 1 */
   gint priority;
+  /* Someone listens as the speech is made. A model may then give audio sooner at the price of
+   * slightly different samples, as Kokoro does. */
+  gboolean low_latency;
 } ClttsSettings;
 
 /* Returns: @value, or @fallback if that is NULL or empty, since an empty property counts

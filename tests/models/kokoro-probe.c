@@ -203,13 +203,14 @@ stream (gpointer data, gpointer error)
   g_autoptr (ClttsKokoroChunks) chunks = cltts_kokoro_chunks_new (
       self->plan, &sentence, (ClttsKokoroSamples){ (guint64) ends[0], (guint64) ends[1] }, error);
   g_autoptr (GByteArray) samples = g_byte_array_new ();
-  gboolean is_last = FALSE;
-  ClttsRow row;
 
-  while (chunks && !is_last && cltts_kokoro_chunks_write (chunks, 0, &row, error) &&
-      cltts_plan_run (self->plan, &row, 1, error)) {
-    g_autoptr (GBytes) audio = cltts_kokoro_chunks_read (chunks, 0, &is_last);
+  while (chunks && cltts_kokoro_chunks_count_next (chunks) > 0) {
+    ClttsRow row = cltts_kokoro_chunks_write (chunks, 0);
+    g_autoptr (GBytes) audio = NULL;
 
+    if (!cltts_plan_run (self->plan, &row, 1, error))
+      return;
+    audio = cltts_kokoro_chunks_read (chunks, 0);
     g_byte_array_append (samples, g_bytes_get_data (audio, NULL), g_bytes_get_size (audio));
   }
   write_file (self, "waveform", (const gfloat *) samples->data, samples->len / sizeof (gfloat));
@@ -228,6 +229,34 @@ run_in_chunks (Stage *self, ClttsWeights *weights)
   if (cltts_plan_finish (plan, &error) && cltts_plan_warm (&plan, 1, &error))
     cltts_worker_call (weights->device->worker, stream, self, &error);
   g_assert_no_error (error);
+}
+
+/* Gives what a table of statistics is fitted on. */
+static void
+describe (Stage *self)
+{
+  const ClttsKokoroGenerator *generator = &self->network->generator;
+  g_autoptr (GBytes) decoded = read_file (self, "decoded");
+  g_autoptr (GBytes) pitch = read_file (self, "pitch");
+  g_autoptr (GBytes) style = read_file (self, "sound_style");
+  g_autoptr (GBytes) affines = read_file (self, "affines");
+  const ClttsKokoroDecoded sentence = { .n_frames = self->row.length,
+    .decoded = (gfloat *) g_bytes_get_data (decoded, NULL) };
+  g_autoptr (GArray) features = cltts_kokoro_find_features (
+      self->network, &sentence, g_bytes_get_data (pitch, NULL), g_bytes_get_data (style, NULL));
+  g_autofree gfloat *baseline =
+      cltts_kokoro_find_baseline (generator, g_bytes_get_data (affines, NULL));
+  g_autofree gfloat *channels = g_new (gfloat, generator->n_norms);
+  gfloat fingerprint[sizeof (self->network->fingerprint) - 1];
+
+  for (guint i = 0; i < generator->n_norms; i++)
+    channels[i] = (gfloat) generator->norms[i].channels;
+  for (guint i = 0; i < G_N_ELEMENTS (fingerprint); i++)
+    fingerprint[i] = self->network->fingerprint[i];
+  write_file (self, "features", (const gfloat *) features->data, features->len);
+  write_file (self, "baseline", baseline, generator->norms_width);
+  write_file (self, "channels", channels, generator->n_norms);
+  write_file (self, "fingerprint", fingerprint, G_N_ELEMENTS (fingerprint));
 }
 
 static void
@@ -257,13 +286,8 @@ run_stage (const ClttsKokoroNetwork *network, ClttsWeights *weights, const gchar
   }
   if (g_str_equal (words[0], "chunks"))
     run_in_chunks (&self, weights);
-  if (g_str_equal (words[0], "layout")) {
-    g_autofree gfloat *channels = g_new (gfloat, network->generator.n_norms);
-
-    for (guint i = 0; i < network->generator.n_norms; i++)
-      channels[i] = (gfloat) network->generator.norms[i].channels;
-    write_file (&self, "channels", channels, network->generator.n_norms);
-  }
+  if (g_str_equal (words[0], "description"))
+    describe (&self);
   g_print ("\n");
 }
 

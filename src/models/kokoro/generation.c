@@ -15,13 +15,14 @@
 enum { IN_DECODED, IN_SPECTRUM, IN_NORMS };
 enum { OUT_SAMPLES, OUT_FOLD };
 
+/* Its frames and samples count from @first_frame of the sentence. */
 struct _ClttsKokoroChunks {
   ClttsPlan *plan;
   const ClttsKokoroDecoded *sentence;
-  guint first_frame;         /* of the sentence; the plan's frames count from here */
-  ClttsKokoroSamples wanted; /* also counted from that frame */
+  guint first_frame;
+  ClttsKokoroSamples wanted;
   ClttsChunkJob *job;
-  ClttsRow row; /* of the latest chunk */
+  ClttsRow row; /* of the next chunk; it has no frames after the last */
 };
 
 void
@@ -90,29 +91,37 @@ cltts_kokoro_read_whole (ClttsPlan *plan, guint index, ClttsKokoroSamples wanted
       sizeof (gfloat) * (wanted.to - wanted.from));
 }
 
+static void
+take_next_range (ClttsKokoroChunks *self)
+{
+  ClttsRange range = { 0 };
+
+  if (cltts_chunk_job_next_size (self->job) > 0)
+    cltts_chunk_job_submit (self->job, &range, NULL);
+  self->row.start = (gint) range.start;
+  self->row.end = (gint) range.end;
+}
+
 ClttsKokoroChunks *
 cltts_kokoro_chunks_new (
     ClttsPlan *plan, const ClttsKokoroDecoded *sentence, ClttsKokoroSamples wanted, GError **error)
 {
   const ClttsView *output = cltts_plan_output_view (plan, OUT_SAMPLES);
   guint64 hop = output->rate;
-  guint first_frame = MAX (wanted.from / hop, RUN_UP_FRAMES) - RUN_UP_FRAMES;
-  ClttsChunkJob *job;
+  ClttsKokoroChunks self = { .plan = plan, .sentence = sentence };
 
-  wanted.from -= first_frame * hop;
-  wanted.to -= first_frame * hop;
+  self.first_frame = MAX (wanted.from / hop, RUN_UP_FRAMES) - RUN_UP_FRAMES;
+  self.wanted.from = wanted.from - self.first_frame * hop;
+  self.wanted.to = wanted.to - self.first_frame * hop;
+  self.row.length = (gint) (sentence->n_frames - self.first_frame);
   /* The samples lag behind the frames that go in, since each convolution also looks ahead. */
-  job = cltts_chunk_job_new_sized (CLTTS_DIV_UP (wanted.to + output->lag, hop),
-      (wanted.from + output->lag) / hop + FIRST_FRAMES, CLTTS_KOKORO_CHUNK_FRAMES, NULL, NULL,
+  self.job = cltts_chunk_job_new_sized (CLTTS_DIV_UP (self.wanted.to + output->lag, hop),
+      (self.wanted.from + output->lag) / hop + FIRST_FRAMES, CLTTS_KOKORO_CHUNK_FRAMES, NULL, NULL,
       error);
-  if (!job)
+  if (!self.job)
     return NULL;
-  return g_memdup2 (&(ClttsKokoroChunks){ .plan = plan,
-                        .sentence = sentence,
-                        .first_frame = first_frame,
-                        .wanted = wanted,
-                        .job = job },
-      sizeof (ClttsKokoroChunks));
+  take_next_range (&self);
+  return g_memdup2 (&self, sizeof (self));
 }
 
 void
@@ -122,28 +131,28 @@ cltts_kokoro_chunks_free (ClttsKokoroChunks *self)
   g_free (self);
 }
 
-gboolean
-cltts_kokoro_chunks_write (ClttsKokoroChunks *self, guint index, ClttsRow *row, GError **error)
+guint
+cltts_kokoro_chunks_count_next (const ClttsKokoroChunks *self)
 {
-  ClttsRange range;
+  return self->row.end - self->row.start;
+}
 
-  if (!cltts_chunk_job_submit (self->job, &range, error))
-    return FALSE;
-  *row = self->row = (ClttsRow){ .start = (gint) range.start,
-    .end = (gint) range.end,
-    .length = (gint) (self->sentence->n_frames - self->first_frame) };
-  write_inputs (self->sentence, self->plan, index, self->first_frame, row);
-  return TRUE;
+ClttsRow
+cltts_kokoro_chunks_write (const ClttsKokoroChunks *self, guint index)
+{
+  write_inputs (self->sentence, self->plan, index, self->first_frame, &self->row);
+  return self->row;
 }
 
 GBytes *
-cltts_kokoro_chunks_read (ClttsKokoroChunks *self, guint index, gboolean *is_last)
+cltts_kokoro_chunks_read (ClttsKokoroChunks *self, guint index)
 {
   const ClttsView *output = cltts_plan_output_view (self->plan, OUT_SAMPLES);
   guint64 begin = cltts_view_begin (*output, self->row);
   guint64 end = begin + cltts_view_count (output, &self->row);
 
-  *is_last = cltts_chunk_job_complete (self->job);
+  cltts_chunk_job_complete (self->job);
+  take_next_range (self);
   return cltts_kokoro_read_whole (self->plan, index,
       (ClttsKokoroSamples){ .from = CLAMP (self->wanted.from, begin, end) - begin,
           .to = CLAMP (self->wanted.to, begin, end) - begin });

@@ -46,12 +46,13 @@ ClttsKokoroChunks *cltts_kokoro_chunks_new (
     ClttsPlan *plan, const ClttsKokoroDecoded *sentence, ClttsKokoroSamples wanted, GError **error);
 void cltts_kokoro_chunks_free (ClttsKokoroChunks *self);
 
+/* Returns: the frames of the next chunk, or 0 once all the wanted samples were given */
+guint cltts_kokoro_chunks_count_next (const ClttsKokoroChunks *self);
 /* Makes the next chunk the input of the plan's row @index.
- * @row: (out): to run the plan with, once the caller has set its slot */
-gboolean cltts_kokoro_chunks_write (
-    ClttsKokoroChunks *self, guint index, ClttsRow *row, GError **error);
-/* After that run. @is_last: (out): whether all the wanted samples have now been given
- * Returns: (transfer full): the next of the wanted samples, perhaps none */
-GBytes *cltts_kokoro_chunks_read (ClttsKokoroChunks *self, guint index, gboolean *is_last);
+ * Returns: the row to run, but for its slot */
+ClttsRow cltts_kokoro_chunks_write (const ClttsKokoroChunks *self, guint index);
+/* After that run, moves on to the next chunk.
+ * Returns: (transfer full): the wanted samples that the run has made, perhaps none */
+GBytes *cltts_kokoro_chunks_read (ClttsKokoroChunks *self, guint index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsKokoroChunks, cltts_kokoro_chunks_free)

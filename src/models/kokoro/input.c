@@ -335,6 +335,7 @@ input_hash (const ClttsModelInput *input, const ClttsModel *model, GChecksum *ch
   cltts_checksum_add (checksum, self->styles, width * sizeof (gfloat));
   CLTTS_CHECKSUM_FIELD (checksum, self->temperature);
   CLTTS_CHECKSUM_FIELD (checksum, self->ends_in_pause);
+  CLTTS_CHECKSUM_FIELD (checksum, self->low_latency);
 }
 
 static ClttsModelInput *
@@ -356,6 +357,7 @@ new_input (const Sentence *sentence, const ClttsSettings *settings)
     .styles = g_memdup2 (sentence->voice->table + (n_symbols - 1) * width, sizeof (gfloat) * width),
     .voice_name = g_strdup (sentence->voice->name),
     .temperature = (gfloat) settings->temperature,
+    .low_latency = settings->low_latency,
     .ends_in_pause = cltts_char_in (sentence->last_symbol, CLAUSE_MARKS),
   };
   cltts_settings_noise_key (settings, utf8, 0, self->key);

@@ -1,19 +1,12 @@
-/* Kokoro behind the engine's hooks: opening, sizing and loading. */
-#include "opencl/device/free-memory.h"
+/* Kokoro behind the engine's hooks: finds a model's files, and opens it without its weights. */
 #include "src/error.h"
 #include "src/formats/file.h"
 #include "src/formats/json.h"
 #include "src/models/kokoro/kokoro-private.h"
 
-/* A slot holds nothing on the device, so these only bound the look-ahead. */
+/* A slot holds the history of a sentence that streams, which is about 1 MB. */
 #define CPU_SLOTS 16
 #define GPU_SLOTS 64
-#define CPU_TEXT_ROWS 4
-#define GPU_TEXT_ROWS 16
-/* On a GPU, sentences are batched up to this many frames for each GB of its memory. A frame of
- * the published model takes 0.3 MB of the arena. */
-#define GPU_FRAMES_PER_GB 256
-#define GPU_AUDIO_ROWS 16
 
 #define TOKENIZER "tokenizer.json"
 
@@ -27,6 +20,7 @@ list_files (const ClttsModelSpec *spec)
   cltts_kokoro_locate (spec->path, &folder, &graph_path);
   g_ptr_array_add (files, g_steal_pointer (&graph_path));
   g_ptr_array_add (files, g_build_filename (folder, TOKENIZER, NULL));
+  g_ptr_array_add (files, g_build_filename (folder, CLTTS_KOKORO_STATISTICS_FILE, NULL));
   for (guint i = 0; cltts_kokoro_dictionary_files[i]; i++)
     g_ptr_array_add (files, g_build_filename (folder, cltts_kokoro_dictionary_files[i], NULL));
   /* Folders that share the other files by links may still have voices of their own. */
@@ -36,22 +30,11 @@ list_files (const ClttsModelSpec *spec)
 }
 
 static void
-unload (ClttsModel *model)
-{
-  ClttsKokoro *self = (ClttsKokoro *) model;
-
-  g_clear_pointer (&self->text_plan.plan, cltts_plan_free);
-  for (guint i = 0; i < CLTTS_KOKORO_AUDIO_PLANS; i++)
-    g_clear_pointer (&self->audio_plans[i].plan, cltts_plan_free);
-  self->network = NULL;
-}
-
-static void
 free_model (ClttsModel *model)
 {
   g_autofree ClttsKokoro *self = (ClttsKokoro *) model;
 
-  unload (model);
+  cltts_kokoro_unload (model);
   cltts_kokoro_dictionaries_free (self->dictionaries);
   g_hash_table_unref (self->kept_voices);
   g_hash_table_unref (self->ids);
@@ -127,93 +110,6 @@ choose_slots (ClttsModel *model, const ClttsDeviceInfo *device)
   return device->is_cpu ? CPU_SLOTS : GPU_SLOTS;
 }
 
-static void
-record_text (ClttsPlan *plan, const ClttsKokoroNetwork *network)
-{
-  ClttsTensor *ids = cltts_plan_input (plan, 1, 0);
-  ClttsTensor *positions = cltts_plan_input (plan, 1, 0);
-  ClttsTensor *style = cltts_plan_input (plan, network->sizes.style_width, 1);
-  ClttsKokoroFeatures features = cltts_kokoro_encode (plan, network, ids, positions, style);
-
-  cltts_plan_output (plan, features.prosody);
-  cltts_plan_output (plan, features.text);
-  cltts_plan_output (plan, cltts_kokoro_predict_durations (plan, network, features.prosody, style));
-}
-
-static void
-record_audio (ClttsPlan *plan, const ClttsKokoroNetwork *network)
-{
-  const ClttsKokoroGenerator *generator = &network->generator;
-  guint style_width = network->sizes.style_width;
-  ClttsTensor *prosody = cltts_plan_input (plan, network->prosody_width, 0);
-  ClttsTensor *text = cltts_plan_input (plan, network->text_width, 0);
-  ClttsTensor *styles = cltts_plan_input (plan, 2 * style_width, 1);
-  ClttsTensor *sound_style = cltts_plan_slice (plan, styles, 0, style_width);
-  ClttsKokoroContours contours = cltts_kokoro_predict_contours (
-      plan, network, prosody, cltts_plan_slice (plan, styles, style_width, style_width));
-  ClttsTensor *decoded = cltts_kokoro_decode (plan, network, text, contours, sound_style);
-  ClttsTensor *source =
-      cltts_harmonic_source (plan, contours.pitch, generator->source, CLTTS_KOKORO_NOISE);
-  ClttsTensor *samples = cltts_kokoro_generate (plan, generator, decoded,
-      cltts_stft (plan, source, generator->stft),
-      &(ClttsKokoroNorms){ .affines = cltts_conv (plan, sound_style, generator->affines, NULL) });
-
-  cltts_plan_output (plan, samples);
-  cltts_plan_output (plan, cltts_fold_record (plan, samples));
-}
-
-static gboolean
-build_plan (ClttsKokoro *self, ClttsWeights *weights, ClttsKokoroPlan *built,
-    void (*record) (ClttsPlan *plan, const ClttsKokoroNetwork *network), GError **error)
-{
-  built->params.is_sliced = TRUE;
-  built->plan = cltts_plan_new (weights, &built->params);
-  record (built->plan, self->network);
-  if (cltts_plan_finish (built->plan, error))
-    return TRUE;
-  g_prefix_error (error, "%s: ", self->graph_path);
-  return FALSE;
-}
-
-/* One sentence keeps all of a CPU's cores busy, and a second would only delay it. */
-static guint
-choose_audio_rows (const ClttsDeviceInfo *device, guint64 free_memory, guint frames)
-{
-  guint64 budget = MIN (free_memory, 4 * device->max_buffer) * GPU_FRAMES_PER_GB >> 30;
-
-  return device->is_cpu ? 1 : CLAMP (budget / frames, 1, GPU_AUDIO_ROWS);
-}
-
-static gboolean
-load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
-{
-  ClttsKokoro *self = (ClttsKokoro *) model;
-  const ClttsDeviceInfo *device = &weights->device->info;
-  guint64 free_memory = cltts_device_query_free_memory (weights->device);
-  ClttsPlan *plans[CLTTS_KOKORO_AUDIO_PLANS + 1];
-
-  self->network = cltts_kokoro_network_load (self->graph_path, &self->sizes, weights, error);
-  if (!self->network)
-    return FALSE;
-
-  self->text_plan.params.rows = MIN (slots, device->is_cpu ? CPU_TEXT_ROWS : GPU_TEXT_ROWS);
-  self->text_plan.params.frames = self->sizes.max_ids;
-  if (!build_plan (self, weights, &self->text_plan, record_text, error))
-    return FALSE;
-  plans[0] = self->text_plan.plan;
-
-  for (guint i = 0; i < CLTTS_KOKORO_AUDIO_PLANS; i++) {
-    ClttsKokoroPlan *audio = &self->audio_plans[i];
-
-    audio->params.frames = CLTTS_KOKORO_MAX_FRAMES >> (CLTTS_KOKORO_AUDIO_PLANS - 1 - i);
-    audio->params.rows = MIN (slots, choose_audio_rows (device, free_memory, audio->params.frames));
-    if (!build_plan (self, weights, audio, record_audio, error))
-      return FALSE;
-    plans[1 + i] = audio->plan;
-  }
-  return cltts_plan_warm (plans, G_N_ELEMENTS (plans), error);
-}
-
 const ClttsModelFamily cltts_kokoro_family = {
   .name = "Kokoro",
   .distribution = &cltts_kokoro_distribution,
@@ -225,9 +121,10 @@ const ClttsModelFamily cltts_kokoro_family = {
   .find_voice = cltts_kokoro_find_voice,
   .open_voice = cltts_kokoro_open_voice,
   .prepare = cltts_kokoro_prepare,
-  .load = load,
-  .unload = unload,
+  .load = cltts_kokoro_load,
+  .unload = cltts_kokoro_unload,
   .admit = cltts_kokoro_admit,
   .step = cltts_kokoro_step,
   .release = cltts_kokoro_release,
+  .list_slot_memory = cltts_kokoro_list_slot_memory,
 };

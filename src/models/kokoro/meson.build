@@ -7,8 +7,13 @@ core_sources += files(
   'kokoro.c',
   'network-load.c',
   'network.c',
+  'plans.c',
+  'sentence.c',
+  'statistics.c',
   'step.c',
   'symbols.c',
   'trim.c',
   'voices.c',
 )
+core_sources += gnome.compile_resources('kokoro-statistics', 'statistics.gresource.xml',
+  c_name : 'cltts_kokoro')

@@ -31,8 +31,11 @@ typedef struct {
   ClttsWeights *weights;
   ClttsKokoroNetwork *network;
   guint n_lstms; /* read so far; they have no names, and are taken in the graph's order */
-  gboolean allows_integers;  /* for the heavy convolutions that are read next */
-  GArray *generator_affines; /* Affine: those of the generator's norms that were found so far */
+  gboolean allows_integers; /* for the heavy convolutions that are read next */
+  /* Of the generator's resblocks that were read so far. */
+  GArray *norms;   /* ClttsKokoroNorm */
+  GArray *affines; /* Affine: one for each norm */
+  GChecksum *checksum;
 } Loader;
 
 /* The layer that makes one norm's gamma and beta from the style, as the file has it. */
@@ -384,6 +387,43 @@ read_decoder (Loader *l, ClttsKokoroNetwork *w)
   return shape;
 }
 
+/* Lists the norm @prefix, which comes before a snake with @alpha and a convolution with @weight.
+ * Returns: its index */
+static guint
+add_norm (Loader *l, const gchar *prefix, ClttsArray alpha, ClttsArray weight)
+{
+  ClttsKokoroGenerator *generator = &l->network->generator;
+  gsize channels = weight.size[0];
+  Affine affine = find_affine (l, prefix, channels);
+  gfloat *alphas, *tap_sums;
+
+  if (!alpha.data || !weight.data)
+    return 0;
+  alphas = cltts_weights_alloc (l->weights, sizeof (gfloat) * channels);
+  tap_sums = cltts_weights_alloc (l->weights, sizeof (gfloat) * channels * channels);
+  cltts_array_copy (&alpha, 1, alphas);
+  for (guint output = 0; output < channels; output++) {
+    for (guint input = 0; input < channels; input++) {
+      gfloat sum = 0;
+
+      for (guint tap = 0; tap < weight.size[2]; tap++)
+        sum += cltts_array_get (&weight, output, input, tap);
+      tap_sums[input * channels + output] = sum;
+    }
+  }
+  g_checksum_update (l->checksum, (const guchar *) tap_sums, (gssize) (sizeof (gfloat) * channels));
+
+  g_array_append_val (l->affines, affine);
+  g_array_append_vals (l->norms,
+      &(ClttsKokoroNorm){ .offset = generator->norms_width,
+          .channels = channels,
+          .alphas = alphas,
+          .tap_sums = tap_sums },
+      1);
+  generator->norms_width += 2 * channels;
+  return l->norms->len - 1;
+}
+
 static void
 read_resblock (Loader *l, const gchar *prefix, ClttsKokoroResblock *w, guint width)
 {
@@ -391,16 +431,14 @@ read_resblock (Loader *l, const gchar *prefix, ClttsKokoroResblock *w, guint wid
   for (guint i = 0; i < w->n_layers; i++) {
     for (guint half = 0; half < 2; half++) {
       ClttsArray alpha = get_array (l, prefix, name_of (l, "alpha%u.%u", half + 1, i), 1, width, 1);
-      Affine affine = find_affine (l, name_of (l, "%s.adain%u.%u", prefix, half + 1, i), width);
+      ClttsConvSpec conv = find_conv (
+          l, name_of (l, "%s.convs%u.%u", prefix, half + 1, i), CLTTS_CONV_PLAIN, width, width);
 
+      w->layers[i].norms[half] =
+          add_norm (l, name_of (l, "%s.adain%u.%u", prefix, half + 1, i), alpha, conv.weight);
       w->layers[i].snakes[half] =
           cltts_snake_new (l->weights, alpha, (ClttsArray){ 0 }, (ClttsArray){ 0 }, 0);
-      w->layers[i].norms[half] = l->generator_affines->len;
-      g_array_append_val (l->generator_affines, affine);
-      w->layers[i].convs[half] = make_heavy_conv (l,
-          find_conv (
-              l, name_of (l, "%s.convs%u.%u", prefix, half + 1, i), CLTTS_CONV_PLAIN, width, width),
-          FALSE);
+      w->layers[i].convs[half] = make_heavy_conv (l, conv, FALSE);
     }
   }
 }
@@ -448,10 +486,10 @@ read_stft (Loader *l, ClttsKokoroGenerator *w, guint spectrum_width)
 }
 
 static void
-read_source (Loader *l, ClttsKokoroGenerator *w, guint pitch_rate)
+read_source (Loader *l, ClttsKokoroGenerator *w)
 {
   ClttsConvSpec mix = find_linear (l, GENERATOR ".m_source.l_linear", 1, ANY);
-  guint hop = l->network->hop;
+  guint hop = l->network->hop, pitch_rate = l->network->contour_rate;
 
   if (!mix.bias.data ||
       !require (l, pitch_rate > 0 && hop % pitch_rate == 0, "the pitch", "does not divide a frame"))
@@ -469,24 +507,21 @@ read_source (Loader *l, ClttsKokoroGenerator *w, guint pitch_rate)
       });
 }
 
-/* Lays out the norms that the resblocks have listed. */
+/* Keeps what the resblocks have listed. */
 static void
-read_generator_norms (Loader *l, ClttsKokoroGenerator *w)
+finish_norms (Loader *l, ClttsKokoroGenerator *w)
 {
-  const Affine *affines = (const Affine *) l->generator_affines->data;
-
-  w->n_norms = l->generator_affines->len;
+  w->n_norms = l->norms->len;
   w->norms = cltts_weights_alloc (l->weights, w->n_norms * sizeof (ClttsKokoroNorm));
-  for (guint i = 0; i < w->n_norms; i++) {
-    w->norms[i] =
-        (ClttsKokoroNorm){ .offset = w->norms_width, .channels = affines[i].bias.size[0] / 2 };
-    w->norms_width += affines[i].bias.size[0];
-  }
-  w->affines = join_affines (l, affines, w->n_norms, w->norms_width);
+  for (guint i = 0; i < w->n_norms; i++)
+    w->norms[i] = g_array_index (l->norms, ClttsKokoroNorm, i);
+  w->affines = join_affines (l, (const Affine *) l->affines->data, w->n_norms, w->norms_width);
+  g_strlcpy (l->network->fingerprint, g_checksum_get_string (l->checksum),
+      sizeof (l->network->fingerprint));
 }
 
 static void
-read_generator (Loader *l, ClttsKokoroGenerator *w, Shape shape, guint pitch_rate)
+read_generator (Loader *l, ClttsKokoroGenerator *w, Shape shape)
 {
   guint spectrum_width = get_array (l, GENERATOR ".conv_post", "bias", ANY, 1, 1).size[0];
   guint n_resblocks = count (l, GENERATOR ".resblocks", 0, 1, "convs1.0.bias");
@@ -501,13 +536,13 @@ read_generator (Loader *l, ClttsKokoroGenerator *w, Shape shape, guint pitch_rat
   w->input_rate = shape.rate;
   for (guint i = 0; i < w->n_stages; i++)
     read_stage (l, w, i, spectrum_width, &shape);
-  read_generator_norms (l, w);
+  finish_norms (l, w);
   w->spectrum_width = spectrum_width;
   w->spectrum_rate = shape.rate;
   w->out = read_conv (l, GENERATOR ".conv_post", spectrum_width, shape.channels);
   multiply_rate (l, &shape, read_stft (l, w, spectrum_width));
   l->network->hop = shape.rate;
-  read_source (l, w, pitch_rate);
+  read_source (l, w);
 }
 
 gboolean
@@ -538,8 +573,15 @@ cltts_kokoro_network_load (
   g_auto (ClttsKokoroGraph) graph = { 0 };
   ClttsKokoroNetwork *self = cltts_weights_alloc (weights, sizeof (ClttsKokoroNetwork));
   g_autoptr (GArray) affines = g_array_new (FALSE, FALSE, sizeof (Affine));
-  Loader l = { .graph = &graph, .weights = weights, .network = self, .generator_affines = affines };
-  guint width, pitch_rate;
+  g_autoptr (GArray) norms = g_array_new (FALSE, FALSE, sizeof (ClttsKokoroNorm));
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  Loader l = { .graph = &graph,
+    .weights = weights,
+    .network = self,
+    .norms = norms,
+    .affines = affines,
+    .checksum = checksum };
+  guint width;
   Shape decoded;
 
   if (!cltts_kokoro_graph_open (&graph, path, weights, error))
@@ -551,12 +593,13 @@ cltts_kokoro_network_load (
 
   width = self->prosody_width;
   self->contour_lstm = read_lstm (&l, sizes->style_width, &width);
-  pitch_rate = read_contour (&l, "F0", &self->pitch, width);
-  read_contour (&l, "N", &self->energy, width);
+  self->contour_rate = read_contour (&l, "F0", &self->pitch, width);
+  require (&l, read_contour (&l, "N", &self->energy, width) == self->contour_rate, "the energy",
+      "has another rate than the pitch");
   decoded = read_decoder (&l, self);
   cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, 0.75);
 
-  read_generator (&l, &self->generator, decoded, pitch_rate);
+  read_generator (&l, &self->generator, decoded);
   cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, 1);
   return cltts_reader_finish (&graph.reader, graph.file, error) ? self : NULL;
 }

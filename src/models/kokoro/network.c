@@ -13,7 +13,6 @@
 #include "src/models/kokoro/network.h"
 
 #define BLOCK_SLOPE 0.2f
-#define GENERATOR_SLOPE 0.1f
 #define LAST_SLOPE 0.01f
 
 /* x = Norm (x + Attention (x));  y = Norm (x + W GELU (W x)) */
@@ -216,8 +215,8 @@ cltts_kokoro_generate (ClttsPlan *plan, const ClttsKokoroGenerator *self, ClttsT
 
   for (guint i = 0; i < self->n_stages; i++) {
     const ClttsKokoroStage *stage = &self->stages[i];
-    ClttsTensor *up =
-        cltts_conv (plan, x, stage->up, CLTTS_WITH (.rectify = TRUE, .slope = GENERATOR_SLOPE));
+    ClttsTensor *up = cltts_conv (
+        plan, x, stage->up, CLTTS_WITH (.rectify = TRUE, .slope = CLTTS_KOKORO_GENERATOR_SLOPE));
     ClttsTensor *mixed;
 
     /* The spectrum has one frame more than hops, and the last stage runs at its rate. */

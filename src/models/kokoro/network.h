@@ -11,6 +11,8 @@
 #define CLTTS_KOKORO_MAX_LAYERS 16
 /* What every norm but ALBERT's adds to the variance. */
 #define CLTTS_KOKORO_EPSILON 1e-5f
+/* Of the leaky ReLU before each of the generator's upsamplers. */
+#define CLTTS_KOKORO_GENERATOR_SLOPE 0.1f
 
 /* The meanings of a row's values. */
 enum { CLTTS_KOKORO_NOISE };
@@ -98,6 +100,10 @@ typedef struct {
  * The pairs are gamma and beta, or the scale and the shift that a convolution applies. */
 typedef struct {
   guint offset, channels;
+  /* For statistics.c, in host memory: the alphas of the snake after the norm, and the weights of
+   * the convolution after that, summed over its taps. */
+  const gfloat *alphas;
+  const gfloat *tap_sums; /* [input][output] */
 } ClttsKokoroNorm;
 
 typedef struct {
@@ -120,6 +126,8 @@ typedef struct {
   ClttsKokoroSizes sizes;
   guint prosody_width, text_width; /* of the two halves of ClttsKokoroFeatures */
   guint hop;                       /* the samples in a frame */
+  guint contour_rate;              /* the values of the pitch, and of the energy, in a frame */
+  gchar fingerprint[65];           /* a checksum that tells the generator's weights from others */
 
   ClttsKokoroAlbert albert;
   ClttsKokoroDurations durations;

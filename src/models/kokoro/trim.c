@@ -1,16 +1,28 @@
-/* The model puts about 0.3 s of silence before a sentence and 0.6 s after it, and most of a
- * pause into the last sound before it. Its whole audio is at hand, so we go by what is heard. */
+/* Finds the speech between a sentence's silent ends, and when each word is heard.
+ *
+ * The model puts about 0.3 s of silence before a sentence and 0.6 s after it, and most of a pause
+ * into the last sound before the pause, so its durations alone do not tell. The energy that it
+ * predicts for the decoder follows the level of the samples closely. That contour is known before
+ * any sample is made, so a stream and a whole sentence get the same length and word times. */
 #include <math.h>
 
+#include "opencl/base/macros.h"
 #include "src/models/kokoro/kokoro-private.h"
 
 #define MILLISECOND ((guint64) CLTTS_KOKORO_SAMPLE_RATE / 1000)
-/* A sample is audible above this share of the sentence's peak: -46 dB. */
-#define AUDIBLE 0.005f
-/* The sentence's ends go by the RMS of blocks, for which half of that is audible. A single sample
- * would often be so close to the threshold that the weights' precision changed the length. */
-#define BLOCK (5 * MILLISECOND)
-/* What is kept before the first audible block and after the last. */
+/* The energy is a natural logarithm of power, and this is one decibel of it. */
+#define DECIBEL ((gfloat) G_LN10 / 10)
+
+/* Sound is audible down to this far below the sentence's loudest. */
+#define AUDIBLE (41 * DECIBEL)
+/* Some voices, such as am_onyx, end with a recording's noise floor that is louder than that. Such a
+ * floor lies at least FLOOR_DEPTH below the loudest, and varies by at most FLOOR_RIPPLE for
+ * FLOOR_LENGTH, which no sound of speech does. */
+#define FLOOR_DEPTH (25 * DECIBEL)
+#define FLOOR_RIPPLE (2 * DECIBEL)
+#define FLOOR_LENGTH (200 * MILLISECOND)
+
+/* What is kept before the first audible sound and after the last. */
 #define LEAD (10 * MILLISECOND)
 #define TAIL (30 * MILLISECOND)
 /* The same after a clause, since the element puts no pause inside a sentence. */
@@ -18,55 +30,55 @@
 /* A symbol is heard about this many frames before its first. */
 #define EARLINESS 2
 
+/* Positions here count the values of the contour. */
 typedef struct {
-  const gfloat *samples;
-  gfloat threshold;
-} Sound;
+  const gfloat *energy;
+  guint length;
+  guint step; /* the samples for each value */
+} Contour;
 
-/* Returns: the first audible sample in [@from, @to), or @from if there is none */
-static guint64
-find_start (const Sound *sound, guint64 from, guint64 to)
+/* Returns: the first position in [@from, @to) that is above @threshold, or @from if none is */
+static guint
+find_start (const Contour *contour, gfloat threshold, guint from, guint to)
 {
-  for (guint64 i = from; i < to; i++) {
-    if (fabsf (sound->samples[i]) > sound->threshold)
+  for (guint i = from; i < to; i++) {
+    if (contour->energy[i] > threshold)
       return i;
   }
   return from;
 }
 
-/* Returns: the sample after the last audible one in [@from, @to), or @to if there is none */
-static guint64
-find_end (const Sound *sound, guint64 from, guint64 to)
+/* Returns: the position after the last in [@from, @to) that is above @threshold, or @to if none is
+ */
+static guint
+find_end (const Contour *contour, gfloat threshold, guint from, guint to)
 {
-  for (guint64 i = to; i > from; i--) {
-    if (fabsf (sound->samples[i - 1]) > sound->threshold)
+  for (guint i = to; i > from; i--) {
+    if (contour->energy[i - 1] > threshold)
       return i;
   }
   return to;
 }
 
-static gboolean
-is_block_audible (const Sound *sound, guint64 first, guint64 length)
+/* Returns: an energy just above the noise floor that follows the sentence's last loud sound, or
+ * -INFINITY if there is no such floor */
+static gfloat
+find_floor (const Contour *contour, gfloat loudest)
 {
-  const guint64 count = BLOCK;
-  gdouble squares = 0;
+  guint count = CLTTS_DIV_UP (FLOOR_LENGTH, contour->step);
+  guint first = find_end (contour, loudest - FLOOR_DEPTH, 0, contour->length);
 
-  for (guint64 i = first; i < MIN (first + count, length); i++)
-    squares += sound->samples[i] * sound->samples[i];
-  return sqrt (squares / (gdouble) count) > sound->threshold / 2;
-}
+  for (; first + count <= contour->length; first++) {
+    gfloat least = INFINITY, most = -INFINITY;
 
-/* Returns: from the first audible block to the end of the last, or all if there is none */
-static ClttsSpan
-find_audible (const Sound *sound, guint64 length)
-{
-  ClttsSpan span = { .from = G_MAXUINT64 };
-
-  for (guint64 first = 0; first < length; first += BLOCK) {
-    if (is_block_audible (sound, first, length))
-      span = (ClttsSpan){ .from = MIN (span.from, first), .to = first + BLOCK };
+    for (guint i = first; i < first + count; i++) {
+      least = MIN (least, contour->energy[i]);
+      most = MAX (most, contour->energy[i]);
+    }
+    if (most - least <= FLOOR_RIPPLE)
+      return most + FLOOR_RIPPLE;
   }
-  return span.to > 0 ? span : (ClttsSpan){ .to = length };
+  return -INFINITY;
 }
 
 static guint64
@@ -75,29 +87,37 @@ subtract (guint64 position, guint64 amount)
   return position - MIN (position, amount);
 }
 
-GBytes *
-cltts_kokoro_trim (ClttsKokoroInput *input, const gfloat *samples, const guint *starts, guint hop)
+ClttsKokoroSamples
+cltts_kokoro_trim (ClttsKokoroInput *input, const ClttsKokoroNetwork *network, const gfloat *energy,
+    const guint *starts)
 {
-  guint64 length = (guint64) starts[input->ids->len] * hop, first, end;
+  guint rate = network->contour_rate;
+  const Contour contour = {
+    .energy = energy, .length = starts[input->ids->len] * rate, .step = network->hop / rate
+  };
+  guint64 step = contour.step, tail = input->ends_in_pause ? CLAUSE_TAIL : TAIL;
   GArray *words = input->parent.words;
-  Sound sound = { .samples = samples };
-  ClttsSpan audible;
+  gfloat loudest = -INFINITY, start_threshold, end_threshold;
+  ClttsKokoroSamples kept;
 
-  for (guint64 i = 0; i < length; i++)
-    sound.threshold = MAX (sound.threshold, AUDIBLE * fabsf (samples[i]));
-  audible = find_audible (&sound, length);
-  first = subtract (audible.from, LEAD);
-  end = audible.to + (input->ends_in_pause ? CLAUSE_TAIL : TAIL);
-  end = MIN (end, length);
+  for (guint i = 0; i < contour.length; i++)
+    loudest = MAX (loudest, energy[i]);
+  start_threshold = loudest - AUDIBLE;
+  end_threshold = fmaxf (start_threshold, find_floor (&contour, loudest));
+  kept.from = subtract (step * find_start (&contour, start_threshold, 0, contour.length), LEAD);
+  kept.to = step * find_end (&contour, end_threshold, 0, contour.length) + tail;
+  kept.to = MIN (kept.to, step * contour.length);
 
   for (guint i = 0; i < words->len; i++) {
     ClttsSpan *word = &g_array_index (words, ClttsSpan, i);
-    guint64 from = subtract (starts[word->from], EARLINESS) * hop;
-    guint64 to = subtract (starts[word->to], EARLINESS) * hop;
+    guint from = subtract (starts[word->from], EARLINESS) * rate;
+    guint to = subtract (starts[word->to], EARLINESS) * rate;
 
-    word->from = subtract (MIN (find_start (&sound, from, to), end), first);
-    word->to = subtract (MIN (find_end (&sound, from, to), end), first);
+    word->from = step * find_start (&contour, start_threshold, from, to);
+    word->to = step * find_end (&contour, end_threshold, from, to);
+    word->from = CLAMP (word->from, kept.from, kept.to) - kept.from;
+    word->to = CLAMP (word->to, kept.from, kept.to) - kept.from;
   }
-  input->parent.n_samples = end - first;
-  return g_bytes_new (samples + first, sizeof (gfloat) * (end - first));
+  input->parent.n_samples = kept.to - kept.from;
+  return kept;
 }

@@ -245,6 +245,7 @@ speak_sentence (GstClttsFrontend *self, const ClttsSentence *sentence, GError **
       !gst_cltts_voices_choose (
           voices, &choice, self->config, &sentence->voice_markup, self->epoch->cancellable, error))
     return;
+  choice.settings.low_latency = self->has_low_latency;
   if (choice.settings.max_takes == 0 && self->params.is_cue && !is_live (self))
     choice.settings.max_takes = TAKES_OF_A_CUE;
   if (make_utterances (self, sentence, &choice, lexicon, &problem) || !problem)
