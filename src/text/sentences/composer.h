@@ -1,4 +1,6 @@
-/* Gathers characters, and what markup says about them, into sentences. */
+/* The composer builds sentences from what a dialect gives it: characters, breaks, and changes of
+ * voice. A ClttsSplitter finds where each sentence ends. The composer adds the voice, the language,
+ * the marks and the pronunciations, and passes the finished ClttsSentence to a callback. */
 #pragma once
 
 #include "src/text/core/notes.h"
@@ -6,7 +8,7 @@
 #include "src/text/sentences/guesser.h"
 #include "src/text/sentences/splitter.h"
 
-/* What a text asks for, relative to the element's properties. */
+/* The prosody that markup asks for, relative to the element's properties. */
 typedef struct {
   gdouble rate;   /* a factor */
   gdouble volume; /* a factor */
@@ -15,26 +17,27 @@ typedef struct {
 
 #define CLTTS_USUAL_PROSODY ((ClttsProsody){ .rate = 1, .volume = 1 })
 
-/* Who speaks, and how. The strings are nullable. */
+/* What markup says about who speaks, and how. The strings are nullable. */
 typedef struct {
-  const gchar *speaker;  /* a character's name */
+  const gchar *speaker;  /* the name of a person in the text */
   const gchar *voice;    /* a voice that the text asks for */
-  const gchar *language; /* that the text says it is in; interned */
+  const gchar *language; /* the language that the text is tagged with; interned */
   ClttsProsody prosody;
 } ClttsVoiceMarkup;
 
 #define CLTTS_NO_SILENCE (-1)
 
+/* Valid only during the callback. */
 typedef struct {
-  const ClttsText *text; /* may be empty */
+  const ClttsText *text; /* empty if there are only marks or a silence */
   ClttsBreak before;
-  gboolean needs_stop; /* it is a heading or a bare reply, which is read as if it had a full stop */
+  gboolean needs_stop; /* it lacks a full stop, as a heading does, and is read with one */
   gboolean is_literal; /* a document reader has removed all markup, so none is looked for */
-  const gchar *guessed_language; /* nullable; for a voice that has none of its own */
+  const gchar *guessed_language; /* nullable; used if the voice has no language */
   ClttsVoiceMarkup voice_markup;
-  GArray *marks;          /* ClttsNote: the names of places in it, or after it */
+  GArray *marks;          /* ClttsNote: SSML's marks in the sentence or right after it */
   GArray *pronunciations; /* ClttsNote */
-  GTimeSpan silence;      /* asked for after it, in place of the usual pause */
+  GTimeSpan silence;      /* replaces the pause after the sentence; or CLTTS_NO_SILENCE */
 } ClttsSentence;
 
 typedef void (*ClttsSentenceFunc) (const ClttsSentence *sentence, gpointer user_data);
@@ -44,9 +47,9 @@ typedef const gchar *(*ClttsLanguageFunc) (const ClttsVoiceMarkup *markup, gpoin
 
 typedef struct {
   const ClttsTextOptions *options; /* outlives the composer */
-  /* The next cue may go on with this one's sentence, so a cue gets no stop at its end. */
+  /* A sentence may go on in the next cue, so no full stop is added at the end of a cue. */
   gboolean is_cue;
-  /* Nullable; outlives the composer. It carries a guess over from other parts of the same text. */
+  /* Nullable; outlives the composer. Lets the cues of one film share a guess of their language. */
   ClttsGuesser *guesser;
   ClttsSentenceFunc func;
   ClttsLanguageFunc find_language; /* nullable */
@@ -58,10 +61,12 @@ typedef struct _ClttsComposer ClttsComposer;
 ClttsComposer *cltts_composer_new (const ClttsComposerParams *params);
 void cltts_composer_free (ClttsComposer *self);
 
+/* Whether no sentence is under way. */
 gboolean cltts_composer_is_empty (const ClttsComposer *self);
 /* Returns: (nullable): the language of the text that comes next, named or guessed */
 const gchar *cltts_composer_get_language (const ClttsComposer *self);
-/* What comes next starts a turn. If @is_new_text, its language is guessed anew. */
+/* Starts a turn, whose first clause may be emitted early. If @is_new_text, the language is guessed
+ * again from the start. */
 void cltts_composer_start_turn (ClttsComposer *self, gboolean is_new_text);
 
 /* Sets ClttsSentence.is_literal for the sentence under way and those after it. */
@@ -69,14 +74,16 @@ void cltts_composer_set_literal (ClttsComposer *self, gboolean is_literal);
 
 void cltts_composer_push (ClttsComposer *self, ClttsChar c);
 void cltts_composer_push_text (ClttsComposer *self, const ClttsText *text);
-/* Ends the sentence under way, with at least @strength after it. */
+/* Ends the sentence under way, with a break of at least @strength after it. */
 void cltts_composer_break (ClttsComposer *self, ClttsBreak strength);
-/* Ends a heading or an item, which is a sentence also without a full stop. */
+/* Ends a heading or a list item, which is a whole sentence even without a full stop. */
 void cltts_composer_end_block (ClttsComposer *self);
+/* Cuts the sentence under way, and asks for @silence after it. */
 void cltts_composer_add_silence (ClttsComposer *self, GTimeSpan silence);
-/* If it differs, it ends the sentence under way. */
+/* A change of voice, language or prosody cuts the sentence under way. */
 void cltts_composer_set_voice_markup (ClttsComposer *self, const ClttsVoiceMarkup *voice_markup);
 
-/* In the order of the input, and before its characters are pushed. */
+/* Add marks and pronunciations in the order of the input, each before the characters it refers to.
+ */
 void cltts_composer_add_mark (ClttsComposer *self, guint64 offset, const gchar *name);
 void cltts_composer_add_pronunciation (ClttsComposer *self, const ClttsNote *pronunciation);

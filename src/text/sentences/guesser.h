@@ -1,7 +1,8 @@
-/* Tells the language of a text that nobody has named one for, by its commonest words.
+/* Guesses the language of a text by counting each language's commonest words.
  *
- * It would rather not know than be wrong: a number that is left in digits is read well enough, and
- * one in the words of another language is not. For one thread. */
+ * In doubt the guesser gives no answer, because a wrong answer costs more: a model reads plain
+ * digits well enough, but nobody understands a number spelled out in another language. Not
+ * thread-safe. */
 #pragma once
 
 #include "src/text/core/text.h"
@@ -15,9 +16,10 @@ void cltts_guesser_reset (ClttsGuesser *self);
 
 void cltts_guesser_push (ClttsGuesser *self, gunichar c);
 
-/* These return a static code, "und" for a language that has no module, or NULL when in doubt. */
+/* The next two return a static code, "und" for a language that has no rules here, or NULL in doubt.
+ */
 
 /* The language of the text so far, in which the latest words count most. */
 const gchar *cltts_guesser_get_language (const ClttsGuesser *self);
-/* That of one of its sentences, which only differs if the sentence clearly shows it. */
+/* The language of one @sentence: that of the text so far, unless the sentence clearly differs. */
 const gchar *cltts_guesser_judge_sentence (const ClttsGuesser *self, const ClttsText *sentence);

@@ -1,9 +1,10 @@
-/* Gathers characters into sentences.
+/* Splits a stream of characters into sentences.
  *
- * It takes one character at a time, so nothing depends on how the input was
- * cut into buffers. A sentence has single spaces and composed accents. One
- * line end is a space, or nothing after a hyphen, and a blank line ends a paragraph. A hyphen that
- * may only have been there for the line end becomes a soft one. */
+ * The splitter takes one character at a time, so the result does not depend on how the input was
+ * cut into buffers. In a sentence, white space is collapsed and accents are composed. One line end
+ * is a space, and a blank line ends a paragraph. A word that is hyphenated across a line end is
+ * joined with a soft hyphen, and cltts_reading_init() later decides whether the word keeps that
+ * hyphen. */
 #pragma once
 
 #include "src/text/core/text.h"
@@ -13,9 +14,9 @@
 
 #define CLTTS_SOFT_HYPHEN 0xAD
 
-/* What parts a sentence from the one before, weakest first. */
+/* What separates a sentence from the sentence before it, weakest first. It decides the pause. */
 typedef enum {
-  CLTTS_BREAK_NONE,
+  CLTTS_BREAK_NONE, /* the two are pieces of one sentence */
   CLTTS_BREAK_LINE, /* between lines of verse, where the sentence may go on */
   CLTTS_BREAK_SENTENCE,
   CLTTS_BREAK_PARAGRAPH,
@@ -34,25 +35,25 @@ void cltts_splitter_set_verbatim (ClttsSplitter *self, gboolean verbatim);
 /* @language: (nullable): static or interned */
 void cltts_splitter_set_language (ClttsSplitter *self, const gchar *language);
 
-/* Whether to end a sentence without waiting for the next one to begin, and to
- * cut the first of a turn after its first clause. */
+/* For low latency. An eager splitter ends a sentence without waiting for the next to begin, and
+ * cuts the first sentence of each turn after its first clause. */
 void cltts_splitter_set_eager (ClttsSplitter *self, gboolean eager);
 void cltts_splitter_start_turn (ClttsSplitter *self);
 
-/* Ends no sentence between the offsets @start and @end, which are still to come. */
+/* Forbids a cut between the input offsets @start and @end. Call it before pushing that range. */
 void cltts_splitter_keep_together (ClttsSplitter *self, guint64 start, guint64 end);
 
-/* Some stops are only known to end a sentence once the next word is whole, as in "plan B. It". Call
- * this before each push with its character, and before each finish with 0.
- * Returns: (transfer full) (nullable): such a sentence, with the break @before it */
+/* The next three functions return a sentence that has just ended, or NULL, and set @before to the
+ * break before that sentence. Returns: (transfer full) (nullable) */
+
+/* Some full stops are only known to end a sentence once the next word is whole, as in "plan B. It".
+ * Call this before each push, with the character to be pushed, and before each finish, with 0. */
 ClttsText *cltts_splitter_settle (ClttsSplitter *self, gunichar next, ClttsBreak *before);
-/* Returns: (transfer full) (nullable): the sentence that @c shows to be
- * whole, with the break @before it */
 ClttsText *cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before);
-/* Ends the sentence under way, with at least the break @after it.
- * Returns: (transfer full) (nullable) */
+/* Ends the sentence under way, with at least the break @after it. */
 ClttsText *cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after, ClttsBreak *before);
-/* The break after the last sentence that it gave. */
+
+/* Returns: the break after the sentence that was returned last */
 ClttsBreak cltts_splitter_get_break (const ClttsSplitter *self);
 gboolean cltts_splitter_is_empty (const ClttsSplitter *self);
 

@@ -1,4 +1,5 @@
-/* Whether a full stop ends its sentence, which depends on the language. */
+/* Decides whether a full stop ends its sentence, or belongs to an abbreviation, an initial or an
+ * ordinal such as the German "3.". The answer depends on the language. */
 #pragma once
 
 #include "src/text/core/text.h"
@@ -9,13 +10,13 @@ typedef enum {
   CLTTS_VERDICT_IN_DOUBT, /* the next word will tell */
 } ClttsVerdict;
 
-/* What follows a place in a text. */
+/* The text that follows a possible end of a sentence. */
 typedef struct {
   gunichar next;      /* the first visible character */
-  const gchar *words; /* from there to the end of a word; NULL if that has not come yet */
+  const gchar *words; /* from that character to the end of its word; NULL until that has arrived */
 } ClttsSequel;
 
-/* Judges the full stop at the index @stop, which a space and no small letter follow.
- * @code: (nullable): without one, the rules are those of English */
+/* Judges the full stop at the index @stop, which is followed by a space and not by a small letter.
+ * @code: (nullable): the language; the default is English */
 ClttsVerdict cltts_stops_judge (
     const gchar *code, const ClttsText *text, guint stop, const ClttsSequel *sequel);

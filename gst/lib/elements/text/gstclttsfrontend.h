@@ -1,6 +1,7 @@
-/* The text front end for one document: a cue, a message, or all the untimed text of a stream. It
- * finds the sentences, normalises them, and queues their utterances. Errors go to the queue too.
- * For the reader's thread. */
+/* The element's text front end for one document, which is a cue, a message, or all the untimed text
+ * of a stream. The front end finds the document's sentences, normalises them, and puts their
+ * utterances into the element's queue. It also puts errors there, so that they are posted in order.
+ * Only the reader's thread may call these functions. */
 #pragma once
 
 #include "gst/lib/elements/text/gstclttsvoices.h"
@@ -14,21 +15,23 @@ typedef struct {
   ClttsFormat format;
   const gchar *encoding;
   gboolean is_cue;
-  guint64 id; /* 0 for a stream, in which each utterance has its own */
+  guint64 id; /* for the bus messages; 0 for a stream, where each utterance gets its own id */
 } GstClttsFrontendParams;
 
 typedef struct _GstClttsFrontend GstClttsFrontend;
 
-/* Returns: (nullable): NULL after an error */
+/* Returns: (transfer full) (nullable): NULL if the encoding is unknown; that error is queued */
 GstClttsFrontend *gst_cltts_frontend_new (const GstClttsFrontendParams *params);
 void gst_cltts_frontend_free (GstClttsFrontend *self);
 
-/* The first text of a new @epoch drops what is left of the last one's.
- * @config: (nullable): the properties for this text, if not the current ones */
+/* Reads the text in @buffer, literally if the buffer has a GstClttsBookMeta. If @epoch is new, the
+ * unfinished sentence of the interrupted epoch is dropped first.
+ * @config: (nullable): the properties for this text; NULL for the element's current properties */
 void gst_cltts_frontend_push (
     GstClttsFrontend *self, GstClttsEpoch *epoch, GstClttsConfig *config, GstBuffer *buffer);
 
-/* Whether it is spoken with low latency, so that text which waits too long is to be released. */
+/* Whether the document is spoken with low latency. If so, the caller must release an unfinished
+ * sentence once "turn-timeout" has passed. */
 gboolean gst_cltts_frontend_is_eager (const GstClttsFrontend *self);
 
 /* These four are described at ClttsDocument's functions of the same names. */
@@ -37,9 +40,10 @@ void gst_cltts_frontend_release (GstClttsFrontend *self);
 void gst_cltts_frontend_end_turn (GstClttsFrontend *self);
 void gst_cltts_frontend_finish (GstClttsFrontend *self);
 
-/* Has "cltts-turn-finished" posted after the speech so far, unless the turn has had no text. */
+/* Queues the message "cltts-turn-finished" behind the speech so far, unless the turn had no text.
+ */
 void gst_cltts_frontend_announce_turn (GstClttsFrontend *self, gboolean has_timed_out);
-/* Gives the next sentence the pause of a chapter. */
+/* Ends the chapter's text, and puts "chapter-pause" before the next sentence. */
 void gst_cltts_frontend_start_chapter (GstClttsFrontend *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsFrontend, gst_cltts_frontend_free)
