@@ -10,7 +10,7 @@
 #include "gst/command/feeder.h"
 #include "gst/command/run.h"
 #include "gst/command/speaker.h"
-#include "gst/lib/modules/av/av.h"
+#include "gst/lib/modules/av/tracks.h"
 #include "src/error.h"
 
 #define DEFAULT_REDUCTION 12
@@ -42,6 +42,7 @@ typedef struct {
   ClttsFeeder *feeder;
   const ClttsAv *av;
   ClttsFilm *film;
+  ClttsFilmCopy *copy;
   GPtrArray *report; /* a line for each cue that came late or was sped up */
 } Dub;
 
@@ -50,6 +51,8 @@ dub_clear (Dub *self)
 {
   cltts_run_clear (&self->run);
   g_clear_pointer (&self->feeder, cltts_feeder_free);
+  if (self->copy)
+    self->av->free_copy (self->copy);
   if (self->film)
     self->av->free_film (self->film);
   cltts_input_clear (&self->input);
@@ -147,7 +150,7 @@ on_need_sound (GstAppSrc *source, guint length, gpointer data)
 {
   Dub *self = data;
   GError *error = NULL;
-  g_autoptr (GstSample) sample = self->av->read_audio (self->film, &error);
+  g_autoptr (GstSample) sample = self->av->read_audio (self->copy, &error);
 
   if (error)
     post_error (source, error);
@@ -164,7 +167,7 @@ on_mixed (GstAppSink *sink, gpointer data)
   g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
   GError *error = NULL;
 
-  if (!sample || self->av->write_audio (self->film, gst_sample_get_buffer (sample), &error))
+  if (!sample || self->av->write_audio (self->copy, gst_sample_get_buffer (sample), &error))
     return GST_FLOW_OK;
   post_error (sink, error);
   return GST_FLOW_ERROR;
@@ -211,7 +214,7 @@ add_mixer (Dub *self, GError **error)
 {
   GstElement *bin =
       gst_parse_bin_from_description_full (MIXER, FALSE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
-  g_autoptr (GstCaps) floats = gst_caps_copy (self->film->caps);
+  g_autoptr (GstCaps) floats = gst_caps_copy (self->copy->caps);
   g_autoptr (GstElement) sound = NULL, rate = NULL, duck = NULL, sink = NULL;
 
   if (!bin)
@@ -229,13 +232,13 @@ add_mixer (Dub *self, GError **error)
   g_object_set (sound, "caps", floats, NULL);
   g_object_set (rate, "caps", floats, NULL);
   g_object_set (duck, "reduction", self->reduction, NULL);
-  g_object_set (sink, "caps", self->film->caps, NULL);
+  g_object_set (sink, "caps", self->copy->caps, NULL);
   gst_app_src_set_callbacks (
       GST_APP_SRC (sound), &(GstAppSrcCallbacks){ .need_data = on_need_sound }, self, NULL);
   gst_app_sink_set_callbacks (
       GST_APP_SINK (sink), &(GstAppSinkCallbacks){ .new_sample = on_mixed }, self, NULL);
   gst_element_link_pads (self->run.speaker, "src", duck, "voice");
-  if (!self->film->has_centre)
+  if (!self->copy->has_centre)
     share_among_loudspeakers (self->run.speaker);
   self->run.output = self->run.timekeeper = sink;
   return TRUE;
@@ -246,10 +249,9 @@ static gboolean
 build (Dub *self, GStrv paths, GError **error)
 {
   g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
-  ClttsFilmParams params = { .path = paths[0],
-    .output_name = self->output_path,
-    .audio_track = self->audio_track,
-    .keeps_original = self->keeps_original };
+  ClttsCopyParams params = {
+    .title = "Voice-over", .output_name = self->output_path, .keeps_original = self->keeps_original
+  };
 
   g_ptr_array_extend (inputs, (GPtrArray *) cltts_speaker_get_files (self->speaker), NULL, NULL);
   for (guint i = 0; paths[i]; i++)
@@ -260,11 +262,16 @@ build (Dub *self, GStrv paths, GError **error)
   if (!self->av)
     return FALSE;
   params.output_path = self->run.file->path;
-  self->film = self->av->open_film (&params, error);
-  if (!self->film || !add_mixer (self, error))
+  params.film = self->film = self->av->open_film (paths[0], NULL, error);
+  if (!self->film ||
+      !cltts_film_choose_audio (self->film, self->audio_track, &params.original, error))
     return FALSE;
   cltts_command_log_all (self->film->warnings);
-  g_ptr_array_set_size (self->film->warnings, 0);
+  self->copy = self->av->start_copy (&params, error);
+  if (!self->copy || !add_mixer (self, error))
+    return FALSE;
+  cltts_command_log_all (self->copy->warnings);
+  g_ptr_array_set_size (self->copy->warnings, 0);
 
   self->run.progress.unit = CLTTS_PROGRESS_TIME;
   self->run.progress.total = self->film->duration;
@@ -295,9 +302,9 @@ finish (Dub *self, GError **error)
     cltts_command_log ("The subtitles have nothing to say, so no file was written.");
     return TRUE;
   }
-  if (!self->av->finish_film (self->film, self->run.signal == 0, error))
+  if (!self->av->finish_copy (self->copy, self->run.signal == 0, error))
     return FALSE;
-  cltts_command_log_all (self->film->warnings);
+  cltts_command_log_all (self->copy->warnings);
   if (self->report->len > 0 || (!self->run.is_quiet && !self->run.signal))
     print_report (self);
   return cltts_run_finish (&self->run, error);

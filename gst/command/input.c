@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "gst/command/commands.h"
-#include "gst/lib/modules/av/av.h"
+#include "gst/lib/modules/av/tracks.h"
 #include "opencl/base/regex.h"
 #include "src/error.h"
 #include "src/text/core/decoder.h"
@@ -154,25 +154,25 @@ begin_subtitles (ClttsInput *self, const ClttsInputParams *params, GError **erro
   return TRUE;
 }
 
-static void
-on_packet (ClttsCueSyntax syntax, GTimeSpan start, GTimeSpan end, const gchar *data, gsize size,
-    gpointer subtitles)
-{
-  cltts_subtitles_add_packet (subtitles, syntax, start, end, data, size);
-}
-
 static gboolean
 read_film (ClttsInput *self, const File *file, const ClttsInputParams *params, GError **error)
 {
   const ClttsAv *av;
+  ClttsFilm *film;
+  gboolean ok;
 
   if (!file->is_regular)
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "A film cannot be read from a pipe. Give its path, or pipe `ffmpeg -i FILM -f ass -`.");
   av = begin_subtitles (self, params, error) ? cltts_av_get ("read a film", error) : NULL;
-  return av &&
-      av->read_subtitles (file->path ? file->path : "/dev/stdin", params->subtitle_track, on_packet,
-          self->subtitles, error);
+  film = av ? av->open_film (file->path ? file->path : "/dev/stdin", NULL, error) : NULL;
+  if (!film)
+    return FALSE;
+  g_ptr_array_extend (
+      self->subtitles->warnings, film->warnings, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
+  ok = cltts_film_read_subtitles (film, params->subtitle_track, NULL, self->subtitles, NULL, error);
+  av->free_film (film);
+  return ok;
 }
 
 static gboolean

@@ -102,6 +102,7 @@ gchar *
 cltts_options_describe (const GError *error)
 {
   const gchar *setting = gst_cltts_error_get_setting (error);
+  g_autoptr (GTypeClass) settings = g_type_class_ref (GST_TYPE_CLTTS_SETTINGS);
 
   if (!setting)
     return g_strdup (error->message);
@@ -111,5 +112,9 @@ cltts_options_describe (const GError *error)
     if (g_str_equal (shorthands[i].setting, setting))
       return g_strdup_printf ("--%s: %s", shorthands[i].option, error->message);
   }
-  return g_strdup_printf ("--set %s: %s", setting, error->message);
+  /* Any other setting is a job's own, whose option has the same name. */
+  return g_strdup_printf (g_object_class_find_property (G_OBJECT_CLASS (settings), setting)
+          ? "--set %s: %s"
+          : "--%s: %s",
+      setting, error->message);
 }

@@ -24,6 +24,7 @@ library_sources = files(
   'voices.c',
   'jobs/outputs.c',
   'modules/av/av.c',
+  'modules/av/tracks.c',
   'modules/loader.c',
 )
 subdir('elements')

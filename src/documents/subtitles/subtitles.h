@@ -29,6 +29,8 @@ typedef struct {
   GPtrArray *speakers; /* the speakers' names, in the order in which they first speak */
   GPtrArray *warnings; /* strings for the user */
 
+  const gchar *language; /* interned, such as "fr"; NULL unless a film's track names it */
+
   /* Set this before adding cues, if it is known. A cue inside the film is never taken for one
    * whose hours are mistyped. */
   GTimeSpan film_duration;

@@ -1,6 +1,6 @@
 /* A book's chapters are known only once it is spoken, so they are added to a copy of its audio. */
 #include "gst/lib/modules/av/id3-contents.h"
-#include "gst/lib/modules/av/module.h"
+#include "gst/lib/modules/av/libav.h"
 
 /* Each muxer takes the options that are its own. A phone wants the index first, and ID3 in its
  * older version. A WAV file turns into RF64 once it is too long. */

@@ -2,8 +2,8 @@
 
 #include <gst/audio/audio.h>
 
-#define SILENT_FILM_RATE 48000
-#define BITS_A_CHANNEL 80000
+#include "gst/lib/modules/av/sound-format.h"
+
 /* For an encoder that takes any number of frames at once. */
 #define ANY_FRAME_SIZE 4096
 /* GStreamer numbers the channels as FFmpeg does, but has a second LFE channel after these. */
@@ -23,30 +23,27 @@ make_caps (enum AVSampleFormat format, gint rate, const AVChannelLayout *layout)
       gst_audio_format_to_string (formats[av_get_packed_sample_fmt (format)]), "layout",
       G_TYPE_STRING, "interleaved", "rate", G_TYPE_INT, rate, "channels", G_TYPE_INT,
       layout->nb_channels, NULL);
-  guint64 mask = layout->order == AV_CHANNEL_ORDER_NATIVE ? layout->u.mask : 0;
+  guint64 mask = cltts_sound_get_speakers (layout);
   guint64 common = mask & ((1U << COMMON_CHANNELS) - 1);
 
   if (layout->nb_channels > 2)
     gst_caps_set_simple (caps, "channel-mask", GST_TYPE_BITMASK,
-        mask && mask < AV_CH_TOP_CENTER ? common | (mask - common) << 1
-                                        : gst_audio_channel_get_fallback_mask (layout->nb_channels),
-        NULL);
+        mask <= AV_CH_TOP_BACK_RIGHT * 2 ? common | (mask - common) << 1 : 0, NULL);
   return caps;
 }
 
-/* Copies between the samples of @frame and @interleaved ones. */
+/* Copies one channel of @frame from or to every @stride bytes of @interleaved. */
 static void
-copy_samples (const AVFrame *frame, guint8 *interleaved, gboolean into_frame)
+copy_channel (
+    const AVFrame *frame, gint channel, guint8 *interleaved, gsize stride, gboolean into_frame)
 {
-  gsize n_planes = av_sample_fmt_is_planar (frame->format) ? frame->ch_layout.nb_channels : 1;
-  gsize size = av_get_bytes_per_sample (frame->format) * (frame->ch_layout.nb_channels / n_planes);
+  gboolean is_planar = av_sample_fmt_is_planar (frame->format);
+  gsize size = av_get_bytes_per_sample (frame->format);
+  guint8 *own = is_planar ? frame->extended_data[channel] : frame->data[0] + channel * size;
 
-  for (gsize i = 0; i < (gsize) frame->nb_samples; i++) {
-    for (gsize plane = 0; plane < n_planes; plane++, interleaved += size) {
-      guint8 *own = frame->extended_data[plane] + i * size;
-
-      memcpy (into_frame ? own : interleaved, into_frame ? interleaved : own, size);
-    }
+  for (gint i = 0; i < frame->nb_samples; i++, interleaved += stride) {
+    memcpy (into_frame ? own : interleaved, into_frame ? interleaved : own, size);
+    own += is_planar ? size : size * frame->ch_layout.nb_channels;
   }
 }
 
@@ -54,42 +51,26 @@ copy_samples (const AVFrame *frame, guint8 *interleaved, gboolean into_frame)
 
 gboolean
 cltts_sound_reader_open (
-    ClttsSoundReader *self, const gchar *path, const gchar *track, GError **error)
+    ClttsSoundReader *self, const ClttsDemuxer *survey, guint stream, gint64 end, GError **error)
 {
-  const AVCodec *codec;
-  gint best;
-
-  self->path = g_strdup (path);
-  self->film = cltts_av_open (path, NULL, error);
-  if (!self->film)
+  self->end = end;
+  self->demuxer = cltts_demuxer_reopen (survey, (gint) stream, error);
+  if (!self->demuxer)
     return FALSE;
-  best = av_find_best_stream (self->film, AVMEDIA_TYPE_AUDIO, -1, -1, NULL, 0);
-  if (!track && best < 0)
-    return TRUE;
-  self->stream = track
-      ? cltts_av_find_track (self->film, AVMEDIA_TYPE_AUDIO, track, "--audio-track", error)
-      : self->film->streams[best];
-  if (!self->stream)
-    return FALSE;
-  for (guint i = 0; i < self->film->nb_streams; i++)
-    self->film->streams[i]->discard =
-        self->film->streams[i] == self->stream ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
-
-  codec = avcodec_find_decoder (self->stream->codecpar->codec_id);
-  if (!codec)
-    return cltts_av_check_read (AVERROR_DECODER_NOT_FOUND, path, error);
-  self->decoder = avcodec_alloc_context3 (codec);
-  avcodec_parameters_to_context (self->decoder, self->stream->codecpar);
-  self->decoder->pkt_timebase = self->stream->time_base;
-  return cltts_av_check_read (avcodec_open2 (self->decoder, codec, NULL), path, error);
+  /* A stream that starts late may be unknown to a new pass. One that is known has the parameters of
+   * its first packets there, and not of its last. */
+  self->stream = (stream < self->demuxer->context->nb_streams ? self->demuxer : survey)
+                     ->context->streams[stream];
+  self->decoder =
+      cltts_av_open_decoder (self->stream->codecpar->codec_id, self->stream, survey->path, error);
+  return self->decoder != NULL;
 }
 
 void
 cltts_sound_reader_clear (ClttsSoundReader *self)
 {
   g_clear_pointer (&self->decoder, cltts_av_free_codec);
-  g_clear_pointer (&self->film, cltts_av_close);
-  g_clear_pointer (&self->path, g_free);
+  g_clear_pointer (&self->demuxer, cltts_demuxer_free);
 }
 
 static GstSample *
@@ -99,13 +80,13 @@ make_sample (const ClttsSoundReader *self, const AVFrame *frame)
   gsize frame_size = (gsize) av_get_bytes_per_sample (frame->format) * frame->ch_layout.nb_channels;
   guint8 *data = g_malloc (frame->nb_samples * frame_size);
   g_autoptr (GstBuffer) buffer = gst_buffer_new_wrapped (data, frame->nb_samples * frame_size);
-  gint64 start;
+  gint64 start = frame->best_effort_timestamp;
 
-  copy_samples (frame, data, FALSE);
-  if (frame->best_effort_timestamp == AV_NOPTS_VALUE)
+  for (gint i = 0; i < frame->ch_layout.nb_channels; i++)
+    copy_channel (
+        frame, i, data + (gsize) i * av_get_bytes_per_sample (frame->format), frame_size, FALSE);
+  if (start == AV_NOPTS_VALUE)
     return gst_sample_new (buffer, caps, NULL, NULL);
-
-  start = frame->best_effort_timestamp - cltts_av_get_origin (self->film, self->stream);
   if (start < 0) {
     gint64 n_early =
         av_rescale_q (-start, self->stream->time_base, (AVRational){ 1, frame->sample_rate });
@@ -120,14 +101,18 @@ make_sample (const ClttsSoundReader *self, const AVFrame *frame)
 static gboolean
 feed_decoder (ClttsSoundReader *self, GError **error)
 {
-  g_autoptr (AVPacket) packet = av_packet_alloc ();
-  gint status = av_read_frame (self->film, packet);
+  GError *failure = NULL;
+  g_autoptr (AVPacket) packet = cltts_demuxer_read (self->demuxer, &failure);
 
-  if (status == AVERROR_EOF)
+  if (failure) {
+    g_propagate_error (error, failure);
+    return FALSE;
+  }
+  if (!packet)
     avcodec_send_packet (self->decoder, NULL);
-  else if (status >= 0 && packet->stream_index == self->stream->index)
+  else if (packet->stream_index == self->stream->index)
     self->n_damaged += avcodec_send_packet (self->decoder, packet) < 0;
-  return status == AVERROR_EOF || cltts_av_check_read (status, self->path, error);
+  return TRUE;
 }
 
 GstSample *
@@ -136,92 +121,34 @@ cltts_sound_reader_read (ClttsSoundReader *self, GError **error)
   g_autoptr (AVFrame) frame = av_frame_alloc ();
   gint status;
 
-  if (!self->stream)
+  if (!self->decoder)
     return NULL;
   while ((status = avcodec_receive_frame (self->decoder, frame)) < 0) {
     self->n_damaged += status != AVERROR (EAGAIN) && status != AVERROR_EOF;
     if (status == AVERROR_EOF || !feed_decoder (self, error))
       return NULL;
   }
+  if (av_compare_ts (MAX (frame->best_effort_timestamp, 0), self->stream->time_base, self->end,
+          CLTTS_AV_NANOSECONDS) >= 0)
+    return NULL;
+  self->max_channels = MAX (self->max_channels, frame->ch_layout.nb_channels);
   return make_sample (self, frame);
 }
 
 /* Writing */
 
-/* AAC plays everywhere. WebM does not take it, and a file of sound alone has its own codec. */
-static const AVCodec *
-choose_codec (const AVOutputFormat *container)
-{
-  gboolean is_for_films =
-      container->video_codec != AV_CODEC_ID_NONE && container->video_codec != AV_CODEC_ID_PNG;
-
-  if (is_for_films && avformat_query_codec (container, AV_CODEC_ID_AAC, FF_COMPLIANCE_NORMAL) == 1)
-    return avcodec_find_encoder (AV_CODEC_ID_AAC);
-  return avcodec_find_encoder (container->audio_codec);
-}
-
-/* Sets the codec's first sample format, and the lowest of its rates that loses nothing of @rate. */
-static void
-choose_format (AVCodecContext *encoder, const AVCodec *codec, gint rate)
-{
-  const enum AVSampleFormat *formats = NULL;
-  const gint *rates = NULL;
-
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
-  avcodec_get_supported_config (
-      NULL, codec, AV_CODEC_CONFIG_SAMPLE_FORMAT, 0, (const void **) &formats, NULL);
-  avcodec_get_supported_config (
-      NULL, codec, AV_CODEC_CONFIG_SAMPLE_RATE, 0, (const void **) &rates, NULL);
-#else
-  formats = codec->sample_fmts;
-  rates = codec->supported_samplerates;
-#endif
-  encoder->sample_fmt = formats ? *formats : AV_SAMPLE_FMT_S16;
-  encoder->sample_rate = rates ? *rates : rate;
-  for (; rates && *rates; rates++) {
-    if (encoder->sample_rate < rate ? *rates > encoder->sample_rate
-                                    : *rates >= rate && *rates < encoder->sample_rate)
-      encoder->sample_rate = *rates;
-  }
-}
-
-/* Encoders know 5.1 only with its surround pair at the back, which is the same two channels. */
-static void
-choose_layout (AVChannelLayout *layout, const AVChannelLayout *original)
-{
-  if (original->order == AV_CHANNEL_ORDER_NATIVE && original->u.mask == AV_CH_LAYOUT_5POINT0)
-    av_channel_layout_from_mask (layout, AV_CH_LAYOUT_5POINT0_BACK);
-  else if (original->order == AV_CHANNEL_ORDER_NATIVE && original->u.mask == AV_CH_LAYOUT_5POINT1)
-    av_channel_layout_from_mask (layout, AV_CH_LAYOUT_5POINT1_BACK);
-  else if (original->order == AV_CHANNEL_ORDER_NATIVE && original->nb_channels > 2)
-    av_channel_layout_copy (layout, original);
-  else
-    av_channel_layout_default (layout, original->nb_channels);
-}
-
 gboolean
-cltts_sound_writer_open (
-    ClttsSoundWriter *self, AVFormatContext *film, const AVCodecContext *original, GError **error)
+cltts_sound_writer_open (ClttsSoundWriter *self, AVFormatContext *film,
+    const AVCodecContext *original, GPtrArray *warnings, GError **error)
 {
-  static const AVChannelLayout mono = AV_CHANNEL_LAYOUT_MONO;
-  const AVCodec *codec = choose_codec (film->oformat);
-  AVCodecContext *encoder;
+  AVCodecContext *encoder =
+      cltts_sound_open_encoder (film, original, &self->input, warnings, error);
 
-  if (!codec)
-    return cltts_av_check_write (AVERROR_ENCODER_NOT_FOUND, error);
-  self->film = film;
-  self->waiting = g_byte_array_new ();
-  self->encoder = encoder = avcodec_alloc_context3 (codec);
-  choose_format (encoder, codec, original ? original->sample_rate : SILENT_FILM_RATE);
-  choose_layout (&encoder->ch_layout, original ? &original->ch_layout : &mono);
-  encoder->time_base = (AVRational){ 1, encoder->sample_rate };
-  encoder->bit_rate =
-      (gint64) MIN (BITS_A_CHANNEL, 3 * encoder->sample_rate) * encoder->ch_layout.nb_channels;
-  if (film->oformat->flags & AVFMT_GLOBALHEADER)
-    encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  if (!cltts_av_check_write (avcodec_open2 (encoder, codec, NULL), error))
+  if (!encoder)
     return FALSE;
-
+  self->film = film;
+  self->encoder = encoder;
+  self->waiting = g_byte_array_new ();
   self->stream = avformat_new_stream (film, NULL);
   self->stream->time_base = encoder->time_base;
   return cltts_av_check_write (
@@ -232,21 +159,20 @@ void
 cltts_sound_writer_clear (ClttsSoundWriter *self)
 {
   g_clear_pointer (&self->encoder, cltts_av_free_codec);
+  av_channel_layout_uninit (&self->input);
   g_clear_pointer (&self->waiting, g_byte_array_unref);
 }
 
 GstCaps *
 cltts_sound_writer_get_caps (const ClttsSoundWriter *self)
 {
-  return make_caps (
-      self->encoder->sample_fmt, self->encoder->sample_rate, &self->encoder->ch_layout);
+  return make_caps (self->encoder->sample_fmt, self->encoder->sample_rate, &self->input);
 }
 
 static gsize
 get_frame_size (const ClttsSoundWriter *self)
 {
-  return (gsize) av_get_bytes_per_sample (self->encoder->sample_fmt) *
-      self->encoder->ch_layout.nb_channels;
+  return (gsize) av_get_bytes_per_sample (self->encoder->sample_fmt) * self->input.nb_channels;
 }
 
 gint64
@@ -284,7 +210,16 @@ encode_waiting (ClttsSoundWriter *self, gsize count, GError **error)
   av_channel_layout_copy (&frame->ch_layout, &self->encoder->ch_layout);
   if (!cltts_av_check_write (av_frame_get_buffer (frame, 0), error))
     return FALSE;
-  copy_samples (frame, self->waiting->data, TRUE);
+  av_samples_set_silence (
+      frame->extended_data, 0, frame->nb_samples, frame->ch_layout.nb_channels, frame->format);
+  for (gint i = 0; i < frame->ch_layout.nb_channels; i++) {
+    gint source = cltts_sound_find_source (&self->input, &frame->ch_layout, i);
+
+    if (source >= 0)
+      copy_channel (frame, i,
+          self->waiting->data + (gsize) source * av_get_bytes_per_sample (frame->format),
+          get_frame_size (self), TRUE);
+  }
   g_byte_array_remove_range (self->waiting, 0, count * get_frame_size (self));
   self->n_encoded += (gint64) count;
   return encode (self, frame, error);
@@ -296,14 +231,10 @@ cltts_sound_writer_write (ClttsSoundWriter *self, const guint8 *data, gsize size
   gsize count = self->encoder->frame_size > 0 ? self->encoder->frame_size : ANY_FRAME_SIZE;
 
   while (size > 0) {
-    guint used = self->waiting->len, taken = MIN (size, count * get_frame_size (self) - used);
+    guint taken = MIN (size, count * get_frame_size (self) - self->waiting->len);
 
-    g_byte_array_set_size (self->waiting, used + taken);
-    if (data)
-      memcpy (self->waiting->data + used, data, taken);
-    else
-      memset (self->waiting->data + used, 0, taken);
-    data = data ? data + taken : NULL;
+    g_byte_array_append (self->waiting, data, taken);
+    data += taken;
     size -= taken;
     if (self->waiting->len == count * get_frame_size (self) && !encode_waiting (self, count, error))
       return FALSE;

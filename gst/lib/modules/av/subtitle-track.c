@@ -1,94 +1,163 @@
-/* Reads the subtitles inside a film. The packets are taken as they are, since FFmpeg's decoders
- * drop the names of speakers. */
-#include "gst/lib/modules/av/module.h"
+/* Reads the subtitles inside a film. Packets of text are taken as they are, since FFmpeg's decoders
+ * drop the names of speakers. CEA-608 captions are commands for a screen, and must be decoded. */
+#include <libavutil/avstring.h>
+
+#include "gst/lib/modules/av/film.h"
 
 #define MICROSECONDS ((AVRational){ 1, G_USEC_PER_SEC })
+/* A captioned picture has caption data in nearly every frame, even while nobody speaks. */
+#define FRAMES_PROBED 300
 
-static gboolean
-is_text (const AVStream *stream)
+typedef struct {
+  const AVStream *stream;
+  GArray *cues;             /* ClttsCuePacket */
+  AVCodecContext *captions; /* the decoder of CEA-608; nullable */
+  AVCodecContext *picture;  /* the decoder of a picture that may carry captions; nullable */
+  guint n_frames;
+  gboolean has_captions;
+} Reader;
+
+gboolean
+cltts_av_can_read_subtitles (const AVCodecParameters *codec)
 {
-  enum AVCodecID id = stream->codecpar->codec_id;
-
-  return id == AV_CODEC_ID_SUBRIP || id == AV_CODEC_ID_TEXT || id == AV_CODEC_ID_WEBVTT ||
-      id == AV_CODEC_ID_MOV_TEXT || id == AV_CODEC_ID_ASS || id == AV_CODEC_ID_SSA;
-}
-
-/* A forced track has only the signs and the foreign lines. */
-static gint
-rate_track (const AVStream *stream)
-{
-  if (stream->codecpar->codec_type != AVMEDIA_TYPE_SUBTITLE)
-    return 0;
-  if (!is_text (stream))
-    return 1;
-  if (stream->disposition & AV_DISPOSITION_FORCED)
-    return 2;
-  return stream->disposition & AV_DISPOSITION_DEFAULT ? 4 : 3;
-}
-
-static AVStream *
-choose_track (AVFormatContext *film, const gchar *path, const gchar *choice, GError **error)
-{
-  AVStream *best = NULL;
-
-  if (choice)
-    return cltts_av_find_track (film, AVMEDIA_TYPE_SUBTITLE, choice, "--subtitle-track", error);
-  for (guint i = 0; i < film->nb_streams; i++) {
-    if (rate_track (film->streams[i]) > (best ? rate_track (best) : 0))
-      best = film->streams[i];
-  }
-  if (!best)
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "%s has no subtitles in it. Give a file of them.", path);
-  return best;
+  return av_match_name (avcodec_get_name (codec->codec_id),
+      "subrip,text,webvtt,mov_text,ass,ssa,eia_608,h264,hevc,mpeg2video");
 }
 
 static void
-give_packet (
-    const AVFormatContext *film, const AVPacket *packet, ClttsPacketFunc func, gpointer user_data)
+cue_clear (gpointer data)
 {
-  const AVStream *stream = film->streams[packet->stream_index];
-  enum AVCodecID id = stream->codecpar->codec_id;
-  gint64 start = MAX (packet->pts, 0) - cltts_av_get_origin (film, stream);
-  const gchar *data = (const gchar *) packet->data;
-  gsize size = packet->size;
-
-  /* MP4 gives the text's length first, and its styles after it. */
-  if (id == AV_CODEC_ID_MOV_TEXT) {
-    size = size < 2 ? 0 : MIN (size - 2, GST_READ_UINT16_BE (data));
-    data += size ? 2 : 0;
-  }
-  func (id == AV_CODEC_ID_ASS || id == AV_CODEC_ID_SSA ? CLTTS_CUE_ASS : CLTTS_CUE_TAGGED,
-      av_rescale_q (MAX (start, 0), stream->time_base, MICROSECONDS),
-      av_rescale_q (start + packet->duration, stream->time_base, MICROSECONDS), data, size,
-      user_data);
+  g_bytes_unref (((ClttsCuePacket *) data)->text);
 }
 
-gboolean
-cltts_av_read_subtitles (
-    const gchar *path, const gchar *track, ClttsPacketFunc func, gpointer user_data, GError **error)
+static void
+add_text (Reader *self, const AVPacket *packet)
 {
-  g_autoptr (AVFormatContext) film = cltts_av_open (path, NULL, error);
-  AVStream *stream = film ? choose_track (film, path, track, error) : NULL;
-  g_autoptr (AVPacket) packet = av_packet_alloc ();
-  gint64 end = 0;
-  gint status;
+  enum AVCodecID id = self->stream->codecpar->codec_id;
+  gint64 start = av_rescale_q (MAX (packet->pts, 0), self->stream->time_base, MICROSECONDS);
+  ClttsCuePacket cue = {
+    .syntax = id == AV_CODEC_ID_ASS || id == AV_CODEC_ID_SSA ? CLTTS_CUE_ASS : CLTTS_CUE_TAGGED,
+    .start = start,
+    .end = av_sat_add64 (
+        start, av_rescale_q (packet->duration, self->stream->time_base, MICROSECONDS)),
+  };
 
-  if (!stream)
-    return FALSE;
-  if (!is_text (stream)) {
+  /* MP4 gives the text's length first, and its styles after the text. */
+  if (id != AV_CODEC_ID_MOV_TEXT)
+    cue.text = g_bytes_new (packet->data, packet->size);
+  else if (packet->size > 2)
+    cue.text =
+        g_bytes_new (packet->data + 2, MIN (packet->size - 2, GST_READ_UINT16_BE (packet->data)));
+  if (cue.text)
+    g_array_append_val (self->cues, cue);
+}
+
+/* The decoder gives a caption when it leaves the screen. An empty @packet flushes the last one. */
+static void
+decode_captions (Reader *self, AVPacket *packet)
+{
+  AVSubtitle caption;
+  gint has_caption = 0;
+
+  if (avcodec_decode_subtitle2 (self->captions, &caption, &has_caption, packet) < 0 || !has_caption)
+    return;
+  for (guint i = 0; i < caption.num_rects; i++) {
+    const gchar *event = caption.rects[i]->ass;
+    gint64 start = MAX (caption.pts, 0);
+    guint32 duration = caption.end_display_time == G_MAXUINT32 ? 0 : caption.end_display_time;
+
+    g_array_append_vals (self->cues,
+        &(ClttsCuePacket){ .syntax = CLTTS_CUE_ASS,
+            .start = start,
+            .end = av_sat_add64 (start, duration * G_TIME_SPAN_MILLISECOND),
+            .text = g_bytes_new (event, event ? strlen (event) : 0) },
+        1);
+  }
+  avsubtitle_free (&caption);
+}
+
+/* The picture's decoder puts the frames, and so their captions, into the order of display.
+ * @packet: NULL at the end */
+static void
+decode_picture (Reader *self, const AVPacket *packet)
+{
+  g_autoptr (AVFrame) frame = av_frame_alloc ();
+
+  avcodec_send_packet (self->picture, packet);
+  for (self->n_frames++; avcodec_receive_frame (self->picture, frame) >= 0;) {
+    const AVFrameSideData *side = av_frame_get_side_data (frame, AV_FRAME_DATA_A53_CC);
+    g_autoptr (AVPacket) captions = av_packet_alloc ();
+
+    if (!side || av_new_packet (captions, (gint) side->size) < 0)
+      continue;
+    memcpy (captions->data, side->data, side->size);
+    captions->pts = frame->best_effort_timestamp;
+    decode_captions (self, captions);
+    self->has_captions = TRUE;
+  }
+}
+
+static gboolean
+read_track (Reader *self, ClttsDemuxer *demuxer, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (AVPacket) empty = av_packet_alloc ();
+
+  while (self->has_captions || self->n_frames < FRAMES_PROBED) {
+    g_autoptr (AVPacket) packet = cltts_demuxer_read (demuxer, error);
+
+    if (!packet || g_cancellable_set_error_if_cancelled (cancellable, error))
+      break;
+    if (packet->stream_index != self->stream->index)
+      continue;
+    if (self->picture)
+      decode_picture (self, packet);
+    else if (self->captions)
+      decode_captions (self, packet);
+    else
+      add_text (self, packet);
+  }
+  if (self->picture)
+    decode_picture (self, NULL);
+  if (self->captions)
+    decode_captions (self, empty);
+  if (!*error && self->picture && self->cues->len == 0)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "%s has no subtitles in it. Give a file of them.", demuxer->path);
+  return !*error;
+}
+
+GArray *
+cltts_av_read_subtitles (
+    const ClttsFilm *film, const ClttsTrack *track, GCancellable *cancellable, GError **error)
+{
+  const ClttsDemuxer *survey = cltts_film_get_survey (film);
+  const AVStream *stream = survey->context->streams[track->stream];
+  gboolean is_picture = stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+  g_autoptr (GArray) cues = g_array_new (FALSE, FALSE, sizeof (ClttsCuePacket));
+  g_autoptr (AVCodecContext) captions = NULL, picture = NULL;
+  g_autoptr (ClttsDemuxer) demuxer = NULL;
+  GError *failure = NULL;
+
+  if (!track->is_readable) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "The subtitles in %s are %s, which is not text. Turn them into an SRT file with an OCR "
-        "program such as Subtitle Edit, or choose another --subtitle-track.",
-        path, avcodec_get_name (stream->codecpar->codec_id));
-    return FALSE;
+        "program such as Subtitle Edit, or choose another track.",
+        survey->path, avcodec_get_name (stream->codecpar->codec_id));
+    return NULL;
   }
-
-  while ((status = av_read_frame (film, packet)) >= 0) {
-    if (packet->stream_index == stream->index)
-      give_packet (film, packet, func, user_data);
-    end = MAX (end, cltts_av_get_packet_end (film, packet));
-    av_packet_unref (packet);
-  }
-  return cltts_av_check_end (film, status, end, path, error);
+  g_array_set_clear_func (cues, cue_clear);
+  if (is_picture)
+    picture = cltts_av_open_decoder (stream->codecpar->codec_id, stream, survey->path, &failure);
+  if (!failure && (is_picture || stream->codecpar->codec_id == AV_CODEC_ID_EIA_608))
+    captions = cltts_av_open_decoder (AV_CODEC_ID_EIA_608, stream, survey->path, &failure);
+  /* Nobody sees these frames. */
+  if (picture)
+    picture->skip_loop_filter = picture->skip_idct = AVDISCARD_ALL;
+  if (!failure)
+    demuxer = cltts_demuxer_reopen (survey, stream->index, &failure);
+  if (demuxer &&
+      read_track (&(Reader){ stream, cues, captions, picture }, demuxer, cancellable, &failure))
+    return g_steal_pointer (&cues);
+  g_propagate_error (error, failure);
+  return NULL;
 }
