@@ -82,7 +82,7 @@ on_message (GstBus *bus, GstMessage *message, gpointer data)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && !self->error)
     self->error = gst_cltts_message_dup_error (message);
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING && !self->warning &&
-      GST_MESSAGE_SRC (message) == GST_OBJECT (self->speaker))
+      gst_cltts_message_get_unspoken (message, NULL))
     self->warning = gst_cltts_message_dup_error (message);
   self->has_begun |= GST_MESSAGE_TYPE (message) == GST_MESSAGE_STREAM_START;
   self->has_spoken |= gst_message_has_name (message, "cltts-started");

@@ -178,6 +178,14 @@ def test_message_that_is_too_large_is_named_and_closes_the_socket(server, pieces
         assert agent.close_code() == MESSAGE_TOO_BIG
 
 
+def test_context_of_which_nothing_can_be_read_is_refused(server):
+    with Agent(server.url) as agent:
+        error = agent.speak("a", "Привет. 你好。").receive()
+        assert (error["code"], error["contextId"]) == (400, "a")
+        agent.send(text="Привет.", context_id="b", flush=True)
+        assert agent.speak("b", "One.").hear("b") == speak_s16("One.")
+
+
 def test_wrong_model_is_refused_at_the_handshake(server):
     with pytest.raises(InvalidStatus) as caught:
         Agent(server.url, query="model_id=nothing")

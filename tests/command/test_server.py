@@ -126,3 +126,11 @@ def test_wrong_start(options, status, words):
 def test_port_in_use(server):
     result = command("cltts", "serve", "--port", server.port, "--model", TINY)
     assert result.returncode == 1 and b"another port" in result.stderr
+
+
+@pytest.mark.parametrize("members", [{}, {"stream": False}, {"response_format": "wav"}])
+def test_text_of_which_nothing_can_be_read_is_refused(server, members):
+    response = server.speech("Привет. 你好。", **members)
+    error = json.load(response)["error"]
+    assert (response.status, error["param"]) == (400, "input") and "Cyrillic" in error["message"]
+    assert server.speech("Привет. One.", **members).status == 200
