@@ -2,6 +2,7 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttsmodels.h"
 #include "gst/lib/hold-private.h"
+#include "gst/lib/session-private.h"
 #include "gst/lib/settings-private.h"
 #include "src/engine/calibration.h"
 #include "src/text/reading/lexicon.h"
@@ -103,4 +104,11 @@ ClttsEngine *
 gst_cltts_model_hold_get_engine (GstClttsModelHold *self)
 {
   return self->engine;
+}
+
+void
+gst_cltts_model_hold_lend (GstClttsModelHold *self, GstClttsSession *session)
+{
+  gst_cltts_element_pin_engine (
+      gst_cltts_session_get_element (session), self->voice.model, self->engine);
 }

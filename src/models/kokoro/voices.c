@@ -284,29 +284,28 @@ read_table (const ClttsKokoro *self, const gchar *path, gfloat *table, GError **
 }
 
 /* Fills @table with the voice @name. The model keeps those of its own voices that it has read, so
- * that a server goes on speaking with them when their files are gone. */
+ * that a server goes on speaking with them when their files are gone or half written. */
 static gboolean
 read_voice (
     const ClttsKokoro *self, GPtrArray *names, const gchar *name, gfloat *table, GError **error)
 {
   g_autofree gchar *path = find_file (self, names, name, error);
   gsize size = count_values (self) * sizeof (gfloat);
-  const gfloat *kept = NULL;
+  g_autoptr (GError) problem = NULL;
+  const gfloat *kept;
 
   if (!path)
     return FALSE;
-  if (!g_file_test (path, G_FILE_TEST_EXISTS)) {
+  if (!read_table (self, path, table, &problem)) {
     G_LOCK (kept_voices);
     kept = g_hash_table_lookup (self->kept_voices, name);
     if (kept)
       memcpy (table, kept, size);
     G_UNLOCK (kept_voices);
+    if (!kept)
+      g_propagate_error (error, g_steal_pointer (&problem));
+    return kept != NULL;
   }
-  if (kept)
-    return TRUE;
-
-  if (!read_table (self, path, table, error))
-    return FALSE;
   if (contains (names, name)) {
     G_LOCK (kept_voices);
     g_hash_table_replace (self->kept_voices, g_strdup (name), g_memdup2 (table, size));

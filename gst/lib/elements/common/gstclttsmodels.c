@@ -28,6 +28,52 @@ gst_cltts_config_find_voice (const GstClttsConfig *config, ClttsNamedVoice *foun
   return TRUE;
 }
 
+#define PIN "cltts-pinned-engine"
+
+typedef struct {
+  gchar *model;
+  ClttsEngine *engine;
+} Pin;
+
+static void
+pin_free (gpointer data)
+{
+  g_autofree Pin *self = data;
+
+  cltts_engine_release (self->engine);
+  g_free (self->model);
+}
+
+void
+gst_cltts_element_pin_engine (GstElement *element, const gchar *model, ClttsEngine *engine)
+{
+  const Pin pin = { .model = g_strdup (model), .engine = cltts_engine_ref (engine) };
+
+  g_object_set_data_full (G_OBJECT (element), PIN, g_memdup2 (&pin, sizeof (pin)), pin_free);
+}
+
+/* @element: (nullable). Returns: (transfer none) (nullable) */
+static ClttsEngine *
+find_pinned (GstElement *element, const gchar *model)
+{
+  const Pin *pin = element ? g_object_get_data (G_OBJECT (element), PIN) : NULL;
+
+  return pin && g_strcmp0 (pin->model, model) == 0 ? pin->engine : NULL;
+}
+
+gboolean
+gst_cltts_element_find_pinned_voice (
+    GstElement *element, const gchar *model, const gchar *name, ClttsNamedVoice *found)
+{
+  ClttsEngine *engine = find_pinned (element, model);
+  const ClttsModel *loaded = engine ? cltts_engine_get_model (engine) : NULL;
+  gchar *voice = loaded && name ? loaded->family->find_voice (loaded, name) : NULL;
+
+  if (voice)
+    *found = (ClttsNamedVoice){ .model = g_strdup (model), .voice = voice };
+  return voice != NULL;
+}
+
 ClttsEngine *
 gst_cltts_config_acquire_engine (const GstClttsConfig *config, GstElement *element,
     const gchar *model, const gchar *lora, GError **error)
@@ -43,16 +89,11 @@ gst_cltts_config_acquire_engine (const GstClttsConfig *config, GstElement *eleme
     .scratch_limit = config->scratch_limit,
     .keep_alive = config->keep_alive,
   };
-  g_autoptr (GError) problem = NULL;
-  g_autofree gchar *path = cltts_store_resolve (model, &params.model.family, &problem);
-  ClttsEngine *engine = NULL;
+  ClttsEngine *pinned = find_pinned (element, model);
+  g_autofree gchar *path = NULL;
 
-  params.model.path = path;
-  if (path)
-    engine = cltts_engine_acquire (&params, &problem);
-  if (g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_NOT_FOUND))
-    engine = cltts_engine_find_in_use (&params);
-  if (!engine)
-    g_propagate_error (error, g_steal_pointer (&problem));
-  return engine;
+  if (pinned)
+    return cltts_engine_ref (pinned);
+  params.model.path = path = cltts_store_resolve (model, &params.model.family, error);
+  return path ? cltts_engine_acquire (&params, error) : NULL;
 }

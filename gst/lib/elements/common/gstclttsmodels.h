@@ -18,3 +18,12 @@ gboolean gst_cltts_config_find_voice (
  * Returns: (transfer full) (nullable) */
 ClttsEngine *gst_cltts_config_acquire_engine (const GstClttsConfig *config, GstElement *element,
     const gchar *model, const gchar *lora, GError **error);
+
+/* Has @element use @engine whenever it needs @model, whatever that model's files hold by then, and
+ * on whichever device the engine is. Call this before the element starts. */
+void gst_cltts_element_pin_engine (GstElement *element, const gchar *model, ClttsEngine *engine);
+/* Looks for the voice @name in the pinned engine's model, and reads none of that model's files.
+ * @found: (out): is set only on success
+ * Returns: FALSE unless @element has an engine pinned for @model, and that has the voice */
+gboolean gst_cltts_element_find_pinned_voice (
+    GstElement *element, const gchar *model, const gchar *name, ClttsNamedVoice *found);

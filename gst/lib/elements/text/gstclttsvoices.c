@@ -236,13 +236,16 @@ resolve (GstClttsVoices *self, const GstClttsConfig *config, const gchar *model,
   g_autofree gchar *key =
       g_strjoin (name ? "\n\n" : "\n", model, name ? name : config->settings.voice, NULL);
   ClttsNamedVoice *found = g_hash_table_lookup (self->names, key);
+  gboolean is_found;
 
   if (found)
     return found;
   found = g_new0 (ClttsNamedVoice, 1);
-  if (name) {
+  is_found = gst_cltts_element_find_pinned_voice (
+      self->shared->element, model, name ? name : config->settings.voice, found);
+  if (!is_found && name) {
     cltts_catalogue_resolve (NULL, model, name, found);
-  } else if (!gst_cltts_config_find_voice (config, found, error)) {
+  } else if (!is_found && !gst_cltts_config_find_voice (config, found, error)) {
     named_voice_free (found);
     return NULL;
   }
