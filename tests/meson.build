@@ -56,7 +56,7 @@ foreach name : ['faults', 'churn', 'soak', 'gpus']
 endforeach
 
 targets = declare_dependency(
-  sources : ['fuzz/documents.c', 'fuzz/targets.c', '../gst/server/error.c',
+  sources : ['fuzz/documents.c', 'fuzz/targets.c', '../gst/server/core/error.c',
     '../gst/server/wyoming/wyoming-event.c'],
   compile_args : '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
   dependencies : [cltts_core_dep, soup_dep])

@@ -3,24 +3,25 @@
 #include <sys/resource.h>
 
 #include "gst/command/commands.h"
-#include "gst/server/http.h"
-#include "gst/server/job.h"
-#include "gst/server/keepers.h"
+#include "gst/lib/settings-private.h"
+#include "gst/server/core/synthesis.h"
 #include "gst/server/net/listener.h"
+#include "gst/server/routes.h"
 #include "gst/server/wyoming/wyoming.h"
-#include "src/voices/catalogue.h"
 
 #define NO_PORT G_MININT
 #define WYOMING_PORT 10200
 /* A WebSocket begins as HTTP, and has no port of its own. */
 #define N_PORTS (CLTTS_WYOMING + 1)
-/* Beyond one for each request. */
+/* The connections that the server allows beyond one for each request. */
 #define SPARE_CLIENTS 512
 /* The file descriptors that the process needs for itself, and a pipeline at most. */
 #define OWN_DESCRIPTORS 48
 #define PIPELINE_DESCRIPTORS 4
 /* In a drain, how long a connection that was accepted has to bring its request. */
 #define GRACE_MS 1000
+/* A language model's pauses are longer than the element expects. */
+#define TURN_TIMEOUT_MS 1500
 #define SUMMARY \
   "Answers OpenAI's and ElevenLabs' speech APIs, and with --wyoming-host, Home Assistant.\n" \
   "A page to try it is at /. SIGTERM lets the requests under way finish.\n\n" \
@@ -30,7 +31,7 @@
 
 typedef struct {
   ClttsServer server;
-  GStrv models, aliases;
+  GStrv models, aliases, assignments;
   gchar *voice, *hosts[N_PORTS];
   gint ports[N_PORTS];
   gint drain_timeout;
@@ -50,12 +51,13 @@ static void
 serve_clear (Serve *self)
 {
   stop_listening (self);
-  cltts_keepers_stop (&self->server);
-  while (self->server.jobs.length > 0)
+  while (self->server.syntheses.length > 0)
     g_main_context_iteration (NULL, TRUE);
   g_clear_object (&self->http);
-  g_clear_pointer (&self->server.catalog, cltts_catalog_free);
-  g_strfreev (self->server.settings);
+  g_clear_pointer (&self->server.models, cltts_models_free);
+  g_clear_object (&self->server.settings);
+  g_clear_object (&self->server.stream_settings);
+  g_strfreev (self->assignments);
   g_strfreev (self->server.origins);
   g_strfreev (self->server.hosts);
   g_strfreev (self->models);
@@ -101,7 +103,7 @@ parse (Serve *self, GStrv *argv, GError **error)
         "Drop a client that neither sends nor reads (300)", "SECONDS" },
     { "drain-timeout", 0, 0, G_OPTION_ARG_INT, &self->drain_timeout,
         "How long requests may go on after SIGTERM (30)", "SECONDS" },
-    { "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &server->settings,
+    { "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->assignments,
         "Any property of the cltts element", "PROPERTY=VALUE" },
     { NULL },
   };
@@ -168,34 +170,6 @@ bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
   return TRUE;
 }
 
-/* An empty text loads the model, and checks the voice and the settings. */
-static gboolean
-load (Serve *self, const ClttsOffer *offer, GError **error)
-{
-  g_auto (ClttsChoice) choice = { 0 };
-  g_autoptr (ClttsJob) job = NULL;
-
-  cltts_command_log ("Loading %s", offer->name);
-  if (cltts_catalog_choose (self->server.catalog, offer->name, "", &choice, error))
-    job = cltts_job_new (&self->server,
-        &(ClttsJobParams){ .choice = &choice, .format = cltts_audio_format_find ("raw") }, error);
-  if (job)
-    cltts_job_end_text (job);
-  while (!*error && self->signals == 0) {
-    g_autoptr (GBytes) audio = cltts_job_pull (job, error);
-
-    if (audio && g_bytes_get_size (audio) == 0)
-      break;
-    if (!audio && !*error)
-      g_main_context_iteration (NULL, TRUE);
-  }
-  /* After a first start, stopping saves the kernels, which would hold up the first clients. */
-  g_clear_pointer (&job, cltts_job_free);
-  while (self->server.jobs.length > 0)
-    g_main_context_iteration (NULL, TRUE);
-  return *error == NULL;
-}
-
 static gboolean
 on_signal (gpointer data)
 {
@@ -209,7 +183,7 @@ wake (gpointer unused)
   return G_SOURCE_CONTINUE;
 }
 
-/* A second signal ends it at once. */
+/* Lets the requests under way finish. A second signal ends the drain at once. */
 static void
 drain (Serve *self)
 {
@@ -256,24 +230,28 @@ fit_limits_to_descriptors (ClttsServer *server)
       (guint64) server->max_requests + SPARE_CLIENTS);
 }
 
-/* A voice of another model that is served makes that the default one. */
-static void
-follow_voice (ClttsCatalog *catalog)
+static gboolean
+find_models (Serve *self, GError **error)
 {
-  const ClttsOffer *first = catalog->offers->pdata[0], *offer;
-  g_auto (ClttsNamedVoice) found = { 0 };
-  guint index = 0;
+  ClttsServer *server = &self->server;
 
-  cltts_catalogue_resolve (NULL, first->source, catalog->voice, &found);
-  if (found.advice && *found.advice)
-    cltts_command_log ("%s has no voice %s.%s", first->name, catalog->voice, found.advice);
-  offer = found.model ? cltts_catalog_find (catalog, found.model) : NULL;
-  if (!offer)
-    return;
-  g_ptr_array_find (catalog->offers, offer, &index);
-  g_ptr_array_insert (catalog->offers, 0, g_ptr_array_steal_index (catalog->offers, index));
-  g_free (catalog->voice);
-  catalog->voice = g_steal_pointer (&found.voice);
+  server->settings = gst_cltts_settings_new ();
+  server->stream_settings =
+      g_object_new (GST_TYPE_CLTTS_SETTINGS, "turn-timeout", TURN_TIMEOUT_MS, NULL);
+  if (!gst_cltts_settings_parse (server->stream_settings, "low-latency", "on", error) ||
+      !gst_cltts_settings_parse_all (server->stream_settings, self->assignments, error) ||
+      !gst_cltts_settings_parse_all (server->settings, self->assignments, error))
+    return FALSE;
+  server->models = cltts_models_new (server->settings, self->models, self->voice, error);
+  if (!server->models)
+    return FALSE;
+  server->models->on_loaded = cltts_syntheses_start_waiting;
+  server->models->user_data = server;
+  for (guint i = 0; self->aliases && self->aliases[i]; i++) {
+    if (!cltts_choices_add_alias (server->models, self->aliases[i], error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -282,34 +260,22 @@ start (Serve *self, GError **error)
   ClttsServer *server = &self->server;
   g_autoptr (GString) banner = g_string_new (NULL);
 
-  server->catalog = cltts_catalog_new (self->models, self->voice, error);
-  if (!server->catalog)
+  if (!find_models (self, error))
     return FALSE;
-  if (self->voice)
-    follow_voice (server->catalog);
-  for (guint i = 0; self->aliases && self->aliases[i]; i++) {
-    if (!cltts_catalog_add_alias (server->catalog, self->aliases[i], error))
-      return FALSE;
-  }
   fit_limits_to_descriptors (server);
   for (guint i = 0; i < N_PORTS; i++) {
     if (self->ports[i] != NO_PORT && !bind_port (self, i, banner, error))
       return FALSE;
   }
-  for (guint i = 0; i < (self->models ? server->catalog->offers->len : 1) && self->signals == 0;
-       i++) {
-    ClttsOffer *offer = server->catalog->offers->pdata[i];
-
-    offer->stays_loaded = TRUE;
-    if (!load (self, offer, error))
+  for (guint i = 0; i < (self->models ? server->models->catalogue->models->len : 1); i++)
+    cltts_models_keep (server->models, server->models->catalogue->models->pdata[i]);
+  while (self->signals == 0 && !cltts_models_are_ready (server->models, error)) {
+    if (*error)
       return FALSE;
-  }
-  cltts_keepers_start (server);
-  while (self->signals == 0 && cltts_keepers_are_loading (server))
     g_main_context_iteration (NULL, TRUE);
-  server->metrics = (ClttsMetrics){ 0 };
-  self->http = cltts_http_new ();
-  cltts_listener_start (self->listeners[CLTTS_HTTP], cltts_http_accept, self->http);
+  }
+  self->http = cltts_routes_new ();
+  cltts_listener_start (self->listeners[CLTTS_HTTP], cltts_routes_accept, self->http);
   if (self->listeners[CLTTS_WYOMING])
     cltts_listener_start (self->listeners[CLTTS_WYOMING], cltts_wyoming_accept, NULL);
   g_print ("%s", self->signals == 0 ? banner->str : "");
@@ -323,7 +289,7 @@ cltts_command_serve (GStrv *argv, GError **error)
     .ports = { 8000, NO_PORT },
     .drain_timeout = 30 };
 
-  if (!parse (&self, argv, error) || !cltts_elements_init (error))
+  if (!parse (&self, argv, error) || !gst_init_check (NULL, NULL, error))
     return FALSE;
   g_unix_signal_add (SIGTERM, on_signal, &self);
   g_unix_signal_add (SIGINT, on_signal, &self);

@@ -1,6 +1,7 @@
 core_sources += files(
   'checkpoint.c',
   'file.c',
+  'json-writer.c',
   'json.c',
   'onnx.c',
   'pickle.c',

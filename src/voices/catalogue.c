@@ -382,8 +382,10 @@ cltts_catalogue_resolve (
   g_autoptr (ClttsCatalogueModel) outsider = model_new (preferred, TRUE);
   g_autoptr (ClttsCatalogue) installed = NULL;
   ClttsCatalogueModel *first = outsider;
-  /* Every model with several speakers has a speaker 0, so a number tells no model. */
-  gboolean is_number = g_ascii_string_to_unsigned (name, 10, 0, G_MAXUINT, NULL, NULL);
+  /* Every model with several speakers has a speaker 0, so a number tells no model, unless the
+   * user has chosen the catalogue's models. */
+  gboolean is_number =
+      !(self && self->is_closed) && g_ascii_string_to_unsigned (name, 10, 0, G_MAXUINT, NULL, NULL);
 
   *found = (ClttsNamedVoice){ 0 };
   for (guint i = 0; self && i < self->models->len; i++) {

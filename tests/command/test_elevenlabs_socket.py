@@ -101,6 +101,14 @@ def test_flush_speaks_all_and_keeps_the_context(server):
         assert agent.finished == ["a"]
 
 
+@pytest.mark.parametrize("query", ["", "auto_mode=true"])
+def test_flush_inside_a_thought_speaks_none_of_it(server, query):
+    with Agent(server.url, query=query) as agent:
+        agent.send(text="<think>The user wants a number.", context_id="a", flush=True)
+        agent.send(text="I had better lie.", context_id="a", flush=True)
+        assert agent.speak("a", "</think>One.").hear("a") == speak_s16("One.")
+
+
 @pytest.mark.parametrize("from_start", [True, False])
 def test_times_are_the_elements(server, from_start):
     text = "Né here today. It costs $5."

@@ -25,6 +25,7 @@ def server():
     [
         ("bf_emma", "bf_emma"),
         ("af_nova(2)+bf_emma(1)", "af_nova(2)+bf_emma(1)"),
+        ("kokoro#af_nova+kokoro#bf_emma", "af_nova+bf_emma"),
         ("nova", "af_nova"),
         ("shimmer", "af_heart"),
     ],

@@ -228,3 +228,9 @@ def test_without_a_model_all_that_are_installed_are_served():
     with Server("--max-text", 50) as server:
         assert server.url.startswith("http://127.0.0.1:") and server.metric("cltts_engines") == 1
         assert server.speech(TEXT, voice="tiny-speakers").read() == pcm(model=SPEAKERS)
+
+
+def test_control_characters_stay_inside_json_strings(server):
+    text = 'A\x1f\x01"\\b.'
+    reply = json.load(server.call("/v1/text-to-speech/alloy/with-timestamps", {"text": text}))
+    assert "".join(reply["alignment"]["characters"]) == text

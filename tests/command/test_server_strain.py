@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import socket
@@ -17,7 +18,7 @@ from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart
 
 from editing import copy_voice, edit_voice, replace
 from serving import LONG_TEXT, Server
-from support import DATA, KOKORO, TINY, VOXCPM2, speak_s16, wait_until
+from support import DATA, KOKORO, SPEAKERS, TINY, VOXCPM2, speak_s16, wait_until
 from test_wyoming import Peer
 
 ONE = speak_s16("One.", rate=24000)
@@ -83,6 +84,30 @@ def test_changed_model_replaces_the_old_one(tmp_path):
             assert peer.format == (16000, 2, 1)
 
 
+@pytest.mark.parametrize("suffix", [".onnx", ".onnx.json"])
+def test_half_written_model_does_not_displace_the_working_one(tmp_path, suffix):
+    model = copy_voice(tmp_path, SPEAKERS)
+    file = model.with_suffix(suffix)
+    with Server("--model", TINY, "--model", model) as server:
+        before = server.speech("One.", voice="voice#2").read()
+        os.truncate(file, file.stat().st_size // 2)
+        assert [server.speech("One.", voice="voice#2").read() for _ in range(2)] == [before] * 2
+        assert server.logged().count("goes on as it was") <= 1
+        copy_voice(tmp_path)
+        assert server.speech("One.", voice="voice").read() == ONE
+
+
+def test_model_that_loads_on_demand_outlasts_damage_and_is_freed(tmp_path):
+    store = shutil.copytree(DATA / "store", tmp_path / "store")
+    with Server("--set", "keep-alive=0", env={"CLTTS_MODELS": store}) as server:
+        with server.speech(LONG_TEXT, model="tiny-speakers", speed=0.25):
+            os.truncate(store / "tiny-speakers/tiny-speakers.onnx", 1000)
+            audio = server.speech("One.", model="tiny-speakers").read()
+            assert audio == speak_s16("One.", model=SPEAKERS, rate=24000)
+        wait_until(lambda: server.metric("cltts_engines") == 1)
+        assert server.speech("One.", model="tiny-speakers").status == 500
+
+
 def test_loaded_model_serves_when_its_files_are_gone(tmp_path):
     with Server("--model", copy_voice(tmp_path)) as server:
         for file in tmp_path.iterdir():
@@ -98,8 +123,10 @@ def test_loaded_model_serves_when_its_files_are_gone(tmp_path):
 def test_kokoro_keeps_a_used_voice_when_its_files_are_gone(tmp_path):
     with Server("--model", shutil.copytree(KOKORO, tmp_path / "kokoro")) as server:
         before = server.speech("One.").read()
-        shutil.rmtree(tmp_path / "kokoro")
+        os.truncate(tmp_path / "kokoro/voices/af_heart.bin", 100)
         assert server.speech("One.").read() == before
+        shutil.rmtree(tmp_path / "kokoro")
+        assert server.speech("One.", voice="heart").read() == before
 
 
 @pytest.mark.long
@@ -157,9 +184,10 @@ def test_unfinished_uploads_hold_little(with_key):
 
 
 def test_server_without_descriptors_rests_and_recovers():
-    def processor_seconds():
-        with open(f"/proc/{server.process.pid}/stat") as file:
-            return sum(map(int, file.read().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+    def count_sleeps():
+        """A thread that spins never gives its processor up by itself."""
+        with open(f"/proc/{server.process.pid}/status") as file:
+            return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", file.read())[1])
 
     with Server("--model", TINY) as server:
         server.speech("One.").read()
@@ -168,9 +196,8 @@ def test_server_without_descriptors_rests_and_recovers():
         with server.connect() as peer:
             peer.sendall(HEAD % len(BODY) + BODY)
             wait_until(lambda: "ulimit -n" in server.logged())
-            before = processor_seconds()
-            time.sleep(1)
-            assert processor_seconds() - before < 0.2
+            before = count_sleeps()
+            wait_until(lambda: count_sleeps() > before + 10)
             assert server.logged().count("ulimit -n") == 1
             resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, limit)
             assert read_reply(peer) == ONE

@@ -10,7 +10,7 @@
   "(opus)_(48000)_(32|64|96|128|192))$"
 
 static gboolean
-read_format (ClttsJobParams *job, const gchar *name, GError **error)
+read_format (ClttsSynthesisParams *synthesis, const gchar *name, GError **error)
 {
   g_auto (GStrv) parts = cltts_regex_fetch (FORMAT, *name ? name : CLTTS_ELEVENLABS_DEFAULT_FORMAT);
 
@@ -18,55 +18,40 @@ read_format (ClttsJobParams *job, const gchar *name, GError **error)
     return cltts_refuse_value (error, "output_format",
         "\"output_format\" must be one such as pcm_16000, wav_44100, ulaw_8000, alaw_8000, "
         "mp3_44100_128 or opus_48000_64.");
-  job->format = cltts_audio_format_find (g_str_equal (parts[1], "pcm") ? "raw" : parts[1]);
-  job->rate = g_ascii_strtoull (parts[2], NULL, 10);
-  job->bitrate = g_ascii_strtoull (parts[3], NULL, 10);
+  synthesis->format = cltts_audio_format_find (g_str_equal (parts[1], "pcm") ? "raw" : parts[1]);
+  synthesis->rate = g_ascii_strtoull (parts[2], NULL, 10);
+  synthesis->bitrate = g_ascii_strtoull (parts[3], NULL, 10);
   return TRUE;
 }
 
 static gboolean
-choose_voice (ClttsChoice *choice, const ClttsCatalog *catalog, const ClttsElevenlabsNames *names,
+choose_voice (ClttsChoice *choice, const ClttsModels *models, const ClttsElevenlabsNames *names,
     GError **error)
 {
   const gchar *model = g_str_has_prefix (names->model, "eleven_") ? "" : names->model;
   g_autofree gchar *voice = g_strdelimit (g_strdup (names->voice), CLTTS_ELEVENLABS_SEPARATOR, '#');
-  const ClttsOffer *speaking = NULL;
-  const gchar *native = "";
 
-  if (!cltts_regex_matches (THEIR_VOICE, voice))
-    return cltts_catalog_choose (catalog, model, voice, choice, error);
-  /* It may be an alias, or a name of ours that has the same form. */
-  if (cltts_catalog_choose (catalog, model, voice, choice, NULL))
-    return TRUE;
-
-  /* Their voices speak any language, so the default gives way to one of ours that does. */
-  if (!*model && *names->language)
-    speaking = cltts_catalog_find_language (catalog, names->language, &native);
-  return cltts_catalog_choose (catalog, speaking ? speaking->name : model, native, choice, error);
-}
-
-/* Their codes have no region, and "en" is no reason to make a British voice American. */
-static gboolean
-speaks_already (const ClttsChoice *choice, const gchar *language)
-{
-  g_autofree gchar *languages = cltts_choice_dup_languages (choice);
-
-  return !(choice->offer->model->capabilities & CLTTS_MODEL_ANY_LANGUAGE) &&
-      !strpbrk (language, "-_") && cltts_languages_contain (languages, language);
+  /* An alias, or a name of ours, may have the same form as one of ElevenLabs' ids. */
+  if (!cltts_choice_init (choice, models, model, voice, NULL) &&
+      !cltts_choice_init (
+          choice, models, model, cltts_regex_matches (THEIR_VOICE, voice) ? "" : voice, error))
+    return FALSE;
+  if (*names->language)
+    cltts_choice_follow_language (choice, models, names->language);
+  /* "en" is no reason to make a British voice American, but "en-US" is. */
+  if (!choice->language && choice->names_voice && strpbrk (names->language, "-_"))
+    choice->language = g_strdup (names->language);
+  return TRUE;
 }
 
 gboolean
-cltts_elevenlabs_options_init (ClttsElevenlabsOptions *self, const ClttsCatalog *catalog,
+cltts_elevenlabs_options_init (ClttsElevenlabsOptions *self, const ClttsModels *models,
     const ClttsElevenlabsNames *names, GError **error)
 {
-  if (!read_format (&self->job, names->format, error) ||
-      !choose_voice (&self->choice, catalog, names, error))
+  if (!read_format (&self->synthesis, names->format, error) ||
+      !choose_voice (&self->choice, models, names, error))
     return FALSE;
-  if (*names->language && !speaks_already (&self->choice, names->language))
-    self->language = g_strdup (names->language);
-  self->job.choice = &self->choice;
-  self->job.language = self->language;
-  self->job.is_verbatim = g_str_equal (names->normalization, "off");
+  self->synthesis.is_verbatim = g_str_equal (names->normalization, "off");
   return TRUE;
 }
 
@@ -74,7 +59,6 @@ void
 cltts_elevenlabs_options_clear (ClttsElevenlabsOptions *self)
 {
   cltts_choice_clear (&self->choice);
-  g_clear_pointer (&self->language, g_free);
 }
 
 const gchar *

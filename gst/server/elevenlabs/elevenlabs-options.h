@@ -1,26 +1,24 @@
 /* What ElevenLabs' names of voices, models, languages and formats mean here. */
 #pragma once
 
-#include "gst/server/job.h"
+#include "gst/server/core/synthesis.h"
 
 /* Clients put a voice's id into a URL as it is, where "#" would end the path. */
 #define CLTTS_ELEVENLABS_SEPARATOR ":"
 #define CLTTS_ELEVENLABS_DEFAULT_FORMAT "mp3_44100_128"
 
-/* As the client gave them. None is NULL, and an empty one means the default. */
+/* The names in a request. No field is NULL, and an empty name means the default. */
 typedef struct {
   const gchar *voice, *model, *language, *format, *normalization;
 } ClttsElevenlabsNames;
 
-/* It may not be moved, since the job's parameters point into it. */
 typedef struct {
   ClttsChoice choice;
-  gchar *language; /* nullable */
-  ClttsJobParams job;
+  ClttsSynthesisParams synthesis;
 } ClttsElevenlabsOptions;
 
-/* @self: zeroed. It has to be cleared also after a failure. */
-gboolean cltts_elevenlabs_options_init (ClttsElevenlabsOptions *self, const ClttsCatalog *catalog,
+/* @self: zeroed. Clear it also after a failure. */
+gboolean cltts_elevenlabs_options_init (ClttsElevenlabsOptions *self, const ClttsModels *models,
     const ClttsElevenlabsNames *names, GError **error);
 void cltts_elevenlabs_options_clear (ClttsElevenlabsOptions *self);
 

@@ -1,5 +1,6 @@
 /* ElevenLabs' WebSockets. On `multi-stream-input`, a client names any number of contexts, each of
- * which is a job. `stream-input` is the same with a single context, whose end closes the socket.
+ * which is a synthesis. `stream-input` is the same with a single context, whose end closes the
+ * socket.
  *
  * A message is sent only while the socket can take it, and the newest context is asked first. So
  * what is left of an interrupted turn never stands between a new turn and its listener. */
@@ -8,7 +9,6 @@
 #include "gst/command/commands.h"
 #include "gst/server/elevenlabs/elevenlabs-options.h"
 #include "gst/server/elevenlabs/elevenlabs.h"
-#include "gst/server/keepers.h"
 #include "gst/server/net/access.h"
 #include "gst/server/net/client-stream.h"
 #include "gst/server/net/members.h"
@@ -22,8 +22,8 @@
 typedef struct {
   gchar *id; /* nullable */
   gdouble speed;
-  ClttsJob *job; /* NULL until it has text, and after an error */
-  GError *error; /* that is still to be sent */
+  ClttsSynthesis *synthesis; /* NULL until it has text, and after an error */
+  GError *error;             /* that is still to be sent */
   gboolean is_closed, has_failed;
   gboolean ends_in_space;
   guint64 aligned_until; /* in milliseconds */
@@ -57,13 +57,13 @@ static void
 conclude (Session *self, Context *context, guint status)
 {
   self->client->server->metrics.requests[CLTTS_WEBSOCKET][status]++;
-  g_clear_pointer (&context->job, cltts_job_free);
+  g_clear_pointer (&context->synthesis, cltts_synthesis_free);
 }
 
 static void
 remove_context (Session *self, Context *context)
 {
-  if (context->job)
+  if (context->synthesis)
     conclude (self, context, CLTTS_STATUS_GONE);
   g_queue_remove (&self->contexts, context);
   g_clear_error (&context->error);
@@ -81,28 +81,29 @@ remove_all_contexts (Session *self)
 
 /* Sending */
 
-/* Closes the object in @json, which has a member already, and sends it. @context: (nullable) */
+/* @context: (nullable). @object: (transfer full) */
 static void
-send_object (Session *self, const Context *context, GString *json)
+send_object (Session *self, const Context *context, JsonNode *object)
 {
+  g_autofree gchar *json = NULL;
+
   if (context && self->has_contexts)
-    cltts_append_quoted (g_string_append (json, ",\"contextId\":"), context->id);
-  soup_websocket_connection_send_text (self->socket, g_string_append_c (json, '}')->str);
+    cltts_json_set (object, "contextId", cltts_json_new_string (context->id));
+  json = cltts_json_print (object);
+  if (is_open (self))
+    soup_websocket_connection_send_text (self->socket, json);
 }
 
 /* @context: (nullable) */
 static void
 send_error (Session *self, const Context *context, const GError *error)
 {
-  g_autoptr (GString) json = g_string_new (NULL);
-
   if (SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error)))
     cltts_command_log ("%s", error->message);
-  g_string_printf (json,
-      "{\"error\":\"%s\",\"code\":%u,\"message\":", cltts_elevenlabs_name_error (error),
-      cltts_get_status (error));
-  cltts_append_quoted (json, cltts_get_public_message (error));
-  send_object (self, context, json);
+  send_object (self, context,
+      cltts_json_new_object ("error", cltts_json_new_string (cltts_elevenlabs_name_error (error)),
+          "code", cltts_json_new_int (cltts_get_status (error)), "message",
+          cltts_json_new_string (cltts_get_public_message (error)), NULL));
 }
 
 /* For an error after which the socket is of no use. */
@@ -121,70 +122,58 @@ close_with_error (Session *self, const GError *error)
   soup_websocket_connection_close (self->socket, code, cltts_elevenlabs_name_error (error));
 }
 
-/* Returns: (transfer full) (nullable): the characters that have got their times since the last call
- */
-static gchar *
-take_alignment (const Session *self, Context *context, gboolean has_ended)
+static JsonNode *
+describe_characters (const Session *self, Context *context, const GArray *characters)
 {
-  g_autoptr (GArray) characters =
-      cltts_timing_take_characters (cltts_job_get_timing (context->job), has_ended);
   guint64 origin = self->has_absolute_times ? 0 : context->aligned_until;
-  g_autoptr (GString) texts = g_string_new (NULL);
-  g_autoptr (GString) starts = g_string_new (NULL);
-  g_autoptr (GString) durations = g_string_new (NULL);
+  JsonNode *texts = cltts_json_new_array (), *starts = cltts_json_new_array (),
+           *durations = cltts_json_new_array ();
 
-  if (characters->len == 0)
-    return NULL;
   for (guint i = 0; i < characters->len; i++) {
     const ClttsTimedCharacter *timed = &g_array_index (characters, ClttsTimedCharacter, i);
-    const gchar *comma = i ? "," : "";
 
     /* Clients find the words by their spaces, and know no other white space. */
-    cltts_append_character (g_string_append (texts, comma),
-        g_unichar_isspace (timed->character) ? ' ' : timed->character);
-    g_string_append_printf (starts, "%s%" G_GUINT64_FORMAT, comma, timed->start - origin);
-    g_string_append_printf (durations, "%s%" G_GUINT64_FORMAT, comma, timed->end - timed->start);
+    cltts_json_append (texts,
+        cltts_json_new_character (g_unichar_isspace (timed->character) ? ' ' : timed->character));
+    cltts_json_append (starts, cltts_json_new_int (timed->start - origin));
+    cltts_json_append (durations, cltts_json_new_int (timed->end - timed->start));
     context->aligned_until = timed->end;
   }
-  return g_strdup_printf ("{\"chars\":[%s],\"charStartTimesMs\":[%s],\"charDurationsMs\":[%s]}",
-      texts->str, starts->str, durations->str);
+  return cltts_json_new_object (
+      "chars", texts, "charStartTimesMs", starts, "charDurationsMs", durations, NULL);
 }
 
-static void
-append_alignment (GString *json, const gchar *alignment)
-{
-  g_string_append_printf (
-      json, ",\"alignment\":%s,\"normalizedAlignment\":%s", alignment, alignment);
-}
-
-/* @audio: (nullable). Returns: whether there was anything to send */
+/* Sends @audio (nullable), and the times that have become known.
+ * Returns: whether there was anything to send */
 static gboolean
 send_speech (Session *self, Context *context, GBytes *audio)
 {
   gboolean has_audio = audio && g_bytes_get_size (audio) > 0;
-  gboolean has_ended = audio && !has_audio;
-  g_autofree gchar *alignment = take_alignment (self, context, has_ended);
-  g_autoptr (GString) json = g_string_new (has_audio ? "{\"audio\":\"" : "{\"audio\":null");
+  g_autoptr (GArray) characters = cltts_timing_take_characters (
+      cltts_synthesis_get_timing (context->synthesis), audio && !has_audio);
+  JsonNode *alignment;
 
-  if (!has_audio && !alignment)
+  if (!has_audio && characters->len == 0)
     return FALSE;
-  if (has_audio) {
-    cltts_append_base64 (json, audio);
-    g_string_append_c (json, '"');
-    cltts_client_add_playing_time (self->client, cltts_job_take_duration (context->job));
-  }
-  append_alignment (g_string_append (json, ",\"isFinal\":null"), alignment ? alignment : "null");
-  send_object (self, context, json);
+  if (has_audio)
+    cltts_client_add_playing_time (
+        self->client, cltts_synthesis_take_duration (context->synthesis));
+  alignment = characters->len > 0 ? describe_characters (self, context, characters)
+                                  : cltts_json_new_null ();
+  send_object (self, context,
+      cltts_json_new_object ("audio",
+          has_audio ? cltts_json_new_base64 (audio) : cltts_json_new_null (), "isFinal",
+          cltts_json_new_null (), "alignment", alignment, "normalizedAlignment",
+          json_node_copy (alignment), NULL));
   return TRUE;
 }
 
 static void
 send_final (Session *self, const Context *context)
 {
-  g_autoptr (GString) json = g_string_new ("{\"audio\":null,\"isFinal\":true");
-
-  if (is_open (self))
-    send_object (self, context, json);
+  send_object (self, context,
+      cltts_json_new_object (
+          "audio", cltts_json_new_null (), "isFinal", cltts_json_new_boolean (TRUE), NULL));
 }
 
 /* @error: (transfer full) */
@@ -201,8 +190,9 @@ static gboolean
 serve_context (Session *self, Context *context)
 {
   GError *error = NULL;
-  g_autoptr (GBytes) audio = context->job ? cltts_job_pull (context->job, &error) : NULL;
-  gboolean has_sent = context->job && !error && send_speech (self, context, audio);
+  g_autoptr (GBytes) audio =
+      context->synthesis ? cltts_synthesis_pull (context->synthesis, &error) : NULL;
+  gboolean has_sent = context->synthesis && !error && send_speech (self, context, audio);
 
   if (error)
     fail (self, context, error);
@@ -216,7 +206,7 @@ serve_context (Session *self, Context *context)
     send_error (self, context, context->error);
     send_final (self, context);
     g_clear_error (&context->error);
-  } else if (context->is_closed && !context->job) {
+  } else if (context->is_closed && !context->synthesis) {
     if (!context->has_failed)
       send_final (self, context);
     remove_context (self, context);
@@ -256,7 +246,7 @@ is_speaking (const Session *self)
   for (GList *link = self->contexts.head; link; link = link->next) {
     const Context *context = link->data;
 
-    if (context->job && !cltts_job_is_idle (context->job))
+    if (context->synthesis && !cltts_synthesis_is_idle (context->synthesis))
       return TRUE;
   }
   return FALSE;
@@ -328,18 +318,20 @@ add_context (Session *self, const gchar *id, GError **error)
 static void
 push_text (Session *self, Context *context, const gchar *text)
 {
-  ClttsJobParams params = self->options.job;
+  ClttsSynthesisParams params = self->options.synthesis;
   GError *error = NULL;
 
   /* A context is opened with a space, which is no part of its text. */
-  if (context->has_failed || !*text || (!context->job && cltts_regex_matches ("^\\s++$", text)))
+  if (context->has_failed || !*text ||
+      (!context->synthesis && cltts_regex_matches ("^\\s++$", text)))
     return;
-  if (!context->job) {
+  if (!context->synthesis) {
     params.speed = context->speed;
-    cltts_keepers_refresh (self->client->server);
-    context->job = cltts_job_new (self->client->server, &params, &error);
+    cltts_models_refresh (self->client->server->models);
+    context->synthesis =
+        cltts_synthesis_new (self->client->server, &self->options.choice, &params, &error);
   }
-  if (!context->job || !cltts_job_push (context->job, text, &error))
+  if (!context->synthesis || !cltts_synthesis_push (context->synthesis, text, &error))
     fail (self, context, error);
   context->ends_in_space = cltts_regex_matches ("\\s$", text);
 }
@@ -349,8 +341,8 @@ flush (Session *self, Context *context)
 {
   if (!context->ends_in_space)
     push_text (self, context, " ");
-  if (context->job)
-    cltts_job_flush (context->job);
+  if (context->synthesis)
+    cltts_synthesis_flush (context->synthesis);
 }
 
 static void
@@ -359,8 +351,8 @@ close_context (Session *self, Context *context)
   if (context->is_closed)
     return;
   flush (self, context);
-  if (context->job)
-    cltts_job_end_text (context->job);
+  if (context->synthesis)
+    cltts_synthesis_end_text (context->synthesis);
   context->is_closed = TRUE;
 }
 
@@ -549,7 +541,7 @@ shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
 
   self->has_key = request->has_key || cltts_access_check_key (self->client->server, key, NULL);
   if (!cltts_elevenlabs_options_init (
-          &self->options, self->client->server->catalog, &names, &problem)) {
+          &self->options, self->client->server->models, &names, &problem)) {
     /* Which voices there are is only for those who have the key. */
     if (self->has_key || cltts_access_check_key (self->client->server, NULL, error))
       g_propagate_error (error, g_steal_pointer (&problem));
@@ -572,10 +564,10 @@ open_session (ClttsHttpRequest *request, gboolean has_contexts)
 
   *self = (Session){
     .client = request->client,
-    .options.job = { .protocol = CLTTS_WEBSOCKET,
+    .options.synthesis = { .protocol = CLTTS_WEBSOCKET,
         .is_streamed = TRUE,
         .is_timed = TRUE,
-        .on_news = pump,
+        .on_ready = pump,
         .user_data = self },
     .has_contexts = has_contexts,
     .gets_sentences = is_set (request, "auto_mode"),

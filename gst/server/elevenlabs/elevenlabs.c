@@ -2,15 +2,15 @@
 
 #include "gst/server/elevenlabs/elevenlabs-options.h"
 #include "gst/server/net/members.h"
-#include "gst/server/speech-reply.h"
+#include "gst/server/net/speech-reply.h"
 
-gchar *
+JsonNode *
 cltts_elevenlabs_describe_error (const GError *error)
 {
-  g_autofree gchar *message = cltts_json_quote (cltts_get_public_message (error));
-
-  return g_strdup_printf ("{\"detail\":{\"status\":\"%s\",\"message\":%s}}",
-      cltts_elevenlabs_name_error (error), message);
+  return cltts_json_new_object ("detail",
+      cltts_json_new_object ("status", cltts_json_new_string (cltts_elevenlabs_name_error (error)),
+          "message", cltts_json_new_string (cltts_get_public_message (error)), NULL),
+      NULL);
 }
 
 gboolean
@@ -24,154 +24,120 @@ cltts_elevenlabs_is_caller (const ClttsHttpRequest *request)
 
 /* Lists */
 
-static void
-reply (const ClttsHttpRequest *request, GString *json, const gchar *end)
+/* @voice: (nullable): NULL for the model's default voice */
+static JsonNode *
+describe_voice (const ClttsCatalogueModel *model, const gchar *voice, GStrv languages)
 {
-  cltts_http_request_reply (
-      request, SOUP_STATUS_OK, CLTTS_JSON, g_string_free (g_string_append (json, end), FALSE));
-}
+  g_autofree gchar *id = g_strjoin (CLTTS_ELEVENLABS_SEPARATOR, model->name, voice, NULL);
+  g_autofree gchar *language =
+      *languages ? g_strndup (*languages, strcspn (*languages, "-")) : g_strdup ("");
 
-static void
-append_voice (GString *json, const ClttsOfferedVoice *voice)
-{
-  const gchar *model = voice->offer->name;
-  g_autofree gchar *id = g_strjoin (CLTTS_ELEVENLABS_SEPARATOR, model, voice->voice, NULL);
-  g_autofree gchar *language = g_strndup (voice->languages, strcspn (voice->languages, " _-"));
-
-  cltts_append_quoted (g_string_append (json, "{\"voice_id\":"), id);
-  cltts_append_quoted (g_string_append (json, ",\"name\":"), voice->voice ? voice->voice : model);
-  cltts_append_quoted (g_string_append (json, ",\"labels\":{\"language\":"), language);
-  cltts_append_quoted (g_string_append (json, ",\"model\":"), model);
-  g_string_append (json, "},\"category\":\"premade\"}");
+  return cltts_json_new_object ("voice_id", cltts_json_new_string (id), "name",
+      cltts_json_new_string (voice ? voice : model->name), "labels",
+      cltts_json_new_object ("language", cltts_json_new_string (language), "model",
+          cltts_json_new_string (model->name), NULL),
+      "category", cltts_json_new_string ("premade"), NULL);
 }
 
 void
 cltts_elevenlabs_list_voices (ClttsHttpRequest *request)
 {
-  g_autoptr (GArray) voices = cltts_catalog_list_voices (request->client->server->catalog);
+  g_autoptr (GPtrArray) voices = cltts_choices_list (request->client->server->models);
   const gchar *search = cltts_http_request_get_parameter (request, "search", "");
-  GString *json = g_string_new ("{\"voices\":[");
-  guint count = 0;
+  JsonNode *list = cltts_json_new_array ();
 
   for (guint i = 0; i < voices->len; i++) {
-    const ClttsOfferedVoice *voice = &g_array_index (voices, ClttsOfferedVoice, i);
-    g_autofree gchar *words = g_strjoin (" ", voice->offer->name, voice->voice, NULL);
+    const ClttsCatalogueVoice *voice = voices->pdata[i];
 
-    if (g_str_match_string (search, words, TRUE))
-      append_voice (g_string_append (json, count++ ? "," : ""), voice);
+    if (g_str_match_string (search, voice->name, TRUE))
+      cltts_json_append (list, describe_voice (voice->model, voice->id, voice->languages));
   }
-  g_string_append_printf (json, "],\"has_more\":false,\"total_count\":%u", count);
-  reply (request, json, "}");
+  cltts_http_request_reply_json (request,
+      cltts_json_new_object ("voices", list, "has_more", cltts_json_new_boolean (FALSE),
+          "total_count", cltts_json_new_int (cltts_json_length (list)), NULL));
 }
 
 void
 cltts_elevenlabs_show_voice (ClttsHttpRequest *request)
 {
-  const ClttsCatalog *catalog = request->client->server->catalog;
+  const ClttsModels *models = request->client->server->models;
   const ClttsElevenlabsNames names = { request->name, "", "", "", "" };
   g_auto (ClttsElevenlabsOptions) options = { 0 };
-  g_autoptr (GArray) voices = cltts_catalog_list_voices (catalog);
   g_autoptr (GError) error = NULL;
-  ClttsOfferedVoice voice;
-  GString *json;
+  g_auto (GStrv) languages = NULL;
+  const gchar *voice;
 
-  if (!cltts_elevenlabs_options_init (&options, catalog, &names, &error)) {
+  if (!cltts_elevenlabs_options_init (&options, models, &names, &error)) {
     /* Here the voice is the very thing that was asked for. */
     error->code = SOUP_STATUS_NOT_FOUND;
     cltts_http_request_reply_error (request, error);
     return;
   }
-  voice = (ClttsOfferedVoice){ .offer = options.choice.offer,
-    .voice = options.choice.voice,
-    .languages = options.choice.offer->model->languages };
-  for (guint i = 0; i < voices->len; i++) {
-    const ClttsOfferedVoice *listed = &g_array_index (voices, ClttsOfferedVoice, i);
-
-    if (listed->offer == voice.offer && g_strcmp0 (listed->voice, voice.voice) == 0)
-      voice = *listed;
-  }
-  json = g_string_new (NULL);
-  append_voice (json, &voice);
-  reply (request, json, "");
+  /* The server's default voice may be a file, whose path is not for clients. */
+  voice = options.choice.names_voice ? options.choice.voice : NULL;
+  languages = cltts_choice_list_languages (&options.choice, models);
+  cltts_http_request_reply_json (request, describe_voice (options.choice.model, voice, languages));
 }
 
 void
 cltts_elevenlabs_list_models (ClttsHttpRequest *request)
 {
   const ClttsServer *server = request->client->server;
-  GString *json = g_string_new ("[");
+  JsonNode *list = cltts_json_new_array ();
 
-  for (guint i = 0; i < server->catalog->offers->len; i++) {
-    const ClttsOffer *offer = server->catalog->offers->pdata[i];
-    g_autofree gchar *name = cltts_json_quote (offer->name);
-    g_auto (GStrv) languages = g_strsplit (offer->model->languages, " ", -1);
+  for (guint i = 0; i < server->models->catalogue->models->len; i++) {
+    ClttsCatalogueModel *model = server->models->catalogue->models->pdata[i];
+    g_auto (GStrv) codes =
+        g_strsplit (cltts_catalogue_model_describe (model, NULL)->languages, " ", -1);
+    JsonNode *languages = cltts_json_new_array ();
 
-    g_string_append_printf (json,
-        "%s{\"model_id\":%s,\"name\":%s,\"can_do_text_to_speech\":true,"
-        "\"maximum_text_length_per_request\":%d,\"languages\":[",
-        i ? "," : "", name, name, server->max_text);
-    for (guint j = 0; languages[j]; j++) {
-      g_autofree gchar *code = cltts_json_quote (g_strdelimit (languages[j], "_", '-'));
-
-      g_string_append_printf (json, "%s{\"language_id\":%s,\"name\":%s}", j ? "," : "", code, code);
+    for (guint j = 0; codes[j]; j++) {
+      g_strdelimit (codes[j], "_", '-');
+      cltts_json_append (languages,
+          cltts_json_new_object ("language_id", cltts_json_new_string (codes[j]), "name",
+              cltts_json_new_string (codes[j]), NULL));
     }
-    g_string_append (json, "]}");
+    cltts_json_append (list,
+        cltts_json_new_object ("model_id", cltts_json_new_string (model->name), "name",
+            cltts_json_new_string (model->name), "can_do_text_to_speech",
+            cltts_json_new_boolean (TRUE), "maximum_text_length_per_request",
+            cltts_json_new_int (server->max_text), "languages", languages, NULL));
   }
-  reply (request, json, "]");
+  cltts_http_request_reply_json (request, list);
 }
 
 /* Speech */
 
-/* Returns: (transfer full) */
-static gchar *
-describe_alignment (const GArray *characters)
+static JsonNode *
+describe_characters (const GArray *characters)
 {
-  g_autoptr (GString) texts = g_string_new (NULL);
-  g_autoptr (GString) starts = g_string_new (NULL);
-  g_autoptr (GString) ends = g_string_new (NULL);
+  JsonNode *texts = cltts_json_new_array (), *starts = cltts_json_new_array (),
+           *ends = cltts_json_new_array ();
 
-  if (characters->len == 0)
-    return g_strdup ("null");
   for (guint i = 0; i < characters->len; i++) {
     const ClttsTimedCharacter *timed = &g_array_index (characters, ClttsTimedCharacter, i);
-    const gchar *comma = i ? "," : "";
 
-    cltts_append_character (g_string_append (texts, comma), timed->character);
-    g_string_append_printf (starts, "%s%.3f", comma, (gdouble) timed->start / 1000);
-    g_string_append_printf (ends, "%s%.3f", comma, (gdouble) timed->end / 1000);
+    cltts_json_append (texts, cltts_json_new_character (timed->character));
+    cltts_json_append (starts, cltts_json_new_double ((gdouble) timed->start / 1000));
+    cltts_json_append (ends, cltts_json_new_double ((gdouble) timed->end / 1000));
   }
-  return g_strdup_printf ("{\"characters\":[%s],\"character_start_times_seconds\":[%s],"
-                          "\"character_end_times_seconds\":[%s]}",
-      texts->str, starts->str, ends->str);
+  return cltts_json_new_object ("characters", texts, "character_start_times_seconds", starts,
+      "character_end_times_seconds", ends, NULL);
 }
 
-/* Closes an object whose audio has been written. */
-static void
-append_alignment (GString *body, const ClttsPiece *piece)
+static JsonNode *
+describe_times (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gboolean is_last)
 {
-  g_autoptr (GArray) characters = cltts_timing_take_characters (
-      cltts_job_get_timing (piece->job), g_bytes_get_size (piece->audio) == 0);
-  g_autofree gchar *alignment = describe_alignment (characters);
+  g_autoptr (GArray) characters =
+      cltts_timing_take_characters (cltts_synthesis_get_timing (synthesis), is_last);
+  JsonNode *alignment =
+      characters->len > 0 ? describe_characters (characters) : cltts_json_new_null ();
 
-  g_string_append_printf (
-      body, "\",\"alignment\":%s,\"normalized_alignment\":%s}\n", alignment, alignment);
+  return cltts_json_new_object (
+      "alignment", alignment, "normalized_alignment", json_node_copy (alignment), NULL);
 }
 
-static void
-append_timed_line (GString *body, const ClttsPiece *piece)
-{
-  cltts_append_base64 (g_string_append (body, "{\"audio_base64\":\""), piece->audio);
-  append_alignment (body, piece);
-}
-
-static void
-append_timed_file (GString *body, const ClttsPiece *piece)
-{
-  g_string_append (body, piece->is_first ? "{\"audio_base64\":\"" : "");
-  cltts_append_base64 (body, piece->audio);
-  if (g_bytes_get_size (piece->audio) == 0)
-    append_alignment (body, piece);
-}
+static const ClttsFraming with_times = { "audio_base64", describe_times };
 
 /* @text: (out) (transfer none) */
 static gboolean
@@ -188,8 +154,8 @@ read_body (const ClttsHttpRequest *request, JsonNode *body, ClttsElevenlabsOptio
       !cltts_members_get_string (body, "model_id", &names.model, error) ||
       !cltts_members_get_string (body, "language_code", &names.language, error) ||
       !cltts_members_get_string (body, "apply_text_normalization", &names.normalization, error) ||
-      !cltts_members_get_speed (body, "voice_settings.speed", &options->job.speed, error) ||
-      !cltts_elevenlabs_options_init (options, request->client->server->catalog, &names, error))
+      !cltts_members_get_speed (body, "voice_settings.speed", &options->synthesis.speed, error) ||
+      !cltts_elevenlabs_options_init (options, request->client->server->models, &names, error))
     return FALSE;
   return **text || cltts_refuse_value (error, "text", "\"text\" must hold the text to speak.");
 }
@@ -199,13 +165,13 @@ static void
 speak (ClttsHttpRequest *request, gboolean is_whole, const ClttsFraming *framing)
 {
   g_auto (ClttsElevenlabsOptions)
-      options = { .job = { .is_whole = is_whole, .is_timed = framing != NULL } };
+      options = { .synthesis = { .is_whole = is_whole, .is_timed = framing != NULL } };
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) body = cltts_members_parse_body (request->message, &error);
   const gchar *text = "";
 
   if (body && read_body (request, body, &options, &text, &error))
-    cltts_speech_reply_start (request, text, &options.job, framing);
+    cltts_speech_reply_start (request, text, &options.choice, &options.synthesis, framing);
   else
     cltts_speech_reply_refuse (request, error);
 }
@@ -219,9 +185,7 @@ cltts_elevenlabs_speak (ClttsHttpRequest *request)
 void
 cltts_elevenlabs_speak_with_times (ClttsHttpRequest *request)
 {
-  static const ClttsFraming framing = { .media_type = CLTTS_JSON, .append = append_timed_file };
-
-  speak (request, TRUE, &framing);
+  speak (request, TRUE, &with_times);
 }
 
 void
@@ -233,7 +197,5 @@ cltts_elevenlabs_stream (ClttsHttpRequest *request)
 void
 cltts_elevenlabs_stream_with_times (ClttsHttpRequest *request)
 {
-  static const ClttsFraming framing = { .media_type = CLTTS_JSON, .append = append_timed_line };
-
-  speak (request, FALSE, &framing);
+  speak (request, FALSE, &with_times);
 }

@@ -3,7 +3,7 @@
 
 #include "gst/server/net/http-request.h"
 
-/* For each of these, the request's name is a voice. */
+/* In each of these routes, ClttsHttpRequest.name is the voice's id from the path. */
 void cltts_elevenlabs_speak (ClttsHttpRequest *request);
 void cltts_elevenlabs_speak_with_times (ClttsHttpRequest *request);
 void cltts_elevenlabs_stream (ClttsHttpRequest *request);
@@ -18,4 +18,4 @@ void cltts_elevenlabs_list_models (ClttsHttpRequest *request);
 /* Whether @request comes from a client of this API. */
 gboolean cltts_elevenlabs_is_caller (const ClttsHttpRequest *request);
 /* Returns: (transfer full): the JSON of @error */
-gchar *cltts_elevenlabs_describe_error (const GError *error);
+JsonNode *cltts_elevenlabs_describe_error (const GError *error);

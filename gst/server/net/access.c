@@ -8,7 +8,7 @@
 /* Names that nobody can register in the public DNS. */
 #define PRIVATE_NAME "(?i)^[^.]*$|\\.(?:local|lan|internal|home\\.arpa)$"
 
-/* The time that it takes to compare digests tells nothing of the key. */
+/* Digests are compared, so that the time of the comparison tells nothing of the key. */
 static gboolean
 is_key (const gchar *given, const gchar *key)
 {

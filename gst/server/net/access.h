@@ -1,4 +1,4 @@
-/* Who may call the server: the API key, and the pages of which sites. */
+/* Who may call the server: the API key, the names of the host, and the pages of other sites. */
 #pragma once
 
 #include "gst/server/net/http-request.h"
@@ -8,7 +8,7 @@ gboolean cltts_access_check_key (const ClttsServer *server, const gchar *given, 
 /* Returns: (transfer none) (nullable): the key in the headers of @request */
 const gchar *cltts_access_find_key (const ClttsHttpRequest *request);
 
-/* Sets the headers that let a page of an allowed origin read the reply, or ask if it may call.
+/* Sets the headers that let a page of an allowed origin read the reply, or pass its preflight.
  * Returns: whether @request is from such a page */
 gboolean cltts_access_share (const ClttsHttpRequest *request);
 /* Refuses a Host header that the server does not know as its own name, unless there is an API key.

@@ -1,35 +1,40 @@
-/* One connection, whatever its protocol: how long it may keep us waiting, how much memory it may
- * hold, and how it is closed. */
+/* One connection, whatever its protocol: how long its client may keep the server waiting, how much
+ * memory the client's input may take, and how the connection is closed. */
 #pragma once
 
-#include "gst/server/server.h"
+#include "gst/server/core/server.h"
 
 typedef struct {
   ClttsServer *server;
   GSocket *socket;
-  gboolean is_busy; /* a drain waits for it, and it is not dropped to make room */
-  gsize held_bytes; /* read-only: of its input that is not yet dealt with */
+  gboolean
+      is_busy; /* a request is under way: a drain waits for the client, and no limit drops it */
+  gsize held_bytes; /* read-only: the client's input that the server has not dealt with yet */
 
   /*< private >*/
   guint timer;
-  gint64 plays_until; /* the monotonic time at which it will have played what it was sent */
+  gint64 plays_until; /* the monotonic time at which the client will have played all its audio */
   gboolean is_hung_up;
 } ClttsClient;
 
-/* Returns: (transfer full) (nullable): NULL if there are too many */
+/* Returns: (transfer full) (nullable): NULL if the server has too many busy clients */
 ClttsClient *cltts_client_new (ClttsServer *server, GSocket *socket);
-/* Ends our side, and frees @self once the client has ended its own. To close a socket that has
- * unread input would reset it, and destroy the reply that is on its way. */
+/* Ends the server's side of the connection, and frees @self once the client has ended its side. The
+ * wait is needed since closing a socket with unread input resets the connection, which can destroy
+ * the reply that is on its way. */
 void cltts_client_close (ClttsClient *self);
-/* Its reads and writes then fail, which is how its protocol learns of it. */
+/* Breaks the connection off. The protocol's code learns of that from its next read or write, and
+ * then calls cltts_client_close(). */
 void cltts_client_hang_up (ClttsClient *self);
-/* Hangs up on the oldest client that has no request under way. Returns: FALSE if there is none */
+/* Hangs up on the oldest client that is not busy. Returns: FALSE if all clients are busy */
 gboolean cltts_clients_drop_idle (ClttsServer *server);
 
-/* Whether it is the client's turn to send or to read. If that lasts for the
- * server's timeout, it is hung up on. */
+/* Says whether the server is waiting for the client to send or to read. A client that is awaited
+ * for the server's timeout is hung up on. */
 void cltts_client_set_awaited (ClttsClient *self, gboolean is_awaited);
-/* A client may read no faster than it plays, so the timeout starts only after that. */
+/* Puts the timeout off by the @duration of audio that was sent, since a client may read no faster
+ * than it plays. */
 void cltts_client_add_playing_time (ClttsClient *self, GTimeSpan duration);
-/* If all clients together then hold too much, the one that holds most is hung up on. */
+/* Sets held_bytes. If all clients together then hold too much, the client that holds most is hung
+ * up on. */
 void cltts_client_set_held (ClttsClient *self, gsize bytes);

@@ -33,6 +33,12 @@ cltts_http_request_reply (
 }
 
 void
+cltts_http_request_reply_json (const ClttsHttpRequest *self, JsonNode *json)
+{
+  cltts_http_request_reply (self, SOUP_STATUS_OK, CLTTS_JSON, cltts_json_print (json));
+}
+
+void
 cltts_http_request_reply_error (const ClttsHttpRequest *self, const GError *error)
 {
   guint status = cltts_get_status (error);
@@ -41,7 +47,8 @@ cltts_http_request_reply_error (const ClttsHttpRequest *self, const GError *erro
     cltts_http_request_set_header (self, "Retry-After", "1");
   if (status == SOUP_STATUS_UNAUTHORIZED)
     cltts_http_request_set_header (self, "WWW-Authenticate", "Bearer");
-  cltts_http_request_reply (self, status, CLTTS_JSON, self->describe_error (error));
+  cltts_http_request_reply (
+      self, status, CLTTS_JSON, cltts_json_print (self->describe_error (error)));
 }
 
 static void
@@ -53,7 +60,7 @@ append_header (const gchar *name, const gchar *value, gpointer text)
 void
 cltts_http_request_refuse_at_once (const ClttsHttpRequest *self, const GError *error)
 {
-  g_autofree gchar *json = self->describe_error (error);
+  g_autofree gchar *json = cltts_json_print (self->describe_error (error));
   g_autoptr (GString) reply = g_string_new (NULL);
 
   cltts_http_request_reply_error (self, error);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "gst/server/net/client.h"
+#include "src/formats/json-writer.h"
 
 #define CLTTS_JSON "application/json"
 
-/* Each API has a shape of its own for errors. Returns: (transfer full): JSON */
-typedef gchar *(*ClttsDescribeError) (const GError *error);
+/* Each API has a shape of its own for errors. Returns: (transfer full) */
+typedef JsonNode *(*ClttsDescribeError) (const GError *error);
 
-/* Its message owns it. */
+/* The SoupServerMessage owns this structure. */
 typedef struct {
   SoupServerMessage *message;
   ClttsClient *client; /* NULL once a WebSocket has taken it over */
@@ -16,7 +17,7 @@ typedef struct {
   ClttsDescribeError describe_error;
   gchar *name;       /* the part of the path that the route leaves open; nullable */
   GHashTable *query; /* nullable */
-  gboolean has_key;  /* or needs none; only a WebSocket's route is called without */
+  gboolean has_key;  /* the key is right or not needed; only a WebSocket's route may see FALSE */
 } ClttsHttpRequest;
 
 /* Returns: (transfer none) */
@@ -30,7 +31,9 @@ void cltts_http_request_set_header (
 /* @body: (transfer full) */
 void cltts_http_request_reply (
     const ClttsHttpRequest *self, guint status, const gchar *type, gchar *body);
+/* Replies with the status 200. @json: (transfer full) */
+void cltts_http_request_reply_json (const ClttsHttpRequest *self, JsonNode *json);
 void cltts_http_request_reply_error (const ClttsHttpRequest *self, const GError *error);
-/* libsoup answers only after the whole body, which may never end. So this writes past it, and
- * leaves it to read and drop whatever still comes. */
+/* Replies before the body has arrived. libsoup would wait for the whole body, which may never end,
+ * so this call writes to the socket itself, and leaves libsoup to drop whatever still comes. */
 void cltts_http_request_refuse_at_once (const ClttsHttpRequest *self, const GError *error);

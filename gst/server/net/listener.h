@@ -9,7 +9,7 @@ typedef struct _ClttsListener ClttsListener;
 /* @client: (transfer full) */
 typedef void (*ClttsAcceptFunc) (ClttsClient *client, gpointer user_data);
 
-/* Connections wait in the backlog until it is started. */
+/* Connections wait in the backlog until cltts_listener_start(). */
 ClttsListener *cltts_listener_new (ClttsServer *server, GSocketAddress *address, GError **error);
 void cltts_listener_free (ClttsListener *self);
 

@@ -73,29 +73,3 @@ cltts_members_get_speed (JsonNode *object, const gchar *name, gdouble *speed, GE
 {
   return cltts_members_get_number (object, name, MIN_SPEED, MAX_SPEED, speed, error);
 }
-
-void
-cltts_append_quoted (GString *json, const gchar *string)
-{
-  g_autofree gchar *quoted = cltts_json_quote (string);
-
-  g_string_append (json, quoted);
-}
-
-void
-cltts_append_base64 (GString *json, GBytes *bytes)
-{
-  g_autofree gchar *base64 =
-      g_base64_encode (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-
-  g_string_append (json, base64);
-}
-
-void
-cltts_append_character (GString *json, gunichar character)
-{
-  gchar utf8[8] = "";
-
-  g_unichar_to_utf8 (character, utf8);
-  cltts_append_quoted (json, utf8);
-}

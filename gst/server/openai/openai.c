@@ -1,28 +1,28 @@
 #include "gst/server/openai/openai.h"
 
 #include "gst/server/net/members.h"
-#include "gst/server/speech-reply.h"
+#include "gst/server/net/speech-reply.h"
 #include "src/text/core/rewrite.h"
 
 #define MAX_VOLUME 10
-#define DONE \
-  "{\"type\":\"speech.audio.done\",\"usage\":{\"input_tokens\":0,\"output_tokens\":0," \
-  "\"total_tokens\":0}}"
 
 /* Errors */
 
+/* Returns: (nullable) */
 static const gchar *
-get_code (guint status)
+get_code (const GError *error)
 {
-  switch (status) {
+  switch (cltts_get_status (error)) {
     case SOUP_STATUS_UNAUTHORIZED:
-      return "\"invalid_api_key\"";
+      return "invalid_api_key";
+    case SOUP_STATUS_NOT_FOUND:
+      return cltts_get_member_at_fault (error) ? "model_not_found" : NULL;
     case SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE:
-      return "\"request_too_large\"";
+      return "request_too_large";
     case CLTTS_STATUS_BUSY:
-      return "\"rate_limit_exceeded\"";
+      return "rate_limit_exceeded";
     default:
-      return "null";
+      return NULL;
   }
 }
 
@@ -38,18 +38,19 @@ get_param (const GError *error)
   return own_name ? own_name : member;
 }
 
-gchar *
+JsonNode *
 cltts_openai_describe_error (const GError *error)
 {
   guint status = cltts_get_status (error);
-  g_autofree gchar *message = cltts_json_quote (cltts_get_public_message (error));
-  const gchar *member = get_param (error);
-  g_autofree gchar *param = cltts_json_quote (member);
   const gchar *type = status == CLTTS_STATUS_BUSY ? "rate_limit_error" : "invalid_request_error";
 
-  return g_strdup_printf ("{\"error\":{\"message\":%s,\"type\":\"%s\",\"param\":%s,\"code\":%s}}",
-      message, SOUP_STATUS_IS_SERVER_ERROR (status) ? "server_error" : type, param,
-      status == SOUP_STATUS_NOT_FOUND && member ? "\"model_not_found\"" : get_code (status));
+  return cltts_json_new_object ("error",
+      cltts_json_new_object ("message", cltts_json_new_string (cltts_get_public_message (error)),
+          "type",
+          cltts_json_new_string (SOUP_STATUS_IS_SERVER_ERROR (status) ? "server_error" : type),
+          "param", cltts_json_new_string (get_param (error)), "code",
+          cltts_json_new_string (get_code (error)), NULL),
+      NULL);
 }
 
 /* Lists */
@@ -58,104 +59,76 @@ cltts_openai_describe_error (const GError *error)
 void
 cltts_openai_list_models (ClttsHttpRequest *request)
 {
-  const GPtrArray *offers = request->client->server->catalog->offers;
-  g_autoptr (GString) list = g_string_new (NULL);
+  const GPtrArray *models = request->client->server->models->catalogue->models;
+  JsonNode *list = cltts_json_new_array ();
 
-  for (guint i = 0; i < offers->len; i++) {
-    g_autofree gchar *name = cltts_json_quote (((ClttsOffer *) offers->pdata[i])->name);
+  for (guint i = 0; i < models->len; i++) {
+    const gchar *name = ((ClttsCatalogueModel *) models->pdata[i])->name;
 
-    g_string_append_printf (list,
-        "%s{\"id\":%s,\"name\":%s,\"object\":\"model\",\"created\":0,\"owned_by\":\"cltts\"}",
-        i ? "," : "", name, name);
+    cltts_json_append (list,
+        cltts_json_new_object ("id", cltts_json_new_string (name), "name",
+            cltts_json_new_string (name), "object", cltts_json_new_string ("model"), "created",
+            cltts_json_new_int (0), "owned_by", cltts_json_new_string ("cltts"), NULL));
   }
-  cltts_http_request_reply (request, SOUP_STATUS_OK, CLTTS_JSON,
-      g_strdup_printf (
-          "{\"object\":\"list\",\"data\":[%s],\"models\":[%s]}", list->str, list->str));
-}
-
-static void
-append_voice (GString *list, const ClttsOfferedVoice *voice)
-{
-  const ClttsOffer *offer = voice->offer;
-  g_autofree gchar *id = g_strjoin ("#", offer->name, voice->voice, NULL);
-  g_autofree gchar *label = voice->voice ? g_strdup_printf ("%s (%s)", voice->voice, offer->name)
-                                         : g_strdup (offer->name);
-
-  cltts_append_quoted (g_string_append (list, "{\"id\":"), id);
-  cltts_append_quoted (g_string_append (list, ",\"name\":"), label);
-  cltts_append_quoted (g_string_append (list, ",\"model\":"), offer->name);
-  g_string_append_printf (list, ",\"takes_instructions\":%s}",
-      offer->model->capabilities & CLTTS_MODEL_TAKES_STYLE ? "true" : "false");
+  cltts_http_request_reply_json (request,
+      cltts_json_new_object ("object", cltts_json_new_string ("list"), "data", list, "models",
+          json_node_copy (list), NULL));
 }
 
 void
 cltts_openai_list_voices (ClttsHttpRequest *request)
 {
-  g_autoptr (GArray) voices = cltts_catalog_list_voices (request->client->server->catalog);
-  GString *json = g_string_new ("{\"voices\":[");
+  g_autoptr (GPtrArray) voices = cltts_choices_list (request->client->server->models);
+  JsonNode *list = cltts_json_new_array ();
 
-  for (guint i = 0; i < voices->len; i++)
-    append_voice (
-        g_string_append (json, i ? "," : ""), &g_array_index (voices, ClttsOfferedVoice, i));
-  cltts_http_request_reply (
-      request, SOUP_STATUS_OK, CLTTS_JSON, g_string_free (g_string_append (json, "]}"), FALSE));
+  for (guint i = 0; i < voices->len; i++) {
+    const ClttsCatalogueVoice *voice = voices->pdata[i];
+    const gchar *model = voice->model->name;
+    const ClttsModel *description = cltts_catalogue_model_describe (voice->model, NULL);
+    g_autofree gchar *label =
+        voice->id ? g_strdup_printf ("%s (%s)", voice->id, model) : g_strdup (model);
+
+    cltts_json_append (list,
+        cltts_json_new_object ("id", cltts_json_new_string (voice->name), "name",
+            cltts_json_new_string (label), "model", cltts_json_new_string (model),
+            "takes_instructions",
+            cltts_json_new_boolean (description->capabilities & CLTTS_MODEL_TAKES_STYLE), NULL));
+  }
+  cltts_http_request_reply_json (request, cltts_json_new_object ("voices", list, NULL));
 }
 
 /* Speech */
 
-static void
-append_event (GString *body, const gchar *json)
+static JsonNode *
+describe_event (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gboolean is_last)
 {
-  g_string_append_printf (body, "data: %s\n\n", json);
+  if (!is_last)
+    return cltts_json_new_object ("type", cltts_json_new_string ("speech.audio.delta"), NULL);
+  return cltts_json_new_object ("type", cltts_json_new_string ("speech.audio.done"), "usage",
+      cltts_json_new_object ("input_tokens", cltts_json_new_int (0), "output_tokens",
+          cltts_json_new_int (0), "total_tokens", cltts_json_new_int (0), NULL),
+      NULL);
 }
 
-static void
-append_audio_event (GString *body, const ClttsPiece *piece)
+static JsonNode *
+describe_captions (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gboolean is_last)
 {
-  if (g_bytes_get_size (piece->audio) == 0) {
-    append_event (body, DONE);
-    return;
-  }
-  g_string_append (body, "data: {\"type\":\"speech.audio.delta\",\"audio\":\"");
-  cltts_append_base64 (body, piece->audio);
-  g_string_append (body, "\"}\n\n");
-}
-
-/* Closes an object whose audio has been written. */
-static void
-append_timestamps (GString *body, const ClttsPiece *piece)
-{
-  ClttsTiming *timing = cltts_job_get_timing (piece->job);
+  ClttsTiming *timing = cltts_synthesis_get_timing (synthesis);
   g_autoptr (GArray) words = cltts_timing_take_words (timing);
+  JsonNode *list = cltts_json_new_array ();
 
-  g_string_append_printf (
-      body, "\",\"audio_format\":\"%s\",\"timestamps\":[", piece->format->media_type);
   for (guint i = 0; i < words->len; i++) {
     const ClttsTimedWord *word = &g_array_index (words, ClttsTimedWord, i);
     g_autofree gchar *text = cltts_timing_dup_text (timing, word);
 
-    cltts_append_quoted (g_string_append (body, i ? ",{\"word\":" : "{\"word\":"), text);
-    g_string_append_printf (body,
-        ",\"start_time\":%.3f,\"end_time\":%.3f,\"offset\":%" G_GUINT64_FORMAT "}",
-        (gdouble) word->start / 1000, (gdouble) word->end / 1000, word->offset);
+    cltts_json_append (list,
+        cltts_json_new_object ("word", cltts_json_new_string (text), "start_time",
+            cltts_json_new_double ((gdouble) word->start / 1000), "end_time",
+            cltts_json_new_double ((gdouble) word->end / 1000), "offset",
+            cltts_json_new_int (word->offset), NULL));
   }
-  g_string_append (body, "]}\n");
-}
-
-static void
-append_captioned_line (GString *body, const ClttsPiece *piece)
-{
-  cltts_append_base64 (g_string_append (body, "{\"audio\":\""), piece->audio);
-  append_timestamps (body, piece);
-}
-
-static void
-append_captioned_file (GString *body, const ClttsPiece *piece)
-{
-  cltts_append_base64 (
-      g_string_append (body, piece->is_first ? "{\"audio\":\"" : ""), piece->audio);
-  if (g_bytes_get_size (piece->audio) == 0)
-    append_timestamps (body, piece);
+  return cltts_json_new_object (
+      "audio_format", cltts_json_new_string (format->media_type), "timestamps", list, NULL);
 }
 
 /* What a request for speech asks for. Its strings belong to its body. */
@@ -164,7 +137,7 @@ typedef struct {
   gboolean wants_events;
   gdouble volume;
   ClttsChoice choice;
-  ClttsJobParams job;
+  ClttsSynthesisParams synthesis;
 } Order;
 
 static gboolean
@@ -181,8 +154,8 @@ read_formats (Order *order, JsonNode *body, GError **error)
   if (!g_strv_contains (formats, format))
     return cltts_refuse_value (
         error, "response_format", "\"response_format\" must be mp3, opus, aac, flac, wav or pcm.");
-  order->job.format = cltts_audio_format_find (format);
-  order->job.is_whole = !streams;
+  order->synthesis.format = cltts_audio_format_find (format);
+  order->synthesis.is_whole = !streams;
   order->wants_events = g_str_equal (framing, "sse");
   if (order->wants_events || g_str_equal (framing, "audio"))
     return TRUE;
@@ -190,27 +163,26 @@ read_formats (Order *order, JsonNode *body, GError **error)
 }
 
 static gboolean
-read_order (Order *order, const ClttsCatalog *catalog, JsonNode *body, GError **error)
+read_order (Order *order, const ClttsModels *models, JsonNode *body, GError **error)
 {
   /* A custom voice is an object. */
   const gchar *voice_member = cltts_json_find (body, "voice.id") ? "voice.id" : "voice";
-  const gchar *model = "", *voice = "";
-  ClttsJobParams *job = &order->job;
+  const gchar *model = "", *voice = "", *language = NULL;
+  ClttsSynthesisParams *synthesis = &order->synthesis;
 
-  *order = (Order){
-    .input = "", .volume = 1, .job = { .choice = &order->choice, .volume = &order->volume }
-  };
+  *order = (Order){ .input = "", .volume = 1, .synthesis = { .volume = &order->volume } };
   if (!cltts_members_get_string (body, "input", &order->input, error) ||
       !cltts_members_get_string (body, "model", &model, error) ||
       !cltts_members_get_string (body, voice_member, &voice, error) ||
-      !cltts_members_get_string (body, "instructions", &job->style, error) ||
-      !cltts_members_get_string (body, "lang_code", &job->language, error) ||
-      !cltts_members_get_speed (body, "speed", &job->speed, error) ||
+      !cltts_members_get_string (body, "instructions", &synthesis->style, error) ||
+      !cltts_members_get_string (body, "lang_code", &language, error) ||
+      !cltts_members_get_speed (body, "speed", &synthesis->speed, error) ||
       !cltts_members_get_number (body, "volume_multiplier", 0, MAX_VOLUME, &order->volume, error) ||
       !read_formats (order, body, error) ||
-      !cltts_catalog_choose (catalog, model, voice, &order->choice, error))
+      !cltts_choice_init (&order->choice, models, model, voice, error))
     return FALSE;
-  job->is_verbatim =
+  order->choice.language = g_strdup (language);
+  synthesis->is_verbatim =
       !cltts_json_boolean (cltts_json_find (body, "normalization_options.normalize"), TRUE);
   return *order->input ||
       cltts_refuse_value (error, "input", "\"input\" must hold the text to speak.");
@@ -219,22 +191,18 @@ read_order (Order *order, const ClttsCatalog *catalog, JsonNode *body, GError **
 static void
 speak (ClttsHttpRequest *request, gboolean has_captions)
 {
-  static const ClttsFraming events = { "text/event-stream", append_audio_event, append_event };
-  static const ClttsFraming captioned_lines = { CLTTS_JSON, append_captioned_line };
-  static const ClttsFraming captioned_file = { CLTTS_JSON, append_captioned_file };
+  static const ClttsFraming events = { "audio", describe_event, .has_events = TRUE };
+  static const ClttsFraming captions = { "audio", describe_captions };
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) body = cltts_members_parse_body (request->message, &error);
   Order order = { 0 };
 
-  if (!body || !read_order (&order, request->client->server->catalog, body, &error)) {
-    cltts_speech_reply_refuse (request, error);
-  } else if (has_captions) {
-    order.job.is_timed = TRUE;
-    cltts_speech_reply_start (
-        request, order.input, &order.job, order.job.is_whole ? &captioned_file : &captioned_lines);
+  if (body && read_order (&order, request->client->server->models, body, &error)) {
+    order.synthesis.is_timed = has_captions;
+    cltts_speech_reply_start (request, order.input, &order.choice, &order.synthesis,
+        has_captions ? &captions : (order.wants_events ? &events : NULL));
   } else {
-    cltts_speech_reply_start (
-        request, order.input, &order.job, order.wants_events ? &events : NULL);
+    cltts_speech_reply_refuse (request, error);
   }
   cltts_choice_clear (&order.choice);
 }

@@ -9,4 +9,4 @@ void cltts_openai_list_models (ClttsHttpRequest *request);
 void cltts_openai_list_voices (ClttsHttpRequest *request);
 
 /* Returns: (transfer full): the JSON of @error */
-gchar *cltts_openai_describe_error (const GError *error);
+JsonNode *cltts_openai_describe_error (const GError *error);

@@ -1,6 +1,7 @@
 #include "gst/server/wyoming/wyoming-event.h"
 
-#include "gst/server/error.h"
+#include "gst/server/core/error.h"
+#include "src/formats/json-writer.h"
 
 void
 cltts_wyoming_event_clear (ClttsWyomingEvent *self)
@@ -21,7 +22,7 @@ parse (const guint8 *data, gsize size, GError **error)
   return object;
 }
 
-/* One that is no count comes out too large. */
+/* A member that is no count gives a length that is over any limit. */
 static guint64
 get_length (JsonNode *header, const gchar *name)
 {
@@ -75,13 +76,14 @@ cltts_wyoming_event_take (
 }
 
 void
-cltts_wyoming_event_append (
-    GByteArray *output, const gchar *type, const gchar *data, GBytes *payload)
+cltts_wyoming_event_append (GByteArray *output, const gchar *type, JsonNode *data, GBytes *payload)
 {
   gsize size = payload ? g_bytes_get_size (payload) : 0;
-  g_autofree gchar *text =
-      g_strdup_printf ("{\"type\":\"%s\",\"data_length\":%zu,\"payload_length\":%zu}\n%s", type,
-          data ? strlen (data) : 0, size, data ? data : "");
+  g_autofree gchar *json = data ? cltts_json_print (data) : g_strdup ("");
+  g_autofree gchar *header =
+      cltts_json_print (cltts_json_new_object ("type", cltts_json_new_string (type), "data_length",
+          cltts_json_new_int (strlen (json)), "payload_length", cltts_json_new_int (size), NULL));
+  g_autofree gchar *text = g_strconcat (header, "\n", json, NULL);
 
   g_byte_array_append (output, (guint8 *) text, strlen (text));
   if (size > 0)

@@ -13,10 +13,10 @@ void cltts_wyoming_event_clear (ClttsWyomingEvent *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsWyomingEvent, cltts_wyoming_event_clear)
 
 /* Takes an event of up to @max_size off the front of @input.
- * Returns: FALSE on an error, or if it is not whole yet */
+ * Returns: FALSE on an error, or if the event has not all arrived yet */
 gboolean cltts_wyoming_event_take (
     ClttsWyomingEvent *self, GByteArray *input, gsize max_size, GError **error);
 
-/* @data: (nullable): JSON. @payload: (nullable) */
+/* @data: (transfer full) (nullable). @payload: (nullable) */
 void cltts_wyoming_event_append (
-    GByteArray *output, const gchar *type, const gchar *data, GBytes *payload);
+    GByteArray *output, const gchar *type, JsonNode *data, GBytes *payload);

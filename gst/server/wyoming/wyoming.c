@@ -5,14 +5,12 @@
 #include <glib-unix.h>
 
 #include "gst/command/commands.h"
-#include "gst/server/job.h"
-#include "gst/server/keepers.h"
+#include "gst/server/core/synthesis.h"
 #include "gst/server/wyoming/wyoming-event.h"
+#include "src/formats/json-writer.h"
 #include "src/models/distribution.h"
 
 #define READ_BYTES 65536
-#define ABOUT(name, url) \
-  "\"installed\":true,\"attribution\":{\"name\":\"" name "\",\"url\":\"" url "\"}"
 
 typedef struct {
   ClttsClient *client;
@@ -22,11 +20,10 @@ typedef struct {
   gboolean is_closing;      /* once the output is written */
   gboolean has_input_ended; /* the client may still be reading */
 
-  /* The request under way. A stream gets its job only with its first text. */
-  ClttsChoice choice; /* has no offer between requests */
-  gchar *language;    /* nullable */
-  ClttsJob *job;
-  gchar *format; /* the JSON of its audio */
+  /* The request under way. A stream gets its synthesis only with its first text. */
+  ClttsChoice choice; /* has no model between requests */
+  ClttsSynthesis *synthesis;
+  guint rate;
   gboolean is_streamed, takes_text, has_audio;
 } Session;
 
@@ -36,100 +33,94 @@ get_string (JsonNode *data, const gchar *path)
   return cltts_json_string (cltts_json_find (data, path), "");
 }
 
-static void
-append_list (GString *json, GStrv strings, const gchar *before, const gchar *after)
+/* The members that Wyoming wants of a program and of each of its voices. */
+static JsonNode *
+describe_artifact (
+    const gchar *name, const gchar *description, const gchar *author, const gchar *url)
 {
-  for (guint i = 0; strings[i]; i++) {
-    g_autofree gchar *quoted = cltts_json_quote (strings[i]);
-
-    g_string_append_printf (json, "%s%s%s%s", i ? "," : "", before, quoted, after);
-  }
+  return cltts_json_new_object ("name", cltts_json_new_string (name), "description",
+      cltts_json_new_string (description), "version", cltts_json_new_null (), "installed",
+      cltts_json_new_boolean (TRUE), "attribution",
+      cltts_json_new_object (
+          "name", cltts_json_new_string (author), "url", cltts_json_new_string (url), NULL),
+      NULL);
 }
 
-/* @voice: has no name if it stands for the model itself */
-static void
-append_voice (GString *json, const ClttsOffer *offer, const ClttsVoiceInfo *voice)
+static JsonNode *
+describe_voice (const ClttsCatalogueVoice *voice, const ClttsModel *model)
 {
-  const ClttsDistribution *distribution = offer->model->family->distribution;
-  g_autofree gchar *id = g_strjoin ("#", offer->name, voice->name, NULL);
-  g_autofree gchar *name = cltts_json_quote (id);
-  g_auto (GStrv) languages = g_strsplit (voice->languages, " ", -1);
+  const ClttsDistribution *distribution = model->family->distribution;
+  JsonNode *object =
+      describe_artifact (voice->name, voice->name, distribution->author, distribution->url);
+  JsonNode *languages = cltts_json_new_array ();
+  JsonNode *speakers = model->speakers ? cltts_json_new_array () : cltts_json_new_null ();
 
-  g_string_append_printf (json,
-      "%s{\"name\":%s,\"description\":%s,\"version\":null," ABOUT ("%s", "%s") ",\"languages\":[",
-      json->len ? "," : "", name, name, distribution->author, distribution->url);
-  append_list (json, languages, "", "");
-  if (offer->model->speakers) {
-    g_string_append (json, "],\"speakers\":[");
-    append_list (json, offer->model->speakers, "{\"name\":", "}");
-  }
-  g_string_append (json, "]}");
+  for (guint i = 0; voice->languages[i]; i++)
+    cltts_json_append (languages, cltts_json_new_string (voice->languages[i]));
+  for (guint i = 0; model->speakers && model->speakers[i]; i++)
+    cltts_json_append (
+        speakers, cltts_json_new_object ("name", cltts_json_new_string (model->speakers[i]), NULL));
+  cltts_json_set (object, "languages", languages);
+  cltts_json_set (object, "speakers", speakers);
+  return object;
 }
 
 static void
 describe (Session *self)
 {
-  const GPtrArray *offers = self->client->server->catalog->offers;
-  g_autoptr (GString) voices = g_string_new (NULL);
-  g_autofree gchar *info = NULL;
+  JsonNode *program = describe_artifact ("cltts", "Text-to-speech on OpenCL", "gst-cltts", "");
+  JsonNode *programs = cltts_json_new_array (), *list = cltts_json_new_array ();
+  g_autoptr (GPtrArray) voices = NULL;
 
-  cltts_keepers_refresh (self->client->server);
-  for (guint i = 0; i < offers->len; i++) {
-    const ClttsOffer *offer = offers->pdata[i];
-    g_autoptr (GArray) named = cltts_model_list_voices (offer->model);
-    g_auto (ClttsChoice) usual = { 0 };
-    g_autofree gchar *languages = NULL;
+  cltts_models_refresh (self->client->server->models);
+  voices = cltts_choices_list (self->client->server->models);
+  for (guint i = 0; i < voices->len; i++) {
+    const ClttsCatalogueVoice *voice = voices->pdata[i];
+    const ClttsModel *model = cltts_catalogue_model_describe (voice->model, NULL);
 
-    cltts_catalog_choose (self->client->server->catalog, offer->name, "", &usual, NULL);
-    languages = cltts_choice_dup_languages (&usual);
-    append_voice (voices, offer, &(ClttsVoiceInfo){ .languages = languages });
-    for (guint j = 0; j < named->len; j++) {
-      const ClttsVoiceInfo *voice = &g_array_index (named, ClttsVoiceInfo, j);
-      g_autofree gchar *first = g_strndup (voice->languages, strcspn (voice->languages, " "));
-
-      if (cltts_languages_contain (offer->model->languages, first))
-        append_voice (voices, offer, voice);
-    }
+    /* Wyoming lists a model's speakers inside the model's own entry. */
+    if (*voice->languages && !(voice->id && model->speakers))
+      cltts_json_append (list, describe_voice (voice, model));
   }
-  info =
-      g_strdup_printf ("{\"tts\":[{\"name\":\"cltts\",\"description\":\"Text-to-speech on OpenCL\","
-                       "\"version\":\"" CLTTS_VERSION "\",%s,"
-                       "\"supports_synthesize_streaming\":true,\"voices\":[%s]}]}",
-          ABOUT ("gst-cltts", ""), voices->str);
-  cltts_wyoming_event_append (self->output, "info", info, NULL);
+  cltts_json_set (program, "version", cltts_json_new_string (CLTTS_VERSION));
+  cltts_json_set (program, "supports_synthesize_streaming", cltts_json_new_boolean (TRUE));
+  cltts_json_set (program, "voices", list);
+  cltts_json_append (programs, program);
+  cltts_wyoming_event_append (
+      self->output, "info", cltts_json_new_object ("tts", programs, NULL), NULL);
+}
+
+static JsonNode *
+describe_format (const Session *self)
+{
+  return cltts_json_new_object ("rate", cltts_json_new_int (self->rate), "width",
+      cltts_json_new_int (2), "channels", cltts_json_new_int (1), NULL);
 }
 
 static void
 conclude (Session *self, guint status)
 {
   self->client->server->metrics.requests[CLTTS_WYOMING][status]++;
-  g_clear_pointer (&self->job, cltts_job_free);
-  g_clear_pointer (&self->format, g_free);
-  g_clear_pointer (&self->language, g_free);
+  g_clear_pointer (&self->synthesis, cltts_synthesis_free);
   cltts_choice_clear (&self->choice);
-  self->choice.offer = NULL;
   self->takes_text = self->has_audio = FALSE;
 }
 
 static gboolean
-choose_voice (const ClttsCatalog *catalog, JsonNode *data, ClttsChoice *choice, GError **error)
+choose_voice (const ClttsModels *models, JsonNode *data, ClttsChoice *choice, GError **error)
 {
   const gchar *name = get_string (data, "voice.name"),
               *speaker = get_string (data, "voice.speaker");
-  const gchar *language = get_string (data, "voice.language"), *native = "";
-  const ClttsOffer *offer = *name ? cltts_catalog_find (catalog, name)
-                                  : cltts_catalog_find_language (catalog, language, &native);
+  const gchar *language = get_string (data, "voice.language");
+  gboolean is_model = cltts_catalogue_find_model (models->catalogue, name) != NULL;
 
-  if (!*name && *language && !offer)
-    return cltts_refuse_value (error, "language-code",
-        "No voice here speaks that language. The answer to describe lists the languages.");
-  if (*name && offer)
-    native = cltts_offer_find_language (offer, language);
-  speaker = *speaker ? speaker : native;
-  return cltts_catalog_choose (
-             catalog, offer ? offer->name : "", offer || !*name ? speaker : name, choice, NULL) ||
-      cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
-          "There is no such voice or speaker here. The answer to describe lists them.");
+  if (!cltts_choice_init (
+          choice, models, is_model ? name : "", is_model || !*name ? speaker : name, error))
+    return FALSE;
+  return !*language || cltts_choice_follow_language (choice, models, language) ||
+      choice->names_model ||
+      cltts_refuse_value (error, "language-code",
+          "No voice here speaks that language. The answer to describe lists the languages.");
 }
 
 static void advance (gpointer data);
@@ -138,42 +129,29 @@ static gboolean
 start (Session *self, JsonNode *data, gboolean is_streamed, GError **error)
 {
   ClttsServer *server = self->client->server;
-  g_autofree gchar *languages = NULL;
 
   if (!g_strv_contains ((const gchar *[]){ "", "text", NULL }, get_string (data, "text_format")))
     return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "The only text_format here is text.");
-  cltts_keepers_refresh (server);
+  cltts_models_refresh (server->models);
   self->is_streamed = self->takes_text = is_streamed;
-  if (!choose_voice (server->catalog, data, &self->choice, error))
-    return FALSE;
-  /* Another region is no reason to change a voice's accent. The voice of a model that speaks any
-   * language does not tell by which language's rules numbers are read. */
-  languages = cltts_choice_dup_languages (&self->choice);
-  if (self->choice.offer->model->capabilities & CLTTS_MODEL_ANY_LANGUAGE ||
-      !cltts_languages_contain (languages, get_string (data, "voice.language")))
-    self->language = g_strdup (get_string (data, "voice.language"));
-  return TRUE;
+  return choose_voice (server->models, data, &self->choice, error);
 }
 
 static gboolean
-ensure_job (Session *self, GError **error)
+ensure_synthesis (Session *self, GError **error)
 {
-  guint rate = self->choice.offer->model->sample_rate;
-
-  if (self->job)
+  if (self->synthesis)
     return TRUE;
-  self->format = g_strdup_printf ("{\"rate\":%u,\"width\":2,\"channels\":1}", rate);
-  self->job = cltts_job_new (self->client->server,
-      &(ClttsJobParams){ .choice = &self->choice,
-          .protocol = CLTTS_WYOMING,
+  self->rate = cltts_choice_describe (&self->choice)->sample_rate;
+  self->synthesis = cltts_synthesis_new (self->client->server, &self->choice,
+      &(ClttsSynthesisParams){ .protocol = CLTTS_WYOMING,
           .format = cltts_audio_format_find ("raw"),
-          .rate = rate,
-          .language = self->language,
+          .rate = self->rate,
           .is_streamed = self->is_streamed,
-          .on_news = advance,
+          .on_ready = advance,
           .user_data = self },
       error);
-  return self->job != NULL;
+  return self->synthesis != NULL;
 }
 
 static gboolean
@@ -183,15 +161,16 @@ push (Session *self, JsonNode *data, GError **error)
 
   if (!text)
     return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "The event must have a text.");
-  return !*text || (ensure_job (self, error) && cltts_job_push (self->job, text, error));
+  return !*text ||
+      (ensure_synthesis (self, error) && cltts_synthesis_push (self->synthesis, text, error));
 }
 
 static void
 end_text (Session *self, GError **error)
 {
   self->takes_text = FALSE;
-  if (ensure_job (self, error))
-    cltts_job_end_text (self->job);
+  if (ensure_synthesis (self, error))
+    cltts_synthesis_end_text (self->synthesis);
 }
 
 /* Events of other kinds are ignored, as the protocol asks. */
@@ -201,12 +180,10 @@ handle (Session *self, const ClttsWyomingEvent *event, GError **error)
   if (g_str_equal (event->type, "describe")) {
     describe (self);
   } else if (g_str_equal (event->type, "ping")) {
-    g_autofree gchar *data = json_to_string (event->data, FALSE);
-
-    cltts_wyoming_event_append (self->output, "pong", data, NULL);
+    cltts_wyoming_event_append (self->output, "pong", json_node_copy (event->data), NULL);
   } else if (g_str_equal (event->type, "synthesize")) {
     /* Home Assistant repeats a stream's text this way, for servers that cannot stream. */
-    if (self->takes_text && !self->job)
+    if (self->takes_text && !self->synthesis)
       push (self, event->data, error);
     else if (!self->takes_text && start (self, event->data, FALSE, error) &&
         push (self, event->data, error))
@@ -229,7 +206,7 @@ static void
 start_audio (Session *self)
 {
   if (!self->has_audio)
-    cltts_wyoming_event_append (self->output, "audio-start", self->format, NULL);
+    cltts_wyoming_event_append (self->output, "audio-start", describe_format (self), NULL);
   self->has_audio = TRUE;
 }
 
@@ -237,9 +214,9 @@ static void
 send_audio (Session *self, GBytes *audio)
 {
   start_audio (self);
-  cltts_client_add_playing_time (self->client, cltts_job_take_duration (self->job));
+  cltts_client_add_playing_time (self->client, cltts_synthesis_take_duration (self->synthesis));
   if (g_bytes_get_size (audio) > 0) {
-    cltts_wyoming_event_append (self->output, "audio-chunk", self->format, audio);
+    cltts_wyoming_event_append (self->output, "audio-chunk", describe_format (self), audio);
     return;
   }
   cltts_wyoming_event_append (self->output, "audio-stop", NULL, NULL);
@@ -248,13 +225,14 @@ send_audio (Session *self, GBytes *audio)
   conclude (self, SOUP_STATUS_OK);
 }
 
-/* It closes too, since some clients would wait on for their audio. */
+/* The connection is closed too, since some clients would otherwise wait on for audio. */
 static void
 fail (Session *self, const GError *error)
 {
-  g_autofree gchar *text = cltts_json_quote (cltts_get_public_message (error));
-  g_autofree gchar *data =
-      g_strdup_printf ("{\"text\":%s,\"code\":\"%u\"}", text, cltts_get_status (error));
+  g_autofree gchar *code = g_strdup_printf ("%u", cltts_get_status (error));
+  JsonNode *data =
+      cltts_json_new_object ("text", cltts_json_new_string (cltts_get_public_message (error)),
+          "code", cltts_json_new_string (code), NULL);
 
   if (SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error)))
     cltts_command_log ("%s", error->message);
@@ -271,13 +249,13 @@ take_turn (Session *self)
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) audio = NULL;
 
-  if ((!self->job || self->takes_text) &&
+  if ((!self->synthesis || self->takes_text) &&
       cltts_wyoming_event_take (&event, self->input, CLTTS_MAX_REQUEST_BYTES, &error))
     handle (self, &event, &error);
-  else if (self->has_input_ended && self->takes_text && self->job && !error)
+  else if (self->has_input_ended && self->takes_text && self->synthesis && !error)
     end_text (self, &error);
-  else if (self->job && !error)
-    audio = cltts_job_pull (self->job, &error);
+  else if (self->synthesis && !error)
+    audio = cltts_synthesis_pull (self->synthesis, &error);
 
   if (error)
     fail (self, error);
@@ -289,7 +267,7 @@ take_turn (Session *self)
 static void
 session_free (Session *self)
 {
-  if (self->choice.offer)
+  if (self->choice.model)
     conclude (self, CLTTS_STATUS_GONE);
   g_source_destroy (self->watch);
   g_source_unref (self->watch);
@@ -323,11 +301,11 @@ advance (gpointer data)
   while (flush (self) && !self->is_closing && take_turn (self))
     has_moved = TRUE;
   /* Only a write tells a client that has left from one that has just stopped sending. */
-  if (self->has_input_ended && self->job && !self->has_audio) {
+  if (self->has_input_ended && self->synthesis && !self->has_audio) {
     start_audio (self);
     flush (self);
   }
-  client->is_busy = self->job || self->output->len > 0;
+  client->is_busy = self->synthesis || self->output->len > 0;
   if (!client->is_busy &&
       (self->is_closing || self->has_input_ended ||
           (client->server->is_draining && !self->takes_text))) {
@@ -335,7 +313,8 @@ advance (gpointer data)
     return;
   }
   if (has_moved)
-    cltts_client_set_awaited (client, !self->job || self->takes_text || self->output->len > 0);
+    cltts_client_set_awaited (
+        client, !self->synthesis || self->takes_text || self->output->len > 0);
   cltts_client_set_held (client, self->input->len);
   takes_input = !self->has_input_ended && self->input->len <= CLTTS_MAX_REQUEST_BYTES;
   g_source_modify_unix_fd (

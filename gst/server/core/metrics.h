@@ -17,5 +17,5 @@ typedef struct {
 } ClttsMetrics;
 
 void cltts_metrics_add_first_audio (ClttsMetrics *self, GTimeSpan wait);
-/* With the counters of the plugin. Returns: (transfer full) */
+/* Returns: (transfer full): these metrics and the engines' counters, in Prometheus' text format */
 gchar *cltts_metrics_describe (const ClttsMetrics *self);

@@ -1,7 +1,6 @@
-#include "gst/server/http.h"
+#include "gst/server/routes.h"
 
 #include "gst/server/elevenlabs/elevenlabs.h"
-#include "gst/server/keepers.h"
 #include "gst/server/net/access.h"
 #include "gst/server/net/client-stream.h"
 #include "gst/server/openai/openai.h"
@@ -16,7 +15,9 @@ report_health (ClttsHttpRequest *request)
   gboolean drains = request->client->server->is_draining;
 
   cltts_http_request_reply (request, drains ? SOUP_STATUS_SERVICE_UNAVAILABLE : SOUP_STATUS_OK,
-      CLTTS_JSON, g_strdup_printf ("{\"status\":\"%s\"}", drains ? "draining" : "ok"));
+      CLTTS_JSON,
+      cltts_json_print (cltts_json_new_object (
+          "status", cltts_json_new_string (drains ? "draining" : "ok"), NULL)));
 }
 
 static void
@@ -159,7 +160,7 @@ on_request (SoupServer *http, SoupServerMessage *message, const gchar *path, GHa
     soup_server_message_set_status (message, SOUP_STATUS_NO_CONTENT, NULL);
   } else {
     if (route->kind != OPEN)
-      cltts_keepers_refresh (request->client->server);
+      cltts_models_refresh (request->client->server->models);
     route->handle (request);
   }
 }
@@ -230,7 +231,7 @@ on_started (SoupServer *http, SoupServerMessage *message, gpointer unused)
 }
 
 SoupServer *
-cltts_http_new (void)
+cltts_routes_new (void)
 {
   SoupServer *http = soup_server_new ("server-header", "gst-cltts", NULL);
 
@@ -240,7 +241,7 @@ cltts_http_new (void)
 }
 
 void
-cltts_http_accept (ClttsClient *client, gpointer http)
+cltts_routes_accept (ClttsClient *client, gpointer http)
 {
   g_autoptr (GSocketAddress) local = g_socket_get_local_address (client->socket, NULL);
   g_autoptr (GSocketAddress) remote = g_socket_get_remote_address (client->socket, NULL);

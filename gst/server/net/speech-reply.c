@@ -1,4 +1,4 @@
-#include "gst/server/speech-reply.h"
+#include "gst/server/net/speech-reply.h"
 
 #include <glib-unix.h>
 #include <poll.h>
@@ -14,7 +14,7 @@ typedef struct {
   const ClttsFraming *framing; /* nullable */
   const ClttsAudioFormat *format;
   gboolean is_whole;
-  ClttsJob *job; /* NULL once the outcome is known */
+  ClttsSynthesis *synthesis; /* NULL once the outcome is known */
   guint watch, probe;
   gboolean has_begun, has_audio, is_writing;
 } Reply;
@@ -28,7 +28,7 @@ get_body (const Reply *self)
 static void
 conclude (Reply *self)
 {
-  g_clear_pointer (&self->job, cltts_job_free);
+  g_clear_pointer (&self->synthesis, cltts_synthesis_free);
   g_clear_handle_id (&self->watch, g_source_remove);
   g_clear_handle_id (&self->probe, g_source_remove);
 }
@@ -44,7 +44,7 @@ on_finished (SoupServerMessage *message, gpointer data)
 {
   g_autofree Reply *self = data;
 
-  if (self->job)
+  if (self->synthesis)
     count (self->request, CLTTS_STATUS_GONE);
   conclude (self);
 }
@@ -55,6 +55,7 @@ begin (Reply *self, goffset size)
 {
   SoupServerMessage *message = self->request->message;
   SoupMessageHeaders *headers = soup_server_message_get_response_headers (message);
+  const gchar *type = self->format->media_type;
 
   self->has_begun = TRUE;
   soup_server_message_set_status (message, SOUP_STATUS_OK, NULL);
@@ -65,8 +66,9 @@ begin (Reply *self, goffset size)
     soup_message_headers_set_encoding (headers, SOUP_ENCODING_EOF);
   else
     soup_message_headers_set_encoding (headers, SOUP_ENCODING_CHUNKED);
-  soup_message_headers_replace (headers, "Content-Type",
-      self->framing ? self->framing->media_type : self->format->media_type);
+  if (self->framing)
+    type = self->framing->has_events ? "text/event-stream" : CLTTS_JSON;
+  soup_message_headers_replace (headers, "Content-Type", type);
   /* For nginx, which would hold the audio back. */
   soup_message_headers_replace (headers, "X-Accel-Buffering", "no");
 }
@@ -79,11 +81,57 @@ resume (Reply *self)
   soup_server_message_unpause (self->request->message);
 }
 
+/* @text: (transfer full) */
 static void
-append_text (Reply *self, const GString *text)
+append_text (Reply *self, gchar *text)
 {
-  if (text->len > 0)
-    soup_message_body_append (get_body (self), SOUP_MEMORY_COPY, text->str, text->len);
+  soup_message_body_append (get_body (self), SOUP_MEMORY_TAKE, text, strlen (text));
+}
+
+/* @object: (transfer full) */
+static void
+append_object (Reply *self, JsonNode *object)
+{
+  g_autofree gchar *json = cltts_json_print (object);
+
+  append_text (self, g_strdup_printf (self->framing->has_events ? "data: %s\n\n" : "%s\n", json));
+}
+
+/* A whole file is never in memory, so its object is written in parts: the audio's string as the
+ * pieces come, and then the other members. */
+static void
+append_part_of_object (Reply *self, GBytes *audio)
+{
+  gsize size;
+  const guchar *data = g_bytes_get_data (audio, &size);
+  g_autofree gchar *text = size > 0
+      ? g_base64_encode (data, size)
+      : cltts_json_print (self->framing->describe (self->synthesis, self->format, TRUE));
+  g_autofree gchar *start =
+      self->has_audio ? g_strdup ("") : g_strdup_printf ("{\"%s\":\"", self->framing->audio_member);
+
+  append_text (self,
+      size > 0 ? g_strconcat (start, text, NULL)
+               : g_strconcat (start, "\",", text + 1, "\n", NULL));
+}
+
+static void
+append_audio (Reply *self, GBytes *audio)
+{
+  const ClttsFraming *framing = self->framing;
+  gboolean is_last = g_bytes_get_size (audio) == 0;
+
+  if (framing && self->is_whole && !framing->has_events) {
+    append_part_of_object (self, audio);
+  } else if (framing) {
+    JsonNode *object = framing->describe (self->synthesis, self->format, is_last);
+
+    if (!is_last || !framing->has_events)
+      cltts_json_set (object, framing->audio_member, cltts_json_new_base64 (audio));
+    append_object (self, object);
+  } else if (!is_last) {
+    soup_message_body_append_bytes (get_body (self), audio);
+  }
 }
 
 static void
@@ -115,9 +163,6 @@ cltts_speech_reply_refuse (const ClttsHttpRequest *request, const GError *error)
 static void
 fail (Reply *self, const GError *error)
 {
-  g_autofree gchar *json = self->request->describe_error (error);
-  g_autoptr (GString) text = g_string_new (NULL);
-
   if (!self->has_begun) {
     conclude (self);
     cltts_speech_reply_refuse (self->request, error);
@@ -126,33 +171,23 @@ fail (Reply *self, const GError *error)
   }
   log_own_fault (error);
   /* Without its last chunk, the client knows that the audio is not whole. */
-  if (self->framing && self->framing->append_error)
-    self->framing->append_error (text, json);
+  if (self->framing && self->framing->has_events)
+    append_object (self, self->request->describe_error (error));
   else
     cltts_client_hang_up (self->request->client);
-  append_text (self, text);
   end (self, cltts_get_status (error));
 }
 
 static void
 send_piece (Reply *self, GBytes *audio)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
-
   if (!self->has_begun)
-    begin (self, self->is_whole && !self->framing ? cltts_job_get_size (self->job) : -1);
-  if (self->framing) {
-    self->framing->append (text,
-        &(ClttsPiece){ .job = self->job,
-            .format = self->format,
-            .audio = audio,
-            .is_first = !self->has_audio });
-    append_text (self, text);
-  } else if (g_bytes_get_size (audio) > 0) {
-    soup_message_body_append_bytes (get_body (self), audio);
-  }
+    begin (
+        self, self->is_whole && !self->framing ? cltts_synthesis_get_size (self->synthesis) : -1);
+  append_audio (self, audio);
   self->has_audio = TRUE;
-  cltts_client_add_playing_time (self->request->client, cltts_job_take_duration (self->job));
+  cltts_client_add_playing_time (
+      self->request->client, cltts_synthesis_take_duration (self->synthesis));
   if (g_bytes_get_size (audio) > 0)
     resume (self);
   else
@@ -165,7 +200,7 @@ pump (gpointer data)
   Reply *self = data;
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) audio =
-      self->job && !self->is_writing ? cltts_job_pull (self->job, &error) : NULL;
+      self->synthesis && !self->is_writing ? cltts_synthesis_pull (self->synthesis, &error) : NULL;
 
   if (error)
     fail (self, error);
@@ -178,7 +213,7 @@ on_wrote_chunk (SoupServerMessage *message, gpointer data)
 {
   Reply *self = data;
 
-  if (!self->job)
+  if (!self->synthesis)
     return;
   self->is_writing = FALSE;
   cltts_client_set_awaited (self->request->client, FALSE);
@@ -216,29 +251,29 @@ on_hang_up (gint fd, GIOCondition condition, gpointer data)
 }
 
 void
-cltts_speech_reply_start (ClttsHttpRequest *request, const gchar *text,
-    const ClttsJobParams *params, const ClttsFraming *framing)
+cltts_speech_reply_start (ClttsHttpRequest *request, const gchar *text, const ClttsChoice *choice,
+    const ClttsSynthesisParams *params, const ClttsFraming *framing)
 {
   Reply *self = g_new (Reply, 1);
-  ClttsJobParams own = *params;
+  ClttsSynthesisParams own = *params;
   g_autoptr (GError) error = NULL;
 
   *self = (Reply){
     .request = request, .framing = framing, .format = params->format, .is_whole = params->is_whole
   };
-  own.on_news = pump;
+  own.on_ready = pump;
   own.user_data = self;
   g_signal_connect (request->message, "finished", G_CALLBACK (on_finished), self);
   g_signal_connect (request->message, "wrote-chunk", G_CALLBACK (on_wrote_chunk), self);
   soup_server_message_pause (request->message);
   cltts_client_set_awaited (request->client, FALSE);
 
-  self->job = cltts_job_new (request->client->server, &own, &error);
-  if (!self->job || !cltts_job_push (self->job, text, &error)) {
+  self->synthesis = cltts_synthesis_new (request->client->server, choice, &own, &error);
+  if (!self->synthesis || !cltts_synthesis_push (self->synthesis, text, &error)) {
     fail (self, error);
     return;
   }
-  cltts_job_end_text (self->job);
+  cltts_synthesis_end_text (self->synthesis);
   self->watch = g_unix_fd_add (g_socket_get_fd (request->client->socket),
       (GIOCondition) POLLRDHUP | G_IO_HUP | G_IO_ERR, on_hang_up, self);
 }

@@ -1,4 +1,4 @@
-#include "gst/server/error.h"
+#include "gst/server/core/error.h"
 
 #include "src/error.h"
 

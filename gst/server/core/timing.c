@@ -1,11 +1,10 @@
-#include "gst/server/timing.h"
+#include "gst/server/core/timing.h"
 
 #define BYTE_ORDER_MARK 0xFEFF
 
 struct _ClttsTiming {
-  GArray *text;                /* gunichar */
-  GArray *words;               /* ClttsTimedWord: those not yet taken */
-  gboolean has_timed_sentence; /* the one under way has had its words */
+  GArray *text;  /* gunichar */
+  GArray *words; /* ClttsTimedWord: those not yet taken */
   gboolean has_whole_text;
   guint64 audio_end; /* of the last sentence that has ended */
 
@@ -44,64 +43,23 @@ cltts_timing_add_text (ClttsTiming *self, const gchar *text)
   }
 }
 
-static guint64
-get_number (const GstStructure *fields, const gchar *name)
-{
-  guint64 value = 0;
-
-  gst_structure_get_uint64 (fields, name, &value);
-  return value;
-}
-
-static void
-add_word (ClttsTiming *self, guint64 offset, guint64 length, GstClockTime start, GstClockTime end)
-{
-  ClttsTimedWord word = { .offset = MIN (offset, self->text->len),
-    .start = start / GST_MSECOND,
-    .end = MAX (start, end) / GST_MSECOND };
-
-  word.length = MIN (length, self->text->len - word.offset);
-  if (word.length > 0)
-    g_array_append_val (self->words, word);
-}
-
-/* As if all characters took the same time. */
-static void
-estimate_words (ClttsTiming *self, const GstStructure *message)
-{
-  guint64 first = get_number (message, "offset");
-  guint64 length = g_utf8_strlen (gst_structure_get_string (message, "text"), -1);
-  GstClockTime start = get_number (message, "pts");
-  GstClockTime duration = get_number (message, "actual-duration");
-  const gunichar *text = (const gunichar *) self->text->data;
-
-  for (guint64 from = 0, to = 0; from < length && first + from < self->text->len; from = ++to) {
-    while (to < length && first + to < self->text->len && !g_unichar_isspace (text[first + to]))
-      to++;
-    add_word (self, first + from, to - from, start + duration * from / length,
-        start + duration * to / length);
-  }
-}
-
 void
-cltts_timing_add_message (ClttsTiming *self, const GstStructure *message)
+cltts_timing_add_sentence (ClttsTiming *self, const GstClttsSentence *sentence)
 {
-  const GValue *words = gst_structure_get_value (message, "words");
+  gboolean has_ended = GST_CLOCK_TIME_IS_VALID (sentence->end);
 
-  if (gst_structure_has_name (message, "cltts-started"))
-    self->has_timed_sentence = words != NULL;
-  if (gst_structure_has_name (message, "cltts-utterance")) {
-    self->audio_end =
-        (get_number (message, "pts") + get_number (message, "actual-duration")) / GST_MSECOND;
-    if (!self->has_timed_sentence)
-      estimate_words (self, message);
-  }
-  for (guint i = 0; words && i < gst_value_array_get_size (words); i++) {
-    const GstStructure *word = gst_value_get_structure (gst_value_array_get_value (words, i));
+  if (has_ended)
+    self->audio_end = sentence->end / GST_MSECOND;
+  /* Exact times are known at the sentence's start, and estimates only at its end. */
+  for (guint i = 0; has_ended == sentence->words_are_estimated && i < sentence->words->len; i++) {
+    const GstClttsWord *word = sentence->words->pdata[i];
+    ClttsTimedWord timed = { .offset = MIN (word->offset, self->text->len),
+      .start = word->start / GST_MSECOND,
+      .end = word->end / GST_MSECOND };
 
-    add_word (self, get_number (word, "offset"),
-        g_utf8_strlen (gst_structure_get_string (word, "text"), -1), get_number (word, "start"),
-        get_number (word, "end"));
+    timed.length = MIN ((guint64) g_utf8_strlen (word->text, -1), self->text->len - timed.offset);
+    if (timed.length > 0)
+      g_array_append_val (self->words, timed);
   }
 }
 

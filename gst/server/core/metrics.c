@@ -1,20 +1,22 @@
-#include "gst/server/metrics.h"
+#include "gst/server/core/metrics.h"
 
-#include <gst/gst.h>
 #include <math.h>
 #include <unistd.h>
+
+#include "opencl/base/counters.h"
 
 static const gdouble bounds[CLTTS_LATENCY_BUCKETS] = { 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15,
   INFINITY };
 
 static const struct {
-  const gchar *field, *name, *help;
-} from_stats[] = {
-  { "engines", "cltts_engines", "Models that are loaded." },
-  { "steps", "cltts_steps_total", "Steps of all batches." },
-  { "rows", "cltts_rows_total", "Rows, summed over steps." },
-  { "max-rows", "cltts_max_rows", "The most rows in one step." },
-  { "device-bytes", "cltts_device_bytes", "Device memory in use." },
+  ClttsCounter counter;
+  const gchar *name, *help;
+} from_counters[] = {
+  { CLTTS_COUNT_ENGINES, "cltts_engines", "Models that are loaded." },
+  { CLTTS_COUNT_STEPS, "cltts_steps_total", "Steps of all batches." },
+  { CLTTS_COUNT_ROWS, "cltts_rows_total", "Rows, summed over steps." },
+  { CLTTS_COUNT_MAX_ROWS, "cltts_max_rows", "The most rows in one step." },
+  { CLTTS_COUNT_DEVICE_BYTES, "cltts_device_bytes", "Device memory in use." },
 };
 
 void
@@ -78,17 +80,11 @@ append_first_audio (GString *text, const ClttsMetrics *self)
 static void
 append_process (GString *text)
 {
-  g_autoptr (GstElement) element = gst_object_ref_sink (gst_element_factory_make ("cltts", NULL));
-  g_autoptr (GstStructure) stats = NULL;
   g_autofree gchar *pages = NULL;
 
-  g_object_get (element, "stats", &stats, NULL);
-  for (guint i = 0; i < G_N_ELEMENTS (from_stats); i++) {
-    guint64 value = 0;
-
-    gst_structure_get_uint64 (stats, from_stats[i].field, &value);
-    append (text, from_stats[i].name, from_stats[i].help, (gdouble) value);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (from_counters); i++)
+    append (text, from_counters[i].name, from_counters[i].help,
+        (gdouble) cltts_counter_get (from_counters[i].counter));
   if (g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL))
     append (text, "process_resident_memory_bytes", "Resident memory.",
         g_ascii_strtod (pages + strcspn (pages, " "), NULL) * (gdouble) sysconf (_SC_PAGESIZE));

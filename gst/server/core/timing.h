@@ -1,8 +1,8 @@
-/* When the words and the characters of one request's text are heard. It pairs the text as it was
- * sent with the element's messages about it. For one thread. */
+/* When the words and the characters of one request's text are heard. A session times only words,
+ * and ElevenLabs' protocol wants a time for every character that the client has sent. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/cltts/cltts.h>
 
 /* Times are in milliseconds from the start of the audio. */
 typedef struct {
@@ -24,16 +24,17 @@ ClttsTiming *cltts_timing_new (gboolean has_whole_text);
 void cltts_timing_free (ClttsTiming *self);
 
 void cltts_timing_add_text (ClttsTiming *self, const gchar *text);
-/* Takes any element message of cltts. The words of a model that does not time them are estimated
- * once their sentence has ended. */
-void cltts_timing_add_message (ClttsTiming *self, const GstStructure *message);
+/* Takes each sentence twice, as the session emits it: at its start, and at its end. */
+void cltts_timing_add_sentence (ClttsTiming *self, const GstClttsSentence *sentence);
 
-/* A user calls only one of these two. Each gives what is known and was not yet taken. */
+/* A caller uses only one of the two functions below. Each gives the times that are known and were
+ * not taken before. */
 
 /* Returns: (transfer full) (element-type ClttsTimedWord) */
 GArray *cltts_timing_take_words (ClttsTiming *self);
-/* All characters come in order, each starting where the last has ended. A word's share its time
- * evenly, and those between two words share the pause. @is_last: the audio has ended
+/* All characters come in order, and each starts where the one before has ended. The characters of a
+ * word share the word's time evenly, and the characters between two words share the pause.
+ * @is_last: the audio has ended
  * Returns: (transfer full) (element-type ClttsTimedCharacter) */
 GArray *cltts_timing_take_characters (ClttsTiming *self, gboolean is_last);
 

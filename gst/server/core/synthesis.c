@@ -1,0 +1,402 @@
+#include "gst/server/core/synthesis.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <gst/audio/audio.h>
+#include <unistd.h>
+
+#include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/session-private.h"
+#include "gst/lib/settings-private.h"
+#include "opencl/base/regex.h"
+
+/* Some clients read no line of over 64 kB, and a piece goes into one line as Base64. */
+#define MAX_PULL 18432
+#define MAX_VOLUME 10
+/* A style takes room in the slot, seven positions for each token. */
+#define MAX_STYLE_BYTES 600
+#define LANGUAGE_CODE "^[A-Za-z]{1,3}(?:[-_][A-Za-z0-9]{1,8}){0,4}\\z"
+
+typedef enum { WAITING, RUNNING, STOPPING } Stage;
+
+struct _ClttsSynthesis {
+  ClttsServer *server;
+  ClttsProtocol protocol;
+  ClttsCatalogueModel *model;
+  Stage stage;
+  GstClttsSession *session;
+  ClttsTiming *timing; /* nullable */
+
+  guint64 characters;    /* that were pushed */
+  guint64 spoken_offset; /* the end of the last turn that was spoken, in characters */
+  gboolean takes_text;   /* the text is streamed, and has not ended */
+  gboolean has_spoken;
+  GError *unspoken;   /* nullable: why the first text that was left out could not be spoken */
+  gint64 waits_since; /* the time of the first text, until the first audio; else 0 */
+  GstClockTime told_position;
+
+  GByteArray *audio; /* of a stream: taken from the session, and not yet given out */
+  gint file;         /* of a whole file; else -1 */
+  goffset size, pulled;
+};
+
+/* Making the session */
+
+static gboolean
+configure (GstClttsSettings *settings, const ClttsChoice *choice,
+    const ClttsSynthesisParams *params, GError **error)
+{
+  ClttsCapabilities capabilities = cltts_choice_describe (choice)->capabilities;
+  gdouble volume = gst_cltts_settings_get_config (settings)->volume;
+
+  g_object_set (settings, "model", choice->model->source, NULL);
+  if (choice->voice)
+    g_object_set (
+        settings, "voice-id", choice->voice, "reference", NULL, "reference-text", NULL, NULL);
+  /* Some clients name a language by one letter, which only some models understand. */
+  if (choice->language &&
+      strlen (choice->language) > !(capabilities & CLTTS_MODEL_LANGUAGE_LETTERS)) {
+    if (!cltts_regex_matches (LANGUAGE_CODE, choice->language))
+      return cltts_refuse_value (
+          error, "language-code", "The language must be a code such as de or pt-BR.");
+    g_object_set (settings, "language-code", choice->language, NULL);
+  }
+  if (params->speed > 0)
+    g_object_set (settings, "speed", params->speed, NULL);
+  if (params->volume)
+    g_object_set (settings, "volume", MIN (volume * *params->volume, MAX_VOLUME), NULL);
+  if (params->is_verbatim)
+    g_object_set (settings, "normalize", FALSE, NULL);
+  if (params->style && *params->style && capabilities & CLTTS_MODEL_TAKES_STYLE) {
+    g_autofree gchar *style = g_strndup (params->style, MAX_STYLE_BYTES);
+    const gchar *end;
+
+    g_utf8_validate (style, -1, &end);
+    style[end - style] = '\0';
+    g_object_set (settings, "style", style, "clone-mode", CLTTS_CLONE_REFERENCE, NULL);
+  }
+  return TRUE;
+}
+
+/* Clients take a file with no audio for a fault, so "..." gets 0.1 s of silence. */
+static GstPadProbeReturn
+on_first_audio (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  GstAudioInfo info;
+
+  if (gst_buffer_get_size (probe->data) == 0 && gst_audio_info_from_caps (&info, caps)) {
+    gsize size = (gsize) info.rate / 10 * info.bpf;
+    GstBuffer *silence = gst_buffer_new_wrapped (g_malloc0 (size), size);
+
+    GST_BUFFER_PTS (silence) = 0;
+    GST_BUFFER_DURATION (silence) = GST_SECOND / 10;
+    gst_buffer_unref (probe->data);
+    probe->data = silence;
+  }
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* Returns: (transfer floating) (nullable): capsfilter ! encoder, and for a whole file, ! fdsink */
+static GstElement *
+make_downstream (ClttsSynthesis *self, const ClttsSynthesisParams *params, GError **error)
+{
+  g_autoptr (GstCaps) caps = gst_caps_new_empty_simple ("audio/x-raw");
+  g_autofree gchar *path = NULL;
+  GstElement *encoder, *filter, *bin, *sink = NULL;
+
+  /* An encoder goes back to mend its header, so a whole file is written to the disk. */
+  if (params->is_whole && (self->file = g_file_open_tmp ("cltts-XXXXXX", &path, error)) < 0)
+    return NULL;
+  if (path)
+    g_unlink (path);
+  encoder = cltts_audio_format_new_encoder (params->format, error);
+  if (!encoder)
+    return NULL;
+  if (params->bitrate)
+    cltts_encoder_set_rates (encoder, params->rate, params->bitrate);
+  if (params->rate)
+    gst_caps_set_simple (caps, "rate", G_TYPE_INT, params->rate, NULL);
+  if (params->is_whole)
+    sink = gst_element_factory_make_full ("fdsink", "fd", self->file, "sync", FALSE, NULL);
+  else
+    cltts_encoder_never_rewind (encoder);
+
+  bin = gst_bin_new (NULL);
+  filter = gst_element_factory_make_full ("capsfilter", "caps", caps, NULL);
+  gst_bin_add_many (GST_BIN (bin), filter, encoder, sink, NULL);
+  gst_element_link_many (filter, encoder, sink, NULL);
+  gst_pad_add_probe (filter->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, on_first_audio, NULL, NULL);
+  gst_element_add_pad (bin, gst_ghost_pad_new ("sink", filter->sinkpads->data));
+  if (!sink)
+    gst_element_add_pad (bin, gst_ghost_pad_new ("src", encoder->srcpads->data));
+  return bin;
+}
+
+static void
+on_message (ClttsSynthesis *self, GstMessage *message)
+{
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING && !self->unspoken &&
+      gst_cltts_message_get_unspoken (message, NULL))
+    self->unspoken = gst_cltts_message_dup_error (message);
+  self->has_spoken |= gst_message_has_name (message, "cltts-started");
+  if (gst_message_has_name (message, "cltts-turn-finished"))
+    gst_structure_get_uint64 (gst_message_get_structure (message), "offset", &self->spoken_offset);
+}
+
+static gboolean
+make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthesisParams *params,
+    GError **error)
+{
+  g_autoptr (GstClttsSettings) settings = gst_cltts_settings_copy (
+      params->is_streamed ? self->server->stream_settings : self->server->settings);
+  GstElement *downstream =
+      configure (settings, choice, params, error) ? make_downstream (self, params, error) : NULL;
+
+  self->session = downstream ? gst_cltts_session_new_full (settings, downstream, error) : NULL;
+  if (!self->session)
+    return FALSE;
+  g_object_connect (self->session, "swapped-signal::message", on_message, self,
+      "swapped-signal::ready", params->on_ready, params->user_data, NULL);
+  if (self->timing)
+    g_object_connect (self->session, "swapped-signal::sentence-started", cltts_timing_add_sentence,
+        self->timing, "swapped-signal::sentence-finished", cltts_timing_add_sentence, self->timing,
+        NULL);
+  gst_cltts_session_attach (self->session, NULL);
+  return TRUE;
+}
+
+/* Admission */
+
+gboolean
+cltts_synthesis_is_idle (const ClttsSynthesis *self)
+{
+  return self->takes_text && self->stage == RUNNING && self->spoken_offset >= self->characters;
+}
+
+typedef struct {
+  guint at_stage[STOPPING + 1];  /* without the idle syntheses */
+  guint idle[CLTTS_N_PROTOCOLS]; /* these have a limit of their own */
+} Census;
+
+static Census
+count_syntheses (const ClttsServer *server)
+{
+  Census census = { 0 };
+
+  for (GList *link = server->syntheses.head; link; link = link->next) {
+    const ClttsSynthesis *synthesis = link->data;
+
+    if (cltts_synthesis_is_idle (synthesis))
+      census.idle[synthesis->protocol]++;
+    else
+      census.at_stage[synthesis->stage]++;
+  }
+  return census;
+}
+
+void
+cltts_syntheses_start_waiting (gpointer data)
+{
+  ClttsServer *server = data;
+  Census census = count_syntheses (server);
+  gint n_pipelines = (gint) (census.at_stage[RUNNING] + census.at_stage[STOPPING]);
+
+  for (GList *link = server->syntheses.head; link; link = link->next) {
+    ClttsSynthesis *synthesis = link->data;
+
+    if (synthesis->stage != WAITING || cltts_models_is_loading (server->models, synthesis->model) ||
+        n_pipelines++ >= server->max_requests)
+      continue;
+    synthesis->stage = RUNNING;
+    cltts_models_lend (server->models, synthesis->model, synthesis->session);
+    gst_cltts_session_start (synthesis->session);
+  }
+}
+
+static gboolean
+has_room (const ClttsServer *server, const ClttsSynthesisParams *params, GError **error)
+{
+  Census census = count_syntheses (server);
+  guint limit = server->max_requests;
+
+  if (census.at_stage[WAITING] + census.at_stage[RUNNING] >= limit)
+    return cltts_refuse (error, CLTTS_STATUS_BUSY,
+        "The server has %u requests under way, which is its limit. Try again shortly.", limit);
+  if (params->is_streamed && census.idle[params->protocol] >= limit)
+    return cltts_refuse (error, CLTTS_STATUS_BUSY,
+        "The server has %u streams that wait for text, which is its limit. End some.", limit);
+  return TRUE;
+}
+
+ClttsSynthesis *
+cltts_synthesis_new (ClttsServer *server, const ClttsChoice *choice,
+    const ClttsSynthesisParams *params, GError **error)
+{
+  g_autoptr (ClttsSynthesis) self = NULL;
+
+  if (!has_room (server, params, error))
+    return NULL;
+  self = g_new (ClttsSynthesis, 1);
+  *self = (ClttsSynthesis){ .server = server,
+    .protocol = params->protocol,
+    .model = choice->model,
+    .timing = params->is_timed ? cltts_timing_new (!params->is_streamed) : NULL,
+    .takes_text = params->is_streamed,
+    .audio = g_byte_array_new (),
+    .file = -1 };
+  server->metrics.active++;
+  g_queue_push_tail (&server->syntheses, self);
+  cltts_models_use (server->models, self->model);
+  if (!make_session (self, choice, params, error))
+    return NULL;
+  cltts_syntheses_start_waiting (server);
+  return g_steal_pointer (&self);
+}
+
+static gboolean
+on_stopped (gpointer data)
+{
+  g_autofree ClttsSynthesis *self = data;
+
+  g_queue_remove (&self->server->syntheses, self);
+  cltts_models_unuse (self->server->models, self->model);
+  cltts_syntheses_start_waiting (self->server);
+  if (self->file >= 0)
+    g_close (self->file, NULL);
+  g_clear_pointer (&self->timing, cltts_timing_free);
+  g_byte_array_unref (self->audio);
+  g_clear_error (&self->unspoken);
+  return G_SOURCE_REMOVE;
+}
+
+void
+cltts_synthesis_free (ClttsSynthesis *self)
+{
+  self->server->metrics.active--;
+  if (self->stage == WAITING) {
+    g_clear_object (&self->session);
+    on_stopped (self);
+    return;
+  }
+  self->server->metrics.audio_seconds +=
+      (gdouble) gst_cltts_session_get_position (self->session) / GST_SECOND;
+  self->stage = STOPPING;
+  gst_cltts_session_stop_async (g_steal_pointer (&self->session), on_stopped, self);
+}
+
+/* Text in */
+
+gboolean
+cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError **error)
+{
+  guint64 length = g_utf8_strlen (text, -1);
+
+  if (self->characters + length > (guint) self->server->max_text)
+    return cltts_refuse_member (error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE, "text",
+        "The text has over %d characters. Send it in parts.", self->server->max_text);
+  if (self->characters == 0 && length > 0)
+    self->waits_since = g_get_monotonic_time ();
+  self->characters += length;
+  self->server->metrics.characters += length;
+  if (self->timing)
+    cltts_timing_add_text (self->timing, text);
+  gst_cltts_session_push_text (self->session, text);
+  return TRUE;
+}
+
+void
+cltts_synthesis_flush (ClttsSynthesis *self)
+{
+  gst_cltts_session_flush_text (self->session);
+}
+
+void
+cltts_synthesis_end_text (ClttsSynthesis *self)
+{
+  self->takes_text = FALSE;
+  gst_cltts_session_end_text (self->session);
+}
+
+/* Audio out */
+
+/* Takes what the session has, up to about one piece. Fails only once all earlier audio is out. */
+static gboolean
+collect_audio (ClttsSynthesis *self, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  while (self->audio->len < MAX_PULL) {
+    g_autoptr (GstSample) sample = gst_cltts_session_pull_audio (self->session, 0, &cause);
+    GstMapInfo map;
+
+    if (!sample || !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
+      break;
+    g_byte_array_append (self->audio, map.data, map.size);
+    gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
+  }
+  if (cause && (self->audio->len == 0 || !self->has_spoken))
+    return cltts_refuse_for_cause (error, cause);
+  if (gst_cltts_session_is_finished (self->session) && !self->has_spoken && self->unspoken)
+    return cltts_refuse_for_cause (error, self->unspoken);
+  return TRUE;
+}
+
+static GBytes *
+read_file (ClttsSynthesis *self, GError **error)
+{
+  g_autofree guint8 *data = g_malloc (MAX_PULL);
+  gssize size = pread (self->file, data, MAX_PULL, self->pulled);
+
+  if (size < 0) {
+    cltts_refuse (error, SOUP_STATUS_INTERNAL_SERVER_ERROR,
+        "The server could not read its temporary file: %s.", g_strerror (errno));
+    return NULL;
+  }
+  self->size = lseek (self->file, 0, SEEK_END);
+  self->pulled += size;
+  return g_bytes_new_take (g_steal_pointer (&data), size);
+}
+
+GBytes *
+cltts_synthesis_pull (ClttsSynthesis *self, GError **error)
+{
+  gsize size;
+  guint8 *data;
+
+  if (!collect_audio (self, error))
+    return NULL;
+  /* Silence before the first word waits, since the text may yet turn out to be unreadable. */
+  if (!gst_cltts_session_is_finished (self->session) &&
+      self->audio->len < (self->has_spoken ? 1 : MAX_PULL))
+    return NULL;
+  if (self->waits_since)
+    cltts_metrics_add_first_audio (
+        &self->server->metrics, g_get_monotonic_time () - self->waits_since);
+  self->waits_since = 0;
+  if (self->file >= 0)
+    return read_file (self, error);
+  data = g_byte_array_steal (self->audio, &size);
+  return g_bytes_new_take (data, size);
+}
+
+GTimeSpan
+cltts_synthesis_take_duration (ClttsSynthesis *self)
+{
+  GstClockTime before = self->told_position;
+
+  self->told_position = MAX (gst_cltts_session_get_position (self->session), before);
+  return (GTimeSpan) ((self->told_position - before) / GST_USECOND);
+}
+
+goffset
+cltts_synthesis_get_size (const ClttsSynthesis *self)
+{
+  return self->size;
+}
+
+ClttsTiming *
+cltts_synthesis_get_timing (ClttsSynthesis *self)
+{
+  return self->timing;
+}

@@ -1,0 +1,62 @@
+/* A synthesis is the speech of one request: a GstClttsSession with an encoder, under the server's
+ * limits. Audio is made only a little ahead of what is pulled, so a client that reads slowly stalls
+ * no other client. */
+#pragma once
+
+#include "gst/lib/audio-formats.h"
+#include "gst/server/core/choice.h"
+#include "gst/server/core/server.h"
+#include "gst/server/core/timing.h"
+
+typedef struct _ClttsSynthesis ClttsSynthesis;
+
+typedef struct {
+  ClttsProtocol protocol;
+  const ClttsAudioFormat *format;
+  guint rate;    /* 0 for what suits the model and the format */
+  guint bitrate; /* in kbit/s, for MP3 and Opus; 0 for the format's own */
+
+  gdouble speed;         /* 0 for the server's speed */
+  const gdouble *volume; /* nullable: a factor on the server's volume */
+  const gchar *style;    /* nullable; dropped if the model takes none */
+  gboolean is_verbatim;  /* the text is not normalised */
+
+  gboolean is_streamed; /* the text comes in pieces, while a person waits */
+  gboolean is_whole;    /* no audio is given until all is made, so that its header is true */
+  gboolean is_timed;    /* the synthesis has a ClttsTiming */
+
+  /* Is called when a pull may give something. The callback may free the synthesis. */
+  void (*on_ready) (gpointer user_data);
+  gpointer user_data;
+} ClttsSynthesisParams;
+
+/* Refuses when the server is full. The speech starts once the model is loaded, and once the
+ * syntheses that are being stopped have left room. */
+ClttsSynthesis *cltts_synthesis_new (ClttsServer *server, const ClttsChoice *choice,
+    const ClttsSynthesisParams *params, GError **error);
+/* Stops the speech, without waiting. */
+void cltts_synthesis_free (ClttsSynthesis *self);
+/* Starts each synthesis that has been waiting and now may start. @server: a ClttsServer */
+void cltts_syntheses_start_waiting (gpointer server);
+
+/* Refuses @text if the whole text would then be over the server's limit. */
+gboolean cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError **error);
+/* Has all the text so far spoken, without waiting for the end of its sentence. */
+void cltts_synthesis_flush (ClttsSynthesis *self);
+void cltts_synthesis_end_text (ClttsSynthesis *self);
+/* Whether the text is streamed, all of it so far is spoken, and more may come. */
+gboolean cltts_synthesis_is_idle (const ClttsSynthesis *self);
+
+/* Takes the next encoded audio, and never waits. Each piece of a whole file but the last has a
+ * multiple of three bytes, so that the pieces' Base64 can be joined.
+ * Returns: (transfer full) (nullable): empty at the end; NULL on an error, or if there is no audio
+ * yet */
+GBytes *cltts_synthesis_pull (ClttsSynthesis *self, GError **error);
+/* Returns: how much speech has been made since the last call */
+GTimeSpan cltts_synthesis_take_duration (ClttsSynthesis *self);
+/* Returns: the bytes of a whole file, once a pull has given any */
+goffset cltts_synthesis_get_size (const ClttsSynthesis *self);
+/* Returns: (transfer none): the times so far, which may be a little ahead of the pulled audio */
+ClttsTiming *cltts_synthesis_get_timing (ClttsSynthesis *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSynthesis, cltts_synthesis_free)

@@ -1,0 +1,10 @@
+/* The HTTP side of the server: the table of routes, and the checks that a request must pass to
+ * reach a route. A connection carries one request. */
+#pragma once
+
+#include "gst/server/net/client.h"
+
+/* Returns: (transfer full): a SoupServer with all routes, which listens on no port itself */
+SoupServer *cltts_routes_new (void);
+/* Serves one connection. @client: (transfer full). @http: from cltts_routes_new() */
+void cltts_routes_accept (ClttsClient *client, gpointer http);
