@@ -112,6 +112,7 @@ class Writer:
         return self.one_of(
             lambda: f"</main><footer>{self.unheard()}</footer>",
             lambda: f"<nav><p>{self.words()}</p>",
+            lambda: f"<nav><div>{self.unheard()}</nav><p>{self.words()}</p>",
             lambda: f"<p>{self.words()} <!-- {self.words()}</p><p>{self.words()}</p>",
         )
 

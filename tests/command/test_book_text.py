@@ -103,6 +103,7 @@ def test_formulas_and_code(tmp_path):
 @pytest.mark.parametrize("name", ["a.txt", "a.md"])
 def test_tildes_hide_no_chapter(tmp_path, name):
     text = "".join(f"# Day {n}\n\nOne.\n\n~~~\n\nTwo.\n\n" for n in (1, 2, 3))
+    text = text.replace("Day 2", "Day 2\n\n```")  # and a fence that is never closed
     assert list_chapters(write(tmp_path / name, text)) == ["Day 1", "Day 2", "Day 3"]
 
 

@@ -66,7 +66,7 @@ read_subtitles (const guint8 *data, gsize size)
   check_subtitles (track);
 }
 
-/* The chapters must cover the text, since only they are spoken. @book: (nullable) */
+/* Chapters and passages must cover the text, since only they are spoken. @book: (nullable) */
 static void
 check_book (const ClttsBook *book, const GError *error)
 {
@@ -84,6 +84,14 @@ check_book (const ClttsBook *book, const GError *error)
         g_utf8_validate_len (book->text->str + chapter->start, end - chapter->start, NULL));
     assert_utf8 (chapter->title);
   }
+  g_assert_true ((book->text->len == 0) == (book->passages->len == 0));
+  for (guint i = 0; i < book->passages->len; i++) {
+    gsize start = g_array_index (book->passages, ClttsPassage, i).start;
+    gsize end = cltts_book_get_passage_end (book, i);
+
+    g_assert_true ((i > 0 || start == 0) && start < end && end <= book->text->len);
+    g_assert_true (g_utf8_validate_len (book->text->str + start, end - start, NULL));
+  }
   assert_utf8 (book->title);
   assert_utf8 (book->author);
   assert_utf8 (book->language);
@@ -98,6 +106,17 @@ read_plain (const guint8 *data, gsize size)
 
   if (text)
     check_book (book, NULL);
+}
+
+void
+read_markdown (const guint8 *data, gsize size)
+{
+  g_autofree gchar *text = decode (data, size);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClttsBook) book = text ? cltts_book_read_markdown (text, &error) : NULL;
+
+  if (text)
+    check_book (book, error);
 }
 
 void

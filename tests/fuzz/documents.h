@@ -5,6 +5,7 @@
 
 void read_subtitles (const guint8 *data, gsize size);
 void read_plain (const guint8 *data, gsize size);
+void read_markdown (const guint8 *data, gsize size);
 void read_html (const guint8 *data, gsize size);
 
 #if defined(CLTTS_HAVE_LIBXML2) && defined(CLTTS_HAVE_LIBARCHIVE)

@@ -252,11 +252,19 @@ static const struct {
       { "=---\ntitle: \"A\"\n---\n# B *c* {#d}\nOne.[^1] Two[2] [Pg 3]\n\nE\n===\n```\n# f\n```\n",
           "=Title: A\nAuthor: B\n*** START OF THE PROJECT GUTENBERG EBOOK A ***\n\nCHAPTER I\n\n"
           "CHAPTER I\nC\n\nCaf\u00e9s\u00b2\n\n7\n\fII.\n\nD\n*** END OF THE PROJECT GUTENBERG" } },
+  { "markdown", read_markdown,
+      { "=---\nlang: fr\n---\n# \u00c9 {#d}\nOne.[^1] <a> $x^2$ `<!--`\n\n~~~\n\n[^1]: B\n\n3. c\n"
+        "   - d\n\n|e|f|\n|-|-|\n|g|h|\n\n<think>i</think>\n```\n<pre>\n```\n<nav><script>j" } },
   { "html", read_html,
-      { "=<html lang=en><meta charset=latin1><meta name=author content=A><title>B</title><nav>c"
-        "</nav><h1><img alt=D><br>\xe9</h1><p>E.<sup><a href=#f>1</a></sup> 2<sup>3</sup>&nbsp;"
-        "<span class=pagenum>4</span><h2 id=g>H</h2><pre>i\nj</pre><h2>K</h2><table><td>l<td "
-        "hidden>m</table></html><![CDATA[n]]>" } },
+      { "=<style>@import 'a';@media screen{p>.a,#b i[c=d]:not(e){display:block!important}}/*f*/"
+        ".g{float:left}</style><main lang=de><p><b class=a>\xc3\xa9</b><b class=g>T</b>HE<br>b<ol "
+        "reversed type=a><li value=3><aside class=footnote><h2>c</h2></aside><hr><math><mfrac><mi>"
+        "x</mi><msup><mn>1</mn><mo>+</mo></msup></mfrac></math><svg><text y=1><tspan x=1 dy=2>d"
+        "</svg><p>* * *</p><nav><!--",
+          "=<html lang=en><meta charset=latin1><meta name=author content=A><title>B</title><nav>c"
+          "</nav><h1><img alt=D><br>\xe9</h1><p>E.<sup><a href=#f>1</a></sup> 2<sup>3</sup>&nbsp;"
+          "<span class=pagenum>4</span><h2 id=g>H</h2><pre>i\nj</pre><h2>K</h2><table><td>l<td "
+          "hidden>m</table></html><![CDATA[n]]>" } },
 #ifdef CAN_READ_EPUB
   { "epub", read_epub,
       { "=<container><rootfile full-path='b/p.opf'/></container>\f"

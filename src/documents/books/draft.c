@@ -6,6 +6,8 @@
 
 /* Readers insert a word joiner to keep a parser from seeing markup; see unclosed.h. */
 #define WORD_JOINER 0x2060
+/* In a heading, "¶" is a permalink. */
+#define PILCROW 0xB6
 /* A longer title is a whole text whose heading was never closed. */
 #define MAX_TITLE_BYTES 1000
 
@@ -83,9 +85,11 @@ cltts_draft_append (ClttsDraft *self, const gchar *text, gssize length)
   for (const gchar *p = valid; *p; p = g_utf8_next_char (p)) {
     gunichar c = g_utf8_get_char (p);
 
-    if (g_unichar_isspace (c))
+    if (c == 0x2028 || c == 0x2029)
+      cltts_draft_break (self, c == 0x2028 ? CLTTS_BREAK_LINE : CLTTS_BREAK_PARAGRAPH);
+    else if (g_unichar_isspace (c))
       self->pending_space = self->pending_space == '\n' ? '\n' : ' ';
-    else if (c != WORD_JOINER)
+    else if (c != WORD_JOINER && !(c == PILCROW && self->style.kind == CLTTS_PASSAGE_HEADING))
       append_visible (self, c);
   }
 }

@@ -157,7 +157,7 @@ cltts_epub_package_parse (const ClttsEpubPackage *self, const gchar *path, GErro
     return NULL;
   }
   if (!document)
-    document = cltts_xml_parse_html (file, NULL, NULL);
+    document = cltts_xml_parse_html (file, NULL, CLTTS_SOURCE_EPUB, NULL);
   if (!document)
     cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The EPUB's file %s is not text in its encoding. " CLTTS_EPUB_GET_AGAIN, path + 1);

@@ -163,6 +163,6 @@ cltts_html_join_drop_cap (const gchar *letter, const gchar *text)
                            "went|\\pL{2,}ed)|A\\|(?:few|little|great|year|week|day|man|woman))\\b",
           both))
     return " ";
-  /* The space after a letter that can be a word is meant; after any other it only lays out HTML. */
-  return *text == ' ' && cltts_char_in (g_utf8_get_char (capital), "AIOEYÀÉ") ? " " : "";
+  /* In "T| HERE", the space only lays out the HTML. */
+  return *text == ' ' && cltts_regex_matches ("^[AIOEYÀÉ]|\\|\\P{Lu}", both) ? " " : "";
 }

@@ -135,6 +135,19 @@ flush_drop_cap (Walk *self)
     append_line (self, letter);
 }
 
+/* A @letter (transfer full) that starts a paragraph waits for the rest of its word, which may be in
+ * the next block. Anywhere else it is ordinary text. */
+static void
+hold_drop_cap (Walk *self, const xmlNode *element, gchar *letter)
+{
+  flush_drop_cap (self);
+  add_break (self, cltts_xml_is (element, "p|div") ? CLTTS_BREAK_PARAGRAPH : CLTTS_BREAK_NONE);
+  self->drop_cap = letter;
+  if (get_frame (self)->style.kind == CLTTS_PASSAGE_HEADING ||
+      (self->draft->pending_break == CLTTS_BREAK_NONE && self->line_ends == 0))
+    flush_drop_cap (self);
+}
+
 /* XHTML may use HTML's entities, whose definitions are not loaded. */
 static void
 append_entity (Walk *self, const xmlNode *node)
@@ -363,15 +376,9 @@ enter_element (Walk *self, xmlNode *element)
     return;
 
   text = cltts_html_dup_drop_cap (element, css.values[CLTTS_CSS_FLOATS] == CLTTS_CSS_YES);
-  if (text && frame->style.kind != CLTTS_PASSAGE_HEADING) {
-    flush_drop_cap (self);
-    add_break (self, cltts_xml_is (element, "p|div") ? CLTTS_BREAK_PARAGRAPH : CLTTS_BREAK_NONE);
-    self->drop_cap = g_steal_pointer (&text);
+  if (text) {
+    hold_drop_cap (self, element, g_steal_pointer (&text));
     frame->is_skipped = TRUE;
-    return;
-  }
-  if (text && cltts_xml_is (element, "img")) {
-    append_text (self, text);
     return;
   }
   lay_out (self, element, &css);
@@ -386,7 +393,6 @@ enter_element (Walk *self, xmlNode *element)
       cltts_xml_is (element, "img")) {
     self->heading_picture = cltts_xml_dup_attribute (element, "alt");
   }
-  g_free (text);
   text = dup_replacement (element);
   if (text)
     append_text (self, text);
@@ -555,7 +561,7 @@ read_head (ClttsBook *book, xmlNode *root)
 ClttsBook *
 cltts_book_read_html (GBytes *file, const gchar *encoding, GError **error)
 {
-  g_autoptr (xmlDoc) page = cltts_xml_parse_html (file, encoding, error);
+  g_autoptr (xmlDoc) page = cltts_xml_parse_html (file, encoding, CLTTS_SOURCE_WEB_PAGE, error);
   g_auto (ClttsDraft) draft = { 0 };
 
   if (!page)

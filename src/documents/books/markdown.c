@@ -22,9 +22,6 @@ typedef struct {
 } Substitution;
 
 static const Substitution before_parsing[] = {
-  /* Tildes between blank lines are a scene break. As a fence, they would hide the later headings.
-   */
-  { "(?<=\\n\\n) {0,3}~{3,}+ *+(?=\\n\\n)", "***" },
   /* md4c has no footnotes, and would take "[^1]: Ibid." for the definition of a link. */
   { "(?m)^(" NOTE_LABEL "):", "\n\\1" WORD_JOINER ":" },
   { NULL },
@@ -55,6 +52,62 @@ substitute (gchar *text, const Substitution *substitution)
   return text;
 }
 
+/* Returns: how many backticks or tildes the fence at @line has, or 0 if the line is no fence
+ * @sign: (out): the first of them. @is_bare: (out): whether nothing follows them */
+static gsize
+measure_fence (gchar *line, gchar **sign, gboolean *is_bare)
+{
+  gsize length;
+
+  *sign = line + strspn (line, " \t");
+  length = strspn (*sign, **sign == '`' ? "`" : "~");
+  *is_bare = (*sign)[length + strspn (*sign + length, " \t")] == '\0';
+  return length >= 3 && !strchr (*sign + length, **sign) ? length : 0;
+}
+
+/* Returns: (nullable): the line after @lines[0] that closes a fence of @length times @character */
+static GStrv
+find_closing_fence (GStrv lines, gchar character, gsize length)
+{
+  gboolean is_bare;
+  gchar *sign;
+
+  while (*++lines) {
+    if (measure_fence (*lines, &sign, &is_bare) >= length && *sign == character && is_bare)
+      return lines;
+  }
+  return NULL;
+}
+
+/* A fence would turn all the later chapters into code if it is never closed, or if it is really a
+ * novel's "~~~" between two scenes, which a blank line follows. Returns: (transfer full) */
+static gchar *
+mend_fences (const gchar *text)
+{
+  g_auto (GStrv) lines = g_strsplit_set (text, "\n", -1);
+  gsize unclosed[2] = { G_MAXSIZE, G_MAXSIZE }; /* the shortest such fence of each character */
+
+  for (GStrv line = lines; *line; line++) {
+    gboolean is_bare;
+    gchar *sign;
+    gsize length = measure_fence (*line, &sign, &is_bare);
+    gboolean is_tilde = *sign == '~';
+    GStrv end = NULL;
+
+    if (length == 0)
+      continue;
+    if (length < unclosed[is_tilde] && !(is_tilde && is_bare && line[1] && !*line[1])) {
+      end = find_closing_fence (line, *sign, length);
+      unclosed[is_tilde] = end ? unclosed[is_tilde] : length;
+    }
+    if (end)
+      line = end;
+    else
+      memset (sign, is_tilde && is_bare ? '*' : ' ', length);
+  }
+  return g_strjoinv ("\n", lines);
+}
+
 static void
 append_html (const MD_CHAR *data, MD_SIZE size, void *html)
 {
@@ -67,12 +120,13 @@ cltts_book_read_markdown (const gchar *text, GError **error)
   g_auto (ClttsDraft) draft = { 0 };
   g_autoptr (GString) rendered = g_string_new (NULL);
   g_autoptr (xmlDoc) page = NULL;
+  g_autofree gchar *body = NULL;
   g_autofree gchar *source = NULL;
   g_autofree gchar *html = NULL;
 
   cltts_draft_init (&draft);
-  text = cltts_front_matter_read (draft.book, text);
-  source = substitute (cltts_mend_unclosed_tags (text, CLTTS_SOURCE_MARKDOWN), before_parsing);
+  body = mend_fences (cltts_front_matter_read (draft.book, text));
+  source = substitute (cltts_mend_unclosed_tags (body, CLTTS_SOURCE_MARKDOWN), before_parsing);
   if (md_html (source, strlen (source), append_html, rendered, EXTENSIONS, 0) != 0) {
     cltts_fail (error, CLTTS_ERROR_FORMAT,
         "It could not be read as Markdown. Give it the extension .txt, to read it as plain text.");

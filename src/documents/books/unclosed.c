@@ -62,8 +62,12 @@ match_tag (Scan *self, const gchar *name, gboolean is_end, Edit edit)
   }
   if (!is_end)
     g_array_append_val (open, edit);
-  else if (open->len > 0)
-    g_array_set_size (open, open->len - 1);
+  if (!is_end || open->len == 0)
+    return;
+  if (self->source == CLTTS_SOURCE_WEB_PAGE && g_str_equal (name, "nav"))
+    g_array_append_vals (self->edits,
+        &(Edit){ g_array_index (open, Edit, open->len - 1).start, edit.start, REMOVE }, 1);
+  g_array_set_size (open, open->len - 1);
 }
 
 /* Returns: where to go on scanning */
@@ -73,7 +77,7 @@ scan_tag (Scan *self, gsize start, GStrv groups)
   g_autofree gchar *name = g_ascii_strdown (groups[2], -1);
   g_autofree gchar *closer = g_strconcat ("</", name, NULL);
   ClttsTagRole role = cltts_html_tag_get_role (name);
-  gboolean is_end = *groups[1] == '/', is_prose = self->source != CLTTS_SOURCE_HTML;
+  gboolean is_end = *groups[1] == '/', is_prose = self->source >= CLTTS_SOURCE_MARKDOWN;
   gboolean is_reasoning = role == CLTTS_TAG_REASONING && is_prose;
 
   if (g_str_has_suffix (groups[3], "/"))
@@ -113,9 +117,13 @@ apply_edits (const gchar *text, GArray *edits)
   for (guint i = 0; i < edits->len; i++) {
     const Edit *edit = &g_array_index (edits, Edit, i);
 
+    if (edit->start < done)
+      continue;
     g_string_append_len (out, text + done, (gssize) (edit->start - done));
-    if (edit->remedy != REMOVE)
-      g_string_append (out, edit->remedy == MAKE_TEXT ? "<" WORD_JOINER : "<unclosed-");
+    if (edit->remedy == REMOVE)
+      g_string_append_c (out, ' ');
+    else
+      g_string_append (out, edit->remedy == MAKE_TEXT ? "<" WORD_JOINER : " <unclosed-");
     done = edit->remedy == REMOVE ? edit->end : edit->start + 1;
   }
   return g_string_free (g_string_append (out, text + done), FALSE);

@@ -8,7 +8,9 @@
 #include <glib.h>
 
 typedef enum {
-  CLTTS_SOURCE_HTML,
+  CLTTS_SOURCE_EPUB, /* a file of an EPUB that is not well-formed */
+  /* A closed <nav> is removed, since libxml2 ignores its end tag after an unclosed <div>. */
+  CLTTS_SOURCE_WEB_PAGE,
   /* Markdown before it is parsed. A tag may be inside code here, so nothing visible is changed. */
   CLTTS_SOURCE_MARKDOWN,
   /* The HTML that Markdown was turned into. A closed <think> block is removed, and a lone word in

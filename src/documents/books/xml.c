@@ -81,12 +81,12 @@ find_declared_encoding (GBytes *file)
 }
 
 xmlDoc *
-cltts_xml_parse_html (GBytes *file, const gchar *encoding, GError **error)
+cltts_xml_parse_html (GBytes *file, const gchar *encoding, ClttsSource source, GError **error)
 {
   g_autofree gchar *declared = find_declared_encoding (file);
   g_autofree gchar *text = cltts_decode_text (file, encoding ? encoding : declared, error);
 
-  return text ? cltts_xml_parse_html_text (text, CLTTS_SOURCE_HTML, error) : NULL;
+  return text ? cltts_xml_parse_html_text (text, source, error) : NULL;
 }
 
 xmlDoc *

@@ -18,7 +18,8 @@ gboolean cltts_xml_entities_exceed (xmlDoc *document, gsize limit);
 
 /* These two forgive all that a browser does, except for bytes that are not in the page's encoding.
  * @encoding: (nullable): overrides the encoding that the page declares; the default is UTF-8 */
-xmlDoc *cltts_xml_parse_html (GBytes *file, const gchar *encoding, GError **error);
+xmlDoc *cltts_xml_parse_html (
+    GBytes *file, const gchar *encoding, ClttsSource source, GError **error);
 xmlDoc *cltts_xml_parse_html_text (const gchar *text, ClttsSource source, GError **error);
 
 /* Below, the names of elements and attributes have no prefix, and case does not matter. A parameter
