@@ -14,6 +14,10 @@ from test_wyoming import Peer
 TEXT = "Hello there."
 
 
+def streamed(text, properties):
+    return speak_s16(text, f"low-latency=on {properties}", KOKORO)
+
+
 @pytest.fixture(scope="module")
 def server():
     with Server("--model", TINY, "--model", KOKORO) as running:
@@ -35,7 +39,7 @@ def test_openai_client(server, voice, own):
         reply = client.audio.speech.create(
             model="kokoro", voice=voice, input=TEXT, response_format="pcm"
         )
-    assert reply.content == speak_s16(TEXT, f'voice-id="{own}"', KOKORO)
+    assert reply.content == streamed(TEXT, f'voice-id="{own}"')
 
 
 def test_request_of_kokoro_fastapi(server):
@@ -46,7 +50,7 @@ def test_request_of_kokoro_fastapi(server):
         "normalization_options": {},
     }
     reply = server.speech(TEXT, model="kokoro", voice="jm_kumo", lang_code="b", speed=1.5, **others)
-    assert reply.read() == speak_s16(TEXT, "voice-id=jm_kumo language-code=en-GB speed=1.5", KOKORO)
+    assert reply.read() == streamed(TEXT, "voice-id=jm_kumo language-code=en-GB speed=1.5")
 
 
 @pytest.mark.parametrize(
@@ -77,8 +81,8 @@ def test_wyoming(server):
         [program] = Info.from_event(peer.send(Describe()).read()).tts
         assert {voice.name: voice.languages for voice in program.voices}["kokoro#ef_dora"] == ["es"]
         for voice in SynthesizeVoice("kokoro#ef_dora"), SynthesizeVoice(language="es-MX"):
-            assert peer.send(Synthesize("Hola.", voice)).hear() == speak_s16(
-                "Hola.", "voice-id=ef_dora", KOKORO
+            assert peer.send(Synthesize("Hola.", voice)).hear() == streamed(
+                "Hola.", "voice-id=ef_dora"
             )
 
 
@@ -107,4 +111,11 @@ def test_wyoming_announces_only_what_a_voice_speaks():
 def test_wyoming_heeds_the_language_beside_a_name(server, name, language, properties):
     with (peer := Peer(server)).file:
         audio = peer.send(Synthesize("Hay 21.", SynthesizeVoice(name, language))).hear()
-    assert audio == speak_s16("Hay 21.", properties, KOKORO)
+    assert audio == streamed("Hay 21.", properties)
+
+
+def test_only_a_streamed_reply_has_low_latency(server):
+    text = "Well now let me see, and then there is a great deal more to say."
+    whole = server.speech(text, model="kokoro", stream=False).read()
+    assert whole == speak_s16(text, model=KOKORO)
+    assert server.speech(text, model="kokoro").read() == streamed(text, "") != whole

@@ -30,7 +30,7 @@ typedef struct {
   guint max_clients;
   gint timeout; /* the seconds that a client may keep the server waiting */
 
-  /* The settings that a synthesis starts from: for a whole text, and for text in pieces. */
+  /* The settings that a synthesis starts from: the usual ones, and those with low latency. */
   GstClttsSettings *settings, *stream_settings;
   ClttsModels *models;
   ClttsMetrics metrics;

@@ -148,8 +148,13 @@ static gboolean
 make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthesisParams *params,
     GError **error)
 {
+  /* Other models stream inside a sentence anyway, and sound best if their first one is not cut. */
+  gboolean streams_only_at_low_latency =
+      (cltts_choice_describe (choice)->capabilities & CLTTS_MODEL_SPEAKS_WHOLE) != 0;
   g_autoptr (GstClttsSettings) settings = gst_cltts_settings_copy (
-      params->is_streamed ? self->server->stream_settings : self->server->settings);
+      params->is_streamed || (!params->is_whole && streams_only_at_low_latency)
+          ? self->server->stream_settings
+          : self->server->settings);
   GstElement *downstream =
       configure (settings, choice, params, error) ? make_downstream (self, params, error) : NULL;
 
