@@ -36,6 +36,8 @@ add_half_products (int4 sums, int4 x, int4 w)
 }
 #endif
 
+/* With 16 registers, a register tile leaves none to spare. There the assembly is volatile, or the
+ * compiler would load the next operands early, and keep some sums in memory to make room. */
 INLINE intv
 add_products (intv sums, intv x, intv w)
 {
@@ -45,7 +47,7 @@ add_products (intv sums, intv x, intv w)
   __asm__("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(x), "v"(w));
   return sums;
 #elif DOT == CLTTS_DOT_VNNI
-  __asm__("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums) : "x"(x), "x"(w));
+  __asm__ volatile("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums) : "x"(x), "x"(w));
   return sums;
 #elif !defined(__AVX2__)
   return (intv) (add_half_products (sums.lo, x.lo, w.lo), add_half_products (sums.hi, x.hi, w.hi));
@@ -53,9 +55,9 @@ add_products (intv sums, intv x, intv w)
   intv products;
 
   /* The addition is in assembly too: the compiler would reorder it and run out of registers. */
-  __asm__("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
-          : "+v"(sums), "=&v"(products)
-          : "v"(x), "v"(w));
+  __asm__ volatile("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0"
+                   : "+v"(sums), "=&v"(products)
+                   : "v"(x), "v"(w));
   return sums;
 #endif
 }
