@@ -469,7 +469,9 @@ leave_element (Walk *self, const xmlNode *element)
   /* The note moves to the end of the chapter, so the story goes on as if it were not there. */
   if (frame.style.is_note && !outer->style.is_note) {
     self->draft->pending_break = frame.story_break;
-    self->draft->pending_space = frame.after && !frame.story_space ? ' ' : frame.story_space;
+    self->draft->pending_space = frame.story_space;
+    if (frame.after > CLTTS_BREAK_NONE)
+      self->draft->pending_space = ' ';
     self->line_ends = 0;
   }
 }

@@ -45,6 +45,7 @@
 #define MIN_WRAPPED_LINE 60
 /* A regular expression takes quadratic time on a text with many matches, so a long line is cut. */
 #define PIECE_BYTES 1000
+#define MAX_PIECE_BYTES 2000
 
 static gboolean
 is_blank (const gchar *line)
@@ -73,7 +74,7 @@ measure_piece (const gchar *line)
 {
   gsize size = strnlen (line, PIECE_BYTES);
 
-  while (line[size] && size < 2 * PIECE_BYTES &&
+  while (line[size] && size < MAX_PIECE_BYTES &&
       !(line[size] == ' ' && g_ascii_isalpha (line[size + 1])))
     size++;
   while ((line[size] & 0xC0) == 0x80)

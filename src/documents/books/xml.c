@@ -186,7 +186,8 @@ fits (const xmlNode *node, gint *nodes_left, gssize *bytes_left)
 {
   for (const xmlNode *child = node->children; child; child = child->next) {
     if (child->type == XML_TEXT_NODE || child->type == XML_CDATA_SECTION_NODE)
-      *bytes_left -= child->content ? strnlen ((const gchar *) child->content, *bytes_left + 1) : 0;
+      *bytes_left -=
+          child->content ? (gssize) strnlen ((const gchar *) child->content, *bytes_left + 1) : 0;
     if (--*nodes_left < 0 || *bytes_left < 0 ||
         (child->type == XML_ELEMENT_NODE && !fits (child, nodes_left, bytes_left)))
       return FALSE;
