@@ -1,5 +1,6 @@
 core_sources = []
 subdir('audio')
+core_sources += files('documents/file-kinds.c')
 subdir('documents/books')
 subdir('documents/subtitles')
 subdir('engine')

@@ -35,14 +35,6 @@ cltts_command_log_all (const GPtrArray *lines)
 }
 
 gboolean
-cltts_has_extension (const gchar *path, const gchar *extension)
-{
-  const gchar *dot = strrchr (path, '.');
-
-  return dot && g_ascii_strcasecmp (dot + 1, extension) == 0;
-}
-
-gboolean
 cltts_command_parse (GStrv *argv, const gchar *operands, guint max_operands, const gchar *summary,
     const GOptionEntry *entries, GError **error)
 {

@@ -27,9 +27,6 @@ void cltts_command_log (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 /* The same for each of a reader's warnings. @lines: (element-type utf8) */
 void cltts_command_log_all (const GPtrArray *lines);
 
-/* In any case. @extension: without its dot */
-gboolean cltts_has_extension (const gchar *path, const gchar *extension);
-
 /* Parses the options out of @argv, and leaves at most @max_operands after argv[0].
  * @entries: (nullable) */
 gboolean cltts_command_parse (GStrv *argv, const gchar *operands, guint max_operands,

@@ -7,10 +7,11 @@
 #include <gst/audio/audio.h>
 
 #include "gst/command/commands.h"
-#include "gst/command/feeder.h"
+#include "gst/command/options.h"
 #include "gst/command/run.h"
-#include "gst/command/speaker.h"
+#include "gst/lib/jobs/production.h"
 #include "gst/lib/modules/av/tracks.h"
+#include "gst/lib/settings-private.h"
 #include "src/error.h"
 
 #define DEFAULT_REDUCTION 12
@@ -36,10 +37,11 @@ typedef struct {
   gdouble reduction;
   gboolean keeps_original, lists_speakers;
 
-  ClttsSpeaker *speaker;
+  ClttsRunOptions options;
+  GstClttsSettings *settings;
+  GStrv paths; /* borrowed: the film, and perhaps its subtitles */
   ClttsInput input;
-  ClttsRun run;
-  ClttsFeeder *feeder;
+  ClttsProduction run;
   const ClttsAv *av;
   ClttsFilm *film;
   ClttsFilmCopy *copy;
@@ -49,14 +51,14 @@ typedef struct {
 static void
 dub_clear (Dub *self)
 {
-  cltts_run_clear (&self->run);
-  g_clear_pointer (&self->feeder, cltts_feeder_free);
+  cltts_production_clear (&self->run);
   if (self->copy)
     self->av->free_copy (self->copy);
   if (self->film)
     self->av->free_film (self->film);
   cltts_input_clear (&self->input);
-  cltts_speaker_free (self->speaker);
+  g_clear_object (&self->settings);
+  g_strfreev (self->options.captions);
   g_ptr_array_unref (self->report);
   g_free (self->output_path);
   g_free (self->subtitle_track);
@@ -81,11 +83,12 @@ parse (Dub *self, GStrv *argv, GError **error)
         "The film's subtitles, by number or language", "TRACK" },
     { "list-speakers", 0, 0, G_OPTION_ARG_NONE, &self->lists_speakers,
         "List the speakers, and write nothing", NULL },
-    CLTTS_RUN_OPTIONS (&self->run),
+    CLTTS_RUN_OPTIONS (&self->options),
     { NULL },
   };
 
-  if (!cltts_speaker_parse (self->speaker, argv, "FILM [SUBTITLES]", 2, SUMMARY, own, error))
+  self->settings = cltts_options_parse (argv, "FILM [SUBTITLES]", 2, SUMMARY, own, error);
+  if (!self->settings)
     return FALSE;
   if (!(*argv)[1])
     return cltts_command_misuse ("A film is needed", error);
@@ -103,23 +106,17 @@ parse (Dub *self, GStrv *argv, GError **error)
   return TRUE;
 }
 
-/* @path: a file of subtitles, or a film. @speakers: those who are given a voice */
 static gboolean
-read_subtitles (
-    Dub *self, const gchar *path, gboolean is_film, const gchar *const *speakers, GError **error)
+read_subtitles (Dub *self, GError **error)
 {
-  const ClttsInputParams params = {
-    .kind = is_film ? CLTTS_KIND_FILM : CLTTS_KIND_UNKNOWN,
-    .encoding = cltts_speaker_get_encoding (self->speaker),
+  const ClttsInputParams params = { .settings = self->settings,
     .subtitle_track = self->subtitle_track,
-    .speakers = speakers,
+    .is_film = !self->paths[1],
     .wants_subtitles = TRUE,
-  };
+    .cancellable = self->run.cancellable };
 
-  if (!cltts_input_read (&self->input, (const gchar *[]){ path, NULL }, &params, error))
-    return FALSE;
-  cltts_input_warn (&self->input, &params);
-  return TRUE;
+  return cltts_input_read (
+      &self->input, (const gchar **) self->paths + !params.is_film, &params, error);
 }
 
 static void
@@ -128,7 +125,8 @@ tell_speakers (const Dub *self)
   const GPtrArray *speakers = self->input.subtitles->speakers;
 
   for (guint i = 0; i < speakers->len; i++) {
-    const gchar *voice = cltts_speaker_get_mapped (self->speaker, speakers->pdata[i]);
+    g_autofree gchar *voice = gst_cltts_config_dup_voice_of (
+        gst_cltts_settings_get_config (self->settings), speakers->pdata[i]);
 
     cltts_command_log ("Speaker %s: %s", (const gchar *) speakers->pdata[i],
         voice ? voice : "the usual voice (--speaker NAME=VOICE gives another)");
@@ -174,14 +172,15 @@ on_mixed (GstAppSink *sink, gpointer data)
 }
 
 static void
-on_message (GstStructure *message, gpointer data)
+on_message (Dub *self, GstMessage *posted)
 {
-  Dub *self = data;
+  const GstStructure *message = gst_message_get_structure (posted);
   GstClockTime wanted, start;
   gdouble compression;
   GString *line;
 
-  if (!gst_structure_get (message, "input-pts", G_TYPE_UINT64, &wanted, "pts", G_TYPE_UINT64,
+  if (!gst_message_has_name (posted, "cltts-utterance") ||
+      !gst_structure_get (message, "input-pts", G_TYPE_UINT64, &wanted, "pts", G_TYPE_UINT64,
           &start, "compression-factor", G_TYPE_DOUBLE, &compression, NULL) ||
       (start < wanted + NOTABLE_LATENESS && compression < NOTABLE_COMPRESSION))
     return;
@@ -216,12 +215,12 @@ add_mixer (Dub *self, GError **error)
       gst_parse_bin_from_description_full (MIXER, FALSE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
   g_autoptr (GstCaps) floats = gst_caps_copy (self->copy->caps);
   g_autoptr (GstElement) sound = NULL, rate = NULL, duck = NULL, sink = NULL;
+  g_autoptr (GstPad) voice = NULL;
 
   if (!bin)
     return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
         "GStreamer lacks a plugin for mixing. Install it (Debian: apt install "
         "gstreamer1.0-plugins-base).");
-  gst_bin_add (GST_BIN (self->run.pipeline), bin);
   sound = gst_bin_get_by_name (GST_BIN (bin), "sound");
   rate = gst_bin_get_by_name (GST_BIN (bin), "rate");
   duck = gst_bin_get_by_name (GST_BIN (bin), "duck");
@@ -237,10 +236,13 @@ add_mixer (Dub *self, GError **error)
       GST_APP_SRC (sound), &(GstAppSrcCallbacks){ .need_data = on_need_sound }, self, NULL);
   gst_app_sink_set_callbacks (
       GST_APP_SINK (sink), &(GstAppSinkCallbacks){ .new_sample = on_mixed }, self, NULL);
-  gst_element_link_pads (self->run.speaker, "src", duck, "voice");
+  voice = gst_element_request_pad_simple (duck, "voice");
+  gst_element_add_pad (bin, gst_ghost_pad_new ("sink", voice));
+  if (!cltts_production_build (&self->run, bin, error))
+    return FALSE;
   if (!self->copy->has_centre)
-    share_among_loudspeakers (self->run.speaker);
-  self->run.output = self->run.timekeeper = sink;
+    share_among_loudspeakers (gst_cltts_session_get_element (self->run.session));
+  self->run.sink = sink;
   return TRUE;
 }
 
@@ -248,15 +250,15 @@ add_mixer (Dub *self, GError **error)
 static gboolean
 build (Dub *self, GStrv paths, GError **error)
 {
-  g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
+  const ClttsProductionFiles files = { .output = self->output_path,
+    .captions = (const gchar **) self->options.captions,
+    .stamps_words = self->options.stamps_words,
+    .other_input = paths[0] };
   ClttsCopyParams params = {
     .title = "Voice-over", .output_name = self->output_path, .keeps_original = self->keeps_original
   };
 
-  g_ptr_array_extend (inputs, (GPtrArray *) cltts_speaker_get_files (self->speaker), NULL, NULL);
-  for (guint i = 0; paths[i]; i++)
-    g_ptr_array_add (inputs, paths[i]);
-  if (!cltts_run_prepare (&self->run, self->output_path, inputs, error))
+  if (!cltts_production_open (&self->run, &files, error))
     return FALSE;
   self->av = cltts_av_get ("dub a film", error);
   if (!self->av)
@@ -273,12 +275,9 @@ build (Dub *self, GStrv paths, GError **error)
   cltts_command_log_all (self->copy->warnings);
   g_ptr_array_set_size (self->copy->warnings, 0);
 
-  self->run.progress.unit = CLTTS_PROGRESS_TIME;
-  self->run.progress.total = self->film->duration;
-  self->run.on_message = on_message;
-  self->run.user_data = self;
-  self->feeder = cltts_feeder_new (&self->input, self->run.speaker, error);
-  return self->feeder != NULL;
+  self->run.film_duration = self->film->duration;
+  g_signal_connect_swapped (self->run.session, "message", G_CALLBACK (on_message), self);
+  return TRUE;
 }
 
 static void
@@ -302,22 +301,22 @@ finish (Dub *self, GError **error)
     cltts_command_log ("The subtitles have nothing to say, so no file was written.");
     return TRUE;
   }
-  if (!self->av->finish_copy (self->copy, self->run.signal == 0, error))
+  if (!self->av->finish_copy (self->copy, !self->run.was_stopped, error))
     return FALSE;
   cltts_command_log_all (self->copy->warnings);
-  if (self->report->len > 0 || (!self->run.is_quiet && !self->run.signal))
+  if (self->report->len > 0 || (!self->options.is_quiet && !self->run.was_stopped))
     print_report (self);
-  return cltts_run_finish (&self->run, error);
+  return cltts_production_commit (&self->run, error);
 }
 
 static gboolean
-list_speakers (Dub *self, GStrv paths, GError **error)
+list_speakers (Dub *self, GError **error)
 {
   const GPtrArray *speakers;
 
-  if (!read_subtitles (
-          self, paths[1] ? paths[1] : paths[0], !paths[1], (const gchar *[]){ NULL }, error))
+  if (!read_subtitles (self, error))
     return FALSE;
+  cltts_command_log_all (self->input.warnings);
   speakers = self->input.subtitles->speakers;
   if (speakers->len == 0)
     cltts_command_log ("The subtitles name no speaker.");
@@ -326,34 +325,53 @@ list_speakers (Dub *self, GStrv paths, GError **error)
   return TRUE;
 }
 
-static gboolean
-dub (Dub *self, GStrv paths, GError **error)
-{
-  GstElement *element = cltts_speaker_open (self->speaker, error);
-  g_auto (GStrv) speakers = element ? cltts_speaker_list_mapped (self->speaker) : NULL;
+G_DECLARE_FINAL_TYPE (DubJob, dub_job, DUB, JOB, GstClttsJob)
 
-  if (!element ||
-      !read_subtitles (
-          self, paths[1] ? paths[1] : paths[0], !paths[1], (const gchar *const *) speakers, error))
-    return FALSE;
-  cltts_run_init (&self->run, element);
-  if (!build (self, paths, error))
-    return FALSE;
-  if (!self->run.is_quiet)
+struct _DubJob {
+  GstClttsJob parent;
+  Dub *dub;
+};
+
+G_DEFINE_FINAL_TYPE (DubJob, dub_job, GST_TYPE_CLTTS_JOB)
+
+static gboolean
+work (GstClttsJob *job, GCancellable *cancellable, GError **error)
+{
+  Dub *self = DUB_JOB (job)->dub;
+  gboolean ok;
+
+  self->run = (ClttsProduction){
+    .job = job, .settings = self->settings, .cancellable = cancellable, .input = &self->input
+  };
+  ok = read_subtitles (self, error) && build (self, self->paths, error);
+  if (ok && !self->options.is_quiet)
     tell_speakers (self);
-  return (self->input.subtitles->cues->len == 0 || cltts_run_play (&self->run, error)) &&
-      finish (self, error);
+  return ok && cltts_production_play (&self->run, error) && finish (self, error);
+}
+
+static void
+dub_job_class_init (DubJobClass *klass)
+{
+  GST_CLTTS_JOB_CLASS (klass)->work = work;
+}
+
+static void
+dub_job_init (DubJob *self)
+{
 }
 
 gboolean
 cltts_command_dub (GStrv *argv, GError **error)
 {
-  g_auto (Dub) self = { .reduction = DEFAULT_REDUCTION,
-    .speaker = cltts_speaker_new (),
-    .report = g_ptr_array_new_with_free_func (g_free) };
+  g_autoptr (DubJob) job = g_object_new (dub_job_get_type (), NULL);
+  g_auto (Dub)
+      self = { .reduction = DEFAULT_REDUCTION, .report = g_ptr_array_new_with_free_func (g_free) };
 
-  if (parse (&self, argv, error) &&
-      (self.lists_speakers ? list_speakers : dub) (&self, *argv + 1, error))
-    return TRUE;
-  return FALSE;
+  if (!parse (&self, argv, error))
+    return FALSE;
+  self.paths = *argv + 1;
+  job->dub = &self;
+  return self.lists_speakers
+      ? list_speakers (&self, error)
+      : cltts_run_job (GST_CLTTS_JOB (job), self.output_path, &self.options, error);
 }

@@ -1,232 +1,170 @@
+/* The job runs on a thread of its own, so the main thread is always free to take a signal. */
 #include "gst/command/run.h"
 
 #include <glib-unix.h>
 
 #include "gst/command/commands.h"
 #include "gst/command/options.h"
-#include "gst/lib/elements/common/gstclttsmessages.h"
-#include "src/error.h"
 
-#define TICK_MS 200
+#define BAR "########################"
+#define LINE_WIDTH 72
+/* The time to go is judged from the last one or two such spans, since a run that goes on from
+ * earlier work starts very fast. */
+#define PACE_SPAN (30 * G_TIME_SPAN_SECOND)
 
-void
-cltts_run_init (ClttsRun *self, GstElement *speaker)
-{
-  self->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  self->outputs = cltts_outputs_new ();
-  self->stopped = g_cancellable_new ();
-  self->unspoken = g_ptr_array_new_with_free_func (g_free);
-  self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->speaker = self->timekeeper = speaker;
-  gst_bin_add (GST_BIN (self->pipeline), speaker);
-  self->progress.is_shown = !self->is_quiet && (self->shows_progress || isatty (STDERR_FILENO));
-  self->progress.not_before = self->shows_progress ? 0 : g_get_monotonic_time () + G_USEC_PER_SEC;
-}
+typedef struct {
+  gint64 time;
+  gdouble fraction;
+} Point;
 
-void
-cltts_run_clear (ClttsRun *self)
-{
-  if (self->pipeline)
-    gst_element_set_state (self->pipeline, GST_STATE_NULL);
-  gst_clear_object (&self->pipeline);
-  g_clear_pointer (&self->captions, cltts_captions_free);
-  g_clear_pointer (&self->outputs, cltts_outputs_free);
-  g_clear_pointer (&self->unspoken, g_ptr_array_unref);
-  g_clear_pointer (&self->reasons, g_hash_table_unref);
-  g_clear_object (&self->stopped);
-  for (guint i = 0; i < G_N_ELEMENTS (self->sources); i++)
-    g_clear_handle_id (&self->sources[i], g_source_remove);
-  g_clear_pointer (&self->captions_paths, g_strfreev);
-  g_clear_error (&self->error);
-}
+typedef struct {
+  GstClttsJob *job;
+  GCancellable *cancellable;
+  GMainLoop *loop;
 
-/* An EOS from the source would wait for all the text that was read. */
+  /* For the main thread. */
+  gint signal;
+  gint64 signal_time;
+
+  /* For the job's thread. */
+  GError *error;
+  gint64 bar_from; /* the monotonic time before which no bar is drawn */
+  gboolean is_drawn;
+  Point older, newer;
+} Run;
+
+typedef struct {
+  Run *run;
+  gint number;
+  guint source;
+} Handler;
+
 static void
-end_output (GstElement *output, gpointer unused)
+end_line (Run *self)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (output, "sink");
-
-  gst_pad_send_event (pad, gst_event_new_eos ());
-}
-
-static gboolean
-on_signal (ClttsRun *self, gint number)
-{
-  /* A second Ctrl-C does not wait for the file. A terminal that closes may hang up twice. */
-  if (!self->output || !self->has_spoken || (self->signal && number != SIGHUP))
-    self->is_done = TRUE;
-  else if (!self->signal)
-    gst_element_call_async (self->output, end_output, NULL, NULL);
-  if (!self->signal)
-    self->signal = number;
-  return G_SOURCE_CONTINUE;
-}
-
-static gboolean
-on_interrupt (gpointer data)
-{
-  return on_signal (data, SIGINT);
-}
-
-static gboolean
-on_terminate (gpointer data)
-{
-  return on_signal (data, SIGTERM);
-}
-
-static gboolean
-on_hang_up (gpointer data)
-{
-  return on_signal (data, SIGHUP);
+  if (self->is_drawn)
+    g_printerr ("\n");
+  self->is_drawn = FALSE;
 }
 
 static void
-catch_signals (ClttsRun *self, gboolean writes_files)
+on_progress (Run *self, gdouble fraction, const gchar *activity)
 {
-  struct sigaction hang_up = { 0 };
+  g_autoptr (GString) line = g_string_new (NULL);
+  Point now = { .time = g_get_monotonic_time (), .fraction = fraction };
 
-  self->sources[0] = g_unix_signal_add (SIGINT, on_interrupt, self);
-  self->sources[1] = g_unix_signal_add (SIGTERM, on_terminate, self);
-  /* Under nohup, the work is meant to go on. */
-  sigaction (SIGHUP, NULL, &hang_up);
-  if (hang_up.sa_handler != SIG_IGN)
-    self->sources[2] = g_unix_signal_add (SIGHUP, on_hang_up, self);
-  /* These would end the process with its files half written, and an error does not. */
-  if (writes_files) {
-    (void) signal (SIGPIPE, SIG_IGN);
-    (void) signal (SIGXFSZ, SIG_IGN);
+  if (fraction >= 0 && (!self->newer.time || now.time > self->newer.time + PACE_SPAN)) {
+    self->older = self->newer.time ? self->newer : now;
+    self->newer = now;
   }
-}
+  if (now.time < self->bar_from)
+    return;
+  if (fraction >= 0)
+    g_string_printf (line, "[%-*.*s] %3d%%  ", (gint) strlen (BAR),
+        (gint) (fraction * strlen (BAR)), BAR, (gint) (100 * fraction));
+  g_string_append (line, activity);
+  if (fraction > self->older.fraction && fraction < 1) {
+    guint seconds = (guint) ((gdouble) (now.time - self->older.time) / G_USEC_PER_SEC *
+        (1 - fraction) / (fraction - self->older.fraction));
 
-gboolean
-cltts_run_prepare (ClttsRun *self, const gchar *output, const GPtrArray *inputs, GError **error)
-{
-  for (guint i = 0; i < inputs->len; i++)
-    cltts_outputs_protect (self->outputs, inputs->pdata[i]);
-  if (output && !(self->file = cltts_outputs_add (self->outputs, output, self->stopped, error)))
-    return FALSE;
-  self->captions = cltts_captions_open (
-      self->captions_paths, self->stamps_words, self->outputs, self->stopped, error);
-  catch_signals (self, self->captions_paths || (output && !g_str_equal (output, "-")));
-  return self->captions != NULL;
-}
-
-GstClockTime
-cltts_run_get_position (const ClttsRun *self)
-{
-  gint64 position = 0;
-
-  gst_element_query_position (self->timekeeper, GST_FORMAT_TIME, &position);
-  return MAX (position, 0);
+    g_string_append_printf (
+        line, ", %u:%02u:%02u to go", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  }
+  g_printerr ("\r%-*s", LINE_WIDTH, line->str);
+  self->is_drawn = TRUE;
+  if (fraction == 1)
+    end_line (self);
 }
 
 static void
-warn (ClttsRun *self, GstMessage *message)
+on_warning (Run *self, const GError *warning)
 {
-  g_autoptr (GError) warning = NULL;
-  g_autofree gchar *text = NULL;
+  g_autofree gchar *text = cltts_options_describe (warning);
 
-  const gchar *unspoken = gst_cltts_message_get_unspoken (message, NULL);
-
-  self->has_warned = TRUE;
-  if (unspoken) {
-    g_ptr_array_add (self->unspoken, g_strdup (unspoken));
-    warning = gst_cltts_message_dup_error (message);
-    if (!g_hash_table_add (self->reasons, g_strdup (warning->message)))
-      return;
-    g_clear_error (&warning);
-  }
-  warning = gst_cltts_message_dup_error (message);
-  text = cltts_options_describe (warning);
-  cltts_progress_break (&self->progress);
+  end_line (self);
   cltts_command_log ("%s", text);
 }
 
-static void
-take_speaker_message (ClttsRun *self, GstMessage *message)
-{
-  g_autoptr (GstStructure) fields = NULL;
-
-  cltts_progress_add (&self->progress, message);
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
-    warn (self, message);
-  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ELEMENT)
-    return;
-  self->has_spoken |= gst_message_has_name (message, "cltts-started");
-  fields = gst_structure_copy (gst_message_get_structure (message));
-  if (self->on_message)
-    self->on_message (fields, self->user_data);
-  cltts_captions_add (self->captions, fields);
-}
-
+/* A second Ctrl-C does not wait for the files. But a terminal that closes may hang up twice, and
+ * timeout(1) sends its signal twice at once. */
 static gboolean
-on_message (GstBus *bus, GstMessage *message, gpointer data)
+on_signal (gpointer data)
 {
-  ClttsRun *self = data;
+  const Handler *handler = data;
+  Run *self = handler->run;
+  gint64 now = g_get_monotonic_time ();
 
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && !self->error)
-    self->error = gst_cltts_message_dup_error (message);
-  self->has_ended |= GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS;
-  self->is_done |= self->has_ended || self->error;
-  if (GST_MESSAGE_SRC (message) == GST_OBJECT (self->speaker))
-    take_speaker_message (self, message);
-  return G_SOURCE_CONTINUE;
-}
-
-static gboolean
-on_tick (gpointer data)
-{
-  cltts_progress_draw (&((ClttsRun *) data)->progress, cltts_run_get_position (data));
-  return G_SOURCE_CONTINUE;
-}
-
-static gboolean
-fail_for_signal (const ClttsRun *self, GError **error)
-{
-  g_set_error_literal (error, CLTTS_SIGNAL_ERROR, self->signal, "Interrupted.");
-  return FALSE;
-}
-
-gboolean
-cltts_run_play (ClttsRun *self, GError **error)
-{
-  g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
-  guint watch = gst_bus_add_watch (bus, on_message, self);
-  guint timer = g_timeout_add (TICK_MS, on_tick, self);
-
-  gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
-  while (!self->is_done)
-    g_main_context_iteration (NULL, TRUE);
-  g_source_remove (watch);
-  g_source_remove (timer);
-
-  if (!self->error && !self->signal)
-    cltts_progress_finish (&self->progress, cltts_run_get_position (self));
-  cltts_progress_break (&self->progress);
-  if (self->error) {
-    g_propagate_error (error, g_steal_pointer (&self->error));
-    return FALSE;
+  if (!self->signal) {
+    self->signal = handler->number;
+    self->signal_time = now;
+    g_cancellable_cancel (self->cancellable);
+  } else if (handler->number != SIGHUP && now > self->signal_time + G_TIME_SPAN_SECOND / 2) {
+    _exit (128 + handler->number);
   }
-  if (self->signal && (!self->has_spoken || (self->output && !self->has_ended)))
-    return fail_for_signal (self, error);
-  if (self->has_warned && !self->has_spoken)
-    return cltts_fail (error, CLTTS_ERROR_UTTERANCE, "Nothing could be spoken.");
-  return TRUE;
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+quit (gpointer loop)
+{
+  g_main_loop_quit (loop);
+  return G_SOURCE_REMOVE;
+}
+
+static gpointer
+run_thread (gpointer data)
+{
+  Run *self = data;
+
+  gst_cltts_job_run (self->job, self->cancellable, &self->error);
+  end_line (self);
+  g_idle_add (quit, self->loop);
+  return NULL;
 }
 
 gboolean
-cltts_run_finish (ClttsRun *self, GError **error)
+cltts_run_job (
+    GstClttsJob *job, const gchar *output, const ClttsRunOptions *options, GError **error)
 {
-  if (!cltts_captions_finish (self->captions, cltts_run_get_position (self), error) ||
-      !cltts_outputs_commit (self->outputs, !self->signal, error))
-    return FALSE;
-  for (const gchar *const *name = cltts_outputs_get_written (self->outputs); self->signal && *name;
-       name++)
-    cltts_command_log ("What was made so far is in %s", *name);
-  for (guint i = 0; i < self->unspoken->len; i++)
-    cltts_command_log ("Not spoken: %s", (const gchar *) self->unspoken->pdata[i]);
-  if (self->signal)
-    return fail_for_signal (self, error);
-  return self->unspoken->len == 0 ||
-      cltts_fail (error, CLTTS_ERROR_UTTERANCE, "The speech lacks the text that is listed above.");
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
+  /* Short work needs no bar. */
+  Run self = { .job = job,
+    .cancellable = cancellable,
+    .loop = loop,
+    .bar_from = options->shows_progress ? 0 : g_get_monotonic_time () + G_USEC_PER_SEC };
+  Handler handlers[] = { { &self, SIGINT }, { &self, SIGTERM }, { &self, SIGHUP } };
+  struct sigaction hang_up = { 0 };
+  GThread *thread;
+
+  /* Under nohup, the work is meant to go on. */
+  sigaction (SIGHUP, NULL, &hang_up);
+  for (guint i = 0; i < G_N_ELEMENTS (handlers); i++) {
+    if (handlers[i].number != SIGHUP || hang_up.sa_handler != SIG_IGN)
+      handlers[i].source = g_unix_signal_add (handlers[i].number, on_signal, &handlers[i]);
+  }
+  /* These two signals would end the process with its files half written, and an error does not. */
+  if (options->captions || (output && !g_str_equal (output, "-"))) {
+    (void) signal (SIGPIPE, SIG_IGN);
+    (void) signal (SIGXFSZ, SIG_IGN);
+  }
+  if (!options->is_quiet && (options->shows_progress || isatty (STDERR_FILENO)))
+    g_signal_connect_swapped (job, "progress", G_CALLBACK (on_progress), &self);
+  g_signal_connect_swapped (job, "warning", G_CALLBACK (on_warning), &self);
+
+  thread = g_thread_new ("job", run_thread, &self);
+  g_main_loop_run (loop);
+  g_thread_join (thread);
+  g_signal_handlers_disconnect_by_data (job, &self);
+  for (guint i = 0; i < G_N_ELEMENTS (handlers); i++)
+    g_clear_handle_id (&handlers[i].source, g_source_remove);
+
+  if (!self.error)
+    return TRUE;
+  if (g_error_matches (self.error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    self.error->domain = CLTTS_SIGNAL_ERROR;
+    self.error->code = self.signal;
+  }
+  g_propagate_error (error, self.error);
+  return FALSE;
 }

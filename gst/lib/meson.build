@@ -1,5 +1,6 @@
 public_inc = include_directories('include')
 public_headers = files(
+  'include/gst/cltts/book.h',
   'include/gst/cltts/cltts.h',
   'include/gst/cltts/download.h',
   'include/gst/cltts/error.h',
@@ -15,7 +16,12 @@ library_sources = files(
   'error.c',
   'hold.c',
   'jobs/book-voices.c',
+  'jobs/audio-output.c',
+  'jobs/book-job.c',
+  'jobs/captions.c',
   'jobs/download-job.c',
+  'jobs/feeder.c',
+  'jobs/input.c',
   'jobs/job.c',
   'modules/hub/hub.c',
   'sentence.c',
@@ -23,6 +29,7 @@ library_sources = files(
   'settings.c',
   'voices.c',
   'jobs/outputs.c',
+  'jobs/production.c',
   'modules/av/av.c',
   'modules/av/tracks.c',
   'modules/loader.c',

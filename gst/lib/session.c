@@ -139,11 +139,10 @@ GstClttsSession *
 gst_cltts_session_new_full (GstClttsSettings *settings, GstElement *downstream, GError **error)
 {
   g_autoptr (GstClttsSession) self = g_object_new (GST_TYPE_CLTTS_SESSION, NULL);
-  g_autoptr (GstCaps) text = gst_caps_from_string ("text/x-raw, format=utf8");
   g_autoptr (GstPad) output = gst_element_get_static_pad (downstream, "src");
 
   /* Both types are in libgstapp, so no plugin can be missing. */
-  self->source = g_object_new (GST_TYPE_APP_SRC, "caps", text, NULL);
+  self->source = g_object_new (GST_TYPE_APP_SRC, NULL);
   self->element = gst_cltts_settings_new_element (settings);
   gst_bin_add_many (GST_BIN (self->pipeline), self->source, self->element, downstream, NULL);
   if (output) {
@@ -235,7 +234,15 @@ gst_cltts_session_set_ssml (GstClttsSession *self)
 void
 gst_cltts_session_push_text (GstClttsSession *self, const gchar *text)
 {
+  g_autoptr (GstCaps) caps = NULL;
+
   g_return_if_fail (GST_IS_CLTTS_SESSION (self) && text);
+  /* The source starts without caps, which a job needs for text that the element is to decode. */
+  caps = gst_app_src_get_caps (GST_APP_SRC (self->source));
+  if (!caps) {
+    caps = gst_caps_from_string ("text/x-raw, format=utf8");
+    gst_app_src_set_caps (GST_APP_SRC (self->source), caps);
+  }
   if (*text)
     gst_app_src_push_buffer (
         GST_APP_SRC (self->source), gst_buffer_new_memdup (text, strlen (text)));

@@ -220,8 +220,8 @@ cltts_work_folder_pop_warning (ClttsWorkFolder *self)
   return g_queue_pop_head (&self->warnings);
 }
 
-void
-cltts_work_folder_keep (ClttsWorkFolder *self)
+static void
+mark_as_kept (const ClttsWorkFolder *self)
 {
   g_autofree gchar *path = g_build_filename (self->path, KEEP_MARK, NULL);
 
@@ -230,15 +230,29 @@ cltts_work_folder_keep (ClttsWorkFolder *self)
 }
 
 void
-cltts_work_folder_finish (ClttsWorkFolder *self, gboolean is_excerpt)
+cltts_work_folder_finish (ClttsWorkFolder *self, gboolean keep, gboolean is_excerpt)
 {
   CLTTS_LOCKED (&self->lock);
 
+  if (keep)
+    mark_as_kept (self);
   if (!is_excerpt)
     delete_entries (self, FALSE, G_MAXUINT64);
   if (!has_file (self, KEEP_MARK))
     delete_entries (self, TRUE, G_MAXUINT64);
   g_rmdir (self->path);
+}
+
+void
+cltts_work_folder_suspend (ClttsWorkFolder *self, gboolean keep)
+{
+  CLTTS_LOCKED (&self->lock);
+
+  if (keep)
+    mark_as_kept (self);
+  if (g_file_test (self->path, G_FILE_TEST_IS_DIR))
+    g_queue_push_tail (
+        &self->warnings, g_strdup_printf ("The next run goes on from the work in %s", self->path));
 }
 
 void

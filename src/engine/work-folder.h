@@ -29,12 +29,16 @@ void cltts_work_folder_make_room (ClttsWorkFolder *self, guint64 size);
 /* Returns: (transfer full) (nullable): the next thing that the user should be told */
 gchar *cltts_work_folder_pop_warning (ClttsWorkFolder *self);
 
-/* Marks the folder as one that the user wants to keep. The mark lasts until a discard. */
-void cltts_work_folder_keep (ClttsWorkFolder *self);
-/* Tidies up once the output is whole. A kept folder loses the entries that the book no longer
- * needs, and any other folder is discarded.
+/* A run that has spoken ends with one of these two calls. @keep marks the folder as one that the
+ * user wants to keep; that mark lasts until a discard. */
+
+/* The output is whole. A kept folder loses the entries that the book no longer needs, and any other
+ * folder is removed.
  * @is_excerpt: the run spoke only some chapters, so the entries that it did not need all stay */
-void cltts_work_folder_finish (ClttsWorkFolder *self, gboolean is_excerpt);
+void cltts_work_folder_finish (ClttsWorkFolder *self, gboolean keep, gboolean is_excerpt);
+/* The output is not whole, so the folder stays. A warning tells the user where the work is. */
+void cltts_work_folder_suspend (ClttsWorkFolder *self, gboolean keep);
+
 /* Deletes all of our files, and then the folder unless it holds others. */
 void cltts_work_folder_discard (ClttsWorkFolder *self);
 

@@ -132,7 +132,7 @@ def test_signal_ends_the_wait_for_a_fifo(tmp_path, has_reader):
         wait_until(lambda: any(tmp_path.glob(".*.part")) and select.select([reader], [], [], 0)[0])
         process.terminate()
     os.close(reader)
-    assert process.returncode in (143, -signal.SIGTERM)
+    assert process.returncode == 143 and not any(tmp_path.glob(".*"))
 
 
 def test_text_that_was_not_spoken_is_listed(tmp_path):

@@ -6,3 +6,6 @@
 void gst_cltts_job_report (GstClttsJob *self, gdouble fraction, const gchar *activity);
 void gst_cltts_job_warn_error (GstClttsJob *self, const GError *warning);
 void gst_cltts_job_warn (GstClttsJob *self, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
+/* @sentences: (element-type utf8) */
+void gst_cltts_job_warn_all (GstClttsJob *self, const GPtrArray *sentences);
+void gst_cltts_job_set_written (GstClttsJob *self, const gchar *const *paths);

@@ -82,3 +82,24 @@ gst_cltts_job_warn (GstClttsJob *self, const gchar *format, ...)
   va_end (args);
   gst_cltts_job_warn_error (self, warning);
 }
+
+void
+gst_cltts_job_warn_all (GstClttsJob *self, const GPtrArray *sentences)
+{
+  for (guint i = 0; i < sentences->len; i++)
+    gst_cltts_job_warn (self, "%s", (const gchar *) sentences->pdata[i]);
+}
+
+void
+gst_cltts_job_set_written (GstClttsJob *self, const gchar *const *paths)
+{
+  g_object_set_data_full (
+      G_OBJECT (self), "cltts-written", g_strdupv ((GStrv) paths), (GDestroyNotify) g_strfreev);
+}
+
+const gchar *const *
+gst_cltts_job_get_written (GstClttsJob *self)
+{
+  g_return_val_if_fail (GST_IS_CLTTS_JOB (self), NULL);
+  return g_object_get_data (G_OBJECT (self), "cltts-written");
+}

@@ -1,6 +1,7 @@
 /* Neural text-to-speech for GStreamer applications. Include only this header. */
 #pragma once
 
+#include <gst/cltts/book.h>
 #include <gst/cltts/download.h>
 #include <gst/cltts/error.h>
 #include <gst/cltts/hold.h>

@@ -67,4 +67,15 @@ gboolean gst_cltts_job_run (GstClttsJob *self, GCancellable *cancellable, GError
  */
 const gchar *gst_cltts_job_get_setting_at_fault (GstClttsJob *self);
 
+/**
+ * gst_cltts_job_get_written:
+ * @self: a job that has run
+ *
+ * Lists the files that a book or a dub has written, the captions last. After a cancellation they
+ * hold what was made so far, and have other names than were asked for, such as "book.partial.m4b".
+ *
+ * Returns: (transfer none) (nullable) (array zero-terminated=1) (element-type filename): the paths
+ */
+const gchar *const *gst_cltts_job_get_written (GstClttsJob *self);
+
 G_END_DECLS

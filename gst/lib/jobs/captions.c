@@ -1,9 +1,9 @@
-#include "gst/command/captions.h"
+#include "gst/lib/jobs/captions.h"
 
 #include <gio/gunixoutputstream.h>
 
-#include "gst/command/commands.h"
 #include "opencl/base/macros.h"
+#include "src/error.h"
 #include "src/formats/json.h"
 
 /* Two lines on a screen. */
@@ -24,7 +24,6 @@ struct _ClttsCaptions {
   GArray *sheets;
   gboolean stamps_words;
   GCancellable *cancellable; /* ends the wait for a pipe that is full */
-  GstStructure *started;     /* of the sentence under way */
   GError *error;             /* the first from writing */
 };
 
@@ -38,7 +37,7 @@ typedef struct {
   const gchar *text;
   GstClockTime start, end;
   GArray *words;
-  gboolean is_estimated; /* the model has told nothing of its words' times */
+  gboolean is_estimated;
 } Sentence;
 
 static void
@@ -52,6 +51,7 @@ sheet_clear (gpointer data)
 static void
 write_text (ClttsCaptions *self, Sheet *sheet, const gchar *text)
 {
+  /* After a cancellation the captions are still written, unless that would mean waiting. */
   GCancellable *cancellable =
       g_pollable_output_stream_is_writable (G_POLLABLE_OUTPUT_STREAM (sheet->stream))
       ? NULL
@@ -68,13 +68,16 @@ add_sheet (ClttsCaptions *self, const gchar *path, ClttsOutputs *outputs, GError
   static const gchar *const headers[] = { [SRT] = "",
     [WEBVTT] = "WEBVTT\n\n",
     [JSON] = "{\"version\": " G_STRINGIFY (FORMAT_VERSION) ", \"sentences\": [" };
+  const gchar *dot = strrchr (path, '.');
   Sheet sheet = { 0 };
   ClttsOutputFile *file;
 
-  while (sheet.format <= JSON && !cltts_has_extension (path, extensions[sheet.format]))
+  while (
+      sheet.format <= JSON && (!dot || g_ascii_strcasecmp (dot + 1, extensions[sheet.format]) != 0))
     sheet.format++;
   if (sheet.format > JSON)
-    return cltts_command_misuse ("--captions takes a file that ends in .srt, .vtt or .json", error);
+    return cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "captions",
+        "The name %s ends in none of .srt, .vtt and .json. Choose one of those.", path);
   file = cltts_outputs_add (outputs, path, self->cancellable, error);
   if (!file)
     return FALSE;
@@ -85,7 +88,7 @@ add_sheet (ClttsCaptions *self, const gchar *path, ClttsOutputs *outputs, GError
 }
 
 ClttsCaptions *
-cltts_captions_open (GStrv paths, gboolean stamps_words, ClttsOutputs *outputs,
+cltts_captions_open (const gchar *const *paths, gboolean stamps_words, ClttsOutputs *outputs,
     GCancellable *cancellable, GError **error)
 {
   g_autoptr (ClttsCaptions) self = g_new0 (ClttsCaptions, 1);
@@ -101,7 +104,8 @@ cltts_captions_open (GStrv paths, gboolean stamps_words, ClttsOutputs *outputs,
     can_stamp |= g_array_index (self->sheets, Sheet, i).format != SRT;
   }
   if (stamps_words && !can_stamp) {
-    cltts_command_misuse ("--word-times needs --captions with a .vtt or .json file", error);
+    cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "word-times",
+        "Only .vtt and .json captions hold word times. Write one of those.");
     return NULL;
   }
   return g_steal_pointer (&self);
@@ -110,75 +114,23 @@ cltts_captions_open (GStrv paths, gboolean stamps_words, ClttsOutputs *outputs,
 void
 cltts_captions_free (ClttsCaptions *self)
 {
-  gst_clear_structure (&self->started);
   g_array_unref (self->sheets);
   g_clear_error (&self->error);
   g_free (self);
 }
 
-/* Words */
-
-/* When the byte @at of the sentence is heard, if its letters all take the same time. */
-static GstClockTime
-estimate_time (const Sentence *self, const gchar *at)
-{
-  return self->start +
-      gst_util_uint64_scale (self->end - self->start, at - self->text, strlen (self->text));
-}
-
-static void
-estimate_words (Sentence *self)
-{
-  self->is_estimated = TRUE;
-  for (const gchar *p = self->text; *p; p += strspn (p, " ")) {
-    Word word = { .text = p, .size = strcspn (p, " "), .start = estimate_time (self, p) };
-
-    p += word.size;
-    word.end = estimate_time (self, p);
-    g_array_append_val (self->words, word);
-  }
-}
-
-static void
-read_words (Sentence *self, const GValue *words)
-{
-  const gchar *rest = self->text;
-
-  for (guint i = 0; i < gst_value_array_get_size (words); i++) {
-    const GstStructure *fields = gst_value_get_structure (gst_value_array_get_value (words, i));
-    const gchar *written = gst_structure_get_string (fields, "text");
-    Word word = { .text = strstr (rest, written), .size = strlen (written) };
-
-    gst_structure_get_uint64 (fields, "start", &word.start);
-    gst_structure_get_uint64 (fields, "end", &word.end);
-    /* The speech may have been cut short. */
-    if (!word.text || word.start >= self->end)
-      continue;
-    word.end = MIN (word.end, self->end);
-    rest = word.text + word.size;
-    g_array_append_val (self->words, word);
-  }
-}
-
 /* JSON */
 
-/* In whole milliseconds, so that each time is the same as in the other formats. */
-static gdouble
-to_seconds (GstClockTime time)
-{
-  guint64 milliseconds = time / GST_MSECOND;
-
-  return (gdouble) milliseconds / 1000;
-}
-
+/* The times are in whole milliseconds, as in the other formats. "%f" would follow the locale. */
 static void
 append_span (GString *out, const gchar *text, gsize size, GstClockTime start, GstClockTime end)
 {
   g_autofree gchar *part = g_strndup (text, size);
   g_autofree gchar *quoted = cltts_json_quote (part);
 
-  g_string_append_printf (out, "{\"text\": %s, \"start\": %.3f, \"end\": %.3f", quoted,
-      to_seconds (start), to_seconds (end));
+  g_string_append_printf (out, "{\"text\": %s, \"start\": %u.%03u, \"end\": %u.%03u", quoted,
+      (guint) (start / GST_SECOND), (guint) (start / GST_MSECOND % 1000),
+      (guint) (end / GST_SECOND), (guint) (end / GST_MSECOND % 1000));
 }
 
 static void
@@ -264,53 +216,54 @@ find_cut (const gchar *text)
   return space && space - text > even - space ? space + 1 : even;
 }
 
-/* When the byte @at of the sentence is heard: by its word, or else by its place. */
-static GstClockTime
-find_time (const Sentence *self, const gchar *at)
-{
-  for (guint i = 0; !self->is_estimated && *at && i < self->words->len; i++) {
-    if (g_array_index (self->words, Word, i).text >= at)
-      return g_array_index (self->words, Word, i).start;
-  }
-  return estimate_time (self, at);
-}
-
+/* Each cue but the last ends when the first word of the next cue starts. */
 static void
 append_cues (const ClttsCaptions *self, Sheet *sheet, const Sentence *sentence, GString *out)
 {
+  const GArray *words = sentence->words;
   Word cue = { .text = sentence->text, .start = sentence->start };
 
-  while (*cue.text && cue.start < sentence->end) {
+  for (guint i = 0; *cue.text;) {
     const gchar *cut = find_cut (cue.text);
+    const Word *next = NULL;
 
+    for (; !next && i < words->len; i++) {
+      const Word *word = &g_array_index (words, Word, i);
+
+      next = word->text >= cut && word->start > cue.start ? word : NULL;
+    }
+    if (!next || cut[-1] != ' ')
+      cut = next ? next->text : cut + strlen (cut);
     cue.size = cut - cue.text;
-    cue.end = CLAMP (find_time (sentence, cut), cue.start, sentence->end);
-    append_cue (
-        sheet, out, &cue, self->stamps_words && sheet->format == WEBVTT ? sentence->words : NULL);
+    cue.end = next ? next->start : sentence->end;
+    append_cue (sheet, out, &cue, self->stamps_words && sheet->format == WEBVTT ? words : NULL);
     cue = (Word){ .text = cut, .start = cue.end };
   }
 }
 
-static void
-end_sentence (ClttsCaptions *self, GstClockTime end)
+void
+cltts_captions_add (ClttsCaptions *self, const GstClttsSentence *spoken)
 {
-  g_autoptr (GstStructure) started = g_steal_pointer (&self->started);
   g_autoptr (GArray) words = g_array_new (FALSE, FALSE, sizeof (Word));
-  Sentence sentence = {
-    .text = gst_structure_get_string (started, "text"), .end = end, .words = words
-  };
-
-  gst_structure_get_uint64 (started, "running-time", &sentence.start);
-  if (!*sentence.text)
-    return;
   /* A cue that starts together with the next one still has to be seen. */
-  sentence.end = MAX (end, sentence.start + GST_MSECOND);
-  if (gst_structure_has_field (started, "words"))
-    read_words (&sentence, gst_structure_get_value (started, "words"));
-  else
-    estimate_words (&sentence);
+  const Sentence sentence = { .text = spoken->text,
+    .start = spoken->start,
+    .end = MAX (spoken->end, spoken->start + GST_MSECOND),
+    .words = words,
+    .is_estimated = spoken->words_are_estimated };
+  const gchar *rest = spoken->text;
 
-  for (guint i = 0; i < self->sheets->len; i++) {
+  /* A word's offset also counts the markup that the sentence's text leaves out. */
+  for (guint i = 0; i < spoken->words->len; i++) {
+    const GstClttsWord *timed = spoken->words->pdata[i];
+    Word word = { strstr (rest, timed->text), strlen (timed->text), timed->start, timed->end };
+
+    if (word.text) {
+      rest = word.text + word.size;
+      g_array_append_val (words, word);
+    }
+  }
+  for (guint i = 0; *sentence.text && i < self->sheets->len; i++) {
     Sheet *sheet = &g_array_index (self->sheets, Sheet, i);
     g_autoptr (GString) out = g_string_new (NULL);
 
@@ -322,42 +275,17 @@ end_sentence (ClttsCaptions *self, GstClockTime end)
   }
 }
 
-void
-cltts_captions_add (ClttsCaptions *self, const GstStructure *message)
-{
-  guint64 start = 0, duration = 0;
-
-  if (gst_structure_has_name (message, "cltts-started")) {
-    /* Cues may overlap. */
-    if (self->started && gst_structure_get_uint64 (message, "running-time", &start))
-      end_sentence (self, start);
-    self->started = gst_structure_copy (message);
-  } else if (self->started && gst_structure_has_name (message, "cltts-utterance") &&
-      gst_value_compare (gst_structure_get_value (message, "id"),
-          gst_structure_get_value (self->started, "id")) == GST_VALUE_EQUAL) {
-    gst_structure_get_uint64 (message, "pts", &start);
-    gst_structure_get_uint64 (message, "actual-duration", &duration);
-    end_sentence (self, start + duration);
-  }
-}
-
 gboolean
-cltts_captions_finish (ClttsCaptions *self, GstClockTime end, GError **error)
+cltts_captions_finish (ClttsCaptions *self, GError **error)
 {
-  guint64 start = 0;
-
-  if (self->started && gst_structure_get_uint64 (self->started, "running-time", &start) &&
-      start < end)
-    end_sentence (self, end);
   for (guint i = 0; i < self->sheets->len; i++) {
     Sheet *sheet = &g_array_index (self->sheets, Sheet, i);
 
     write_text (self, sheet, sheet->format == JSON ? "\n]}\n" : "");
   }
-  if (self->error) {
-    g_propagate_prefixed_error (
-        error, g_steal_pointer (&self->error), "Could not write the captions. ");
-    return FALSE;
-  }
-  return TRUE;
+  if (!self->error)
+    return TRUE;
+  g_propagate_prefixed_error (
+      error, g_steal_pointer (&self->error), "Could not write the captions. ");
+  return FALSE;
 }

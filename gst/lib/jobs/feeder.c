@@ -1,21 +1,18 @@
-#include "gst/command/feeder.h"
+#include "gst/lib/jobs/feeder.h"
 
 #include <errno.h>
-#include <gio/gio.h>
-#include <gst/app/app.h>
 #include <unistd.h>
 
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
-#include "src/error.h"
 
 #define PIECE 16384
 /* A line after which a pipe is quiet for so long is spoken, also without a full stop. */
 #define PAUSE_MS 300
 
-/* But for the cancellable, it belongs to the source's thread. */
+/* Only the cancellable is used by another thread than the source's. */
 struct _ClttsFeeder {
   const ClttsInput *input;
-  GstAppSrc *source; /* the bin's */
+  GstAppSrc *source; /* borrowed */
   GCancellable *cancellable;
   guint next;         /* the chapter or the cue; for a pipe, 1 once its head is out */
   gboolean ends_line; /* the pipe's last piece did, and that line is not yet spoken */
@@ -136,27 +133,17 @@ make_caps (const ClttsInput *input)
 }
 
 ClttsFeeder *
-cltts_feeder_new (const ClttsInput *input, GstElement *speaker, GError **error)
+cltts_feeder_new (const ClttsInput *input, GstAppSrc *source)
 {
   g_autoptr (GstCaps) caps = make_caps (input);
-  GstElement *source = gst_element_factory_make_full ("appsrc", "caps", caps, "format",
-      input->subtitles ? GST_FORMAT_TIME : GST_FORMAT_BYTES, NULL);
-  ClttsFeeder *self;
+  ClttsFeeder *self = g_new (ClttsFeeder, 1);
 
-  if (!source) {
-    cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "GStreamer lacks the element appsrc. Install it (Debian: apt install "
-        "gstreamer1.0-plugins-base).");
-    return NULL;
-  }
-  self = g_new (ClttsFeeder, 1);
-  *self = (ClttsFeeder){
-    .input = input, .source = GST_APP_SRC (source), .cancellable = g_cancellable_new ()
-  };
+  *self = (ClttsFeeder){ .input = input, .source = source, .cancellable = g_cancellable_new () };
+  if (caps)
+    gst_app_src_set_caps (source, caps);
+  g_object_set (source, "format", input->subtitles ? GST_FORMAT_TIME : GST_FORMAT_BYTES, NULL);
   gst_app_src_set_callbacks (
-      self->source, &(GstAppSrcCallbacks){ .need_data = on_need_data }, self, NULL);
-  gst_bin_add (GST_BIN (GST_OBJECT_PARENT (speaker)), source);
-  gst_element_link (source, speaker);
+      source, &(GstAppSrcCallbacks){ .need_data = on_need_data }, self, NULL);
   return self;
 }
 

@@ -14,7 +14,7 @@ typedef enum {
   CLTTS_KIND_FILM,
 } ClttsFileKind;
 
-/* For the option --input-format. A wrong @name is an error of usage. */
+/* @name: a kind or an extension as the user gives it, such as "markdown" or "md" */
 ClttsFileKind cltts_file_kind_parse (const gchar *name, GError **error);
 
 /* A file that we do not read is an error, which says how to convert it.

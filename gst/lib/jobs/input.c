@@ -1,13 +1,14 @@
-#include "gst/command/input.h"
+#include "gst/lib/jobs/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "gst/command/commands.h"
 #include "gst/lib/modules/av/tracks.h"
+#include "gst/lib/settings-private.h"
 #include "opencl/base/regex.h"
+#include "src/documents/file-kinds.h"
 #include "src/error.h"
 #include "src/text/core/decoder.h"
 #include "src/voices/suggest.h"
@@ -18,12 +19,14 @@
 #define MAX_HEAD (16 << 20)
 /* How long a pipe may take to show whether "1" is a text or the first line of subtitles. */
 #define PATIENCE_MS 1000
+#define COPY_STRING ((GCopyFunc) (void (*) (void)) g_strdup)
 
 /* One of the files. */
 typedef struct {
   const gchar *path; /* NULL for standard input */
   const gchar *name; /* for messages */
   gint fd;
+  GCancellable *cancellable; /* nullable */
   gboolean is_regular;
   GByteArray *bytes; /* that were read */
   gboolean has_ended;
@@ -44,13 +47,54 @@ cltts_input_clear (ClttsInput *self)
 {
   g_clear_pointer (&self->book, cltts_book_free);
   g_clear_pointer (&self->subtitles, cltts_subtitles_free);
+  if (self->head && self->fd != STDIN_FILENO)
+    g_close (self->fd, NULL);
   g_clear_pointer (&self->head, g_bytes_unref);
+  g_clear_pointer (&self->paths, g_strfreev);
+  g_clear_pointer (&self->warnings, g_ptr_array_unref);
 }
 
 static const gchar *
 get_encoding (const ClttsInputParams *params)
 {
-  return params->encoding ? params->encoding : "UTF-8";
+  return cltts_setting_or (gst_cltts_settings_get_encoding (params->settings), "UTF-8");
+}
+
+/* Returns: (transfer full): the speakers who are given a voice */
+static GStrv
+list_speakers (const ClttsInputParams *params)
+{
+  return gst_cltts_config_list_speakers (gst_cltts_settings_get_config (params->settings));
+}
+
+/* @kind: (out): unknown unless the caller has named it */
+static gboolean
+begin (ClttsInput *self, const ClttsInputParams *params, ClttsFileKind *kind, GError **error)
+{
+  self->warnings = g_ptr_array_new_with_free_func (g_free);
+  *kind = params->is_film ? CLTTS_KIND_FILM : CLTTS_KIND_UNKNOWN;
+  return !params->format || (*kind = cltts_file_kind_parse (params->format, error));
+}
+
+/* Takes the warnings of the subtitles, and adds one for each speaker who never speaks. */
+static gboolean
+finish (ClttsInput *self, const ClttsInputParams *params)
+{
+  g_auto (GStrv) speakers = list_speakers (params);
+
+  if (self->subtitles)
+    g_ptr_array_extend (self->warnings, self->subtitles->warnings, COPY_STRING, NULL);
+  for (GStrv name = speakers; *name; name++) {
+    g_autofree gchar *suggestion =
+        self->subtitles ? cltts_suggest (*name, self->subtitles->speakers) : g_strdup ("");
+
+    /* Only the element knows the voices that SSML names. */
+    if (self->subtitles ? !cltts_subtitles_has_speaker (self->subtitles, *name) : !self->is_ssml)
+      g_ptr_array_add (self->warnings,
+          g_strdup_printf ("%s is given a voice, but never speaks.%s Check the speaker's name.",
+              *name, suggestion));
+  }
+  return TRUE;
 }
 
 /* Reading */
@@ -63,15 +107,17 @@ refuse_file (const File *self, gint code, GError **error)
       g_strerror (code));
 }
 
+/* A blocking open() of a FIFO that has no writer could not be cancelled. */
 static gboolean
-file_open (File *self, const gchar *path, GError **error)
+file_open (File *self, const gchar *path, GCancellable *cancellable, GError **error)
 {
   gboolean is_stdin = g_str_equal (path, "-");
   GStatBuf info;
 
   *self = (File){ .path = is_stdin ? NULL : path,
     .name = is_stdin ? "standard input" : path,
-    .fd = is_stdin ? STDIN_FILENO : g_open (path, O_RDONLY | O_CLOEXEC, 0),
+    .fd = is_stdin ? STDIN_FILENO : g_open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC, 0),
+    .cancellable = cancellable,
     .bytes = g_byte_array_new () };
   if (self->fd < 0 || fstat (self->fd, &info) != 0)
     return refuse_file (self, errno, error);
@@ -90,8 +136,11 @@ static gboolean
 file_read_piece (File *self, GError **error)
 {
   guint8 piece[PIECE];
-  gssize size = read (self->fd, piece, sizeof (piece));
+  gssize size;
 
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return FALSE;
+  size = read (self->fd, piece, sizeof (piece));
   if (size < 0)
     return errno == EINTR || errno == EAGAIN || refuse_file (self, errno, error);
   if (self->bytes->len >> 20 >= MAX_MEGABYTES)
@@ -102,10 +151,20 @@ file_read_piece (File *self, GError **error)
   return TRUE;
 }
 
+/* Returns: FALSE if nothing has happened in that time */
 static gboolean
 file_wait (const File *self, gint milliseconds)
 {
-  return g_poll (&(GPollFD){ .fd = self->fd, .events = G_IO_IN }, 1, milliseconds) != 0;
+  GPollFD fds[2] = { { .fd = self->fd, .events = G_IO_IN } };
+  gboolean can_cancel = g_cancellable_make_pollfd (self->cancellable, &fds[1]);
+  gint n_ready;
+
+  do
+    n_ready = g_poll (fds, 1 + can_cancel, milliseconds);
+  while (n_ready < 0 && errno == EINTR);
+  if (can_cancel)
+    g_cancellable_release_fd (self->cancellable);
+  return n_ready != 0;
 }
 
 /* Reads enough to tell what the file is. It waits no longer for a pipe than that takes. */
@@ -140,17 +199,19 @@ file_read_rest (File *self, GError **error)
 static gboolean
 refuse_mixture (GError **error)
 {
-  return cltts_command_misuse (
-      "Subtitles, SSML and other texts cannot be spoken in one run. Give one kind", error);
+  return cltts_fail (error, CLTTS_ERROR_INVALID_VALUE,
+      "Subtitles, SSML and other texts cannot be spoken in one run. Give one kind.");
 }
 
 static gboolean
 begin_subtitles (ClttsInput *self, const ClttsInputParams *params, GError **error)
 {
+  g_auto (GStrv) speakers = list_speakers (params);
+
   if (self->book)
     return refuse_mixture (error);
   if (!self->subtitles)
-    self->subtitles = cltts_subtitles_new (params->speakers);
+    self->subtitles = cltts_subtitles_new ((const gchar *const *) speakers);
   return TRUE;
 }
 
@@ -165,11 +226,11 @@ read_film (ClttsInput *self, const File *file, const ClttsInputParams *params, G
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "A film cannot be read from a pipe. Give its path, or pipe `ffmpeg -i FILM -f ass -`.");
   av = begin_subtitles (self, params, error) ? cltts_av_get ("read a film", error) : NULL;
-  film = av ? av->open_film (file->path ? file->path : "/dev/stdin", NULL, error) : NULL;
+  film = av ? av->open_film (file->path ? file->path : "/dev/stdin", params->cancellable, error)
+            : NULL;
   if (!film)
     return FALSE;
-  g_ptr_array_extend (
-      self->subtitles->warnings, film->warnings, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
+  g_ptr_array_extend (self->subtitles->warnings, film->warnings, COPY_STRING, NULL);
   ok = cltts_film_read_subtitles (film, params->subtitle_track, NULL, self->subtitles, NULL, error);
   av->free_film (film);
   return ok;
@@ -197,7 +258,7 @@ read_book (GBytes *bytes, ClttsFileKind kind, gboolean is_file, const ClttsInput
   if (kind == CLTTS_KIND_EPUB)
     return cltts_book_read_epub (bytes, error);
   if (kind == CLTTS_KIND_HTML)
-    return cltts_book_read_html (bytes, params->encoding, error);
+    return cltts_book_read_html (bytes, gst_cltts_settings_get_encoding (params->settings), error);
   text = cltts_decode_text (bytes, get_encoding (params), error);
   if (!text)
     return NULL;
@@ -233,8 +294,7 @@ add_book (ClttsInput *self, ClttsBook *book, ClttsFileKind kind, const gchar *pa
       chapter->title = book->title ? g_strdup (book->title) : make_title (path);
     cltts_book_append_chapter (self->book, book, i);
   }
-  g_ptr_array_extend (
-      self->book->warnings, book->warnings, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
+  g_ptr_array_extend (self->warnings, book->warnings, COPY_STRING, NULL);
   return TRUE;
 }
 
@@ -246,7 +306,7 @@ add_whole (ClttsInput *self, GBytes *bytes, ClttsFileKind kind, const File *file
 
   if (kind == CLTTS_KIND_SUBTITLES)
     return read_subtitles (self, bytes, params, error);
-  book = read_book (bytes, kind, file->is_regular || params->kind, params, error);
+  book = read_book (bytes, kind, file->is_regular || params->format, params, error);
   return book && add_book (self, book, kind, file->path, error);
 }
 
@@ -255,9 +315,11 @@ cltts_input_take_text (
     ClttsInput *self, const gchar *text, const ClttsInputParams *params, GError **error)
 {
   g_autoptr (GBytes) bytes = g_bytes_new_static (text, strlen (text));
+  ClttsFileKind kind;
 
-  return add_whole (
-      self, bytes, params->kind ? params->kind : CLTTS_KIND_TEXT, &(File){ 0 }, params, error);
+  return begin (self, params, &kind, error) &&
+      add_whole (self, bytes, kind ? kind : CLTTS_KIND_TEXT, &(File){ 0 }, params, error) &&
+      finish (self, params);
 }
 
 /* Pipes */
@@ -283,15 +345,14 @@ leave_open (ClttsInput *self, File *file, ClttsFileKind kind, const gchar *encod
 
 /* @may_stream: whether a pipe's text may be spoken while it arrives */
 static gboolean
-add_file (ClttsInput *self, const gchar *path, gboolean may_stream, const ClttsInputParams *params,
-    GError **error)
+add_file (ClttsInput *self, const gchar *path, ClttsFileKind kind, gboolean may_stream,
+    const ClttsInputParams *params, GError **error)
 {
   const gchar *encoding = get_encoding (params);
   g_auto (File) file = { .fd = -1 };
   g_autoptr (GBytes) bytes = NULL;
-  ClttsFileKind kind = params->kind;
 
-  if (!file_open (&file, path, error))
+  if (!file_open (&file, path, params->cancellable, error))
     return FALSE;
   self->is_terminal = may_stream && isatty (file.fd);
   if (self->is_terminal)
@@ -307,7 +368,7 @@ add_file (ClttsInput *self, const gchar *path, gboolean may_stream, const ClttsI
   if (params->wants_subtitles)
     kind = CLTTS_KIND_SUBTITLES;
   if (may_stream && !file.is_regular && !file.has_ended &&
-      (kind == CLTTS_KIND_SSML || (kind == CLTTS_KIND_TEXT && !params->kind)))
+      (kind == CLTTS_KIND_SSML || (kind == CLTTS_KIND_TEXT && !params->format)))
     return leave_open (self, &file, kind, encoding, error);
 
   if (!file_read_rest (&file, error))
@@ -333,15 +394,20 @@ gboolean
 cltts_input_read (
     ClttsInput *self, const gchar *const *paths, const ClttsInputParams *params, GError **error)
 {
+  ClttsFileKind kind;
+
+  self->paths = g_strdupv ((GStrv) paths);
+  if (!begin (self, params, &kind, error))
+    return FALSE;
   for (guint i = 0; paths[i]; i++) {
     gsize before = measure (self);
 
-    if (!add_file (self, paths[i], !paths[1] && !params->wants_subtitles, params, error))
+    if (!add_file (self, paths[i], kind, !paths[1] && !params->wants_subtitles, params, error))
       return FALSE;
     if (paths[1] && measure (self) == before)
-      cltts_command_log ("%s has nothing to say.", paths[i]);
+      g_ptr_array_add (self->warnings, g_strdup_printf ("%s has nothing to say.", paths[i]));
   }
-  return TRUE;
+  return finish (self, params);
 }
 
 /* @range: such as "2", "2-5", "-3" or "9-". Returns: FALSE if it is none among @count chapters */
@@ -368,17 +434,17 @@ gboolean
 cltts_input_select_chapters (ClttsInput *self, const gchar *selection, GError **error)
 {
   g_autoptr (ClttsBook) all = g_steal_pointer (&self->book);
-  g_autofree gboolean *chosen = g_new0 (gboolean, all->chapters->len + 1);
+  g_autofree gboolean *chosen = g_new0 (gboolean, all ? all->chapters->len + 1 : 0);
   g_auto (GStrv) ranges = g_strsplit (*selection ? selection : ",", ",", -1);
 
+  if (!all)
+    return cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "chapters",
+        "Only a book that is read from files has chapters.");
   for (guint i = 0; ranges[i]; i++) {
-    if (choose_range (ranges[i], chosen, all->chapters->len))
-      continue;
-    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-        "--chapters takes numbers from 1 to %u, as in 2-5,7, and not \"%s\". --list-chapters shows "
-        "them",
-        all->chapters->len, selection);
-    return FALSE;
+    if (!choose_range (ranges[i], chosen, all->chapters->len))
+      return cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "chapters",
+          "\"%s\" names no chapters of this book. Give numbers from 1 to %u, as in 2-5,7.",
+          selection, all->chapters->len);
   }
   self->book = cltts_book_new ();
   for (guint i = 0; i < all->chapters->len; i++) {
@@ -388,23 +454,19 @@ cltts_input_select_chapters (ClttsInput *self, const gchar *selection, GError **
   return TRUE;
 }
 
-void
-cltts_input_warn (const ClttsInput *self, const ClttsInputParams *params)
+const gchar *
+cltts_input_get_chapter_title (const ClttsInput *self, guint index)
 {
-  if (self->book)
-    cltts_command_log_all (self->book->warnings);
-  if (self->subtitles)
-    cltts_command_log_all (self->subtitles->warnings);
+  const gchar *title = g_array_index (self->book->chapters, ClttsChapter, index).title;
 
-  for (const gchar *const *name = params->speakers; *name; name++) {
-    g_autofree gchar *suggestion =
-        self->subtitles ? cltts_suggest (*name, self->subtitles->speakers) : g_strdup ("");
-    /* Only the element knows the voices that SSML names. */
-    gboolean speaks =
-        self->subtitles ? cltts_subtitles_has_speaker (self->subtitles, *name) : self->is_ssml;
+  return title ? title : "Untitled";
+}
 
-    if (!speaks)
-      cltts_command_log ("%s is given a voice, but never speaks.%s Check the name in --speaker.",
-          *name, suggestion);
-  }
+guint64
+cltts_input_count_characters (const ClttsInput *self, guint index)
+{
+  gsize start = g_array_index (self->book->chapters, ClttsChapter, index).start;
+
+  return g_utf8_strlen (self->book->text->str + start,
+      (gssize) (cltts_book_get_chapter_end (self->book, index) - start));
 }

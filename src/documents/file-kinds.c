@@ -1,8 +1,7 @@
-#include "gst/command/file-kinds.h"
+#include "src/documents/file-kinds.h"
 
 #include <string.h>
 
-#include "gst/command/commands.h"
 #include "opencl/base/regex.h"
 #include "src/documents/subtitles/subtitles.h"
 #include "src/error.h"
@@ -97,8 +96,8 @@ ClttsFileKind
 cltts_file_kind_parse (const gchar *name, GError **error)
 {
   if (!look_up (name))
-    cltts_command_misuse (
-        "--input-format is one of text, markdown, html, epub, ssml and subtitles", error);
+    cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "input-format",
+        "\"%s\" is not one of text, markdown, html, epub, ssml and subtitles.", name);
   return look_up (name);
 }
 

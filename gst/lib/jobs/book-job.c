@@ -1,0 +1,359 @@
+/* Speaks an input (input.h) into an audio output (audio-output.h), with a work folder beside it. */
+#include <unistd.h>
+
+#include "gst/lib/elements/common/gstclttscontext.h"
+#include "gst/lib/jobs/audio-output.h"
+#include "gst/lib/jobs/book-voices.h"
+#include "gst/lib/jobs/production.h"
+#include "gst/lib/settings-private.h"
+#include "src/engine/work-folder.h"
+#include "src/error.h"
+
+/* What a sound device may still hold at the end of the stream. */
+#define LOUDSPEAKERS_TAIL (400 * G_TIME_SPAN_MILLISECOND)
+/* A chapter starts this much before its first word, since players do not seek to the sample. */
+#define CHAPTER_LEAD (100 * GST_MSECOND)
+
+enum {
+  PROP_FORMAT = 1,
+  PROP_CAPTIONS,
+  PROP_WORD_TIMES,
+  PROP_TITLE,
+  PROP_AUTHOR,
+  PROP_COVER,
+  PROP_CHAPTERS,
+  PROP_INPUT_FORMAT,
+  PROP_SUBTITLE_TRACK,
+  PROP_KEEP_WORK,
+  PROP_RESTART,
+  N_PROPERTIES
+};
+
+struct _GstClttsBookJob {
+  GstClttsJob parent;
+  GstClttsSettings *settings;
+  GStrv files; /* NULL if there is a text */
+  gchar *text, *output;
+  GValue values[N_PROPERTIES];
+};
+
+G_DEFINE_FINAL_TYPE (GstClttsBookJob, gst_cltts_book_job, GST_TYPE_CLTTS_JOB)
+
+#define STRING(job, property) g_value_get_string (&(job)->values[PROP_##property])
+#define FLAG(job, property) g_value_get_boolean (&(job)->values[PROP_##property])
+
+/* One run of a job. */
+typedef struct {
+  GstClttsBookJob *job;
+  GstClttsModelHold *hold; /* nullable */
+  ClttsInput input;
+  GBytes *cover; /* nullable; in place of the book's */
+  ClttsProduction production;
+  ClttsAudioOutput output;
+  ClttsWorkFolder *work; /* nullable */
+
+  GArray *marks; /* ClttsChapterMark: of the chapters that the speech has reached */
+  guint next_chapter;
+  guint64 chapter_offset; /* of that chapter, in characters */
+} Run;
+
+static void
+run_clear (Run *self)
+{
+  cltts_production_clear (&self->production);
+  cltts_audio_output_clear (&self->output);
+  g_clear_pointer (&self->work, cltts_work_folder_free);
+  g_clear_pointer (&self->cover, g_bytes_unref);
+  g_clear_object (&self->hold);
+  cltts_input_clear (&self->input);
+  g_array_unref (self->marks);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+
+static gboolean
+read_cover (Run *self, const gchar *path, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+  gchar *data;
+  gsize size;
+
+  if (!g_file_get_contents (path, &data, &size, &problem))
+    return cltts_fail_setting (
+        error, CLTTS_ERROR_NOT_FOUND, "cover", "%s. Give the path of a picture.", problem->message);
+  self->cover = g_bytes_new_take (data, size);
+  return TRUE;
+}
+
+static gboolean
+read_input (Run *self, GError **error)
+{
+  GstClttsBookJob *job = self->job;
+  const ClttsInputParams params = { .settings = job->settings,
+    .format = STRING (job, INPUT_FORMAT),
+    .subtitle_track = STRING (job, SUBTITLE_TRACK),
+    .cancellable = self->production.cancellable };
+  GStatBuf info;
+
+  /* The model loads while the program before the pipe gets to its first word. */
+  if (job->files && g_strcmp0 (job->files[0], "-") == 0 && fstat (STDIN_FILENO, &info) == 0 &&
+      (S_ISFIFO (info.st_mode) || S_ISSOCK (info.st_mode))) {
+    /* Without a named voice, the text's language may yet choose another than the default. */
+    gboolean is_named = gst_cltts_settings_names_voice (job->settings);
+
+    self->hold = gst_cltts_model_hold_new (job->settings, is_named ? error : NULL);
+    if (!self->hold && is_named)
+      return FALSE;
+  }
+  if (!(job->files ? cltts_input_read (&self->input, (const gchar **) job->files, &params, error)
+                   : cltts_input_take_text (&self->input, job->text, &params, error)))
+    return FALSE;
+  if (self->input.is_terminal)
+    gst_cltts_settings_parse (job->settings, "input-mode", "message", NULL);
+  return (!STRING (job, COVER) || read_cover (self, STRING (job, COVER), error)) &&
+      (!STRING (job, CHAPTERS) ||
+          cltts_input_select_chapters (&self->input, STRING (job, CHAPTERS), error));
+}
+
+static gboolean
+choose_voices (Run *self, GError **error)
+{
+  ClttsBook *book = self->input.book;
+
+  if (book && !cltts_book_choose_voices (book, self->job->settings, error))
+    return FALSE;
+  if (book)
+    gst_cltts_job_warn_all (self->production.job, book->warnings);
+  return TRUE;
+}
+
+static void
+pass_on_work_warnings (Run *self)
+{
+  for (gchar *text; self->work && (text = cltts_work_folder_pop_warning (self->work));
+       g_free (text))
+    gst_cltts_job_warn (self->production.job, "%s", text);
+}
+
+/* Notes the chapter that @sentence is the first of. A chapter with nothing to say gets no mark. */
+static void
+on_sentence_started (Run *self, const GstClttsSentence *sentence)
+{
+  const ClttsBook *book = self->input.book;
+  ClttsChapterMark mark = { 0 };
+
+  pass_on_work_warnings (self);
+  while (book && self->next_chapter < book->chapters->len &&
+      sentence->offset >= self->chapter_offset) {
+    mark.title = cltts_input_get_chapter_title (&self->input, self->next_chapter);
+    self->chapter_offset += cltts_input_count_characters (&self->input, self->next_chapter++);
+  }
+  mark.start = self->marks->len ? sentence->start - MIN (sentence->start, CHAPTER_LEAD) : 0;
+  if (mark.title)
+    g_array_append_val (self->marks, mark);
+}
+
+/* A text that is given directly or that is still arriving gets a folder only if that is asked for.
+ */
+static gboolean
+open_work_folder (Run *self, GError **error)
+{
+  GstClttsBookJob *job = self->job;
+  g_autofree gchar *path = NULL;
+  GStatBuf output;
+
+  if (!cltts_audio_output_is_stored (&self->output) || fstat (self->output.file->fd, &output) != 0)
+    return !FLAG (job, KEEP_WORK) ||
+        cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "keep-work",
+            "The work is kept beside the output. Write to a file.");
+  if ((!job->files || self->input.head) && !FLAG (job, KEEP_WORK))
+    return TRUE;
+  path = g_strconcat (job->output, ".resume", NULL);
+  self->work = cltts_work_folder_new (path, &output);
+  pass_on_work_warnings (self);
+  if (FLAG (job, RESTART))
+    cltts_work_folder_discard (self->work);
+  g_object_set_data (G_OBJECT (gst_cltts_session_get_element (self->production.session)),
+      GST_CLTTS_WORK_FOLDER, self->work);
+  return TRUE;
+}
+
+static gboolean
+build (Run *self, GError **error)
+{
+  GstClttsBookJob *job = self->job;
+  ClttsProduction *production = &self->production;
+  const ClttsProductionFiles files = { .output = job->output,
+    .captions = g_value_get_boxed (&job->values[PROP_CAPTIONS]),
+    .stamps_words = FLAG (job, WORD_TIMES),
+    .other_input = STRING (job, COVER) };
+
+  /* A listener is waiting at the loudspeakers. */
+  if (!job->output &&
+      gst_cltts_settings_get_config (job->settings)->low_latency == GST_CLTTS_LOW_LATENCY_AUTO)
+    g_object_set (job->settings, "low-latency", GST_CLTTS_LOW_LATENCY_ON, NULL);
+  if (!cltts_audio_output_init (&self->output, job->output, STRING (job, FORMAT), error) ||
+      !cltts_production_open (production, &files, error) ||
+      !cltts_production_build (production, self->output.bin, error))
+    return FALSE;
+  /* A pipe is not ended properly at a stop, since its reader may have stalled. */
+  if (production->file && cltts_audio_output_set_file (&self->output, production->file))
+    production->sink = self->output.bin;
+  g_signal_connect_swapped (
+      production->session, "sentence-started", G_CALLBACK (on_sentence_started), self);
+  return open_work_folder (self, error);
+}
+
+static gboolean
+add_tags (Run *self, GError **error)
+{
+  GstClttsBookJob *job = self->job;
+  const ClttsBook *book = self->input.book ? self->input.book : &(ClttsBook){ 0 };
+  g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
+  const ClttsTags tags = {
+    .title = STRING (job, TITLE) ? STRING (job, TITLE) : book->title,
+    .author = STRING (job, AUTHOR) ? STRING (job, AUTHOR) : book->author,
+    .cover = self->cover ? self->cover : book->cover,
+    .chapters = self->marks,
+    .duration = cltts_production_get_position (&self->production),
+  };
+
+  /* One chapter of several is worth a mark, since it has a name. A text without chapters is not. */
+  if (book->chapters && book->chapters->len == 1 && !STRING (job, CHAPTERS) &&
+      !(job->files && g_str_equal (self->output.format->name, "m4b")))
+    g_array_set_size (self->marks, 0);
+  if (!cltts_audio_output_finish (&self->output, &tags, self->work, warnings, error))
+    return FALSE;
+  gst_cltts_job_warn_all (self->production.job, warnings);
+  return TRUE;
+}
+
+static gboolean
+speak (Run *self, GError **error)
+{
+  ClttsProduction *production = &self->production;
+  gboolean is_stored = cltts_audio_output_is_stored (&self->output);
+
+  if (!cltts_production_play (production, error))
+    return FALSE;
+  if (!production->has_spoken) {
+    gst_cltts_job_warn (
+        production->job, "There is nothing to say%s.", is_stored ? ", so no file was written" : "");
+    return TRUE;
+  }
+  if (!production->file && !production->was_stopped)
+    g_usleep (LOUDSPEAKERS_TAIL);
+  if ((is_stored && !add_tags (self, error)) || !cltts_production_commit (production, error))
+    return FALSE;
+  if (self->work)
+    cltts_work_folder_finish (
+        self->work, FLAG (self->job, KEEP_WORK), STRING (self->job, CHAPTERS) != NULL);
+  return TRUE;
+}
+
+static gboolean
+work (GstClttsJob *base, GCancellable *cancellable, GError **error)
+{
+  GstClttsBookJob *job = GST_CLTTS_BOOK_JOB (base);
+  g_auto (Run) run = { .job = job, .marks = g_array_new (FALSE, FALSE, sizeof (ClttsChapterMark)) };
+  gboolean is_whole;
+
+  run.production = (ClttsProduction){
+    .job = base, .settings = job->settings, .cancellable = cancellable, .input = &run.input
+  };
+  is_whole = read_input (&run, error) && choose_voices (&run, error) && build (&run, error) &&
+      speak (&run, error);
+  if (run.work && run.production.has_spoken && !is_whole)
+    cltts_work_folder_suspend (run.work, FLAG (job, KEEP_WORK));
+  pass_on_work_warnings (&run);
+  return is_whole;
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  g_value_copy (value, &GST_CLTTS_BOOK_JOB (object)->values[id]);
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_copy (&GST_CLTTS_BOOK_JOB (object)->values[id], value);
+}
+
+static void
+finalize (GObject *object)
+{
+  GstClttsBookJob *self = GST_CLTTS_BOOK_JOB (object);
+
+  for (guint i = 1; i < N_PROPERTIES; i++)
+    g_value_unset (&self->values[i]);
+  g_clear_object (&self->settings);
+  g_strfreev (self->files);
+  g_free (self->text);
+  g_free (self->output);
+  G_OBJECT_CLASS (gst_cltts_book_job_parent_class)->finalize (object);
+}
+
+static GParamSpec *properties[N_PROPERTIES];
+
+#define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
+#define NEW_STRING(name, blurb) g_param_spec_string (name, NULL, blurb, NULL, FLAGS)
+#define NEW_FLAG(name, blurb) g_param_spec_boolean (name, NULL, blurb, FALSE, FLAGS)
+
+static void
+gst_cltts_book_job_class_init (GstClttsBookJobClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->set_property = set_property;
+  object_class->get_property = get_property;
+  object_class->finalize = finalize;
+  GST_CLTTS_JOB_CLASS (klass)->work = work;
+  properties[PROP_FORMAT] =
+      NEW_STRING ("format", "Such as mp3, in place of the output's extension");
+  properties[PROP_CAPTIONS] = g_param_spec_boxed (
+      "captions", NULL, "The .srt, .vtt and .json files to write", G_TYPE_STRV, FLAGS);
+  properties[PROP_WORD_TIMES] = NEW_FLAG ("word-times", "Stamp each word of a .vtt with its time");
+  properties[PROP_TITLE] = NEW_STRING ("title", "The output's title, in place of the book's");
+  properties[PROP_AUTHOR] = NEW_STRING ("author", "The output's author, in place of the book's");
+  properties[PROP_COVER] = NEW_STRING ("cover", "A JPEG or PNG file, in place of the book's cover");
+  properties[PROP_CHAPTERS] = NEW_STRING ("chapters", "The chapters to speak, such as 2-5,7");
+  properties[PROP_INPUT_FORMAT] =
+      NEW_STRING ("input-format", "What the input is, if not what it seems: text, ssml, epub...");
+  properties[PROP_SUBTITLE_TRACK] =
+      NEW_STRING ("subtitle-track", "A film's subtitles, by number or language");
+  properties[PROP_KEEP_WORK] = NEW_FLAG ("keep-work", "Keep each sentence for a run after an edit");
+  properties[PROP_RESTART] = NEW_FLAG ("restart", "Discard the work of earlier runs");
+  g_object_class_install_properties (object_class, N_PROPERTIES, properties);
+}
+
+static void
+gst_cltts_book_job_init (GstClttsBookJob *self)
+{
+  for (guint i = 1; i < N_PROPERTIES; i++)
+    g_value_init (&self->values[i], properties[i]->value_type);
+}
+
+GstClttsBookJob *
+gst_cltts_book_job_new_for_text (GstClttsSettings *settings, const gchar *text, const gchar *output)
+{
+  GstClttsBookJob *self;
+
+  g_return_val_if_fail (GST_IS_CLTTS_SETTINGS (settings) && text, NULL);
+  self = g_object_new (GST_TYPE_CLTTS_BOOK_JOB, NULL);
+  self->settings = gst_cltts_settings_copy (settings);
+  self->text = g_strdup (text);
+  self->output = g_strdup (output);
+  return self;
+}
+
+GstClttsBookJob *
+gst_cltts_book_job_new (GstClttsSettings *settings, const gchar *const *files, const gchar *output)
+{
+  GstClttsBookJob *self = gst_cltts_book_job_new_for_text (settings, "", output);
+
+  if (self && files && *files)
+    self->files = g_strdupv ((GStrv) files);
+  return self;
+}

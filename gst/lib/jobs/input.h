@@ -1,0 +1,47 @@
+/* Reads what is to be spoken. A file is read whole, so that a fault in it is known before any
+ * speech; only the text of a pipe or a terminal is spoken while it arrives. An input knows nothing
+ * of the job or the pipeline that speaks it. */
+#pragma once
+
+#include <gst/cltts/cltts.h>
+
+#include "src/documents/books/book.h"
+#include "src/documents/subtitles/subtitles.h"
+
+typedef struct {
+  GstClttsSettings *settings;  /* for the encoding, and the speakers who are given a voice */
+  const gchar *format;         /* nullable: such as "epub", in place of what a file seems to be */
+  const gchar *subtitle_track; /* nullable */
+  gboolean is_film;            /* the file is a film, whatever its first bytes are */
+  gboolean wants_subtitles;    /* any file but a film is read as subtitles */
+  GCancellable *cancellable;   /* nullable; ends a wait for a pipe */
+} ClttsInputParams;
+
+/* Exactly one of book, subtitles and head is set. */
+typedef struct {
+  ClttsBook *book;
+  ClttsSubtitles *subtitles;
+  GBytes *head; /* the start of a text that is still arriving */
+  gint fd;      /* on which the rest of that text arrives */
+
+  GStrv paths;         /* that were read; NULL for a text that was given directly */
+  GPtrArray *warnings; /* sentences for the user */
+  gboolean is_ssml;
+  gboolean is_terminal;
+} ClttsInput;
+
+/* These two fill an input that starts out as zeros. Clear the input after a failure too. */
+gboolean cltts_input_take_text (
+    ClttsInput *self, const gchar *text, const ClttsInputParams *params, GError **error);
+/* @paths: in the order in which they are spoken; "-" is standard input */
+gboolean cltts_input_read (
+    ClttsInput *self, const gchar *const *paths, const ClttsInputParams *params, GError **error);
+void cltts_input_clear (ClttsInput *self);
+
+/* Leaves only the chapters in @selection, such as "2-5,7,9-". Fails unless the input is a book. */
+gboolean cltts_input_select_chapters (ClttsInput *self, const gchar *selection, GError **error);
+/* These two are about the chapter @index of the input's book. */
+const gchar *cltts_input_get_chapter_title (const ClttsInput *self, guint index);
+guint64 cltts_input_count_characters (const ClttsInput *self, guint index);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsInput, cltts_input_clear)

@@ -1,0 +1,191 @@
+#include "gst/lib/jobs/production.h"
+
+#include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/settings-private.h"
+#include "src/error.h"
+
+/* How often progress is reported, and a cancellation looked for. */
+#define TICK (100 * GST_MSECOND)
+/* Progress reaches 1 only once, at the very end. */
+#define ALMOST_DONE 0.999
+
+gboolean
+cltts_production_open (ClttsProduction *self, const ClttsProductionFiles *files, GError **error)
+{
+  g_autoptr (GPtrArray) voice_files = gst_cltts_settings_list_files (self->settings, error);
+
+  if (!voice_files)
+    return FALSE;
+  gst_cltts_job_warn_all (self->job, self->input->warnings);
+  self->outputs = cltts_outputs_new ();
+  for (guint i = 0; i < voice_files->len; i++)
+    cltts_outputs_protect (self->outputs, voice_files->pdata[i]);
+  for (guint i = 0; self->input->paths && self->input->paths[i]; i++)
+    cltts_outputs_protect (self->outputs, self->input->paths[i]);
+  if (files->other_input)
+    cltts_outputs_protect (self->outputs, files->other_input);
+
+  if (files->output &&
+      !(self->file = cltts_outputs_add (self->outputs, files->output, self->cancellable, error)))
+    return FALSE;
+  self->captions = cltts_captions_open (
+      files->captions, files->stamps_words, self->outputs, self->cancellable, error);
+  return self->captions != NULL;
+}
+
+static void
+on_message (ClttsProduction *self, GstMessage *message)
+{
+  g_autoptr (GError) warning = NULL;
+  const gchar *unspoken;
+
+  if (GST_MESSAGE_SRC (message) != GST_OBJECT (gst_cltts_session_get_element (self->session)))
+    return;
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_PROGRESS)
+    gst_structure_get_int (gst_message_get_structure (message), "percent", &self->loaded);
+  self->has_spoken |= gst_message_has_name (message, "cltts-started");
+  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING)
+    return;
+
+  self->has_warned = TRUE;
+  warning = gst_cltts_message_dup_error (message);
+  unspoken = gst_cltts_message_get_unspoken (message, NULL);
+  if (unspoken)
+    g_ptr_array_add (self->unspoken, g_strdup (unspoken));
+  if (!unspoken || g_hash_table_add (self->reasons, g_strdup (warning->message)))
+    gst_cltts_job_warn_error (self->job, warning);
+}
+
+static void
+on_sentence_finished (ClttsProduction *self, const GstClttsSentence *sentence)
+{
+  cltts_captions_add (self->captions, sentence);
+  self->done = self->input->subtitles ? self->done + 1
+                                      : sentence->offset + g_utf8_strlen (sentence->text, -1);
+}
+
+gboolean
+cltts_production_build (ClttsProduction *self, GstElement *downstream, GError **error)
+{
+  self->session = gst_cltts_session_new_full (self->settings, downstream, error);
+  if (!self->session)
+    return FALSE;
+  self->feeder = cltts_feeder_new (self->input, gst_cltts_session_get_source (self->session));
+  self->unspoken = g_ptr_array_new_with_free_func (g_free);
+  self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  if (self->input->book)
+    self->total = g_utf8_strlen (self->input->book->text->str, -1);
+  if (self->input->subtitles)
+    self->total = self->input->subtitles->cues->len;
+  g_signal_connect_swapped (self->session, "message", G_CALLBACK (on_message), self);
+  g_signal_connect_swapped (
+      self->session, "sentence-finished", G_CALLBACK (on_sentence_finished), self);
+  return TRUE;
+}
+
+GstClockTime
+cltts_production_get_position (const ClttsProduction *self)
+{
+  gint64 position = 0;
+
+  if (!self->film_duration)
+    return gst_cltts_session_get_position (self->session);
+  gst_element_query_position (self->sink, GST_FORMAT_TIME, &position);
+  return MAX (position, 0);
+}
+
+static void
+report_progress (const ClttsProduction *self, gboolean is_done)
+{
+  GstClockTime position = cltts_production_get_position (self);
+  guint64 done = self->film_duration ? position : self->done;
+  guint64 total = self->film_duration ? self->film_duration : self->total;
+  guint seconds = position / GST_SECOND;
+  gboolean is_loading = !self->has_spoken && self->loaded < 100;
+  g_autofree gchar *activity = is_loading
+      ? g_strdup_printf ("Loading the model: %d%%", self->loaded)
+      : g_strdup_printf ("%u:%02u:%02u of %s", seconds / 3600, seconds / 60 % 60, seconds % 60,
+            self->film_duration ? "the film" : "speech");
+
+  if (is_loading || total == 0)
+    gst_cltts_job_report (self->job, -1, activity);
+  else
+    gst_cltts_job_report (
+        self->job, is_done ? 1 : MIN ((gdouble) done / (gdouble) total, ALMOST_DONE), activity);
+}
+
+/* An EOS from the source would come only after all the text that was read ahead. */
+static void
+end_output (GstElement *sink, gpointer unused)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (sink, "sink");
+
+  gst_pad_send_event (pad, gst_event_new_eos ());
+}
+
+gboolean
+cltts_production_play (ClttsProduction *self, GError **error)
+{
+  GError *problem = NULL;
+
+  if (self->input->subtitles && self->total == 0)
+    return TRUE;
+  gst_cltts_session_start (self->session);
+  while (!gst_cltts_session_is_finished (self->session)) {
+    gst_cltts_session_pull_audio (self->session, TICK, &problem);
+    if (problem) {
+      g_propagate_error (error, problem);
+      return FALSE;
+    }
+    if (!self->was_stopped && g_cancellable_is_cancelled (self->cancellable)) {
+      self->was_stopped = TRUE;
+      if (!self->has_spoken)
+        return !g_cancellable_set_error_if_cancelled (self->cancellable, error);
+      if (!self->sink)
+        break;
+      gst_element_call_async (self->sink, end_output, NULL, NULL);
+    }
+    if (!self->was_stopped)
+      report_progress (self, gst_cltts_session_is_finished (self->session));
+  }
+  gst_cltts_session_cut_sentence (self->session, cltts_production_get_position (self));
+  return self->has_spoken || !self->has_warned ||
+      cltts_fail (error, CLTTS_ERROR_UTTERANCE, "Nothing could be spoken.");
+}
+
+gboolean
+cltts_production_commit (ClttsProduction *self, GError **error)
+{
+  const gchar *const *written;
+  g_autofree gchar *names = NULL;
+
+  if (!cltts_captions_finish (self->captions, error) ||
+      !cltts_outputs_commit (self->outputs, !self->was_stopped, error))
+    return FALSE;
+  written = cltts_outputs_get_written (self->outputs);
+  gst_cltts_job_set_written (self->job, written);
+  for (guint i = 0; i < self->unspoken->len; i++)
+    gst_cltts_job_warn (self->job, "Not spoken: %s", (const gchar *) self->unspoken->pdata[i]);
+  if (!self->was_stopped)
+    return self->unspoken->len == 0 ||
+        cltts_fail (error, CLTTS_ERROR_UTTERANCE,
+            "The speech is finished, but it lacks %u piece%s of the text.", self->unspoken->len,
+            self->unspoken->len == 1 ? "" : "s");
+  names = g_strjoinv (" and ", (GStrv) written);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Stopped.%s%s",
+      *written ? " What was made so far is in " : "", names);
+  return FALSE;
+}
+
+void
+cltts_production_clear (ClttsProduction *self)
+{
+  if (self->feeder)
+    cltts_feeder_cancel (self->feeder);
+  g_clear_object (&self->session);
+  g_clear_pointer (&self->feeder, cltts_feeder_free);
+  g_clear_pointer (&self->captions, cltts_captions_free);
+  g_clear_pointer (&self->outputs, cltts_outputs_free);
+  g_clear_pointer (&self->unspoken, g_ptr_array_unref);
+  g_clear_pointer (&self->reasons, g_hash_table_unref);
+}
