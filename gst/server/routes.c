@@ -4,6 +4,7 @@
 #include "gst/server/net/access.h"
 #include "gst/server/net/client-stream.h"
 #include "gst/server/openai/openai.h"
+#include "opencl/base/regex.h"
 
 #define REQUEST "cltts-request"
 #define POLICY \
@@ -30,7 +31,7 @@ report_metrics (ClttsHttpRequest *request)
 static void
 send_page_file (ClttsHttpRequest *request)
 {
-  const gchar *name = *request->name ? request->name : "index.html";
+  const gchar *name = request->name[1] ? request->name + 1 : "index.html";
   g_autofree gchar *path = g_strconcat ("/cltts/page/", name, NULL);
   g_autoptr (GBytes) file = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
   g_autofree gchar *type = g_strdup_printf ("text/%s; charset=utf-8",
@@ -58,59 +59,57 @@ typedef enum {
 } Kind;
 
 typedef struct {
-  const gchar *path; /* a regular expression, whose group is the request's name */
+  const gchar *path; /* {voice} stands for any text, which becomes the request's name */
   Kind kind;
   void (*handle) (ClttsHttpRequest *request);
-  ClttsDescribeError describe_error; /* NULL for OpenAI's shape */
+  ClttsRouteFlags flags;
 } Route;
 
-#define TTS "/v1/text-to-speech/(.+)"
+#define TTS "/v1/text-to-speech/{voice}"
 
-/* The first that matches counts. */
+/* The first route that matches counts. */
 static const Route routes[] = {
   { "/v1/audio/speech", SPEAKS, cltts_openai_speak },
-  { "/dev/captioned_speech", SPEAKS, cltts_openai_speak_with_captions },
+  { "/dev/captioned_speech", SPEAKS, cltts_openai_speak, CLTTS_ROUTE_TIMED },
   { "/v1/audio/voices", READS, cltts_openai_list_voices },
   { "/v1/audio/models", READS, cltts_openai_list_models },
   { "/v1/models", READS, list_models },
-  { TTS "/multi-stream-input", SOCKET, cltts_elevenlabs_open_contexts,
-      cltts_elevenlabs_describe_error },
-  { TTS "/stream-input", SOCKET, cltts_elevenlabs_open_stream, cltts_elevenlabs_describe_error },
-  { TTS "/stream/with-timestamps", SPEAKS, cltts_elevenlabs_stream_with_times,
-      cltts_elevenlabs_describe_error },
-  { TTS "/with-timestamps", SPEAKS, cltts_elevenlabs_speak_with_times,
-      cltts_elevenlabs_describe_error },
-  { TTS "/stream", SPEAKS, cltts_elevenlabs_stream, cltts_elevenlabs_describe_error },
-  { TTS, SPEAKS, cltts_elevenlabs_speak, cltts_elevenlabs_describe_error },
-  { "/v[12]/voices", READS, cltts_elevenlabs_list_voices, cltts_elevenlabs_describe_error },
-  { "/v1/voices/(.+)", READS, cltts_elevenlabs_show_voice, cltts_elevenlabs_describe_error },
+  { TTS "/multi-stream-input", SOCKET, cltts_elevenlabs_open_socket, CLTTS_ROUTE_CONTEXTS },
+  { TTS "/stream-input", SOCKET, cltts_elevenlabs_open_socket },
+  { TTS "/stream/with-timestamps", SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_TIMED },
+  { TTS "/with-timestamps", SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_WHOLE | CLTTS_ROUTE_TIMED },
+  { TTS "/stream", SPEAKS, cltts_elevenlabs_speak },
+  { TTS, SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_WHOLE },
+  { "/v1/voices", READS, cltts_elevenlabs_list_voices },
+  { "/v2/voices", READS, cltts_elevenlabs_list_voices },
+  { "/v1/voices/{voice}", READS, cltts_elevenlabs_show_voice },
   { "/metrics", READS, report_metrics },
   { "/health", OPEN, report_health },
-  { "/(|page\\.js|page\\.css)", OPEN, send_page_file },
+  { "/", OPEN, send_page_file },
+  { "/page.js", OPEN, send_page_file },
+  { "/page.css", OPEN, send_page_file },
 };
 
 /* Also sets what @request takes from its route. Returns: (nullable) */
 static const Route *
 find_route (ClttsHttpRequest *request)
 {
-  static GRegex *patterns[G_N_ELEMENTS (routes)];
   GUri *uri = soup_server_message_get_uri (request->message);
   g_autofree gchar *path = uri ? g_uri_unescape_string (g_uri_get_path (uri), NULL) : NULL;
 
   for (guint i = 0; path && g_utf8_validate (path, -1, NULL) && i < G_N_ELEMENTS (routes); i++) {
-    g_autoptr (GMatchInfo) match = NULL;
+    g_auto (GStrv) ends = g_strsplit (routes[i].path, "{voice}", 2);
+    gsize fixed = ends[1] ? strlen (ends[0]) + strlen (ends[1]) : 0;
 
-    if (!patterns[i]) {
-      g_autofree gchar *whole = g_strconcat ("^", routes[i].path, "\\z", NULL);
-
-      patterns[i] = g_regex_new (whole, 0, 0, NULL);
-    }
-    if (!g_regex_match (patterns[i], path, 0, &match))
+    if (ends[1] ? strlen (path) <= fixed || !g_str_has_prefix (path, ends[0]) ||
+                !g_str_has_suffix (path, ends[1])
+                : !g_str_equal (path, ends[0]))
       continue;
     g_free (request->name);
-    request->name = g_match_info_fetch (match, 1);
-    if (routes[i].describe_error)
-      request->describe_error = routes[i].describe_error;
+    request->name = g_strndup (path + (ends[1] ? strlen (ends[0]) : 0), strlen (path) - fixed);
+    request->flags = routes[i].flags;
+    if (cltts_regex_matches ("^/v./(?:text-to-|voices)", path))
+      request->describe_error = cltts_elevenlabs_describe_error;
     return &routes[i];
   }
   return NULL;

@@ -556,8 +556,8 @@ shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
   return TRUE;
 }
 
-static void
-open_session (ClttsHttpRequest *request, gboolean has_contexts)
+void
+cltts_elevenlabs_open_socket (ClttsHttpRequest *request)
 {
   Session *self = g_new (Session, 1);
   g_autoptr (GError) error = NULL;
@@ -569,7 +569,7 @@ open_session (ClttsHttpRequest *request, gboolean has_contexts)
         .is_timed = TRUE,
         .on_ready = pump,
         .user_data = self },
-    .has_contexts = has_contexts,
+    .has_contexts = (request->flags & CLTTS_ROUTE_CONTEXTS) != 0,
     .gets_sentences = is_set (request, "auto_mode"),
     .has_absolute_times = is_set (request, "sync_alignment"),
   };
@@ -580,16 +580,4 @@ open_session (ClttsHttpRequest *request, gboolean has_contexts)
         request->message, "wrote-informational", G_CALLBACK (on_handshake_written), request);
   else
     cltts_http_request_reply_error (request, error);
-}
-
-void
-cltts_elevenlabs_open_stream (ClttsHttpRequest *request)
-{
-  open_session (request, FALSE);
-}
-
-void
-cltts_elevenlabs_open_contexts (ClttsHttpRequest *request)
-{
-  open_session (request, TRUE);
 }

@@ -137,8 +137,6 @@ describe_times (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gbool
       "alignment", alignment, "normalized_alignment", json_node_copy (alignment), NULL);
 }
 
-static const ClttsFraming with_times = { "audio_base64", describe_times };
-
 /* @text: (out) (transfer none) */
 static gboolean
 read_body (const ClttsHttpRequest *request, JsonNode *body, ClttsElevenlabsOptions *options,
@@ -160,42 +158,20 @@ read_body (const ClttsHttpRequest *request, JsonNode *body, ClttsElevenlabsOptio
   return **text || cltts_refuse_value (error, "text", "\"text\" must hold the text to speak.");
 }
 
-/* @framing: (nullable): for the times */
-static void
-speak (ClttsHttpRequest *request, gboolean is_whole, const ClttsFraming *framing)
+void
+cltts_elevenlabs_speak (ClttsHttpRequest *request)
 {
+  static const ClttsFraming with_times = { "audio_base64", describe_times };
   g_auto (ClttsElevenlabsOptions)
-      options = { .synthesis = { .is_whole = is_whole, .is_timed = framing != NULL } };
+      options = { .synthesis = { .is_whole = (request->flags & CLTTS_ROUTE_WHOLE) != 0,
+                      .is_timed = (request->flags & CLTTS_ROUTE_TIMED) != 0 } };
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) body = cltts_members_parse_body (request->message, &error);
   const gchar *text = "";
 
   if (body && read_body (request, body, &options, &text, &error))
-    cltts_speech_reply_start (request, text, &options.choice, &options.synthesis, framing);
+    cltts_speech_reply_start (request, text, &options.choice, &options.synthesis,
+        options.synthesis.is_timed ? &with_times : NULL);
   else
     cltts_speech_reply_refuse (request, error);
-}
-
-void
-cltts_elevenlabs_speak (ClttsHttpRequest *request)
-{
-  speak (request, TRUE, NULL);
-}
-
-void
-cltts_elevenlabs_speak_with_times (ClttsHttpRequest *request)
-{
-  speak (request, TRUE, &with_times);
-}
-
-void
-cltts_elevenlabs_stream (ClttsHttpRequest *request)
-{
-  speak (request, FALSE, NULL);
-}
-
-void
-cltts_elevenlabs_stream_with_times (ClttsHttpRequest *request)
-{
-  speak (request, FALSE, &with_times);
 }

@@ -5,11 +5,7 @@
 
 /* In each of these routes, ClttsHttpRequest.name is the voice's id from the path. */
 void cltts_elevenlabs_speak (ClttsHttpRequest *request);
-void cltts_elevenlabs_speak_with_times (ClttsHttpRequest *request);
-void cltts_elevenlabs_stream (ClttsHttpRequest *request);
-void cltts_elevenlabs_stream_with_times (ClttsHttpRequest *request);
-void cltts_elevenlabs_open_stream (ClttsHttpRequest *request);
-void cltts_elevenlabs_open_contexts (ClttsHttpRequest *request);
+void cltts_elevenlabs_open_socket (ClttsHttpRequest *request);
 void cltts_elevenlabs_show_voice (ClttsHttpRequest *request);
 
 void cltts_elevenlabs_list_voices (ClttsHttpRequest *request);

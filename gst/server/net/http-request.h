@@ -9,13 +9,21 @@
 /* Each API has a shape of its own for errors. Returns: (transfer full) */
 typedef JsonNode *(*ClttsDescribeError) (const GError *error);
 
+/* What tells apart the routes that share a handler. */
+typedef enum {
+  CLTTS_ROUTE_WHOLE = 1 << 0,    /* the reply is a whole file */
+  CLTTS_ROUTE_TIMED = 1 << 1,    /* the reply has the times of words or characters */
+  CLTTS_ROUTE_CONTEXTS = 1 << 2, /* the WebSocket carries several texts */
+} ClttsRouteFlags;
+
 /* The SoupServerMessage owns this structure. */
 typedef struct {
   SoupServerMessage *message;
   ClttsClient *client; /* NULL once a WebSocket has taken it over */
   GIOStream *stream;   /* the client's */
   ClttsDescribeError describe_error;
-  gchar *name;       /* the part of the path that the route leaves open; nullable */
+  ClttsRouteFlags flags;
+  gchar *name;       /* the voice in the path, if the route has one; else the path */
   GHashTable *query; /* nullable */
   gboolean has_key;  /* the key is right or not needed; only a WebSocket's route may see FALSE */
 } ClttsHttpRequest;

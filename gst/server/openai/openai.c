@@ -188,8 +188,8 @@ read_order (Order *order, const ClttsModels *models, JsonNode *body, GError **er
       cltts_refuse_value (error, "input", "\"input\" must hold the text to speak.");
 }
 
-static void
-speak (ClttsHttpRequest *request, gboolean has_captions)
+void
+cltts_openai_speak (ClttsHttpRequest *request)
 {
   static const ClttsFraming events = { "audio", describe_event, .has_events = TRUE };
   static const ClttsFraming captions = { "audio", describe_captions };
@@ -198,23 +198,11 @@ speak (ClttsHttpRequest *request, gboolean has_captions)
   Order order = { 0 };
 
   if (body && read_order (&order, request->client->server->models, body, &error)) {
-    order.synthesis.is_timed = has_captions;
+    order.synthesis.is_timed = (request->flags & CLTTS_ROUTE_TIMED) != 0;
     cltts_speech_reply_start (request, order.input, &order.choice, &order.synthesis,
-        has_captions ? &captions : (order.wants_events ? &events : NULL));
+        order.synthesis.is_timed ? &captions : (order.wants_events ? &events : NULL));
   } else {
     cltts_speech_reply_refuse (request, error);
   }
   cltts_choice_clear (&order.choice);
-}
-
-void
-cltts_openai_speak (ClttsHttpRequest *request)
-{
-  speak (request, FALSE);
-}
-
-void
-cltts_openai_speak_with_captions (ClttsHttpRequest *request)
-{
-  speak (request, TRUE);
 }

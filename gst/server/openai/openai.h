@@ -4,7 +4,6 @@
 #include "gst/server/net/http-request.h"
 
 void cltts_openai_speak (ClttsHttpRequest *request);
-void cltts_openai_speak_with_captions (ClttsHttpRequest *request);
 void cltts_openai_list_models (ClttsHttpRequest *request);
 void cltts_openai_list_voices (ClttsHttpRequest *request);
 
