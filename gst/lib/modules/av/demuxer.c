@@ -20,6 +20,7 @@
 /* A part of the file whose timestamps are continuous. */
 typedef struct {
   gint64 start, end;  /* of its picture and sound */
+  gint64 position;    /* in bytes, of its first packet */
   guint previous;     /* the index of the recording that it interrupted */
   gboolean is_glitch; /* it is only a damaged timestamp, after which @previous went on */
   gint64 shift;       /* set at the end of the survey */
@@ -92,14 +93,16 @@ cltts_demuxer_free (ClttsDemuxer *self)
 /* Returns: the index of the recording that holds the packet of @stream at @time. Each stream
  * crosses a joint by itself: the first to jump starts the new recording, and the others join it. */
 static guint
-find_recording (ClttsDemuxer *self, const Stream *stream, gint64 time)
+find_recording (ClttsDemuxer *self, const Stream *stream, gint64 time, gint64 position)
 {
   Recording *current = RECORDING (self->recordings, self->current);
   gboolean is_in_current = stream->has_time && stream->recording == self->current;
   gboolean steps_back = time < stream->last_time - MAX_STEP_BACK;
 
   if (stream->has_time && !steps_back && time <= stream->last_time + MAX_STEP_AHEAD)
-    return current->end - current->start > MAX_SKEW ? self->current : stream->recording;
+    return current->end - current->start > MAX_SKEW && position > current->position
+        ? self->current
+        : stream->recording;
   if (is_in_current && self->current > 0 && current->end - current->start < MAX_STEP_BACK &&
       ABS (time - RECORDING (self->recordings, current->previous)->end) < MAX_SKEW) {
     current->is_glitch = TRUE;
@@ -107,7 +110,9 @@ find_recording (ClttsDemuxer *self, const Stream *stream, gint64 time)
   } else if ((is_in_current && steps_back) || time < current->end - MAX_SKEW ||
       time > current->end + MAX_STEP_AHEAD) {
     g_array_append_vals (self->recordings,
-        &(Recording){ .start = G_MAXINT64 / 2, .end = time, .previous = self->current }, 1);
+        &(Recording){
+            .start = G_MAXINT64 / 2, .end = time, .position = position, .previous = self->current },
+        1);
     self->current = self->recordings->len - 1;
   }
   return self->current;
@@ -132,7 +137,7 @@ note_packet (ClttsDemuxer *self, const AVPacket *packet)
     return stream->has_time ? stream->recording : self->current;
 
   time = to_nanoseconds (dts, source->time_base);
-  stream->recording = may_jump (self) ? find_recording (self, stream, time) : 0;
+  stream->recording = may_jump (self) ? find_recording (self, stream, time, packet->pos) : 0;
   if (!stream->has_time) {
     stream->first_recording = stream->recording;
     stream->first_time = time;
@@ -175,15 +180,23 @@ AVPacket *
 cltts_demuxer_read (ClttsDemuxer *self, GError **error)
 {
   g_autoptr (AVPacket) packet = av_packet_alloc ();
-  gint status = av_read_frame (self->context, packet);
-  guint recording;
+  gint status;
 
-  if (status == AVERROR_EOF || !cltts_av_check_read (status, self->path, error))
-    return NULL;
-  recording = note_packet (self, packet);
-  if (self->surveyed_recordings)
-    shift_packet (self, packet, recording);
-  return g_steal_pointer (&packet);
+  for (; (status = av_read_frame (self->context, packet)) >= 0; av_packet_unref (packet)) {
+    guint recording = note_packet (self, packet);
+    const Recording *current = RECORDING (self->recordings, self->current);
+
+    /* libavformat keeps the last frame or two of a stream that stops until the end of the file.
+     * By then they are of no use. */
+    if (recording != self->current && current->end - current->start > MAX_SKEW)
+      continue;
+    if (self->surveyed_recordings)
+      shift_packet (self, packet, recording);
+    return g_steal_pointer (&packet);
+  }
+  if (status != AVERROR_EOF)
+    cltts_av_check_read (status, self->path, error);
+  return NULL;
 }
 
 ClttsDemuxer *

@@ -9,7 +9,7 @@
 
 /* Each muxer takes the options that are its own. */
 #define MUXER_OPTIONS "rf64=auto:write_crc32=%d:movflags=+faststart%s"
-/* Sound with a larger share of packets that cannot be decoded is not just scratched. */
+/* Sound with a larger share of bytes that cannot be decoded is not just scratched. */
 #define MAX_DAMAGED_SHARE 0.1
 
 /* A track of the film, and its copy. */
@@ -22,7 +22,6 @@ typedef struct {
   ClttsFilmCopy parent;
   ClttsCopyParams params; /* its output_name, language and title are valid only at the start */
   ClttsSoundReader reader;
-  guint n_sound_packets;
   ClttsSoundWriter writer;
 
   ClttsDemuxer *in;
@@ -209,7 +208,6 @@ open_sound (Copy *self, GError **error)
 
   if (!track)
     return TRUE;
-  self->n_sound_packets = cltts_demuxer_count_packets (survey, track->stream);
   return cltts_sound_reader_open (&self->reader, survey, track->stream,
       background ? (gint64) self->params.film->duration : G_MAXINT64, error);
 }
@@ -353,7 +351,7 @@ check_sound (Copy *self, GError **error)
   gint64 overrun =
       cltts_sound_writer_get_time (&self->writer) - (gint64) self->params.film->duration;
 
-  if (reader->n_damaged > 2 + MAX_DAMAGED_SHARE * self->n_sound_packets) {
+  if ((gdouble) reader->n_damaged_bytes > MAX_DAMAGED_SHARE * (gdouble) reader->n_bytes) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "Much of the sound of %s cannot be decoded. If it joins recordings in different codecs, "
         "dub each recording by itself.",

@@ -100,7 +100,9 @@ try_encoder (const AVFormatContext *film, enum AVCodecID id, guint64 speakers,
   gint64 bits = BITS_A_CHANNEL;
   gboolean fits;
 
-  if (!codec || (id == AV_CODEC_ID_AAC && !suits_aac (speakers)))
+  /* FFmpeg 5's Opus encoder puts the channels of 5.0 and 6.1 in the wrong order. */
+  if (!codec || (id == AV_CODEC_ID_AAC && !suits_aac (speakers)) ||
+      (id == AV_CODEC_ID_OPUS && (av_popcount64 (speakers) == 5 || av_popcount64 (speakers) == 7)))
     return NULL;
   choose_format (encoder, codec, original->sample_fmt, original->sample_rate);
   if (speakers)

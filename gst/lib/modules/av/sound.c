@@ -108,10 +108,15 @@ feed_decoder (ClttsSoundReader *self, GError **error)
     g_propagate_error (error, failure);
     return FALSE;
   }
-  if (!packet)
+  if (!packet) {
     avcodec_send_packet (self->decoder, NULL);
-  else if (packet->stream_index == self->stream->index)
-    self->n_damaged += avcodec_send_packet (self->decoder, packet) < 0;
+  } else if (packet->stream_index == self->stream->index) {
+    gboolean is_damaged = avcodec_send_packet (self->decoder, packet) < 0;
+
+    self->n_bytes += packet->size;
+    self->n_damaged += is_damaged;
+    self->n_damaged_bytes += is_damaged ? packet->size : 0;
+  }
   return TRUE;
 }
 

@@ -8,8 +8,9 @@ typedef struct {
   ClttsDemuxer *demuxer; /* its own pass over the file */
   const AVStream *stream;
   AVCodecContext *decoder;
-  gint64 end;        /* in nanoseconds; later sound is not read */
-  guint n_damaged;   /* packets that could not be decoded */
+  gint64 end;      /* in nanoseconds; later sound is not read */
+  guint n_damaged; /* packets that could not be decoded */
+  guint64 n_bytes, n_damaged_bytes;
   gint max_channels; /* of any frame so far; a broadcast may change from stereo to 5.1 */
 } ClttsSoundReader;
 
