@@ -21,12 +21,15 @@ cltts_ducker_process (ClttsDucker *self, const ClttsDuckerParams *params, const 
     if (fabs (voice[ahead]) > params->threshold)
       self->depth = 1 - (gdouble) ahead / (gdouble) params->attack;
   }
+  if (!self->has_started && params->is_engaged)
+    self->depth = 1;
   self->has_started = TRUE;
 
   for (gsize i = 0; i < count; i++) {
     listen_to (self, params, voice + i, params->attack);
     /* A live voice may have come too late to be seen ahead. */
     listen_to (self, params, voice + i, 0);
+    self->down_for = MAX (self->down_for, params->is_engaged);
     if (self->down_for > 0) {
       self->down_for--;
       self->depth = MIN (self->depth + 1.0 / (gdouble) MAX (params->attack, 1), 1);

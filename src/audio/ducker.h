@@ -8,6 +8,7 @@ typedef struct {
   gdouble reduction;            /* in dB */
   gdouble threshold;            /* the amplitude above which the voice speaks */
   gint64 attack, hold, release; /* in samples */
+  gboolean is_engaged;          /* the gain falls and stays down even while the voice is silent */
 } ClttsDuckerParams;
 
 /* The ducker's state. Initialise it to zeros. */

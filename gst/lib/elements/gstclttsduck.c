@@ -30,7 +30,15 @@
       S32) ", " GST_AUDIO_NE (F64) " }") \
   ", layout=interleaved"
 
-enum { PROP_REDUCTION = 1, PROP_THRESHOLD, PROP_ATTACK, PROP_HOLD, PROP_RELEASE };
+enum {
+  PROP_REDUCTION = 1,
+  PROP_THRESHOLD,
+  PROP_ATTACK,
+  PROP_HOLD,
+  PROP_RELEASE,
+  PROP_ENGAGED,
+  PROP_CENTRE_ONLY
+};
 
 struct _GstClttsDuck {
   GstAggregator parent;
@@ -39,6 +47,7 @@ struct _GstClttsDuck {
   /* Under the object lock. */
   gdouble reduction, threshold;
   guint attack, hold, release;
+  gboolean is_engaged, is_centre_only;
   GstClockTime next_time; /* the running time of the next block; NONE until there is a format */
 
   /* For the aggregator's thread. The rest is valid once there is a converter. */
@@ -90,6 +99,7 @@ get_params (GstClttsDuck *self)
     .attack = to_frames (self, self->attack * GST_MSECOND),
     .hold = to_frames (self, self->hold * GST_MSECOND),
     .release = to_frames (self, self->release * GST_MSECOND),
+    .is_engaged = self->is_engaged,
   };
 }
 
@@ -166,6 +176,14 @@ carries_voice (const GstAudioInfo *info, gint channel)
       info->position[channel] == GST_AUDIO_CHANNEL_POSITION_FRONT_RIGHT;
 }
 
+static gboolean
+is_lowered (GstClttsDuck *self, gint channel)
+{
+  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
+
+  return !self->is_centre_only || carries_voice (&self->info, channel);
+}
+
 /* @voice: (nullable). Returns: (transfer full): the next @count frames */
 static GstBuffer *
 mix (GstClttsDuck *self, GstClttsDuckPad *voice, const ClttsDuckerParams *params, gsize count)
@@ -184,11 +202,12 @@ mix (GstClttsDuck *self, GstClttsDuckPad *voice, const ClttsDuckerParams *params
   cltts_ducker_process (&self->ducker, params, spoken, gains, count);
   for (gsize channel = 0; channel < channels; channel++) {
     gdouble share = carries_voice (&self->info, (gint) channel);
+    gboolean lowers = is_lowered (self, (gint) channel);
 
     for (gsize i = 0; i < count; i++) {
       gdouble *sample = &frames[i * channels + channel];
 
-      *sample = *sample * gains[i] + share * spoken[i];
+      *sample = *sample * (lowers ? gains[i] : 1) + share * spoken[i];
       is_silent &= *sample == 0;
     }
   }
@@ -379,7 +398,9 @@ get_field (GstClttsDuck *self, guint id)
     [PROP_THRESHOLD] = &self->threshold,
     [PROP_ATTACK] = &self->attack,
     [PROP_HOLD] = &self->hold,
-    [PROP_RELEASE] = &self->release };
+    [PROP_RELEASE] = &self->release,
+    [PROP_ENGAGED] = &self->is_engaged,
+    [PROP_CENTRE_ONLY] = &self->is_centre_only };
 
   return fields[id];
 }
@@ -392,6 +413,8 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 
   if (G_VALUE_HOLDS_DOUBLE (value))
     *(gdouble *) field = g_value_get_double (value);
+  else if (G_VALUE_HOLDS_BOOLEAN (value))
+    *(gboolean *) field = g_value_get_boolean (value);
   else
     *(guint *) field = g_value_get_uint (value);
 }
@@ -404,6 +427,8 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 
   if (G_VALUE_HOLDS_DOUBLE (value))
     g_value_set_double (value, *(const gdouble *) field);
+  else if (G_VALUE_HOLDS_BOOLEAN (value))
+    g_value_set_boolean (value, *(const gboolean *) field);
   else
     g_value_set_uint (value, *(const guint *) field);
 }
@@ -430,6 +455,13 @@ install_properties (GObjectClass *klass)
   g_object_class_install_property (klass, PROP_RELEASE,
       g_param_spec_uint ("release", "Release", "How long the sound then takes to rise, in ms", 0,
           MAX_MILLISECONDS, 300, playing));
+  g_object_class_install_property (klass, PROP_ENGAGED,
+      g_param_spec_boolean (
+          "engaged", "Engaged", "Lower the sound even while the voice is silent", FALSE, playing));
+  g_object_class_install_property (klass, PROP_CENTRE_ONLY,
+      g_param_spec_boolean ("centre-only", "Centre only",
+          "Lower only the channels of the dialogue: the centre, or else the front pair", FALSE,
+          playing));
 }
 
 static void

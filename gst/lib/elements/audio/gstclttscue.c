@@ -40,6 +40,13 @@ gst_cltts_cue_may_be_mixed (const GstClttsCue *self)
 gboolean
 gst_cltts_cue_may_be_compressed (const GstClttsCue *self)
 {
+  return has_overflow (self, GST_CLTTS_OVERFLOW_COMPRESS) ||
+      has_overflow (self, GST_CLTTS_OVERFLOW_FIT);
+}
+
+gboolean
+gst_cltts_cue_may_use_free_time (const GstClttsCue *self)
+{
   return has_overflow (self, GST_CLTTS_OVERFLOW_COMPRESS);
 }
 
@@ -72,7 +79,9 @@ gst_cltts_cue_fit (const GstClttsCue *self, GstElement *element, guint64 length,
 {
   gdouble needed = (gdouble) length / (gdouble) room, most = self->item->config->max_compression;
 
-  if (has_overflow (self, GST_CLTTS_OVERFLOW_CLIP))
+  placement->may_clip = has_overflow (self, GST_CLTTS_OVERFLOW_CLIP) ||
+      (has_overflow (self, GST_CLTTS_OVERFLOW_FIT) && needed > most);
+  if (placement->may_clip)
     placement->max_length = room;
   if (!gst_cltts_cue_may_be_compressed (self) || length <= room)
     return;
@@ -94,7 +103,12 @@ gst_cltts_cue_warn_of_losses (
   if (self->lateness > 0 && *content)
     gst_cltts_warn (element, "The cue \"%s\" starts %" G_GUINT64_FORMAT " ms late. %s", content,
         (self->lateness + GST_MSECOND - 1) / GST_MSECOND, remedy);
-  if (has_overflow (self, GST_CLTTS_OVERFLOW_CLIP) && gst_cltts_speech_was_cut (speech))
+  if (has_overflow (self, GST_CLTTS_OVERFLOW_FIT) && gst_cltts_speech_was_clipped (speech))
+    gst_cltts_warn_setting (element, "max-compression",
+        "The speech of \"%s\" does not fit its cue even when sped up, and was clipped. Shorten the "
+        "text, lengthen the cue, or allow more compression.",
+        content);
+  else if (gst_cltts_speech_was_clipped (speech))
     gst_cltts_warn_setting (element, "overflow",
         "The speech of \"%s\" is longer than its cue, and was clipped. Choose compress, or allow "
         "more overflow.",

@@ -19,6 +19,8 @@ void gst_cltts_cue_free (GstClttsCue *self);
 gboolean gst_cltts_cue_may_be_mixed (const GstClttsCue *self);
 /* Whether it may be sped up, so that its whole length must be known before it starts. */
 gboolean gst_cltts_cue_may_be_compressed (const GstClttsCue *self);
+/* Whether the speech may run on into the silence before the next cue, before it is sped up. */
+gboolean gst_cltts_cue_may_use_free_time (const GstClttsCue *self);
 /* The running time by which its speech should end. */
 GstClockTime gst_cltts_cue_get_deadline (const GstClttsCue *self);
 

@@ -410,7 +410,7 @@ run_fitting (GstClttsPlayer *self)
   gboolean is_too_long = start + length > end;
 
   /* The free time before the next cue is better than compression. */
-  if (is_too_long && gst_cltts_cue_may_be_compressed (job->cue) && !self->is_live &&
+  if (is_too_long && gst_cltts_cue_may_use_free_time (job->cue) && !self->is_live &&
       !upstream_may_need_audio (self)) {
     const GstClttsItem *last = g_queue_peek_tail (&self->items);
 

@@ -411,7 +411,7 @@ schedule_end (GstClttsSpeech *self, GstClttsOutput *output, guint64 end)
       "actual-duration", G_TYPE_UINT64,
       gst_cltts_timeline_to_time (gst_cltts_output_get_timeline (output), end) - self->start_time,
       "compression-factor", G_TYPE_DOUBLE, self->placement.compression, "takes", G_TYPE_UINT,
-      self->takes, NULL);
+      self->takes, "clipped", G_TYPE_BOOLEAN, gst_cltts_speech_was_clipped (self), NULL);
   gst_cltts_output_schedule (output, &(GstClttsAction){ .position = end, .message = message });
 }
 
@@ -491,7 +491,7 @@ gst_cltts_speech_get_content (const GstClttsSpeech *self)
 }
 
 gboolean
-gst_cltts_speech_was_cut (const GstClttsSpeech *self)
+gst_cltts_speech_was_clipped (const GstClttsSpeech *self)
 {
-  return self->was_cut;
+  return self->was_cut && self->placement.may_clip;
 }

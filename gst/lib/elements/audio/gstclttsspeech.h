@@ -25,7 +25,8 @@ gboolean gst_cltts_speech_knows_length (const GstClttsSpeech *self);
 typedef struct {
   guint64 start;
   gdouble compression;
-  guint64 max_length;                       /* after compression; it fades out and ends there */
+  guint64 max_length; /* after compression; it fades out and ends there */
+  gboolean may_clip;  /* @max_length may cut off words, and not only an error of rounding */
   GstClockTime input_start, input_duration; /* of its cue, or GST_CLOCK_TIME_NONE */
 } GstClttsPlacement;
 
@@ -42,4 +43,4 @@ void gst_cltts_speech_discard (GstClttsSpeech *self);
 
 /* Returns: (transfer none): its text as it is spoken; empty if it has made no sound */
 const gchar *gst_cltts_speech_get_content (const GstClttsSpeech *self);
-gboolean gst_cltts_speech_was_cut (const GstClttsSpeech *self);
+gboolean gst_cltts_speech_was_clipped (const GstClttsSpeech *self);

@@ -49,6 +49,7 @@ static const GEnumValue overflows[] = {
   { GST_CLTTS_OVERFLOW_OVERLAP, "Mix it with the next cue", "overlap" },
   { GST_CLTTS_OVERFLOW_SHIFT, "Start the next cue later", "shift" },
   { GST_CLTTS_OVERFLOW_COMPRESS, "Speed it up, and past the maximum shift", "compress" },
+  { GST_CLTTS_OVERFLOW_FIT, "Speed it up to end with its cue, and past the maximum clip", "fit" },
   { 0 },
 };
 

@@ -22,6 +22,7 @@ typedef enum {
   GST_CLTTS_OVERFLOW_OVERLAP,
   GST_CLTTS_OVERFLOW_SHIFT,
   GST_CLTTS_OVERFLOW_COMPRESS,
+  GST_CLTTS_OVERFLOW_FIT,
 } GstClttsOverflow;
 
 typedef struct {
