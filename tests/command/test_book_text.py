@@ -10,7 +10,7 @@ import pytest
 import books
 import documents
 from media import ffmpeg, probe
-from support import TINY, say
+from support import TINY, command, say
 
 
 def hear(folder, *paths, options=(), **rest):
@@ -183,3 +183,57 @@ def test_time_grows_no_faster_than_the_book(tmp_path, name, make):
         return usage.ru_utime + usage.ru_stime
 
     assert measure(40_000) < 20 * measure(5_000)
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Two copies of the tiny voice, for English and for French."""
+    for name, language in ("en_US-one-medium", "en"), ("fr_FR-un-medium", "fr"):
+        folder = tmp_path / "store" / name
+        folder.mkdir(parents=True)
+        (folder / f"{name}.onnx").symlink_to(TINY)
+        config = json.loads(TINY.with_suffix(".onnx.json").read_text())
+        write(folder / f"{name}.onnx.json", json.dumps(config | {"espeak": {"voice": language}}))
+    return tmp_path / "store"
+
+
+def read_in_store(store, page, *options):
+    """The result, and what the models were given, for a page that is read with no model named."""
+    path = write(store.parent / "a.html", page)
+    words = "cltts", "say", "-f", path, "-o", "-", "--format", "raw", "--loudness", "off", *options
+    result = command(*words, env={"CLTTS_MODELS": store, "GST_DEBUG": "cltts*:5"})
+    return result, re.findall(r'queued id .*?: "(.*)"', result.stderr.decode())
+
+
+def test_language_of_a_book_chooses_its_voice_and_its_reading(store):
+    result, spoken = read_in_store(
+        store, '<html lang="fr"><p>Il a 21 maisons.<p lang="en">It is 21.'
+    )
+    assert result.returncode == 0 and spoken[1] == "It is twenty-one."
+    assert re.fullmatch("Il a vingt.et.une maisons.", spoken[0])
+    assert len(set(re.findall(rb"using engine (\w+)", result.stderr))) == 2
+
+    _, spoken = read_in_store(store, '<html lang="fr"><p>It is 21.', "--language", "en")
+    assert spoken == ["It is twenty-one."]
+
+
+def test_language_without_a_voice_names_the_model_to_pull(store):
+    result, _ = read_in_store(store, '<html lang="de"><p>Am 3. Mai.')
+    assert (result.returncode != 0, result.stdout) == (True, b"")
+    assert re.search(rb"German.*cltts pull de_DE", result.stderr)
+
+    result, spoken = read_in_store(store, '<html lang="en"><p>One.<p lang="de">Am 3. Mai.')
+    assert (result.returncode, spoken) == (0, ["One.", "Am dritten Mai."])
+    assert result.stderr.index(b"cltts pull de_DE") < result.stderr.index(b"queued id")
+
+
+def test_wrongly_declared_english_is_not_believed(store):
+    text = "<p>Il y a 21 maisons dans le village, et elles sont toutes sur la place." * 6
+    _, spoken = read_in_store(store, f'<html lang="en">{text}')
+    assert len(spoken) == 6 and all("vingt" in sentence for sentence in spoken)
+
+
+def test_start_offset_counts_the_text_of_the_book(tmp_path):
+    path = write(tmp_path / "a.html", "<p><b>Été</b> &amp; more.</p><p>Second <i>one</i>.</p>")
+    options = "--set", f"start-offset={len('Été & more.')}"
+    assert [s["text"] for s in hear(tmp_path, path, options=options)[0]] == ["Second one."]
