@@ -1,5 +1,4 @@
-/* The signal processing in an iSTFTNet vocoder. The source and the forward STFT need a whole
- * sequence in one run. The inverse STFT can also stream. */
+/* The signal processing in an iSTFTNet vocoder. These ops need a whole sequence at once. */
 #pragma once
 
 #include "opencl/plan/plan.h"
@@ -10,9 +9,9 @@ typedef struct {
   ClttsArray mix; /* a weight for each harmonic */
   gfloat bias;
   guint sample_rate;
-  guint samples; /* for each value of the pitch */
+  guint samples; /* the audio samples for each pitch value */
   gfloat amplitude;
-  gfloat least_pitch; /* up to this, there is only noise */
+  gfloat least_pitch; /* in Hz; at or below this pitch, a frame is unvoiced and has only noise */
   /* The deviation of each harmonic's noise. */
   gfloat voiced_noise, unvoiced_noise;
 } ClttsHarmonicSourceSpec;

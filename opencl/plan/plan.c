@@ -1,4 +1,4 @@
-/* Recording. */
+/* Records a plan: its tensors and its launches. */
 #include "opencl/device/error.h"
 #include "opencl/device/tuning.h"
 #include "opencl/plan/plan-private.h"

@@ -1,4 +1,5 @@
-/* What a family of models gives the engine. A model never sees a pad. */
+/* The interface between the engine and a family of models, such as Piper. It is free of
+ * GStreamer. */
 #pragma once
 
 #include "opencl/base/precision.h"
@@ -36,24 +37,23 @@ typedef GBytes *(*ClttsClipReadFunc) (
 typedef struct {
   ClttsEngine *engine;
   const ClttsSettings *settings;
-  /* Tells this speaker from the stream's others. */
+  /* Identifies this speaker among the speakers of the stream's text. */
   const gchar *speaker;
-  /* Lives as long as the stream. A family keeps here what it must remember from one
-   * sentence to the next. */
+  /* Per-stream storage, in which a family keeps what it needs from one sentence to the next. */
   GData **memory;
   ClttsClipReadFunc read_clip;
   GCancellable *cancellable; /* nullable */
 } ClttsVoiceQuery;
 
-/* What a model is to sound like, in the model's own form. Families extend it. */
+/* A voice, in the model's own form. Families extend this struct. */
 struct _ClttsVoice {
   void (*free) (ClttsVoice *self);
-  /* Optional. It is told of each request that is made in this voice, so that later
-   * sentences can sound like the result. */
+  /* Optional. Called for each request in this voice, so that later sentences can imitate its
+   * audio. */
   void (*follow) (ClttsVoice *self, ClttsRequest *request, const ClttsText *text);
   /* The language of its text, interned. It is NULL if nobody has named one. */
   const gchar *language;
-  gboolean lacks_latin; /* it takes the letters of another script, and no others */
+  gboolean lacks_latin; /* the voice cannot read Latin letters, only another script */
 };
 
 void cltts_voice_free (ClttsVoice *self);
@@ -66,7 +66,7 @@ typedef struct {
   gchar gender;           /* 'f', 'm', or 0 if it is not known */
 } ClttsVoiceInfo;
 
-/* An utterance as its model needs it, in host memory. Families extend it. */
+/* An utterance as its model needs it, such as phoneme ids, in host memory. Families extend this. */
 struct _ClttsModelInput {
   void (*free) (ClttsModelInput *self);
   /* Adds to @checksum all in this input that decides the samples, but for the keys of the noise.
@@ -74,10 +74,10 @@ struct _ClttsModelInput {
    * stale audio back. */
   void (*hash) (const ClttsModelInput *self, const ClttsModel *model, GChecksum *checksum);
   guint64 max_samples;
-  /* A model with durations sets these on the worker, before it gives any audio. Other
-   * threads may read them once there is audio. */
+  /* A model that predicts durations sets the next three on the worker, before its first audio.
+   * Other threads may read them once there is audio. */
   guint64 n_samples;
-  gdouble speed; /* that it has truly reached; 0 from a model that has only one */
+  gdouble speed; /* the speed really reached; 0 if the model has no speed control */
   GArray *words; /* ClttsSpan */
   /* The worker sets these. Other threads may read them once the request has ended. */
   guint takes;
@@ -90,33 +90,33 @@ void cltts_checksum_add (GChecksum *checksum, gconstpointer data, gsize size);
 #define CLTTS_CHECKSUM_FIELD(checksum, field) \
   cltts_checksum_add (checksum, &(field), sizeof (field))
 
-/* An utterance that is being computed. Its address stays the same, but when it gives its
- * slot up for a while, it may get another. */
+/* An utterance that is being computed. Its address never changes, but after a preemption it may be
+ * in another slot. */
 typedef struct {
   guint slot;
   ClttsModelInput *input;
   /* These are set by the model. */
   gpointer state;
   GBytes *audio; /* by step(): mono floats, if there are new ones */
-  /* By the step() of a model whose audio comes only at the end: the samples that this
-   * step's share of the work stands for, so that the engine knows the model's speed. */
+  /* Set by step() if the model's audio comes only at the end: the samples that this step's share of
+   * the work is worth, from which the engine learns the model's speed. */
   guint64 samples_worked;
   gboolean was_skipped; /* by step(), if it left this row for a later step */
   gboolean finished;
   GError *error; /* ends this row alone, after its audio */
 } ClttsSequence;
 
-/* Device memory that holds a part of each slot's state, slot after slot. */
+/* A device buffer that is divided into equal parts, one for each slot. */
 typedef struct {
   ClttsBuffer *buffer;
   gsize size; /* the bytes at the start of a slot's part that are in use */
 } ClttsSlotMemory;
 
-/* Fails the sequence unless all of a step's samples are numbers. */
+/* Fails the sequence if a step made any samples that are NaN or infinite. */
 gboolean cltts_sequence_check_samples (ClttsSequence *self, guint64 n_non_finite);
 
-/* Device work that takes no slot. advance() runs one chunk on the worker,
- * between steps, and sets @finished after the last. Its users extend it. */
+/* Device work that needs no slot, such as encoding a clip. advance() runs one chunk on the worker,
+ * between steps, and sets @finished after the last. Families extend this struct. */
 struct _ClttsBackgroundJob {
   gboolean (*advance) (ClttsBackgroundJob *self, gboolean *finished, GError **error);
   void (*free) (ClttsBackgroundJob *self);
@@ -133,7 +133,7 @@ struct _ClttsModelFamily {
   /* The files that @spec stands for. Returns: (transfer full) */
   GStrv (*list_files) (const ClttsModelSpec *spec);
   void (*free) (ClttsModel *self);
-  /* The memory of @device is what is free of it. */
+  /* Chooses the number of slots. device->memory is the free memory here, not the total. */
   guint (*choose_slots) (ClttsModel *self, const ClttsDeviceInfo *device);
 
   /* On any thread, also during the load. */
@@ -149,9 +149,9 @@ struct _ClttsModelFamily {
   /* Checks the query's settings against the model. It may wait for the device.
    * Returns: (transfer full) */
   ClttsVoice *(*open_voice) (ClttsModel *self, const ClttsVoiceQuery *query, GError **error);
-  /* Optional: mends what the model would misread. Returns: (transfer full) */
+  /* Optional: rewrites text that the model would misread. Returns: (transfer full) */
   ClttsText *(*adapt) (const ClttsText *text);
-  /* Fails with CLTTS_ERROR_TOO_LONG if shorter pieces of @text would do.
+  /* Turns @text into the model's input. After CLTTS_ERROR_TOO_LONG, the caller splits the text.
    * @pronunciations: (nullable) (element-type ClttsNote)
    * Returns: (transfer full) (nullable): NULL with no error if there is nothing to say */
   ClttsModelInput *(*prepare) (ClttsModel *self, const ClttsText *text,
@@ -170,7 +170,7 @@ struct _ClttsModelFamily {
   /* @sequences come the most urgent first. */
   gboolean (*step) (ClttsModel *self, ClttsSequence **sequences, guint n_sequences, GError **error);
   void (*release) (ClttsModel *self, ClttsSequence *sequence);
-  /* Optional: appends all that @sequence holds in its slot, so that the engine can put it aside.
+  /* Optional: lists the device memory of @sequence, which the engine saves when it preempts it.
    * @memory: (element-type ClttsSlotMemory) */
   void (*list_slot_memory) (ClttsModel *self, const ClttsSequence *sequence, GArray *memory);
 };
@@ -179,24 +179,24 @@ typedef enum {
   CLTTS_MODEL_CLONES = 1 << 0,           /* it takes "reference" and saved voices */
   CLTTS_MODEL_TAKES_STYLE = 1 << 1,      /* it takes "style" */
   CLTTS_MODEL_TAKES_LORA = 1 << 2,       /* it takes "lora" */
-  CLTTS_MODEL_ANY_LANGUAGE = 1 << 3,     /* it tells a text's language by itself */
+  CLTTS_MODEL_ANY_LANGUAGE = 1 << 3,     /* it detects a text's language by itself */
   CLTTS_MODEL_SPEAKS_WHOLE = 1 << 4,     /* an utterance has no audio until all of it is computed */
   CLTTS_MODEL_LANGUAGE_LETTERS = 1 << 5, /* it takes one letter as "language-code" */
   CLTTS_MODEL_FIXED_COST = 1 << 6,       /* most of a step is reading weights, whatever its rows */
 } ClttsCapabilities;
 
-/* Families extend it. It does not change once open. */
+/* An opened model. Families extend this struct. These fields do not change once it is open. */
 struct _ClttsModel {
   const ClttsModelFamily *family;
   ClttsCapabilities capabilities;
   guint sample_rate;
-  /* The speeds that it speaks well at by itself. Its audio is stretched for the rest. */
+  /* The speeds that the model itself speaks well at. Beyond them, its audio is time-stretched. */
   gdouble min_speed, max_speed;
   /* What a voice speaks so that its loudness is known in advance. It is NULL where there is no
    * need, or where that would take too long. It ends with NULL. */
   const gchar *const *calibration_sentences;
   const gchar *languages; /* for people to choose by: codes, with spaces between */
-  const gchar *alphabet;  /* of its own symbols, which pronunciations may be in; nullable */
+  const gchar *alphabet;  /* the name of its own phonetic alphabet; nullable */
   GStrv speakers;         /* the names of its numbered speakers; NULL unless it has several */
 };
 
@@ -209,7 +209,7 @@ GArray *cltts_model_list_voices (const ClttsModel *self);
 /* Refuses settings that the model lacks the capability for. Returns: (transfer full) */
 ClttsVoice *cltts_model_open_voice (ClttsModel *self, const ClttsVoiceQuery *query, GError **error);
 
-/* The part of @speed that the model gives by itself. */
+/* Returns: the speed nearest to @speed that the model can speak without time-stretching */
 static inline gdouble
 cltts_model_clamp_speed (const ClttsModel *self, gdouble speed)
 {

@@ -105,7 +105,7 @@ input_hash (const ClttsModelInput *input, const ClttsModel *model, GChecksum *ch
   const ClttsPiperInput *self = (const ClttsPiperInput *) input;
 
   cltts_checksum_add (checksum, self->ids->data, self->ids->len * sizeof (guint));
-  CLTTS_CHECKSUM_FIELD (checksum, self->speaker);
+  CLTTS_CHECKSUM_FIELD (checksum, self->speaker_id);
   CLTTS_CHECKSUM_FIELD (checksum, self->speed);
   CLTTS_CHECKSUM_FIELD (checksum, self->noise_scale);
   CLTTS_CHECKSUM_FIELD (checksum, self->duration_noise_scale);
@@ -121,9 +121,10 @@ cltts_piper_input_new (ClttsModel *model, GArray *ids, const gchar *text,
   gdouble seconds =
       MIN (ids->len * MAX_SECONDS_PER_ID * MAX (config->length_scale / speed, 1), MAX_SECONDS);
   ClttsPiperInput *input;
-  guint speaker;
+  guint speaker_id;
 
-  if (!cltts_piper_config_find_speaker (config, settings->voice, &speaker, error) || ids->len == 0)
+  if (!cltts_piper_config_find_speaker (config, settings->voice, &speaker_id, error) ||
+      ids->len == 0)
     return NULL;
   if (ids->len > CLTTS_PIPER_MAX_IDS) {
     cltts_fail (error, CLTTS_ERROR_TOO_LONG, "The text has %u phoneme ids, and a slot holds %d.",
@@ -137,7 +138,7 @@ cltts_piper_input_new (ClttsModel *model, GArray *ids, const gchar *text,
         .hash = input_hash,
         .max_samples = (guint64) (seconds * config->sample_rate) },
     .ids = g_steal_pointer (&own_ids),
-    .speaker = speaker,
+    .speaker_id = speaker_id,
     .speed = speed,
     .noise_scale = (gfloat) (config->noise_scale * settings->temperature),
     .duration_noise_scale = (gfloat) (config->duration_noise_scale * settings->temperature),
@@ -180,11 +181,11 @@ open_voice (ClttsModel *model, const ClttsVoiceQuery *query, GError **error)
   const ClttsPiperConfig *config = ((ClttsPiper *) model)->config;
   g_autofree gchar *espeak_voice = choose_espeak_voice (config, query->settings);
   ClttsVoice *voice;
-  guint speaker;
+  guint speaker_id;
 
   if (espeak_voice && !cltts_espeak_check_voice (espeak_voice, error))
     return NULL;
-  if (!cltts_piper_config_find_speaker (config, query->settings->voice, &speaker, error))
+  if (!cltts_piper_config_find_speaker (config, query->settings->voice, &speaker_id, error))
     return NULL;
   voice = g_new0 (ClttsVoice, 1);
   voice->free = (void (*) (ClttsVoice *)) g_free;

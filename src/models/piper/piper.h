@@ -9,8 +9,8 @@
 
 typedef struct {
   ClttsModelInput parent;
-  GArray *ids; /* guint */
-  guint speaker;
+  GArray *ids;      /* guint */
+  guint speaker_id; /* in a multi-speaker model; else 0 */
   gdouble speed;
   gfloat noise_scale;
   gfloat duration_noise_scale;

@@ -231,7 +231,7 @@ cltts_piper_admit (ClttsModel *model, ClttsSequence *sequence, GError **error)
   for (guint i = 0; i < n_ids; i++)
     cltts_plan_input_data (plan, 0, 0)[i] = (gfloat) g_array_index (input->ids, guint, i);
   if (self->network->speakers)
-    *cltts_plan_input_data (plan, 1, 0) = (gfloat) input->speaker;
+    *cltts_plan_input_data (plan, 1, 0) = (gfloat) input->speaker_id;
   if (!cltts_plan_run (plan, &row, 1, error))
     return FALSE;
 

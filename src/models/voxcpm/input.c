@@ -6,7 +6,7 @@
 #include "src/models/voxcpm/voxcpm-private.h"
 #include "src/text/sentences/breaks.h"
 
-/* The reference's rule: a take may last this many patches for each token, and a few more. */
+/* As in VoxCPM's own code, a take may last this many patches for each token, plus a few. */
 #define PATCHES_PER_TOKEN 6
 #define SPARE_PATCHES 10
 /* Shorter pieces would not be speech any more. */

@@ -8,7 +8,7 @@
 #include "src/error.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 
-/* The stop head is not heeded before this many patches. */
+/* The stop head is ignored before this many patches. */
 #define MIN_PATCHES 4
 
 /* A sequence's state. */
@@ -18,7 +18,7 @@ typedef struct {
   guint frame; /* of the decoder; 0 before a take has begun */
   guint length;
   GByteArray *patches;
-  GByteArray *held; /* the samples of a take that may yet be refused */
+  GByteArray *held; /* samples held back while the take may still be discarded */
 
   /* The patch under way. */
   gboolean is_solving;
@@ -92,7 +92,7 @@ next_frames (const ClttsVox *self, const ClttsSequence *sequence)
   };
 }
 
-/* As the reference does, the decoder first hears a prompt's last few patches. */
+/* As in VoxCPM's own code, the decoder first decodes a prompt's last few patches, for context. */
 static gboolean
 prime_decoder (ClttsVox *self, const ClttsSequence *sequence, GError **error)
 {
@@ -115,8 +115,7 @@ prime_decoder (ClttsVox *self, const ClttsSequence *sequence, GError **error)
   return TRUE;
 }
 
-/* Writes the row's latest patch to @to, or zeros. Returns: FALSE if its latest position is a token
- */
+/* Writes the latest patch to @to. Returns: FALSE, with zeros, if the latest position is a token */
 static gboolean
 write_latest_patch (const ClttsVox *self, const ClttsSequence *sequence, gfloat *to)
 {
@@ -289,7 +288,7 @@ solve (ClttsVox *self, ClttsSequence **sequences, guint n_sequences, GError **er
   return TRUE;
 }
 
-/* The prefix's caches still hold, since only the noise changes. */
+/* Starts another take. The prefix's KV caches stay valid, since only the noise changes. */
 static void
 retake (Row *row)
 {

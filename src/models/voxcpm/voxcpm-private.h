@@ -1,4 +1,4 @@
-/* What the parts of the VoxCPM family share. */
+/* The VoxCPM model's state and internal functions, shared by the files of this folder. */
 #pragma once
 
 #include "opencl/ops/fold.h"
@@ -31,10 +31,10 @@ typedef struct {
   ClttsShapeCache *plans;
   ClttsBuffer *decoder_history; /* owned by its plan */
 
-  /* Work that need not be done twice. All are bounded. */
+  /* Caches, all of bounded size. */
   GHashTable *schedules;  /* a number of steps to its ClttsVoxSchedule */
-  GHashTable *embeddings; /* a clip's patch to its e, both GBytes */
-  GQueue prefixes;        /* the caches of references, last used first */
+  GHashTable *embeddings; /* a clip's patch to its embedding e, both GBytes */
+  GQueue prefixes;        /* the KV caches of references, the most recently used first */
 } ClttsVox;
 
 static inline gsize
@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
   ClttsModelInput parent;
   GArray *prefix;    /* ClttsVoxPosition */
-  GBytes *reference; /* these two hold the prefix's patches; nullable */
+  GBytes *reference; /* reference and prompt own the prefix's patches; nullable */
   GBytes *prompt;
   guint bad_length; /* in patches: a take that reaches it has run away */
   guint max_length;
@@ -63,10 +63,10 @@ typedef struct {
   guint32 keys[][2]; /* of each take's noise */
 } ClttsVoxInput;
 
-/* What the model is to sound like. Any part may be NULL. */
+/* What conditions the model's voice. Any field may be NULL. */
 typedef struct {
   GBytes *reference; /* the latents of a clip to imitate */
-  GBytes *prompt;    /* those of a clip to go on from */
+  GBytes *prompt;    /* the latents of a clip to continue */
   gchar *transcript; /* of the prompt */
   gchar *style;
 } ClttsVoxCondition;
@@ -83,7 +83,7 @@ ClttsText *cltts_vox_adapt (const ClttsText *text);
 ClttsModelInput *cltts_vox_input_new (const ClttsVox *self, const ClttsText *text,
     const ClttsSettings *settings, const ClttsVoxCondition *voice, GError **error);
 
-/* plans.c. Each lists its inputs, then its outputs. The load builds them all. */
+/* plans.c. Each comment gives a plan's inputs, then its outputs. The load records all plans. */
 typedef enum {
   CLTTS_VOX_PLAN_ENCODE,  /* a frame's samples; its latents */
   CLTTS_VOX_PLAN_EMBED,   /* a patch; e */
@@ -136,11 +136,12 @@ const ClttsVoxSchedule *cltts_vox_get_schedule (ClttsVox *self, guint steps, GEr
 /* prefill.c: fills a slot's caches with all of a prefix but its last position,
  * which the first step feeds. */
 ClttsChunkJob *cltts_vox_prefill_start (ClttsVox *self, ClttsSequence *sequence, GError **error);
-/* Runs the next chunk of the first of @jobs, for about as long as patches for
- * @n_sequences would take, and frees and clears those that are then done. */
+/* Runs the next chunk of each of the leading @jobs, for about as long as one patch for each of
+ * @n_sequences would take. A job that is then finished is freed, and its pointer set to NULL. */
 gboolean cltts_vox_prefill_advance (
     ClttsVox *self, ClttsChunkJob ***jobs, guint n_jobs, guint n_sequences, GError **error);
-/* The cache of layer @index, counted through both LMs. */
+/* Returns: the KV cache of layer @index, counting the base LM's layers and then the residual
+ * LM's */
 ClttsBuffer *cltts_vox_get_cache (const ClttsVox *self, guint index);
 void cltts_vox_prefix_free (gpointer prefix);
 

@@ -8,8 +8,8 @@
 /* A CPU is bound by arithmetic well before 8 rows. */
 #define CPU_SLOTS 8
 #define GPU_SLOTS 64
-/* Most processes speak a few streams, and share their GPU. So the slots take this part of the
- * memory that the weights leave, but up to half of it to make as many as a CPU has. */
+/* Most processes speak only a few streams, and share their GPU. So the slots take a sixth of the
+ * memory that the weights leave, or up to half if that is needed to reach CPU_SLOTS. */
 #define SLOTS_SHARE 6
 #define CPU_STEP_ROWS 16
 /* What a chunk of a prefill or an encode may cost, between two steps. */

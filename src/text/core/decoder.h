@@ -1,4 +1,5 @@
-/* Turns bytes, cut anywhere, into characters with their offsets. */
+/* An incremental decoder from bytes to characters with their offsets. The input may be split
+ * anywhere, even inside a character. */
 #pragma once
 
 #include "src/text/core/text.h"
@@ -12,12 +13,12 @@ void cltts_decoder_free (ClttsDecoder *self);
 /* Appends to @text the characters that @data completes, up to any error. */
 gboolean cltts_decoder_push (
     ClttsDecoder *self, const guint8 *data, gsize size, ClttsText *text, GError **error);
-/* That of the next character. */
+/* Returns: the offset that the next character will get */
 guint64 cltts_decoder_get_offset (const ClttsDecoder *self);
-/* Fails if the input ended inside a character, and drops that. */
+/* Fails if the input ended inside a character, and drops the incomplete bytes. */
 gboolean cltts_decoder_finish (ClttsDecoder *self, GError **error);
 
-/* Decodes a whole text, and makes each of its line ends a line feed.
+/* Decodes a whole text, and converts all line ends to line feeds.
  * Returns: (transfer full): UTF-8 */
 gchar *cltts_decode_text (GBytes *bytes, const gchar *encoding, GError **error);
 

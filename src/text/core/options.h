@@ -3,12 +3,12 @@
 
 #include <glib.h>
 
-/* These may change between any two characters. */
+/* The options may change between any two characters of the input. */
 typedef struct {
   gboolean normalize;
   gboolean skips_code;   /* in Markdown's fenced blocks */
   gboolean eager;        /* see cltts_splitter_set_eager() */
   const gchar *language; /* static or interned; NULL to guess it */
-  gboolean takes_ipa;    /* the model does, as pronunciations */
-  const gchar *alphabet; /* that the model takes pronunciations in, beside IPA; nullable */
+  gboolean takes_ipa;    /* the model accepts pronunciations in IPA */
+  const gchar *alphabet; /* the model's own phonetic alphabet, if it has one */
 } ClttsTextOptions;

@@ -1,6 +1,5 @@
-/* Rewrites text by regular expressions, and keeps its offsets. What replaces a
- * match stands for it: it starts at the offset of the match's first character,
- * and ends at that of its last. */
+/* Rewrites text with regular expressions, and keeps its offsets. A replacement inherits the offsets
+ * of its match: if "$5" at offsets 7 and 8 becomes "five dollars", that runs from 7 to 8. */
 #pragma once
 
 #include "src/text/core/text.h"
@@ -8,8 +7,8 @@
 #define CLTTS_MAX_GROUPS 10
 
 typedef struct {
-  const gchar *group[CLTTS_MAX_GROUPS]; /* "" where one took no part */
-  const gchar *text;                    /* all of it */
+  const gchar *group[CLTTS_MAX_GROUPS]; /* "" for a group that did not match */
+  const gchar *text;                    /* the whole text that is being rewritten */
   const gchar *start, *end;             /* of the match, in @text */
   gconstpointer context;
 } ClttsMatch;
@@ -24,29 +23,28 @@ typedef struct {
 } ClttsRule;
 
 typedef struct {
-  const ClttsRule *rules; /* applied in turn; the last has no pattern */
-  gboolean makes_words;   /* keep a replacement apart from letters and digits beside it */
-  const gchar *needs;     /* nullable; a pattern, without which in the text no rule can match */
+  const ClttsRule *rules; /* applied in order; the last has no pattern */
+  gboolean makes_words;   /* put spaces between a replacement and adjacent letters or digits */
+  const gchar *needs;     /* nullable: the rules are skipped unless this pattern is in the text */
   /*< private >*/
   GRegex **compiled;
 } ClttsRules;
 
-/* Rewrites @text in place. It is thread-safe, and @rules must be static. They are compiled when
- * the first text has what they need. */
+/* Rewrites @text in place. Thread-safe. @rules must be static; they are compiled at first need. */
 void cltts_rewrite (ClttsText *text, ClttsRules *rules, gconstpointer context);
 
-/* Whether the text before the match ends with @pattern, or that after it starts so.
- * @pattern must be static, since it is compiled once and then found by its address. */
+/* follows(): whether the text before the match ends with @pattern. precedes(): whether the text
+ * after it starts with @pattern. @pattern must be static, because its address is a cache's key. */
 gboolean cltts_match_follows (const ClttsMatch *self, const gchar *pattern);
 gboolean cltts_match_precedes (const ClttsMatch *self, const gchar *pattern);
 
-/* The rest is what the rules of all languages share. */
+/* The helpers below are shared by the rules of all languages. */
 
-/* Not inside a word or a longer number. */
+/* Boundaries for patterns, which do not match inside a word or a longer number. */
 #define START "(?<![\\pL\\pN])(?<![0-9][.,])"
 #define END "(?![\\pL\\pN]|[.,][0-9])"
 
-/* A row of a table. The last one is empty. */
+/* A row of a lookup table, which ends with an empty row. */
 typedef struct {
   const gchar *key;
   const gchar *value;
@@ -54,12 +52,12 @@ typedef struct {
 
 /* Returns: (nullable): the value of @key in @table */
 const gchar *cltts_look_up (const ClttsPair *table, const gchar *key);
-/* Whether @word is one of @list, which has a space before and after each. */
+/* Whether @word is in @list, which has spaces around each word, as in " a an the ". */
 gboolean cltts_is_listed (const gchar *word, const gchar *list);
-/* @numeral has only the letters of Roman numerals, in either case. */
+/* Returns: the value of @numeral, which has only Roman numerals' letters, in either case */
 guint cltts_roman_value (const gchar *numeral);
 
-/* Appends @words to @out, after a space unless it is empty or has one. */
+/* Appends @words to @out, with a space first unless @out is empty or ends with one. */
 void cltts_say (GString *out, const gchar *words);
 /* Keeps the full stop of an abbreviation that also ends its sentence. */
 void cltts_say_final_stop (GString *out, const ClttsMatch *match);

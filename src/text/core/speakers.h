@@ -3,6 +3,6 @@
 
 #include <glib.h>
 
-/* Two names mean one speaker if this makes them equal. It drops case, accents, spaces and
- * punctuation, which a name on a command line often cannot have. Returns: (transfer full) */
+/* Returns: (transfer full): @name without case, accents, spaces and punctuation, so that "dr-who"
+ * on a command line matches "Dr. Who" in a text */
 gchar *cltts_speaker_simplify (const gchar *name);

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* From 0 to 9. */
+/* The superscript digits, from 0 to 9. */
 #define CLTTS_RAISED_DIGITS "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 typedef struct {
@@ -27,10 +27,10 @@ void cltts_text_free (ClttsText *self);
 void cltts_text_swap (ClttsText *self, ClttsText *other);
 
 void cltts_text_append (ClttsText *self, gunichar c, guint64 offset);
-/* All of @utf8 stands for the input at @offset. */
+/* Appends @utf8, and gives each of its characters @offset. */
 void cltts_text_append_utf8 (ClttsText *self, const gchar *utf8, guint64 offset);
-/* @utf8 stands for the input from the offset @first to @last: its last
- * character gets @last, and all others @first. */
+/* Appends @utf8 as the replacement of the input from offset @first to @last. Its last character
+ * gets the offset @last, and all others get @first. */
 void cltts_text_append_instead (ClttsText *self, const gchar *utf8, guint64 first, guint64 last);
 void cltts_text_append_range (ClttsText *self, const ClttsText *source, guint start, guint end);
 /* Appends @c and keeps the text in Unicode's composed form, NFC. */
@@ -40,7 +40,7 @@ void cltts_text_append_composed (ClttsText *self, gunichar c, guint64 offset);
 gchar *cltts_text_to_utf8 (const ClttsText *self);
 gchar *cltts_text_range_to_utf8 (const ClttsText *self, guint start, guint end);
 
-/* 0 outside the text, on either side. */
+/* Returns: the character at @index, or 0 if @index is outside the text */
 static inline gunichar
 cltts_text_at (const ClttsText *self, gint64 index)
 {

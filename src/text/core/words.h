@@ -1,9 +1,9 @@
-/* When each word of the input is heard. */
+/* Word timings: which samples each word of the input is heard in. */
 #pragma once
 
 #include "src/text/core/text.h"
 
-/* Characters of a spoken text, and their samples. */
+/* The characters [start, end) of a spoken text, and the samples [from, to) that they sound in. */
 typedef struct {
   guint start, end;
   guint64 from, to;
@@ -16,18 +16,19 @@ typedef struct {
   guint64 from, to;
 } ClttsWord;
 
-/* The words of @text without the marks around them, as yet with no samples.
+/* Finds the words of @text, without the punctuation around them. Their samples are not set.
  * Returns: (transfer full) (element-type ClttsSpan) */
 GArray *cltts_spans_find (const ClttsText *text);
-/* For models with no durations: shares @n_samples out by the words' lengths. If
- * that is 0, it assumes a usual pace at @rate samples a second. */
+/* Estimates timings for a model that predicts no durations, by dividing @n_samples among the words
+ * by their lengths. If @n_samples is 0, it assumes a typical pace at @rate samples a second. */
 GArray *cltts_spans_estimate (const ClttsText *text, guint64 n_samples, gdouble rate);
 
-/* Returns: (transfer full): what @spoken stands for in @written, with the marks around it */
+/* Returns: (transfer full): the part of @written that @spoken was made from, with the punctuation
+ * around it */
 ClttsText *cltts_words_find_written (const ClttsText *written, const ClttsText *spoken);
 
 /* Returns: (transfer full) (element-type ClttsWord) */
 GArray *cltts_words_new (void);
-/* Appends the words of @written that the @spans of @spoken stand for. */
+/* Maps the @spans of @spoken back to words of @written, by their offsets, and appends those. */
 void cltts_words_append (
     GArray *words, const ClttsText *written, const ClttsText *spoken, const GArray *spans);

@@ -1,4 +1,4 @@
-/* English as people write it, to English as they would read it aloud. */
+/* The English language module, which rewrites text as people would read it aloud. */
 #pragma once
 
 #include "src/text/reading/language.h"

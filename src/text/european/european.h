@@ -6,10 +6,11 @@
 
 typedef enum { CLTTS_MASCULINE, CLTTS_FEMININE, CLTTS_NEUTER, CLTTS_N_GENDERS } ClttsGender;
 
-/* A noun that numbers count. The last row of a table is empty. */
+/* A unit or currency that can follow a number. A table ends with an empty row. */
 typedef struct {
   const gchar *symbols; /* with a space around each */
-  /* "one|other", or "one|few|many|genitive singular". The last stands for any that is left out. */
+  /* The plural forms, as "one|other" or "one|few|many|genitive singular". The last form given is
+   * also used for any that are missing. */
   const gchar *forms;
   ClttsGender gender;
   const gchar *hundredth; /* of a currency: the symbol of its small coin */
@@ -17,25 +18,27 @@ typedef struct {
 
 typedef struct {
   ClttsLanguage parent;
-  ClttsRules *rules; /* its own, which come after numeric dates and before all others */
+  ClttsRules *rules; /* the language's own, run after numeric dates and before the shared rules */
 
   const gchar *cardinals[CLTTS_N_GENDERS]; /* ICU's rules for a number before a noun */
   const gchar *ordinal;                    /* ICU's rules for an ordinal alone */
-  /* Optional: takes the place of those. Returns: FALSE if it lacks the number */
+  /* Optional: says an ordinal instead of ICU. Returns: FALSE if it cannot say @number */
   gboolean (*say_ordinal) (GString *out, guint64 number);
-  const ClttsPair *ordinal_endings; /* nullable; from what follows the digits to ICU's rules */
-  /* The highest Roman numeral after a name that is an ordinal, or 0 to leave them all. */
+  const ClttsPair *ordinal_endings; /* nullable; maps a suffix after digits to ICU's rule set */
+  /* A Roman numeral after a monarch's name is read as an ordinal up to this value, and above it as
+   * a cardinal. With 0, such numerals are left as they are. */
   guint last_regnal_ordinal;
-  const gchar *comma, *point; /* in a decimal number; without a comma, ICU reads the fraction */
+  /* The words for decimal marks; if comma is NULL, ICU reads decimals. */
+  const gchar *comma, *point;
   gboolean reads_decimals_singly;
   gboolean reads_years_in_hundreds;
-  const gchar *range; /* between the ends of one */
+  const gchar *range; /* the word between the ends of a range, like "to" */
 
-  /* Patterns for a number and the word after it, which tell that word's gender. A number after one
-   * of the labels, such as "page", counts nothing. */
+  /* `noun`, `feminine` and `neuter` are patterns for a number and the word after it, which give
+   * that word's gender. A number that follows one of `labels`, such as "page", is not a count. */
   const gchar *noun, *feminine, *neuter; /* the last two are nullable */
   const gchar *labels;
-  /* Optional: the end of the name of ICU's rules for the case of a number, such as "-genitive". */
+  /* Optional: returns the suffix of ICU's rule set for a number's case, such as "-genitive". */
   const gchar *(*find_case) (const ClttsMatch *match);
 
   const ClttsUnit *units;
@@ -45,7 +48,7 @@ typedef struct {
   const gchar *months[12];
   /* How a date is written out, with D, M and Y for its parts. The language's rules read that. */
   const gchar *day_format, *year_format;
-  /* What the hours are counted in, at the full hour and before minutes. */
+  /* The word for "hours" in a time: at the full hour, and when minutes follow. */
   ClttsUnit full_hour, hour_before_minutes;
   gboolean says_zero_before_minutes;
 } ClttsEuropean;

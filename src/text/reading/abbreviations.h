@@ -1,32 +1,33 @@
-/* A language's abbreviations. One table tells both where its sentences go on, and what is said. */
+/* A language's abbreviations. One table says both whether a sentence can end at an abbreviation,
+ * and how to expand it. */
 #pragma once
 
 #include "src/text/core/text.h"
 
 typedef enum {
   CLTTS_ABBREVIATION_NONE,
-  /* It stands before a name, as "Mrs." does, and is only expanded there. */
+  /* Precedes a name, and is only expanded there: "Mrs." */
   CLTTS_ABBREVIATION_TITLE,
-  /* It is only an abbreviation before a number, as "art." is. */
+  /* Counts as an abbreviation only before a number: "art." */
   CLTTS_ABBREVIATION_NUMBERED,
-  /* No sentence ends with it, as with "e.g." */
+  /* Never ends a sentence: "e.g." */
   CLTTS_ABBREVIATION_INSIDE,
-  /* A capital after it starts a sentence, as after "etc." */
+  /* Ends the sentence if a capital letter follows: "etc." */
   CLTTS_ABBREVIATION_LAST,
-  /* Only one of the language's openers starts a sentence after it, as after "Jr." */
+  /* Ends the sentence only if one of ClttsLanguage.openers follows: "Jr." */
   CLTTS_ABBREVIATION_EITHER,
 } ClttsAbbreviationKind;
 
-/* A row of a table. The last one is empty. */
+/* A row of a language's table, which ends with an empty row. */
 typedef struct {
   ClttsAbbreviationKind kind;
-  /* Its first letter may also be a capital, and a space may follow any full stop in it. A final "?"
-   * means that the full stop before that may be left out. */
+  /* Also matches with a capital first letter, and with a space after any full stop. A final "?"
+   * makes the last full stop optional, so "Mr.?" matches "Mr." and "Mr". */
   const gchar *written;
-  const gchar *spoken; /* NULL to leave it, such as when the word depends on its case */
+  const gchar *spoken; /* NULL to leave it unexpanded, e.g. if grammar decides the word */
 } ClttsAbbreviation;
 
-/* These make the rows. */
+/* Shorthands for the rows of a table. */
 #define TITLE(written, spoken) \
   { \
     CLTTS_ABBREVIATION_TITLE, written, spoken \
@@ -48,10 +49,10 @@ typedef struct {
     CLTTS_ABBREVIATION_EITHER, written, spoken \
   }
 
-/* The kind of the abbreviation that has the full stop at @stop, given the @next visible character.
- * It is INSIDE if the stop is not the abbreviation's last. */
+/* Returns: the kind of the abbreviation that contains the full stop at index @stop, or INSIDE if
+ * that is not its last full stop. @next: the next visible character */
 ClttsAbbreviationKind cltts_abbreviations_classify (
     const ClttsAbbreviation *table, const ClttsText *text, guint stop, gunichar next);
 
-/* Puts what is said in the place of each abbreviation of @sentence. */
+/* Replaces each abbreviation in @sentence by its spoken form. */
 void cltts_abbreviations_expand (const ClttsAbbreviation *table, ClttsText *sentence);

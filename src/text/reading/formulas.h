@@ -1,5 +1,4 @@
-/* Turns simple LaTeX into the signs that a formula is printed with, which each language then reads.
- */
+/* Converts simple LaTeX to ordinary mathematical signs, which each language's rules then read. */
 #pragma once
 
 #include "src/text/core/text.h"

@@ -1,5 +1,5 @@
-/* A user's pronunciations. Each line of the file gives a word or phrase, "=" or
- * a tab, and another spelling or IPA between slashes. */
+/* A user's pronunciations. Each line of the file has a word or phrase, then "=" or a tab, and then
+ * either a respelling or IPA between slashes. */
 #pragma once
 
 #include "src/text/core/notes.h"
@@ -10,12 +10,13 @@ typedef struct _ClttsLexicon ClttsLexicon;
 ClttsLexicon *cltts_lexicon_load (const gchar *path, GError **error);
 void cltts_lexicon_free (ClttsLexicon *self);
 
-/* The same, for one that the whole process shares while its file is unchanged. Thread-safe. */
+/* Like cltts_lexicon_load(), but shares one copy in the process while the file is unchanged.
+ * Thread-safe. */
 ClttsLexicon *cltts_lexicon_acquire (const gchar *path, GError **error);
 void cltts_lexicon_release (ClttsLexicon *self);
 
-/* Respells @sentence, and adds the IPA for it to @pronunciations. What those
- * cover already is left alone. */
+/* Applies the respellings to @sentence, and adds the IPA entries to @pronunciations. Text that
+ * already has a pronunciation is left alone. */
 void cltts_lexicon_apply (const ClttsLexicon *self, ClttsText *sentence, GArray *pronunciations);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsLexicon, cltts_lexicon_free)

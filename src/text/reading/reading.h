@@ -1,4 +1,4 @@
-/* From a sentence as it is written to what a model is to read. */
+/* Turns a sentence as it is written into the normalised text that a model reads. */
 #pragma once
 
 #include "src/text/reading/lexicon.h"

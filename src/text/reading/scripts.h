@@ -1,4 +1,4 @@
-/* Whether a text is written so that a voice of some language can read it. */
+/* Finds text in a script that a voice cannot read, such as Chinese for an English voice. */
 #pragma once
 
 #include "src/text/core/text.h"

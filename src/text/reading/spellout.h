@@ -1,5 +1,5 @@
-/* Numbers in words, and the forms of the nouns that they count, by ICU's rules for a language.
- * A language's rules are loaded at their first use. Any thread may call these. */
+/* Spells out numbers, and chooses plural forms, by ICU's rules for a language. The rules are loaded
+ * at first use. Any thread may call these functions. */
 #pragma once
 
 #include "src/text/core/text.h"
@@ -12,21 +12,21 @@ typedef enum {
   CLTTS_PLURAL_OTHER,
 } ClttsPlural;
 
-/* ICU counts in doubles, and a longer run of digits is a code anyway. */
+/* ICU uses doubles, which hold 15 digits. A longer run of digits is a code anyway. */
 #define CLTTS_SPELLOUT_MAX_DIGITS 15
 
-/* Appends @number to @out, after a space unless that is empty.
- * @rules: the name of a set of rules, such as "ordinal-feminine". "numbering" is for counting.
- * Returns: FALSE if the language has no such rules */
+/* Appends @number in words to @out, with a space first unless @out is empty.
+ * @rules: an ICU rule set, such as "ordinal-feminine", or "numbering" for plain counting
+ * Returns: FALSE if the language has no such rule set */
 gboolean cltts_spellout_say (
     GString *out, const gchar *language, const gchar *rules, gdouble number);
-/* The same for each of the ASCII digits in @digits. */
+/* Appends a word for each of the ASCII digits in @digits. */
 gboolean cltts_spellout_say_digits (GString *out, const gchar *language, const gchar *digits);
 
 ClttsPlural cltts_spellout_get_plural (const gchar *language, gdouble number);
 /* Whether @language, in its region, writes 1.5 and not 1,5. */
 gboolean cltts_spellout_has_decimal_point (const gchar *language);
 
-/* Puts words in the place of the plain numbers of @text, for a model that cannot read digits.
- * It leaves them if ICU lacks the language, or if @language is NULL. */
+/* Replaces the plain numbers in @text by words, for a model that cannot read digits. Does nothing
+ * if @language is NULL or ICU does not know it. */
 void cltts_spellout_digits (ClttsText *text, const gchar *language);
