@@ -1,5 +1,15 @@
-# The C tests. Those in Python, which drive the plugin and compare it with the
-# reference runtimes, are run by `./dev test`.
+# The Python tests drive the plugin and the command, and compare them with the reference runtimes.
+# They cannot load a sanitized plugin. `--test-args` names some of their files.
+if get_option('b_sanitize') == 'none'
+  paths = environment({'CLTTS_BUILD' : meson.project_build_root(), 'MALLOC_PERTURB_' : '0'})
+  foreach variable, folder : {'PATH' : 'gst', 'GST_PLUGIN_PATH' : 'gst/plugin',
+      'LD_LIBRARY_PATH' : 'gst/lib', 'GI_TYPELIB_PATH' : 'gst/lib',
+      'PKG_CONFIG_PATH' : 'meson-uninstalled'}
+    paths.prepend(variable, meson.project_build_root() / folder)
+  endforeach
+  test('python', find_program('run-python'),
+    env : paths, suite : 'python', is_parallel : false, priority : -1, timeout : 0)
+endif
 
 # A fixed seed, so that a run can be repeated.
 seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']

@@ -71,8 +71,9 @@ passes_self_test (ClttsDevice *device, ClttsLinearVariant variant)
   return g_atomic_int_get (&device->tensor_cores) == CLTTS_PASSED;
 }
 
-ClttsLinearVariant
-cltts_linear_choose_variant (ClttsWeights *weights)
+/* Returns: the best variant that the device has. Tensor cores must pass a self-test, once. */
+static ClttsLinearVariant
+choose_variant (ClttsWeights *weights)
 {
   ClttsDevice *device = weights->device;
   const gchar *choice = g_getenv ("CLTTS_TENSOR_CORES");
@@ -93,11 +94,11 @@ cltts_linear_uses_tensor_cores (ClttsDevice *device)
 {
   g_autoptr (ClttsWeights) weights = cltts_weights_new (device, NULL);
 
-  return cltts_linear_choose_variant (weights) >= CLTTS_LINEAR_TENSOR;
+  return choose_variant (weights) >= CLTTS_LINEAR_TENSOR;
 }
 
 const ClttsLinear *
 cltts_linear_new (ClttsWeights *weights, const ClttsLinearSpec *spec)
 {
-  return cltts_linear_new_variant (weights, spec, cltts_linear_choose_variant (weights));
+  return cltts_linear_new_variant (weights, spec, choose_variant (weights));
 }

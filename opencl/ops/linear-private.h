@@ -59,9 +59,6 @@ cltts_linear_place_column (
 void cltts_linear_pack_integers (
     const ClttsLinear *self, const ClttsLinearSpec *spec, guint width, gfloat *packed);
 
-/* The best variant that the device has. Tensor cores must pass a self-test, once. */
-ClttsLinearVariant cltts_linear_choose_variant (ClttsWeights *weights);
-
 typedef struct {
   ClttsTensor *y, *x;
   ClttsTensor *extra; /* the residual, or with attention the keys and values */

@@ -108,18 +108,6 @@ cltts_plan_get_history (ClttsPlan *self)
   return self->history;
 }
 
-guint64
-cltts_plan_arena_size (ClttsPlan *self)
-{
-  return self->arena_size;
-}
-
-guint
-cltts_plan_n_launches (ClttsPlan *self)
-{
-  return self->commands->len;
-}
-
 gboolean
 cltts_plan_expect (ClttsPlan *self, gboolean condition, const gchar *what)
 {

@@ -97,8 +97,6 @@ const ClttsView *cltts_plan_output_view (ClttsPlan *self, guint index);
 
 /* Returns: (transfer none) (nullable): the convolutions' history, one equal part for each slot */
 ClttsBuffer *cltts_plan_get_history (ClttsPlan *self);
-guint64 cltts_plan_arena_size (ClttsPlan *self);
-guint cltts_plan_n_launches (ClttsPlan *self);
 
 /* Returns: how many positions of @view a run computes for @row */
 static inline guint

@@ -1,9 +1,10 @@
 #include "tests/kernels/rig.h"
 
+#include "opencl/plan/plan-private.h"
+
 #include <math.h>
 
 #include "opencl/device/scratch.h"
-#include "opencl/plan/launch.h"
 
 #define SLOTS 3
 #define TIMED_RUNS 9
@@ -60,7 +61,7 @@ soil_scratch (gpointer data, gpointer unused)
 {
   Rig *self = data;
   ClttsScratch *scratch = self->weights->device->scratch;
-  ClttsBuffer *arena = cltts_scratch_borrow (scratch, cltts_plan_arena_size (self->plan), NULL);
+  ClttsBuffer *arena = cltts_scratch_borrow (scratch, self->plan->arena_size, NULL);
 
   /* A simulator finds such reads by itself, in a buffer that was never written. */
   if (is_simulated (self->weights->device)) {

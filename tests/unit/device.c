@@ -3,7 +3,7 @@
 #include "opencl/device/error.h"
 #include "opencl/device/scratch.h"
 #include "opencl/ops/ops.h"
-#include "opencl/plan/launch.h"
+#include "opencl/plan/plan-private.h"
 
 typedef struct {
   ClttsDevice *device;
@@ -132,7 +132,7 @@ test_plan_reuses_arena (Fixture *f, gconstpointer data)
     x = cltts_conv (plan, x, doubling, NULL);
   cltts_plan_output (plan, x);
   g_assert_true (cltts_plan_finish (plan, NULL) && cltts_plan_warm (&plan, 1, NULL));
-  g_assert_cmpuint (cltts_plan_arena_size (plan), ==, sizeof (gfloat) * 32 * 2);
+  g_assert_cmpuint (plan->arena_size, ==, sizeof (gfloat) * 32 * 2);
 
   /* It must notice that it got another buffer. */
   for (guint i = 1; i < 4; i++) {
@@ -151,7 +151,7 @@ test_plan_error_sticks (Fixture *f, gconstpointer data)
   g_autoptr (GError) error = NULL;
 
   cltts_sample (plan, cltts_plan_slice (plan, cltts_plan_input (plan, 4, 0), 3, 2), 0);
-  g_assert_cmpuint (cltts_plan_n_launches (plan), ==, 0);
+  g_assert_cmpuint (plan->commands->len, ==, 0);
   g_assert_false (cltts_plan_finish (plan, &error));
   g_assert_error (error, CLTTS_CL_ERROR, CLTTS_CL_ERROR_INVALID);
 }
