@@ -4,7 +4,10 @@
  *   i, o, f, g = gates[position] + R h;  c = σ (f) c + σ (i) tanh (g);  h = σ (o) tanh (c)
  *
  * The gates are [direction][i, o, f, g][hidden]. R is [direction][vector of units][input][gate],
- * so that an item reads its weights in one stream. The state is h for two positions, then c. */
+ * so that an item reads its weights in one stream. The state is h for two positions, then c.
+ *
+ * A launch makes @steps steps. The next launch goes on from the last h in @y, and from the last c
+ * in @carried. */
 #include "common.h"
 
 #define GATES 4
@@ -34,17 +37,24 @@ add_recurrence (floatv *sums, global const floatv *weights, local const float *h
 }
 
 KERNEL (ACROSS, 1)
-run (PLAN, TENSOR (y), TENSOR (gates), global const floatv *weights, local floatv *state)
+run (PLAN, TENSOR (y), TENSOR (gates), TENSOR (carried), global const floatv *weights, int steps,
+    local floatv *state)
 {
-  Tensor y = OPEN (y), gates = OPEN (gates);
+  Tensor y = OPEN (y), gates = OPEN (gates), carried = OPEN (carried);
   int backwards = get_group_id (0), hidden = y.channels / 2;
   int vectors = (hidden + WIDTH - 1) / WIDTH, inputs = vectors * WIDTH;
+  int first = get_global_id (1) * steps, end = first + min (steps, y.end - first);
   local floatv *cells = state + 2 * vectors;
 
-  for (int v = get_local_id (0); v < vectors; v += ACROSS)
-    state[v] = cells[v] = 0.0f;
+  for (int v = get_local_id (0); v < vectors; v += ACROSS) {
+    int last = backwards ? y.end - first : first - 1, channel = backwards * hidden + v * WIDTH;
+    int count = first > 0 && first < y.end ? hidden - v * WIDTH : 0;
 
-  for (int step = 0; step < y.end; step++) {
+    state[first % 2 * vectors + v] = load (at (y, last) + channel, count);
+    cells[v] = load (at (carried, last) + channel, count);
+  }
+
+  for (int step = first; step < end; step++) {
     int position = backwards ? y.end - 1 - step : step;
 
 #if ACROSS > 1
@@ -64,6 +74,8 @@ run (PLAN, TENSOR (y), TENSOR (gates), global const floatv *weights, local float
       h = sigmoid (sums[1]) * hyperbolic_tangent (cells[v]);
       state[(step + 1) % 2 * vectors + v] = h;
       store (h, at (y, position) + backwards * hidden + v * WIDTH, count);
+      if (step == end - 1 && end < y.end)
+        store (cells[v], at (carried, position) + backwards * hidden + v * WIDTH, count);
     }
   }
 }

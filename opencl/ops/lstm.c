@@ -4,6 +4,12 @@
 
 #define DIRECTIONS 2
 #define GATES 4
+/* With the GPU's kernels, a sequence goes in launches of at most this many steps. Other work can
+ * then have the device between them. */
+#define MAX_STEPS 32
+/* Mesa's llvmpipe ends all loops of a work-item once they have made 65,535 rounds together. The
+ * innermost loop here may make this many, which leaves room for the loops that it contains. */
+#define MAX_ROUNDS 8192
 
 struct _ClttsLstm {
   guint hidden;
@@ -36,6 +42,18 @@ cltts_lstm_new (ClttsWeights *weights, ClttsArray recurrent)
   return self->weights ? self : NULL;
 }
 
+/* Returns: the steps of one launch */
+static gint
+choose_steps (const ClttsDevice *device, guint hidden, guint team)
+{
+  guint vectors = CLTTS_DIV_UP (MAX (hidden, 1), device->vector_width);
+  guint rounds_per_step = CLTTS_DIV_UP (vectors, team) * vectors * device->vector_width / 2;
+
+  if (device->kernels == CLTTS_KERNELS_CPU)
+    return G_MAXINT32;
+  return (gint) CLAMP (MAX_ROUNDS / rounds_per_step, 1, MAX_STEPS);
+}
+
 ClttsTensor *
 cltts_lstm (ClttsPlan *plan, ClttsTensor *gates, const ClttsLstm *lstm)
 {
@@ -43,6 +61,10 @@ cltts_lstm (ClttsPlan *plan, ClttsTensor *gates, const ClttsLstm *lstm)
   guint hidden = gates->view.channels / (DIRECTIONS * GATES),
         team = cltts_plan_get_team (plan, "lstm");
   ClttsTensor *y = cltts_plan_temporary (plan, &gates->view, DIRECTIONS * hidden);
+  gint steps = choose_steps (device, hidden, team);
+  gboolean is_sliced = steps < G_MAXINT32;
+  ClttsTensor *cells =
+      is_sliced ? cltts_plan_temporary (plan, &gates->view, DIRECTIONS * hidden) : NULL;
   gsize state = 3 * sizeof (gfloat) * CLTTS_ROUND_UP ((gsize) hidden, device->vector_width);
 
   cltts_plan_expect_whole (plan);
@@ -58,10 +80,11 @@ cltts_lstm (ClttsPlan *plan, ClttsTensor *gates, const ClttsLstm *lstm)
           .flops = 2.0 * DIRECTIONS * GATES * hidden * hidden,
           .lanes = DIRECTIONS * team,
           .group = { team },
-          /* One work-group goes through all the positions of a row. */
-          .tile = G_MAXINT32,
-          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (gates), CLTTS_BUFFER (lstm->weights),
-              CLTTS_LOCAL (state) },
+          .tile = steps,
+          .is_sequential = is_sliced,
+          .is_divisible = is_sliced,
+          .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (gates), CLTTS_TENSOR (cells),
+              CLTTS_BUFFER (lstm->weights), CLTTS_VALUE (steps), CLTTS_LOCAL (state) },
       });
   return y;
 }

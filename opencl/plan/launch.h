@@ -81,6 +81,9 @@ typedef struct {
   gboolean
       is_divisible; /* it can run in parts: by row.part if it shares, else by an offset on axis 1 */
   gboolean flat;    /* the positions of all rows make one axis */
+  /* Each tile of positions is enqueued by itself, in order, so a tile can read the results of the
+   * tile before it. The kernel finds its tile by get_global_id (1). */
+  gboolean is_sequential;
   ClttsPositions only;    /* if set, it is left out of runs with other numbers of them */
   const gchar *shape;     /* interned: the name of its tuning, if it has any */
   ClttsProducts products; /* optional: tried first, in a run of one row */

@@ -110,6 +110,19 @@ enqueue_products (
   return ok;
 }
 
+/* Enqueues the work-groups of axis 1 one after another. */
+static void
+enqueue_in_sequence (Run *run, ClttsCommand *command, gsize first, const gsize *global)
+{
+  const gsize local[3] = { command->launch.group[0], 1, 1 }, one[3] = { global[0], 1, global[2] };
+
+  mark_time (run, &command->first_event);
+  for (gsize tile = first; tile < first + global[1] && run->status == CL_SUCCESS; tile++)
+    run->status = clEnqueueNDRangeKernel (cltts_plan_device (run->work->plan)->queue,
+        command->kernel, 3, tile ? (gsize[]){ 0, tile, 0 } : NULL, one, local, 0, NULL, NULL);
+  mark_time (run, &command->last_event);
+}
+
 static void
 enqueue (Run *run, ClttsCommand *command)
 {
@@ -141,7 +154,9 @@ enqueue (Run *run, ClttsCommand *command)
     global[1] = groups * (work->part + 1) / parts * local[1] - offset[1];
     global[2] = launch->flat ? 1 : work->n_rows;
   }
-  if (global[1] > 0)
+  if (launch->is_sequential && global[1] > 1)
+    enqueue_in_sequence (run, command, offset[1], global);
+  else if (global[1] > 0)
     run->status = clEnqueueNDRangeKernel (cltts_plan_device (work->plan)->queue, command->kernel, 3,
         offset[1] ? offset : NULL, global, local, 0, NULL,
         is_timed (run) ? &command->first_event : NULL);

@@ -146,7 +146,7 @@ void
 test_lstm (gconstpointer variant)
 {
   for (guint hidden = 3; hidden < 50; hidden = 12 * hidden + 1) {
-    guint length = choose_length (open_variant (variant), 47);
+    guint length = is_simulated (open_variant (variant)) ? 34 : 71;
     g_autoptr (Rig) rig = rig_new (open_variant (variant), length, 0);
     g_autoptr (ClttsMatrix) gates = matrix_random (length, 8 * hidden, 3);
     g_autoptr (ClttsMatrix) recurrent = matrix_random (8 * hidden, hidden, 2 / sqrt (hidden));
@@ -169,6 +169,54 @@ concatenate (const ClttsMatrix *first, const ClttsMatrix *second)
           c < first->channels ? CLTTS_AT (first, p, c) : CLTTS_AT (second, p, c - first->channels);
   }
   return y;
+}
+
+/* The longest sum of any published model is that of a convolution in VoxCPM's encoder. */
+static void
+check_longest_sum (ClttsDevice *device)
+{
+  enum { LENGTH = 3, OUTPUTS = 4, TAPS = 16 };
+  guint inputs = is_simulated (device) ? 5 : 1024;
+  g_autoptr (Rig) rig = rig_new (device, LENGTH, 0);
+  g_autoptr (ClttsMatrix) x = matrix_random (LENGTH, inputs, 1);
+  g_autoptr (ClttsMatrix) weight = matrix_random (OUTPUTS, inputs * TAPS, 1);
+  const ClttsConvSpec spec = {
+    .weight = as_array (weight, OUTPUTS, inputs, TAPS), .dilation = 1, .padding = TAPS - 1
+  };
+  ClttsTensor *y =
+      cltts_conv (rig->plan, rig_input (rig, x, FALSE), cltts_conv_new (rig->weights, &spec), NULL);
+
+  assert_close (rig_run (rig, y, "convolution", 0),
+      cltts_twin_conv (x, &spec, &(ClttsTwinOptions){ .slope = 1, .scale = 1 }), "convolution");
+}
+
+/* Mesa's llvmpipe ends a work-item's loops after 65,535 rounds. In one launch, the LSTM would reach
+ * that at 250 frames. The other ops have the longest inputs that a model allows. */
+void
+test_longest_sentence (gconstpointer variant)
+{
+  enum { FRAMES = 300, HIDDEN = 256, IDS = 1024, HEAD = 96, VOCODER_POSITIONS = 2048 * 120 };
+  ClttsDevice *device = open_variant (variant);
+  guint frames = choose_length (device, FRAMES), ids = choose_length (device, IDS);
+  guint hidden = is_simulated (device) ? 5 : HIDDEN;
+  g_autoptr (Rig) recurrence = rig_new (device, frames, 0);
+  g_autoptr (Rig) attention = rig_new (device, ids, 0);
+  g_autoptr (ClttsMatrix) gates = matrix_random (frames, 8 * hidden, 3);
+  g_autoptr (ClttsMatrix) recurrent = matrix_random (8 * hidden, hidden, 2 / sqrt (hidden));
+  g_autoptr (ClttsMatrix) x = matrix_random (ids, HEAD, 1);
+  g_autoptr (ClttsMatrix) no_offsets = cltts_matrix_new (1, HEAD);
+  ClttsTensor *y = cltts_lstm (recurrence->plan, rig_input (recurrence, gates, FALSE),
+      cltts_lstm_new (recurrence->weights, as_array (recurrent, 2, 4 * hidden, hidden)));
+  ClttsTensor *q = rig_input (attention, x, FALSE);
+
+  recurrence->is_sliced = !is_simulated (device);
+  assert_close (rig_run (recurrence, y, "LSTM", 0), cltts_twin_lstm (gates, recurrent), "LSTM");
+  assert_close (
+      rig_run (attention, cltts_self_attention (attention->plan, q, q, q, HEAD), "attention", 0),
+      cltts_twin_relative_attention (x, x, x, no_offsets, no_offsets), "attention");
+  check_norms (
+      device, &(NormCase){ .length = VOCODER_POSITIONS, .channels = 4, .taps = 1, .dilation = 1 });
+  check_longest_sum (device);
 }
 
 /* The small ops around an ALBERT layer, in one chain. */

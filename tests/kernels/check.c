@@ -405,6 +405,9 @@ is_wanted (const Variant *variant, GTestDataFunc test)
   if (variant->kernels != CLTTS_KERNELS_CPU &&
       (test == test_integer_conv || test == test_integer_linear || test == test_integer_tiles))
     return FALSE;
+  /* This one is slow, and only the GPU's kernels divide their loops. */
+  if (test == test_longest_sentence && !variant->max_group_size)
+    return FALSE;
   /* These compile many programs. */
   if (!g_test_thorough () &&
       (test == test_tiles || test == test_integer_tiles || variant->max_group_size))
@@ -440,6 +443,7 @@ main (int argc, char **argv)
     { "instance-norm", test_instance_norm },
     { "centred-resampling", test_centred_resampling },
     { "lstm", test_lstm },
+    { "longest-sentence", test_longest_sentence },
     { "encoder-ops", test_encoder_ops },
     { "harmonic-source", test_harmonic_source },
     { "stft", test_stft },

@@ -37,6 +37,7 @@ void test_attention (gconstpointer variant);
 void test_instance_norm (gconstpointer variant);
 void test_centred_resampling (gconstpointer variant);
 void test_lstm (gconstpointer variant);
+void test_longest_sentence (gconstpointer variant);
 void test_encoder_ops (gconstpointer variant);
 void test_harmonic_source (gconstpointer variant);
 void test_stft (gconstpointer variant);
