@@ -178,6 +178,28 @@ cltts_device_get (const gchar *choice, GError **error)
   return NULL;
 }
 
+/* The process is exiting, so the references that keep the devices open are never dropped. */
+static void
+save_all_programs (void)
+{
+  g_autoptr (GList) devices = NULL;
+
+  g_mutex_lock (&registry_lock);
+  devices = g_list_copy (shared);
+  for (GList *link = devices; link; link = link->next)
+    ((ClttsDevice *) link->data)->refs++;
+  g_mutex_unlock (&registry_lock);
+
+  for (GList *link = devices; link; link = link->next)
+    cltts_programs_save (((ClttsDevice *) link->data)->programs);
+}
+
+void
+cltts_devices_save_programs_at_exit (void)
+{
+  cltts_exit_guard_set_last_work (save_all_programs);
+}
+
 ClttsDevice *
 cltts_device_ref (ClttsDevice *self)
 {

@@ -303,13 +303,29 @@ list_unsaved (ClttsPrograms *self)
   return unsaved;
 }
 
-void
-cltts_programs_save (ClttsPrograms *self)
+gboolean
+cltts_programs_save_one (ClttsPrograms *self)
 {
   g_autoptr (GList) unsaved = list_unsaved (self);
 
-  for (GList *link = unsaved; link; link = link->next)
-    cltts_worker_call (self->device->worker, save_program, link->data, NULL);
+  if (unsaved)
+    cltts_worker_call (self->device->worker, save_program, unsaved->data, NULL);
+  return unsaved != NULL;
+}
+
+void
+cltts_programs_save (ClttsPrograms *self)
+{
+  while (cltts_programs_save_one (self))
+    continue;
+}
+
+gboolean
+cltts_programs_have_unsaved (ClttsPrograms *self)
+{
+  g_autoptr (GList) unsaved = list_unsaved (self);
+
+  return unsaved != NULL;
 }
 
 void

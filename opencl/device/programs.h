@@ -15,6 +15,9 @@ void cltts_programs_free (ClttsPrograms *self);
  * that and runs no kernel meanwhile, so call this when nobody is waiting for speech. Do not call it
  * on the worker. */
 void cltts_programs_save (ClttsPrograms *self);
+/* The same for one program. Returns: FALSE if none was left to save */
+gboolean cltts_programs_save_one (ClttsPrograms *self);
+gboolean cltts_programs_have_unsaved (ClttsPrograms *self);
 
 /* The program of kernels/@name.cl, whose one kernel is called "run". Builds
  * nothing yet.

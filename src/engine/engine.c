@@ -10,6 +10,8 @@
 #include "src/engine/stepper.h"
 #include "src/error.h"
 
+#define IDLE_BEFORE_SAVING (3 * G_TIME_SPAN_SECOND)
+
 /* The devices to try for a model, in order, and which of them have been tried. */
 typedef struct {
   GArray *candidates;  /* ClttsDeviceInfo, the best first */
@@ -281,6 +283,34 @@ load_on_any_device (ClttsEngine *self, GError **error)
   }
 }
 
+/* Returns: whether the engine still has users after @duration. Without any, it returns at once. */
+static gboolean
+stays_in_use (ClttsEngine *self, GTimeSpan duration)
+{
+  CLTTS_LOCKED (&lock);
+  gint64 until = g_get_monotonic_time () + duration;
+
+  while (self->users > 0 && g_cond_wait_until (&changed, &lock, until))
+    continue;
+  return self->users > 0;
+}
+
+/* A server or a screen reader never releases its engine, and may be ended by a signal. Saving a
+ * program holds the device up, so that is done only while no kernel has run for a while. */
+static void
+save_programs_when_idle (ClttsEngine *self)
+{
+  while (cltts_programs_have_unsaved (self->device->programs)) {
+    guint64 launches = cltts_counter_get (CLTTS_COUNT_LAUNCHES);
+
+    if (!stays_in_use (self, IDLE_BEFORE_SAVING))
+      return;
+    while (cltts_counter_get (CLTTS_COUNT_LAUNCHES) == launches &&
+        cltts_programs_save_one (self->device->programs))
+      continue;
+  }
+}
+
 static gpointer
 loader_thread (gpointer data)
 {
@@ -292,9 +322,12 @@ loader_thread (gpointer data)
   if (load_on_any_device (self, &error)) {
     CLTTS_INFO (ENGINE, "engine %p is loaded", (gpointer) self);
     retire_predecessors (self);
+    if (cltts_programs_have_unsaved (self->device->programs))
+      cltts_devices_save_programs_at_exit ();
     set_progress (self, 1);
     stepper = cltts_stepper_new (
         self->device->worker, self->batch, self->slots, self->model, on_failure, self);
+    save_programs_when_idle (self);
   } else {
     on_failure (error, self);
     cltts_batch_fail (self->batch, error);

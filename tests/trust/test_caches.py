@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -64,6 +65,31 @@ def test_two_processes_fill_it_at_once(env):
     with ThreadPoolExecutor() as pool:
         for result in pool.map(lambda _: launch(PIPELINE, "One.", env), range(2)):
             assert_speaks(result)
+    assert launch_stats(f"{PIPELINE[:-6]} fakesink", "One.", env)["programs-built"] == 0
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "ctypes.PyDLL(None).exit(0)",
+        "wait_until(lambda: len(list(cache.glob('cltts/' + '?' * 64))) >= n_programs); os._exit(0)",
+    ],
+    ids=["exit", "killed-later"],
+)
+def test_application_that_never_stops_its_element(tmp_path, env, ending):
+    program = f"""
+import ctypes
+from support import *
+cache = Path({str(tmp_path)!r})
+pipeline = speaker().play().push("One. And")
+wait_until(pipeline.said)
+n_programs = pipeline.stats()["programs-built"]
+assert n_programs > 0
+{ending}
+"""
+    result = command(sys.executable, "-c", program, env=env | {"PYTHONPATH": TINY.parents[3]})
+    assert (result.returncode, result.stderr) == (0, b"")
     assert launch_stats(f"{PIPELINE[:-6]} fakesink", "One.", env)["programs-built"] == 0
 
 
