@@ -80,8 +80,19 @@ def test_report_of_late_and_fast_cues(tmp_path, film):
     result = dub(film, "-", "-o", tmp_path / "a.mkv", stdin=subtitles)
     assert result.returncode == 0
     heading, fast, late = result.stderr.decode().splitlines()[-3:]
-    assert "2 of 3 cues" in heading and fast == f'  00:00:01.000  sped up 1.50 times  "{long}"'
+    assert "2 of 3 cues" in heading
+    assert re.fullmatch(rf'  00:00:01.000  sped up 1.50 times  \S+ s past its end  "{long}"', fast)
     assert re.fullmatch(r'  00:00:01.500  \d.\d\d s late  "Late."', late)
+
+
+@pytest.mark.parametrize(
+    ("words", "note"), [([], "s past its end"), (["--set", "overflow=clip"], "clipped")]
+)
+def test_report_of_overruns_and_clipped_cues(tmp_path, film, words, note):
+    subtitles = write_subtitles(tmp_path / "a.srt", [(1, 1.2, "The gate is open."), (8, 9, "Go.")])
+    result = dub(film, subtitles, "-o", tmp_path / "a.mkv", *words)
+    assert result.returncode == 0 and b"Every cue" not in result.stderr
+    assert f'{note}  "The gate is open."' in result.stderr.decode()
 
 
 def test_silent_film_and_speech_past_its_end(tmp_path):

@@ -186,7 +186,7 @@ build (Run *self, GError **error)
   const ClttsProductionFiles files = { .output = job->output,
     .captions = g_value_get_boxed (&job->values[PROP_CAPTIONS]),
     .stamps_words = FLAG (job, WORD_TIMES),
-    .other_input = STRING (job, COVER) };
+    .other_inputs = (const gchar *[]){ STRING (job, COVER), NULL } };
 
   /* A listener is waiting at the loudspeakers. */
   if (!job->output &&

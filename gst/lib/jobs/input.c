@@ -216,6 +216,13 @@ begin_subtitles (ClttsInput *self, const ClttsInputParams *params, GError **erro
 }
 
 static gboolean
+read_track (ClttsInput *self, const ClttsFilm *film, const ClttsInputParams *params, GError **error)
+{
+  return cltts_film_read_subtitles (
+      film, params->subtitle_track, NULL, self->subtitles, params->cancellable, error);
+}
+
+static gboolean
 read_film (ClttsInput *self, const File *file, const ClttsInputParams *params, GError **error)
 {
   const ClttsAv *av;
@@ -225,13 +232,17 @@ read_film (ClttsInput *self, const File *file, const ClttsInputParams *params, G
   if (!file->is_regular)
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "A film cannot be read from a pipe. Give its path, or pipe `ffmpeg -i FILM -f ass -`.");
-  av = begin_subtitles (self, params, error) ? cltts_av_get ("read a film", error) : NULL;
+  if (!begin_subtitles (self, params, error))
+    return FALSE;
+  if (params->is_film && params->film)
+    return read_track (self, params->film, params, error);
+  av = cltts_av_get ("read a film", error);
   film = av ? av->open_film (file->path ? file->path : "/dev/stdin", params->cancellable, error)
             : NULL;
   if (!film)
     return FALSE;
   g_ptr_array_extend (self->subtitles->warnings, film->warnings, COPY_STRING, NULL);
-  ok = cltts_film_read_subtitles (film, params->subtitle_track, NULL, self->subtitles, NULL, error);
+  ok = read_track (self, film, params, error);
   av->free_film (film);
   return ok;
 }

@@ -5,6 +5,7 @@
 
 #include <gst/cltts/cltts.h>
 
+#include "gst/lib/modules/av/av.h"
 #include "src/documents/books/book.h"
 #include "src/documents/subtitles/subtitles.h"
 
@@ -12,6 +13,7 @@ typedef struct {
   GstClttsSettings *settings;  /* for the encoding, and the speakers who are given a voice */
   const gchar *format;         /* nullable: such as "epub", in place of what a file seems to be */
   const gchar *subtitle_track; /* nullable */
+  const ClttsFilm *film;       /* nullable: the film that the subtitles are for, if it is open */
   gboolean is_film;            /* the file is a film, whatever its first bytes are */
   gboolean wants_subtitles;    /* any file but a film is read as subtitles */
   GCancellable *cancellable;   /* nullable; ends a wait for a pipe */

@@ -22,8 +22,8 @@ cltts_production_open (ClttsProduction *self, const ClttsProductionFiles *files,
     cltts_outputs_protect (self->outputs, voice_files->pdata[i]);
   for (guint i = 0; self->input->paths && self->input->paths[i]; i++)
     cltts_outputs_protect (self->outputs, self->input->paths[i]);
-  if (files->other_input)
-    cltts_outputs_protect (self->outputs, files->other_input);
+  for (guint i = 0; files->other_inputs && files->other_inputs[i]; i++)
+    cltts_outputs_protect (self->outputs, files->other_inputs[i]);
 
   if (files->output &&
       !(self->file = cltts_outputs_add (self->outputs, files->output, self->cancellable, error)))

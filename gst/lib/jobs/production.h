@@ -42,7 +42,7 @@ typedef struct {
   const gchar *output;          /* nullable */
   const gchar *const *captions; /* nullable */
   gboolean stamps_words;
-  const gchar *other_input; /* nullable: a file that is read beside the input and the voice */
+  const gchar *const *other_inputs; /* nullable: files that are read beside the input and voice */
 } ClttsProductionFiles;
 
 /* Emits the input's warnings, checks that the voice is installed, and opens the outputs. */

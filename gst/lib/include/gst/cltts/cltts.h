@@ -3,6 +3,7 @@
 
 #include <gst/cltts/book.h>
 #include <gst/cltts/download.h>
+#include <gst/cltts/dub.h>
 #include <gst/cltts/error.h>
 #include <gst/cltts/hold.h>
 #include <gst/cltts/job.h>

@@ -1,0 +1,310 @@
+#include "gst/lib/jobs/dub-mixer.h"
+#include "gst/lib/jobs/production.h"
+#include "gst/lib/modules/av/tracks.h"
+#include "gst/lib/settings-private.h"
+#include "src/error.h"
+
+#define DEFAULT_REDUCTION 12
+#define MAX_REDUCTION 120
+/* Nobody notices less than these. */
+#define NOTABLE_DELAY (50 * GST_MSECOND)
+#define NOTABLE_COMPRESSION 1.005
+
+enum {
+  PROP_KEEP_ORIGINAL = 1,
+  PROP_DUCK,
+  PROP_AUDIO_TRACK,
+  PROP_SUBTITLE_TRACK,
+  PROP_CAPTIONS,
+  PROP_WORD_TIMES,
+  N_PROPERTIES
+};
+
+struct _GstClttsDubJob {
+  GstClttsJob parent;
+  GstClttsSettings *settings; /* the job's own copy */
+  gchar *film, *subtitles, *output;
+  GValue values[N_PROPERTIES];
+
+  GPtrArray *report, *speakers;
+  guint n_spoken;
+};
+
+#define STRING(job, name) g_value_get_string (&(job)->values[PROP_##name])
+#define FLAG(job, name) g_value_get_boolean (&(job)->values[PROP_##name])
+
+G_DEFINE_FINAL_TYPE (GstClttsDubJob, gst_cltts_dub_job, GST_TYPE_CLTTS_JOB)
+
+static GstClttsCueReport *
+cue_report_copy (const GstClttsCueReport *self)
+{
+  GstClttsCueReport *copy = g_memdup2 (self, sizeof (*self));
+
+  copy->text = g_strdup (self->text);
+  return copy;
+}
+
+static void
+cue_report_free (GstClttsCueReport *self)
+{
+  g_free (self->text);
+  g_free (self);
+}
+
+G_DEFINE_BOXED_TYPE (GstClttsCueReport, gst_cltts_cue_report, cue_report_copy, cue_report_free)
+
+/* What exists only while the job runs. */
+typedef struct {
+  GstClttsDubJob *job;
+  ClttsFilm *film;
+  ClttsInput input;
+  ClttsDubMixer mixer;
+  ClttsProduction production;
+} Run;
+
+static void
+run_clear (Run *self)
+{
+  cltts_production_clear (&self->production);
+  cltts_dub_mixer_clear (&self->mixer);
+  cltts_input_clear (&self->input);
+  if (self->film)
+    self->mixer.av->free_film (self->film);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+
+static gboolean
+open_film (Run *self, const gchar *path, ClttsFilm **film, GError **error)
+{
+  /* A film is read several times, so it cannot come from a pipe. */
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return cltts_fail (
+        error, CLTTS_ERROR_NOT_FOUND, "There is no file %s. Give the path of a film.", path);
+  *film = self->mixer.av->open_film (path, self->production.cancellable, error);
+  if (!*film)
+    return FALSE;
+  gst_cltts_job_warn_all (self->production.job, (*film)->warnings);
+  return (*film)->duration > 0 ||
+      cltts_fail (error, CLTTS_ERROR_FORMAT, "%s has no picture and no sound. Give a film.", path);
+}
+
+static gboolean
+read_inputs (Run *self, GError **error)
+{
+  GstClttsDubJob *job = self->job;
+  ClttsInputParams params = { .settings = job->settings,
+    .subtitle_track = STRING (job, SUBTITLE_TRACK),
+    .is_film = !job->subtitles,
+    .wants_subtitles = TRUE,
+    .cancellable = self->production.cancellable };
+
+  gst_cltts_job_report (self->production.job, -1, "Reading the film");
+  self->mixer.av = cltts_av_get ("dub a film", error);
+  if (!self->mixer.av || !open_film (self, job->film, &self->film, error))
+    return FALSE;
+  params.film = self->film;
+  if (!cltts_input_read (&self->input,
+          (const gchar *[]){ job->subtitles ? job->subtitles : job->film, NULL }, &params, error))
+    return FALSE;
+  g_ptr_array_extend (
+      job->speakers, self->input.subtitles->speakers, (GCopyFunc) (void (*) (void)) g_strdup, NULL);
+  return TRUE;
+}
+
+static void
+pass_on_warnings (Run *self)
+{
+  gst_cltts_job_warn_all (self->production.job, self->mixer.copy->warnings);
+  g_ptr_array_set_size (self->mixer.copy->warnings, 0);
+}
+
+static gboolean
+open_outputs (Run *self, GError **error)
+{
+  GstClttsDubJob *job = self->job;
+  const ClttsProductionFiles files = { .output = job->output,
+    .captions = g_value_get_boxed (&job->values[PROP_CAPTIONS]),
+    .stamps_words = FLAG (job, WORD_TIMES),
+    .other_inputs = (const gchar *[]){ job->film, NULL } };
+  ClttsCopyParams params = { .film = self->film,
+    .output_name = job->output,
+    .title = "Voice-over",
+    .keeps_original = FLAG (job, KEEP_ORIGINAL) };
+
+  if (!cltts_film_choose_audio (self->film, STRING (job, AUDIO_TRACK), &params.original, error) ||
+      !cltts_production_open (&self->production, &files, error))
+    return FALSE;
+  params.output_path = self->production.file->path;
+  self->mixer.copy = self->mixer.av->start_copy (&params, error);
+  if (self->mixer.copy)
+    pass_on_warnings (self);
+  return self->mixer.copy != NULL;
+}
+
+static GstClockTime
+measure_delay (GstClockTime wanted, GstClockTime actual)
+{
+  return actual >= wanted + NOTABLE_DELAY ? actual - wanted : 0;
+}
+
+static void
+on_message (Run *self, GstMessage *message)
+{
+  const GstStructure *fields = gst_message_get_structure (message);
+  GstClockTime cue_duration, start, duration;
+  GstClttsCueReport cue;
+
+  if (!gst_message_has_name (message, "cltts-utterance") ||
+      !gst_structure_get (fields, "input-pts", G_TYPE_UINT64, &cue.start, "input-duration",
+          G_TYPE_UINT64, &cue_duration, "pts", G_TYPE_UINT64, &start, "actual-duration",
+          G_TYPE_UINT64, &duration, "compression-factor", G_TYPE_DOUBLE, &cue.compression,
+          "clipped", G_TYPE_BOOLEAN, &cue.is_clipped, NULL))
+    return;
+  self->job->n_spoken++;
+  cue.text = (gchar *) gst_structure_get_string (fields, "text");
+  cue.lateness = measure_delay (cue.start, start);
+  cue.overrun = measure_delay (cue.start + cue_duration, start + duration);
+  cue.compression = cue.compression < NOTABLE_COMPRESSION ? 1 : cue.compression;
+  if (cue.lateness || cue.overrun || cue.compression > 1 || cue.is_clipped)
+    g_ptr_array_add (self->job->report, cue_report_copy (&cue));
+}
+
+static gboolean
+build (Run *self, GError **error)
+{
+  GstClttsSettings *settings = self->job->settings;
+  gdouble volume, loudness;
+  GstElement *bin;
+
+  /* A voice in two loudspeakers is 3 dB louder than in one, and "loudness" is for the whole film.
+   */
+  g_object_get (settings, "volume", &volume, "loudness", &loudness, NULL);
+  if (loudness != 0 && !self->mixer.copy->has_centre)
+    g_object_set (settings, "volume", volume / G_SQRT2, NULL);
+  self->mixer.duration = self->production.film_duration = self->film->duration;
+  self->mixer.reduction = g_value_get_double (&self->job->values[PROP_DUCK]);
+  bin = cltts_dub_mixer_new_bin (&self->mixer, error);
+  if (!bin || !cltts_production_build (&self->production, bin, error))
+    return FALSE;
+  self->production.sink = self->mixer.sink;
+  g_signal_connect_swapped (self->production.session, "message", G_CALLBACK (on_message), self);
+  return TRUE;
+}
+
+static gboolean
+work (GstClttsJob *base, GCancellable *cancellable, GError **error)
+{
+  g_auto (Run) run = { .job = GST_CLTTS_DUB_JOB (base) };
+
+  run.production = (ClttsProduction){
+    .job = base, .settings = run.job->settings, .cancellable = cancellable, .input = &run.input
+  };
+  if (!read_inputs (&run, error) || !open_outputs (&run, error) || !build (&run, error) ||
+      !cltts_production_play (&run.production, error))
+    return FALSE;
+  if (!run.production.has_spoken) {
+    gst_cltts_job_warn (base, "The subtitles have nothing to say, so no file was written.");
+    return TRUE;
+  }
+  if (!run.mixer.av->finish_copy (run.mixer.copy, !run.production.was_stopped, error))
+    return FALSE;
+  pass_on_warnings (&run);
+  return cltts_production_commit (&run.production, error);
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  g_value_copy (value, &GST_CLTTS_DUB_JOB (object)->values[id]);
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_copy (&GST_CLTTS_DUB_JOB (object)->values[id], value);
+}
+
+static void
+finalize (GObject *object)
+{
+  GstClttsDubJob *self = GST_CLTTS_DUB_JOB (object);
+
+  for (guint i = 1; i < N_PROPERTIES; i++)
+    g_value_unset (&self->values[i]);
+  g_clear_object (&self->settings);
+  g_free (self->film);
+  g_free (self->subtitles);
+  g_free (self->output);
+  g_ptr_array_unref (self->report);
+  g_ptr_array_unref (self->speakers);
+  G_OBJECT_CLASS (gst_cltts_dub_job_parent_class)->finalize (object);
+}
+
+static GParamSpec *properties[N_PROPERTIES];
+
+static void
+gst_cltts_dub_job_class_init (GstClttsDubJobClass *klass)
+{
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->set_property = set_property;
+  object_class->get_property = get_property;
+  object_class->finalize = finalize;
+  GST_CLTTS_JOB_CLASS (klass)->work = work;
+  properties[PROP_KEEP_ORIGINAL] = g_param_spec_boolean (
+      "keep-original", NULL, "Keep the sound that is dubbed as a track of its own", FALSE, flags);
+  properties[PROP_DUCK] = g_param_spec_double ("duck", NULL,
+      "How much the film's sound is lowered, in dB", 0, MAX_REDUCTION, DEFAULT_REDUCTION, flags);
+  properties[PROP_AUDIO_TRACK] = g_param_spec_string (
+      "audio-track", NULL, "The sound to speak over, by number or language", NULL, flags);
+  properties[PROP_SUBTITLE_TRACK] = g_param_spec_string (
+      "subtitle-track", NULL, "The film's subtitles, by number or language", NULL, flags);
+  properties[PROP_CAPTIONS] = g_param_spec_boxed (
+      "captions", NULL, "The .srt, .vtt and .json files to write", G_TYPE_STRV, flags);
+  properties[PROP_WORD_TIMES] = g_param_spec_boolean (
+      "word-times", NULL, "Stamp each word of a .vtt with its time", FALSE, flags);
+  g_object_class_install_properties (object_class, N_PROPERTIES, properties);
+}
+
+static void
+gst_cltts_dub_job_init (GstClttsDubJob *self)
+{
+  for (guint i = 1; i < N_PROPERTIES; i++)
+    g_param_value_set_default (
+        properties[i], g_value_init (&self->values[i], properties[i]->value_type));
+  self->report = g_ptr_array_new_with_free_func ((GDestroyNotify) cue_report_free);
+  self->speakers = g_ptr_array_new_with_free_func (g_free);
+}
+
+GstClttsDubJob *
+gst_cltts_dub_job_new (
+    GstClttsSettings *settings, const gchar *film, const gchar *subtitles, const gchar *output)
+{
+  GstClttsDubJob *self;
+
+  g_return_val_if_fail (GST_IS_CLTTS_SETTINGS (settings) && film && output, NULL);
+  self = g_object_new (GST_TYPE_CLTTS_DUB_JOB, NULL);
+  self->settings = gst_cltts_settings_copy (settings);
+  self->film = g_strdup (film);
+  self->subtitles = g_strdup (subtitles);
+  self->output = g_strdup (output);
+  return self;
+}
+
+GPtrArray *
+gst_cltts_dub_job_get_report (GstClttsDubJob *self, guint *n_spoken)
+{
+  g_return_val_if_fail (GST_IS_CLTTS_DUB_JOB (self), NULL);
+  if (n_spoken)
+    *n_spoken = self->n_spoken;
+  return self->report;
+}
+
+GPtrArray *
+gst_cltts_dub_job_get_speakers (GstClttsDubJob *self)
+{
+  g_return_val_if_fail (GST_IS_CLTTS_DUB_JOB (self), NULL);
+  return self->speakers;
+}

@@ -1,0 +1,98 @@
+#include "gst/lib/jobs/dub-mixer.h"
+
+#include <gst/audio/audio.h>
+
+#include "gst/lib/elements/gstclttsduck.h"
+#include "gst/lib/session-private.h"
+
+#define BASE_PLUGINS "gstreamer1.0-plugins-base"
+
+/* @error: (transfer full) */
+static void
+post_error (gpointer element, GError *error)
+{
+  gst_element_post_message (element, gst_message_new_error (element, error, NULL));
+  g_error_free (error);
+}
+
+static void
+on_need_sound (GstAppSrc *source, guint length, gpointer data)
+{
+  ClttsDubMixer *self = data;
+  GError *error = NULL;
+  g_autoptr (GstSample) sample = self->av->read_audio (self->copy, &error);
+
+  if (error)
+    post_error (source, error);
+  if (sample)
+    gst_app_src_push_sample (source, sample);
+  else
+    gst_app_src_end_of_stream (source);
+}
+
+static GstFlowReturn
+on_mixed (GstAppSink *sink, gpointer data)
+{
+  ClttsDubMixer *self = data;
+  g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
+  GstBuffer *buffer = sample ? gst_sample_get_buffer (sample) : NULL;
+  GError *error = NULL;
+
+  if (!buffer)
+    return GST_FLOW_OK;
+  /* A last cue that outlasts the film must not make the film longer for nothing. */
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
+      GST_BUFFER_PTS (buffer) >= self->duration) {
+    gst_buffer_replace (&self->silence, buffer);
+    self->n_held++;
+    return GST_FLOW_OK;
+  }
+  while (self->n_held > 0 && self->av->write_audio (self->copy, self->silence, &error))
+    self->n_held--;
+  if (!error && self->av->write_audio (self->copy, buffer, &error))
+    return GST_FLOW_OK;
+  post_error (sink, error);
+  return GST_FLOW_ERROR;
+}
+
+GstElement *
+cltts_dub_mixer_new_bin (ClttsDubMixer *self, GError **error)
+{
+  g_autoptr (GstElement) before =
+      gst_cltts_parse_bin ("audioconvert ! audioresample", BASE_PLUGINS, error);
+  GstElement *after =
+      before ? gst_cltts_parse_bin ("audioconvert dithering=none", BASE_PLUGINS, error) : NULL;
+  g_autoptr (GstCaps) floats = gst_caps_copy (self->copy->caps);
+  g_autoptr (GstPad) voice = NULL;
+  GstElement *bin, *sound, *duck;
+
+  if (!after)
+    return NULL;
+  gst_caps_set_simple (floats, "format", G_TYPE_STRING, GST_AUDIO_NE (F32), NULL);
+  bin = gst_bin_new (NULL);
+  /* A silent film gives no sample that would bring caps. */
+  sound = g_object_new (GST_TYPE_APP_SRC, "format", GST_FORMAT_TIME, "caps", floats, NULL);
+  duck = g_object_new (GST_TYPE_CLTTS_DUCK, "reduction", self->reduction, NULL);
+  self->sink = g_object_new (GST_TYPE_APP_SINK, "caps", self->copy->caps, "sync", FALSE, "async",
+      FALSE, "enable-last-sample", FALSE, NULL);
+  gst_app_src_set_callbacks (
+      GST_APP_SRC (sound), &(GstAppSrcCallbacks){ .need_data = on_need_sound }, self, NULL);
+  gst_app_sink_set_callbacks (
+      GST_APP_SINK (self->sink), &(GstAppSinkCallbacks){ .new_sample = on_mixed }, self, NULL);
+
+  gst_bin_add_many (GST_BIN (bin), sound, before, duck, after, self->sink, NULL);
+  gst_element_link (sound, before);
+  gst_element_link_pads_filtered (g_steal_pointer (&before), "src", duck, "sink", floats);
+  gst_element_link_many (duck, after, self->sink, NULL);
+  voice = gst_element_request_pad_simple (duck, "voice");
+  gst_element_add_pad (bin, gst_ghost_pad_new ("sink", voice));
+  return bin;
+}
+
+void
+cltts_dub_mixer_clear (ClttsDubMixer *self)
+{
+  if (self->copy)
+    self->av->free_copy (g_steal_pointer (&self->copy));
+  gst_clear_buffer (&self->silence);
+}
