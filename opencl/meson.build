@@ -2,6 +2,7 @@ opencl_sources = files(
   'base/counters.c',
   'base/error.c',
   'base/log.c',
+  'base/memory.c',
   'base/regex.c',
   'check/checks-conv.c',
   'check/checks-sequence.c',

@@ -1,4 +1,5 @@
 /* Finishes a plan: places the ring buffers that keep history, then the temporaries in the arena. */
+#include "opencl/base/memory.h"
 #include "opencl/device/error.h"
 #include "opencl/plan/plan-private.h"
 
@@ -172,7 +173,7 @@ add_host_copies (GPtrArray *tensors, GError **error)
     ClttsStorage *storage = ((ClttsTensor *) tensors->pdata[i])->storage;
 
     if (!storage->host)
-      storage->host = g_try_new0 (gfloat, storage->size);
+      storage->host = cltts_pages_new (storage->size * sizeof (gfloat));
     if (!storage->host)
       return cltts_cl_check (CL_OUT_OF_HOST_MEMORY, "hold a step's input and output", error);
   }

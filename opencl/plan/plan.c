@@ -1,4 +1,5 @@
 /* Records a plan: its tensors and its launches. */
+#include "opencl/base/memory.h"
 #include "opencl/device/error.h"
 #include "opencl/device/tuning.h"
 #include "opencl/plan/plan-private.h"
@@ -12,7 +13,7 @@ storage_free (gpointer data)
 {
   g_autofree ClttsStorage *storage = data;
 
-  g_free (storage->host);
+  cltts_pages_free (storage->host, storage->size * sizeof (gfloat));
 }
 
 static void

@@ -3,6 +3,7 @@
 #include "opencl/base/counters.h"
 #include "opencl/base/log.h"
 #include "opencl/base/macros.h"
+#include "opencl/base/memory.h"
 #include "opencl/device/exit-guard.h"
 #include "opencl/device/programs.h"
 #include "opencl/device/scratch.h"
@@ -153,6 +154,7 @@ engine_free (ClttsEngine *self)
   g_clear_pointer (&self->load.weights, cltts_weights_free);
   cltts_scratch_unset_limit (self->device->scratch, self);
   route_clear (&self->route);
+  cltts_memory_trim ();
   cltts_counter_add (CLTTS_COUNT_ENGINES, -1);
   cltts_exit_guard_leave ();
 
@@ -321,6 +323,7 @@ loader_thread (gpointer data)
 
   if (load_on_any_device (self, &error)) {
     CLTTS_INFO (ENGINE, "engine %p is loaded", (gpointer) self);
+    cltts_memory_trim ();
     retire_predecessors (self);
     if (cltts_programs_have_unsaved (self->device->programs))
       cltts_devices_save_programs_at_exit ();
