@@ -5,6 +5,7 @@
  *   ./highlight ["clttssrc name=voice is-live=true ! autoaudiosink"]
  */
 #include <gst/gst.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define PIPELINE "clttssrc name=voice is-live=true ! audioconvert ! audioresample ! autoaudiosink"
@@ -29,7 +30,7 @@ interrupt (App *app)
   gst_structure_get (heard, "id", G_TYPE_UINT64, &id, "offset", G_TYPE_UINT64, &offset, NULL);
   line = g_hash_table_lookup (app->lines, &id);
   if (line)
-    g_print ("Interrupted after: %.*s\n",
+    printf ("Interrupted after: %.*s\n",
         (int) (g_utf8_offset_to_pointer (line, (glong) offset) - line), line);
   g_hash_table_remove_all (app->lines);
   g_queue_clear_full (&app->words, (GDestroyNotify) gst_structure_free);
@@ -66,7 +67,7 @@ show (App *app, const GstStructure *word)
   line = g_hash_table_lookup (app->lines, &id);
   start = line ? g_utf8_offset_to_pointer (line, (glong) offset) : NULL;
   if (start && g_str_has_prefix (start, text))
-    g_print ("%.*s[%s]%s\n", (int) (start - line), line, text, start + strlen (text));
+    printf ("%.*s[%s]%s\n", (int) (start - line), line, text, start + strlen (text));
 }
 
 /* A word is heard at its running time, plus the pipeline's latency. */
@@ -147,6 +148,7 @@ main (int argc, char **argv)
   g_autoptr (GstElement) pipeline = NULL;
   g_autoptr (GstElement) voice = NULL;
 
+  (void) setvbuf (stdout, NULL, _IOLBF, 0);
   gst_init (&argc, &argv);
   pipeline = gst_parse_launch (argc > 1 ? argv[1] : PIPELINE, &error);
   voice =

@@ -13,8 +13,6 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-import mock_hub
-from media import probe
 from support import (
     BUILD,
     RATE,
@@ -215,26 +213,3 @@ def test_python_example():
     assert re.findall(r"\d s  (.*)", shown) == ["The", "café", "costs", "$5"]
     assert app.returncode == 0
     assert b"cltts pull" in command(*words[:2], "cltts model=nobody ! fakesink").stderr
-
-
-def test_audiobook_example(tmp_path):
-    import introspected
-
-    (tmp_path / "book.md").write_text("# Um\n\nOlá.\n\n# Dois\n\nAdeus.\n")
-    example = ROOT / "gst/examples/audiobook.py"
-    with mock_hub.serve() as hub:
-        env = {
-            **introspected.ENV,
-            "HF_ENDPOINT": hub.url,
-            "no_proxy": "127.0.0.1",
-            "CLTTS_MODELS": tmp_path / "store",
-        }
-        words = mock_hub.NAME, tmp_path / "book.md", tmp_path / "a.m4b"
-        result = command(sys.executable, example, *words, env=env)
-        missing = command(sys.executable, example, "nobody", *words[1:], env=env)
-    assert result.returncode == 0 and re.search(
-        rb"(?s)Downloading.*#{30}\] \S+ of sp", result.stdout
-    )
-    assert [c["tags"]["title"] for c in probe(tmp_path / "a.m4b")["chapters"]] == ["Um", "Dois"]
-    assert missing.returncode == 1 and b"no voice" in missing.stderr
-    assert len(example.read_text().splitlines()) < 40

@@ -4,7 +4,7 @@
 
 #include "opencl/base/macros.h"
 #include "src/error.h"
-#include "src/formats/json.h"
+#include "src/formats/json-writer.h"
 
 /* Two lines on a screen. */
 #define MAX_CHARACTERS 84
@@ -126,7 +126,7 @@ static void
 append_span (GString *out, const gchar *text, gsize size, GstClockTime start, GstClockTime end)
 {
   g_autofree gchar *part = g_strndup (text, size);
-  g_autofree gchar *quoted = cltts_json_quote (part);
+  g_autofree gchar *quoted = cltts_json_print (cltts_json_new_string (part));
 
   g_string_append_printf (out, "{\"text\": %s, \"start\": %u.%03u, \"end\": %u.%03u", quoted,
       (guint) (start / GST_SECOND), (guint) (start / GST_MSECOND % 1000),
