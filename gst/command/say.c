@@ -67,7 +67,8 @@ parse (Say *self, GStrv *argv, GError **error)
         "Keep each sentence, so that after an edit only the changes are made", NULL },
     { "restart", 0, 0, G_OPTION_ARG_NONE, &self->restarts,
         "Discard the work of earlier runs, and do not go on from it", NULL },
-    { "resume", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &self->resumes, NULL, NULL },
+    { "resume", 0, 0, G_OPTION_ARG_NONE, &self->resumes, "Go on from that work, as is the default",
+        NULL },
     CLTTS_RUN_OPTIONS (&self->run),
     { NULL },
   };

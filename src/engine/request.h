@@ -1,12 +1,14 @@
-/* One utterance's way through a batch, and the stream that orders such requests.
+/* A request is an utterance as a batch schedules it, with a queue for the audio that is made. A
+ * stream is one element's requests, in the order in which they will be heard.
  *
- * Nothing here knows of devices or models. Times are microseconds, and `now`
- * is on the monotonic clock. All calls are thread-safe. */
+ * Nothing here knows of devices or models. Times are microseconds, and `now` is on the monotonic
+ * clock. All calls are thread-safe. */
 #pragma once
 
 #include <gio/gio.h>
 
-/* The audio that a stream may hold or have promised, past its first request. */
+/* A request is not admitted if its stream's requests could then hold more audio than this, unless
+ * the request is the stream's first. That bounds the memory behind a slow reader. */
 #define CLTTS_STREAM_ROOM (240 * G_TIME_SPAN_SECOND)
 
 typedef struct _ClttsStream ClttsStream;
@@ -14,14 +16,14 @@ typedef struct _ClttsRequest ClttsRequest;
 
 ClttsStream *cltts_stream_new (void);
 void cltts_stream_unref (ClttsStream *self);
-/* Cancels all of its requests. The next one waits for first audio again. */
+/* Cancels all of the stream's requests. The next request is scheduled as if the stream were new. */
 void cltts_stream_cancel (ClttsStream *self);
 
 typedef struct {
   ClttsStream *stream; /* NULL for a background job, which takes no slot */
   gint priority;
   GTimeSpan max_duration;
-  gpointer payload; /* (transfer full): what the batch's owner needs to serve it */
+  gpointer payload; /* (transfer full): the model's input, or the background job */
   GDestroyNotify free_payload;
 } ClttsRequestParams;
 
@@ -30,12 +32,13 @@ ClttsRequest *cltts_request_new (const ClttsRequestParams *params);
 /* Ends a new request with audio that was made earlier, in place of submitting the request.
  * @audio: (element-type GBytes): the pieces */
 void cltts_request_fulfil (ClttsRequest *self, const GPtrArray *audio);
-/* Cancels the request unless it is done, and gives its room back to the stream. */
+/* Cancels the request unless it is done. Its audio no longer counts against CLTTS_STREAM_ROOM. */
 void cltts_request_free (ClttsRequest *self);
-/* For others who want its outcome. These neither cancel it nor hold its room. */
+/* A plain reference, for code that only wants the outcome. Dropping it cancels nothing. */
 ClttsRequest *cltts_request_ref (ClttsRequest *self);
 void cltts_request_unref (ClttsRequest *self);
-/* Waits for its end. Returns: whether it was served whole, even if cancelled since */
+/* Waits until the request has ended.
+ * Returns: whether all of its audio was made, even if the request was cancelled afterwards */
 gboolean cltts_request_wait (ClttsRequest *self, GCancellable *cancellable, GError **error);
 gpointer cltts_request_get_payload (ClttsRequest *self);
 
@@ -45,10 +48,12 @@ gpointer cltts_request_get_payload (ClttsRequest *self);
 GBytes *cltts_request_read (ClttsRequest *self, GError **error);
 
 gboolean cltts_request_has_ended (ClttsRequest *self);
-/* Whether it has ended, or holds unread audio and has made @duration in all. */
+/* Whether the request has ended, or has unread audio and has made @duration of audio in all. */
 gboolean cltts_request_is_ready (ClttsRequest *self, GTimeSpan duration);
 
-/* For the batch's owner, on a request that it was given. */
+/* The last two calls are for the device's worker, on a request that it has admitted. */
+
+/* Replaces the request's estimated length by the real length, once the model knows that. */
 void cltts_request_set_duration (ClttsRequest *self, GTimeSpan duration);
 /* Never blocks. @audio: (transfer full) */
 void cltts_request_deliver (ClttsRequest *self, GBytes *audio, GTimeSpan duration, gint64 now);

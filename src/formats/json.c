@@ -98,22 +98,6 @@ cltts_json_load (const gchar *path, GError **error)
   return root;
 }
 
-gchar *
-cltts_json_quote (const gchar *string)
-{
-  g_autofree gchar *valid = string ? g_utf8_make_valid (string, -1) : NULL;
-  GString *quoted = g_string_new (string ? "\"" : "null");
-
-  /* JSON-GLib 1.6 leaves U+001F as it is. */
-  for (const gchar *p = valid; p && *p; p++) {
-    if ((guchar) *p < ' ')
-      g_string_append_printf (quoted, "\\u%04x", *p);
-    else
-      g_string_append_printf (quoted, *p == '"' || *p == '\\' ? "\\%c" : "%c", *p);
-  }
-  return g_string_free (string ? g_string_append_c (quoted, '"') : quoted, FALSE);
-}
-
 JsonNode *
 cltts_json_member (JsonNode *object, const gchar *name)
 {

@@ -11,8 +11,6 @@
  * the caller to put in a sentence. Returns: (transfer full) */
 JsonNode *cltts_json_parse (const gchar *data, gsize size, GError **error);
 JsonNode *cltts_json_load (const gchar *path, GError **error);
-/* @string: (nullable). Returns: (transfer full): @string quoted and escaped for JSON, or "null" */
-gchar *cltts_json_quote (const gchar *string);
 
 /* The nodes and strings that the functions below return belong to the document. */
 JsonNode *cltts_json_member (JsonNode *object, const gchar *name);
