@@ -1,8 +1,10 @@
 command_sources += files(
   'core/choice.c',
+  'core/devices.c',
   'core/error.c',
   'core/metrics.c',
   'core/models.c',
+  'core/record.c',
   'core/synthesis.c',
   'core/timing.c',
   'elevenlabs/elevenlabs-options.c',

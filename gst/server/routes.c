@@ -1,5 +1,6 @@
 #include "gst/server/routes.h"
 
+#include "gst/server/core/synthesis.h"
 #include "gst/server/elevenlabs/elevenlabs.h"
 #include "gst/server/net/access.h"
 #include "gst/server/net/client-stream.h"
@@ -10,15 +11,35 @@
 #define POLICY \
   "default-src 'self'; media-src blob:; img-src data:; frame-ancestors 'none'; base-uri 'none'"
 
+/* @obstacle: (nullable): why the answer is 503 */
+static void
+report_state (ClttsHttpRequest *request, const gchar *obstacle)
+{
+  if (request->client->server->is_draining)
+    obstacle = "draining";
+  cltts_http_request_reply (request, obstacle ? SOUP_STATUS_SERVICE_UNAVAILABLE : SOUP_STATUS_OK,
+      CLTTS_JSON,
+      cltts_json_print (cltts_json_new_object (
+          "status", cltts_json_new_string (obstacle ? obstacle : "ok"), NULL)));
+}
+
 static void
 report_health (ClttsHttpRequest *request)
 {
-  gboolean drains = request->client->server->is_draining;
+  report_state (request, NULL);
+}
 
-  cltts_http_request_reply (request, drains ? SOUP_STATUS_SERVICE_UNAVAILABLE : SOUP_STATUS_OK,
-      CLTTS_JSON,
-      cltts_json_print (cltts_json_new_object (
-          "status", cltts_json_new_string (drains ? "draining" : "ok"), NULL)));
+static void
+report_readiness (ClttsHttpRequest *request)
+{
+  const ClttsServer *server = request->client->server;
+
+  if (cltts_models_are_ready (server->models, NULL)) {
+    report_state (request, cltts_syntheses_have_room (server) ? NULL : "full");
+  } else {
+    cltts_models_refresh (server->models);
+    report_state (request, "loading");
+  }
 }
 
 static void
@@ -83,8 +104,9 @@ static const Route routes[] = {
   { "/v1/voices", READS, cltts_elevenlabs_list_voices },
   { "/v2/voices", READS, cltts_elevenlabs_list_voices },
   { "/v1/voices/{voice}", READS, cltts_elevenlabs_show_voice },
-  { "/metrics", READS, report_metrics },
-  { "/health", OPEN, report_health },
+  { "/metrics", READS, report_metrics, CLTTS_ROUTE_ROUTINE },
+  { "/health", OPEN, report_health, CLTTS_ROUTE_ROUTINE },
+  { "/ready", OPEN, report_readiness, CLTTS_ROUTE_ROUTINE },
   { "/", OPEN, send_page_file },
   { "/page.js", OPEN, send_page_file },
   { "/page.css", OPEN, send_page_file },
@@ -157,6 +179,9 @@ on_request (SoupServer *http, SoupServerMessage *message, const gchar *path, GHa
     cltts_http_request_reply_error (request, error);
   } else if (soup_server_message_get_method (message) == SOUP_METHOD_OPTIONS) {
     soup_server_message_set_status (message, SOUP_STATUS_NO_CONTENT, NULL);
+    request->record.asks_for_speech = FALSE;
+    cltts_record_end (
+        &request->record, &request->client->server->metrics, SOUP_STATUS_NO_CONTENT, NULL);
   } else {
     if (route->kind != OPEN)
       cltts_models_refresh (request->client->server->models);
@@ -179,7 +204,6 @@ check_size (SoupServerMessage *message)
     cltts_refuse (&error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE,
         "The body is over %zu bytes. Send the text in parts.", CLTTS_MAX_REQUEST_BYTES);
     cltts_http_request_refuse_at_once (request, error);
-    request->client->server->metrics.requests[CLTTS_HTTP][error->code]++;
   }
 }
 
@@ -190,10 +214,17 @@ on_headers (SoupServerMessage *message, ClttsHttpRequest *request)
   SoupMessageHeaders *headers = soup_server_message_get_request_headers (message);
   gboolean has_body = soup_message_headers_get_content_length (headers) > 0 ||
       soup_message_headers_get_encoding (headers) == SOUP_ENCODING_CHUNKED;
+  const Route *route = find_route (request);
   g_autoptr (GError) error = NULL;
 
+  cltts_record_begin (&request->record,
+      route && route->kind == SOCKET ? CLTTS_WEBSOCKET : CLTTS_HTTP,
+      route ? route->path : "unknown", cltts_http_request_get_header (request, "X-Request-Id"));
+  request->record.asks_for_speech = route && route->kind >= SPEAKS;
+  request->record.is_routine = (request->flags & CLTTS_ROUTE_ROUTINE) != 0;
+  cltts_http_request_set_header (request, "X-Request-Id", request->record.id);
   cltts_access_share (request);
-  if (has_body && !admit (request, find_route (request), &error))
+  if (has_body && !admit (request, route, &error))
     cltts_http_request_refuse_at_once (request, error);
   else
     check_size (message);
@@ -205,6 +236,7 @@ request_free (gpointer data)
   g_autofree ClttsHttpRequest *request = data;
 
   if (request->client) {
+    cltts_record_end (&request->record, &request->client->server->metrics, CLTTS_STATUS_GONE, NULL);
     cltts_client_stream_detach (request->stream);
     cltts_client_close (request->client);
   }

@@ -4,6 +4,7 @@
 
 #include "gst/command/commands.h"
 #include "gst/lib/settings-private.h"
+#include "gst/server/core/devices.h"
 #include "gst/server/core/synthesis.h"
 #include "gst/server/net/listener.h"
 #include "gst/server/routes.h"
@@ -31,7 +32,7 @@
 
 typedef struct {
   ClttsServer server;
-  GStrv models, aliases, assignments;
+  GStrv models, aliases, devices, assignments;
   gchar *voice, *hosts[N_PORTS];
   gint ports[N_PORTS];
   gint drain_timeout;
@@ -62,6 +63,7 @@ serve_clear (Serve *self)
   g_strfreev (self->server.hosts);
   g_strfreev (self->models);
   g_strfreev (self->aliases);
+  g_strfreev (self->devices);
   g_free (self->server.api_key);
   g_free (self->voice);
   for (guint i = 0; i < N_PORTS; i++)
@@ -81,6 +83,8 @@ parse (Serve *self, GStrv *argv, GError **error)
         "VOICE" },
     { "alias", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->aliases,
         "Another name for a voice; may be repeated", "NAME=VOICE" },
+    { "device", 'd', 0, G_OPTION_ARG_STRING_ARRAY, &self->devices,
+        "Speak on that device; may be repeated (all of the best kind)", "DEVICE" },
     { "host", 0, 0, G_OPTION_ARG_STRING, &self->hosts[CLTTS_HTTP], "Listen there (127.0.0.1)",
         "ADDRESS" },
     { "port", 'p', 0, G_OPTION_ARG_INT, &self->ports[CLTTS_HTTP], "For HTTP (8000); 0 is any",
@@ -161,6 +165,7 @@ bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
   place = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
   g_string_append_printf (
       banner, "Listening on %s://%s\n", protocol == CLTTS_HTTP ? "http" : "tcp", place);
+  cltts_command_log ("Opened %s for %s", place, protocol == CLTTS_HTTP ? "HTTP" : "Wyoming");
   is_on_loopback = g_inet_address_get_is_loopback (
       g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (bound)));
   if (protocol == CLTTS_HTTP)
@@ -192,7 +197,8 @@ drain (Serve *self)
 
   self->server.is_draining = TRUE;
   stop_listening (self);
-  cltts_command_log ("Stopping, with %u requests under way", self->server.metrics.active);
+  if (self->signals > 0)
+    cltts_command_log ("Stopping, with %u requests under way", self->server.metrics.active);
   while (self->server.clients.length > 0) {
     gint64 waited = (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND;
     gboolean is_over = self->signals > 1 || waited / 1000 >= self->drain_timeout;
@@ -230,10 +236,26 @@ fit_limits_to_descriptors (ClttsServer *server)
       (guint64) server->max_requests + SPARE_CLIENTS);
 }
 
+/* Returns: (transfer full) (nullable): as cltts_devices_choose() */
+static GArray *
+choose_devices (Serve *self, GError **error)
+{
+  const gchar *set[] = { NULL, NULL };
+
+  if (self->devices) {
+    g_object_set (self->server.settings, "device", *self->devices, NULL);
+    g_object_set (self->server.stream_settings, "device", *self->devices, NULL);
+    return cltts_devices_choose ((const gchar *const *) self->devices, error);
+  }
+  *set = cltts_setting_or (gst_cltts_settings_get_config (self->server.settings)->device, "auto");
+  return cltts_devices_choose (g_str_equal (*set, "auto") ? NULL : set, error);
+}
+
 static gboolean
 find_models (Serve *self, GError **error)
 {
   ClttsServer *server = &self->server;
+  g_autoptr (GArray) devices = NULL;
 
   server->settings = gst_cltts_settings_new ();
   server->stream_settings =
@@ -242,7 +264,9 @@ find_models (Serve *self, GError **error)
       !gst_cltts_settings_parse_all (server->stream_settings, self->assignments, error) ||
       !gst_cltts_settings_parse_all (server->settings, self->assignments, error))
     return FALSE;
-  server->models = cltts_models_new (server->settings, self->models, self->voice, error);
+  devices = choose_devices (self, error);
+  if (devices)
+    server->models = cltts_models_new (server->settings, self->models, devices, self->voice, error);
   if (!server->models)
     return FALSE;
   server->models->on_loaded = cltts_syntheses_start_waiting;
@@ -269,15 +293,19 @@ start (Serve *self, GError **error)
   }
   for (guint i = 0; i < (self->models ? server->models->catalogue->models->len : 1); i++)
     cltts_models_keep (server->models, server->models->catalogue->models->pdata[i]);
-  while (self->signals == 0 && !cltts_models_are_ready (server->models, error)) {
-    if (*error)
-      return FALSE;
-    g_main_context_iteration (NULL, TRUE);
-  }
   self->http = cltts_routes_new ();
   cltts_listener_start (self->listeners[CLTTS_HTTP], cltts_routes_accept, self->http);
   if (self->listeners[CLTTS_WYOMING])
     cltts_listener_start (self->listeners[CLTTS_WYOMING], cltts_wyoming_accept, NULL);
+  /* Requests that come meanwhile wait for their model. */
+  while (self->signals == 0 && !cltts_models_are_ready (server->models, error)) {
+    if (*error) {
+      self->drain_timeout = 0;
+      drain (self);
+      return FALSE;
+    }
+    g_main_context_iteration (NULL, TRUE);
+  }
   g_print ("%s", self->signals == 0 ? banner->str : "");
   return TRUE;
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -9,7 +10,7 @@ from http.client import HTTPConnection
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from support import DATA, PATIENCE, SPEAKERS, TINY, VOXCPM2
+from support import DATA, PATIENCE, SPEAKERS, TINY, VOXCPM2, wait_until
 
 MODELS = ["--model", TINY, "--model", SPEAKERS, "--model", VOXCPM2]
 # Minutes of speech, and more than any socket's buffers hold.
@@ -17,7 +18,7 @@ LONG_TEXT = "This sentence is one of very many that nobody will wait for. " * 30
 
 
 class Server:
-    def __init__(self, *options, key=None, env=None, program="cltts"):
+    def __init__(self, *options, key=None, env=None, program="cltts", waits=True):
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
         words = [program, "serve", "--port", 0, "--wyoming-port", 0, *(options or MODELS)]
@@ -30,6 +31,10 @@ class Server:
             text=True,
             env={**os.environ, **{name: str(value) for name, value in settings.items()}},
         )
+        if not waits:
+            wait_until(lambda: "for HTTP" in self.logged())
+            self.port = int(re.search(r":(\d+) for HTTP", self.logged())[1])
+            return
         self.url, wyoming = (self.process.stdout.readline().split()[-1] for _ in range(2))
         self.port, self.wyoming_port = (int(url.split(":")[-1]) for url in (self.url, wyoming))
 

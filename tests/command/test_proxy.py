@@ -4,13 +4,13 @@ import re
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from urllib.request import urlopen
 
 from elevenlabs import ElevenLabs, VoiceSettings
 
-from serving import Server
+from serving import LONG_TEXT, Server
 from support import ROOT, TINY, command, speak_s16, wait_until
 from test_elevenlabs import STOCK_VOICE
 from test_elevenlabs_socket import Agent
@@ -21,7 +21,8 @@ def haproxy(folder, one, two, bind_options=""):
     """Gives the port."""
     with socket.create_server(("127.0.0.1", 0), backlog=64) as door:
         config = (ROOT / "docs/haproxy.cfg").read_text()
-        config = config.replace(":8001", f":{one.port}").replace(":8002", f":{two.port}")
+        config = re.sub(r"\b800([12])\b", lambda m: str((one, two)[int(m[1]) - 1].port), config)
+        config += f"global\n    stats socket {folder}/stats\n"
         bind = f"bind fd@{door.fileno()} {bind_options}"
         (folder / "cfg").write_text(re.sub(r"bind \S+", bind, config))
         words = ["/usr/sbin/haproxy", "-db", "-f", folder / "cfg"]
@@ -42,6 +43,23 @@ def test_no_request_is_lost(tmp_path):
             one.process.terminate()
             assert list(replies) == [speak_s16("One.", rate=24000)] * 300
         assert one.process.wait() == 0 and 200 < two.metric("cltts_requests_total") <= 280
+
+
+def test_requests_avoid_a_server_that_is_busy_on_few_connections(tmp_path):
+    def list_weights():
+        with socket.socket(socket.AF_UNIX) as stats, suppress(OSError):
+            stats.connect(str(tmp_path / "stats"))
+            stats.sendall(b"get weight servers/one; get weight servers/two\n")
+            return re.findall(r"(\d+) \(", stats.makefile().read())
+
+    body = b'{"input": "One.", "response_format": "pcm"}'
+    with Server("--model", TINY) as one, Server("--model", TINY) as two:
+        with haproxy(tmp_path, one, two) as port, Agent(one.url, max_queue=1) as agent:
+            for context in "abc":
+                agent.send(text=LONG_TEXT, context_id=context, voice_settings={"speed": 0.25})
+            wait_until(lambda: list_weights() == ["25", "100"])
+            assert urlopen(f"http://127.0.0.1:{port}/v1/audio/speech", body).read()
+        assert two.metric("cltts_requests_total", protocol="http") == 1
 
 
 def test_programs_may_call_the_proxy_by_any_name_but_pages_may_not(server, tmp_path):

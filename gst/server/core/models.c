@@ -9,9 +9,9 @@
 typedef struct {
   ClttsModels *models;
   ClttsCatalogueModel *model;
-  GstClttsModelHold *hold; /* nullable */
-  GError *error;           /* nullable: why there is no hold */
-  gchar *lexicon;          /* nullable: the identity of the lexicon's file at the last load */
+  GPtrArray *holds; /* nullable: GstClttsModelHold, one for each device, and at least one */
+  GError *error;    /* nullable: why there are no holds */
+  gchar *lexicon;   /* nullable: the identity of the lexicon's file at the last load */
   gboolean is_loading, is_kept;
   guint n_users;
   guint expiry; /* the timer that frees a model without users */
@@ -33,7 +33,7 @@ run_in_thread (ClttsModels *self, GTaskThreadFunc work, gpointer object, GAsyncR
 static void
 unref_in_thread (GTask *task, gpointer unused, gpointer object, GCancellable *cancellable)
 {
-  g_object_unref (object);
+  g_ptr_array_unref (object);
   g_task_return_boolean (task, TRUE);
 }
 
@@ -46,27 +46,62 @@ on_released (GObject *unused, GAsyncResult *result, gpointer models)
 static void
 release (Loaded *self)
 {
-  if (self->hold)
+  if (self->holds)
     run_in_thread (
-        self->models, unref_in_thread, g_steal_pointer (&self->hold), on_released, self->models);
+        self->models, unref_in_thread, g_steal_pointer (&self->holds), on_released, self->models);
 }
+
+static ClttsDevice *
+get_device (GstClttsModelHold *hold)
+{
+  return cltts_engine_get_device (gst_cltts_model_hold_get_engine (hold));
+}
+
+/* Loads the model on the device of @settings, and appends the hold to @holds. */
+static gboolean
+add_hold (GPtrArray *holds, GstClttsSettings *settings, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstClttsModelHold) hold = gst_cltts_model_hold_new (settings, error);
+  g_autoptr (GPtrArray) warnings = NULL;
+
+  if (!hold || !gst_cltts_model_hold_wait (hold, cancellable, error))
+    return FALSE;
+  warnings = cltts_engine_dup_warnings (gst_cltts_model_hold_get_engine (hold));
+  for (guint i = 0; warnings && i < warnings->len; i++)
+    cltts_command_log ("%s", ((GError *) warnings->pdata[i])->message);
+  /* After a first start, to save the kernels later would hold up the first clients. */
+  cltts_programs_save (get_device (hold)->programs);
+  g_ptr_array_add (holds, g_steal_pointer (&hold));
+  return TRUE;
+}
+
+typedef struct {
+  GstClttsSettings *settings;
+  const GArray *devices;
+} Load;
 
 static void
 load_in_thread (GTask *task, gpointer unused, gpointer data, GCancellable *cancellable)
 {
-  g_autoptr (GstClttsSettings) settings = data;
+  g_autofree Load *load = data;
+  g_autoptr (GstClttsSettings) settings = load->settings;
+  g_autoptr (GPtrArray) holds = g_ptr_array_new_with_free_func (g_object_unref);
   GError *error = NULL;
-  g_autoptr (GstClttsModelHold) hold = gst_cltts_model_hold_new (settings, &error);
 
-  if (hold && gst_cltts_model_hold_wait (hold, cancellable, &error)) {
-    /* After a first start, to save the kernels later would hold up the first clients. */
-    cltts_programs_save (
-        cltts_engine_get_device (gst_cltts_model_hold_get_engine (hold))->programs);
-    g_task_return_pointer (task, g_steal_pointer (&hold), g_object_unref);
-  } else {
-    g_clear_object (&hold);
-    g_task_return_error (task, error);
+  for (guint i = 0; load->devices->len > 1 && i < load->devices->len; i++) {
+    g_autoptr (GstClttsSettings) pinned = gst_cltts_settings_copy (settings);
+    g_autofree gchar *index = g_strdup_printf ("%u", g_array_index (load->devices, guint, i));
+
+    g_object_set (pinned, "device", index, NULL);
+    if (!add_hold (holds, pinned, cancellable, &error) && !g_cancellable_is_cancelled (cancellable))
+      cltts_command_log ("Device %s is left out. %s", index, error->message);
+    g_clear_error (&error);
   }
+  /* One device is named by the settings themselves, so that "auto" can fall back to the next. */
+  if (holds->len > 0 || add_hold (holds, settings, cancellable, &error))
+    g_task_return_pointer (task, g_steal_pointer (&holds), (GDestroyNotify) g_ptr_array_unref);
+  else
+    g_task_return_error (task, error);
 }
 
 static gboolean
@@ -94,15 +129,18 @@ on_load_ended (GObject *unused, GAsyncResult *result, gpointer data)
 {
   Loaded *self = data;
   g_autoptr (GError) error = NULL;
-  GstClttsModelHold *hold = g_task_propagate_pointer (G_TASK (result), &error);
+  GPtrArray *holds = g_task_propagate_pointer (G_TASK (result), &error);
 
   self->models->n_threads--;
   self->is_loading = FALSE;
   g_clear_error (&self->error);
-  if (hold) {
+  if (holds) {
     release (self);
-    self->hold = hold;
-  } else if (self->hold) {
+    self->holds = holds;
+    for (guint i = 0; i < holds->len; i++)
+      cltts_command_log ("%s is loaded on device %u, %s.", self->model->name,
+          get_device (holds->pdata[i])->info.index, get_device (holds->pdata[i])->info.name);
+  } else if (self->holds) {
     cltts_command_log ("%s goes on as it was loaded before. %s", self->model->name, error->message);
   } else {
     self->error = g_steal_pointer (&error);
@@ -132,7 +170,8 @@ load (Loaded *self)
   g_free (self->lexicon);
   self->lexicon = identify_lexicon (models);
   self->is_loading = TRUE;
-  run_in_thread (models, load_in_thread, settings, on_load_ended, self);
+  run_in_thread (models, load_in_thread,
+      g_memdup2 (&(Load){ settings, models->devices }, sizeof (Load)), on_load_ended, self);
 }
 
 static Loaded *
@@ -154,7 +193,7 @@ loaded_free (gpointer data)
   g_autofree Loaded *self = data;
 
   g_clear_handle_id (&self->expiry, g_source_remove);
-  g_clear_object (&self->hold);
+  g_clear_pointer (&self->holds, g_ptr_array_unref);
   g_clear_error (&self->error);
   g_free (self->lexicon);
 }
@@ -194,7 +233,8 @@ set_default_voice (ClttsModels *self, const gchar *name)
 }
 
 ClttsModels *
-cltts_models_new (GstClttsSettings *settings, GStrv sources, const gchar *voice, GError **error)
+cltts_models_new (
+    GstClttsSettings *settings, GStrv sources, GArray *devices, const gchar *voice, GError **error)
 {
   g_autoptr (ClttsCatalogue) catalogue = cltts_catalogue_new_closed ();
   ClttsModels *self;
@@ -208,6 +248,7 @@ cltts_models_new (GstClttsSettings *settings, GStrv sources, const gchar *voice,
   self = g_new (ClttsModels, 1);
   *self = (ClttsModels){ .catalogue = g_steal_pointer (&catalogue),
     .aliases = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+    .devices = g_array_ref (devices),
     .settings = g_object_ref (settings),
     .loaded = g_hash_table_new_full (NULL, NULL, NULL, loaded_free),
     .stopping = g_cancellable_new () };
@@ -225,6 +266,7 @@ cltts_models_free (ClttsModels *self)
   g_hash_table_unref (self->loaded);
   g_hash_table_unref (self->aliases);
   cltts_catalogue_free (self->catalogue);
+  g_array_unref (self->devices);
   g_object_unref (self->settings);
   g_object_unref (self->stopping);
   g_free (self->default_voice);
@@ -249,7 +291,7 @@ cltts_models_are_ready (const ClttsModels *self, GError **error)
 
     if (loaded->is_kept && loaded->error)
       g_propagate_error (error, g_error_copy (loaded->error));
-    if (loaded->is_kept && !loaded->hold)
+    if (loaded->is_kept && !loaded->holds)
       return FALSE;
   }
   return TRUE;
@@ -264,7 +306,10 @@ cltts_models_refresh (ClttsModels *self)
     Loaded *loaded = get_loaded (self, self->catalogue->models->pdata[i]);
     gboolean has_changed = !loaded->is_loading && cltts_catalogue_model_refresh (loaded->model);
 
-    if (!loaded->hold || loaded->is_loading)
+    /* A kept model whose copies have failed comes back, even if a balancer sends it no speech. */
+    if (loaded->is_kept && !loaded->holds && !loaded->is_loading)
+      load (loaded);
+    if (!loaded->holds || loaded->is_loading)
       continue;
     if (has_changed)
       cltts_command_log ("The files of %s have changed, and are loaded.", loaded->model->name);
@@ -280,7 +325,7 @@ cltts_models_use (ClttsModels *self, ClttsCatalogueModel *model)
 
   loaded->n_users++;
   restart_expiry (loaded);
-  if (!loaded->hold && !loaded->is_loading)
+  if (!loaded->holds && !loaded->is_loading)
     load (loaded);
 }
 
@@ -300,14 +345,42 @@ cltts_models_is_loading (const ClttsModels *self, ClttsCatalogueModel *model)
 const ClttsModel *
 cltts_models_describe_loaded (const ClttsModels *self, ClttsCatalogueModel *model)
 {
-  GstClttsModelHold *hold = get_loaded (self, model)->hold;
+  GPtrArray *holds = get_loaded (self, model)->holds;
 
-  return hold ? cltts_engine_get_model (gst_cltts_model_hold_get_engine (hold)) : NULL;
+  return holds ? cltts_engine_get_model (gst_cltts_model_hold_get_engine (holds->pdata[0])) : NULL;
 }
 
-void
-cltts_models_lend (ClttsModels *self, ClttsCatalogueModel *model, GstClttsSession *session)
+static gboolean
+can_speak (GstClttsModelHold *hold)
 {
-  if (get_loaded (self, model)->hold)
-    gst_cltts_model_hold_lend (get_loaded (self, model)->hold, session);
+  gdouble progress = 1;
+
+  return !cltts_device_is_lost (get_device (hold)) &&
+      cltts_engine_wait (gst_cltts_model_hold_get_engine (hold), &progress, NULL, NULL);
+}
+
+gint
+cltts_models_lend (ClttsModels *self, ClttsCatalogueModel *model, GstClttsSession *session,
+    guint (*measure) (gint device, gpointer user_data))
+{
+  Loaded *loaded = get_loaded (self, model);
+  GstClttsModelHold *best = NULL;
+  guint least = G_MAXUINT;
+
+  for (guint i = 0; loaded->holds && i < loaded->holds->len; i++) {
+    ClttsDevice *device = get_device (loaded->holds->pdata[i]);
+    guint load = measure ((gint) device->info.index, self->user_data);
+
+    if (load < least && can_speak (loaded->holds->pdata[i])) {
+      best = loaded->holds->pdata[i];
+      least = load;
+    }
+  }
+  if (best) {
+    gst_cltts_model_hold_lend (best, session);
+    return (gint) get_device (best)->info.index;
+  }
+  /* Every copy has failed, so the next request loads the model anew. */
+  release (loaded);
+  return -1;
 }

@@ -1,4 +1,4 @@
-/* The models that a server offers, and the loaded copy of each.
+/* The models that a server offers, and the loaded copy of each on every device.
  *
  * A request always speaks with the loaded copy. When a model's files change, the new files are
  * loaded beside that copy, and replace it only if they load. So a model that is half written or
@@ -13,6 +13,7 @@ typedef struct {
   ClttsCatalogue *catalogue; /* closed, so that no client's name reaches the file system */
   gchar *default_voice;      /* nullable: the "voice-id" for the catalogue's first model */
   GHashTable *aliases;       /* from a name of --alias to the voice that the name stands for */
+  GArray *devices;           /* guint: the indexes of the devices that each model is loaded on */
   /* Is called whenever a load has ended. */
   void (*on_loaded) (gpointer user_data);
   gpointer user_data;
@@ -26,9 +27,10 @@ typedef struct {
 
 /* Loads nothing yet.
  * @sources: (nullable): names or paths; NULL for all installed models
+ * @devices: from cltts_devices_choose()
  * @voice: (nullable): the default voice, whose model then becomes the default model */
 ClttsModels *cltts_models_new (
-    GstClttsSettings *settings, GStrv sources, const gchar *voice, GError **error);
+    GstClttsSettings *settings, GStrv sources, GArray *devices, const gchar *voice, GError **error);
 /* Cancels the loads, and runs the main context until they have ended. */
 void cltts_models_free (ClttsModels *self);
 
@@ -47,6 +49,9 @@ gboolean cltts_models_is_loading (const ClttsModels *self, ClttsCatalogueModel *
 /* Returns: (transfer none) (nullable): the loaded copy's own description */
 const ClttsModel *cltts_models_describe_loaded (
     const ClttsModels *self, ClttsCatalogueModel *model);
-/* Has @session speak with the loaded copy of @model. If the model could not be loaded, the session
- * is left to try the files, and to report their fault. */
-void cltts_models_lend (ClttsModels *self, ClttsCatalogueModel *model, GstClttsSession *session);
+/* Has @session speak with the loaded copy of @model on the least loaded device. If the model could
+ * not be loaded, the session is left to try the files, and to report their fault.
+ * @measure: gives the load of the device with that index, and gets the models' user_data
+ * Returns: the index of the device, or -1 */
+gint cltts_models_lend (ClttsModels *self, ClttsCatalogueModel *model, GstClttsSession *session,
+    guint (*measure) (gint device, gpointer user_data));

@@ -13,6 +13,7 @@
 #include "gst/server/core/error.h"
 #include "gst/server/core/metrics.h"
 #include "gst/server/core/models.h"
+#include "gst/server/core/record.h"
 
 /* The limit for an HTTP body, a WebSocket's message and a Wyoming event. */
 #define CLTTS_MAX_REQUEST_BYTES ((gsize) 1 << 20)

@@ -15,24 +15,24 @@
 #define MAX_VOLUME 10
 /* A style takes room in the slot, seven positions for each token. */
 #define MAX_STYLE_BYTES 600
+/* A stream that speaks loads its device as much as this many that wait for text. */
+#define BUSY_WEIGHT 4
 #define LANGUAGE_CODE "^[A-Za-z]{1,3}(?:[-_][A-Za-z0-9]{1,8}){0,4}\\z"
 
 typedef enum { WAITING, RUNNING, STOPPING } Stage;
 
 struct _ClttsSynthesis {
   ClttsServer *server;
-  ClttsProtocol protocol;
+  ClttsRecord *record; /* NULL while the synthesis is being stopped */
   ClttsCatalogueModel *model;
   Stage stage;
   GstClttsSession *session;
   ClttsTiming *timing; /* nullable */
 
-  guint64 characters;    /* that were pushed */
   guint64 spoken_offset; /* the end of the last turn that was spoken, in characters */
   gboolean takes_text;   /* the text is streamed, and has not ended */
   gboolean has_spoken;
-  GError *unspoken;   /* nullable: why the first text that was left out could not be spoken */
-  gint64 waits_since; /* the time of the first text, until the first audio; else 0 */
+  GError *unspoken; /* nullable: why the first text that was left out could not be spoken */
   GstClockTime told_position;
 
   GByteArray *audio; /* of a stream: taken from the session, and not yet given out */
@@ -136,8 +136,13 @@ make_downstream (ClttsSynthesis *self, const ClttsSynthesisParams *params, GErro
 static void
 on_message (ClttsSynthesis *self, GstMessage *message)
 {
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING && !self->unspoken &&
-      gst_cltts_message_get_unspoken (message, NULL))
+  const gchar *unspoken = GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING
+      ? gst_cltts_message_get_unspoken (message, NULL)
+      : NULL;
+
+  if (unspoken)
+    self->record->unspoken_characters += g_utf8_strlen (unspoken, -1);
+  if (unspoken && !self->unspoken)
     self->unspoken = gst_cltts_message_dup_error (message);
   self->has_spoken |= gst_message_has_name (message, "cltts-started");
   if (gst_message_has_name (message, "cltts-turn-finished"))
@@ -176,7 +181,8 @@ make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthe
 gboolean
 cltts_synthesis_is_idle (const ClttsSynthesis *self)
 {
-  return self->takes_text && self->stage == RUNNING && self->spoken_offset >= self->characters;
+  return self->takes_text && self->stage == RUNNING &&
+      self->spoken_offset >= self->record->characters;
 }
 
 typedef struct {
@@ -193,11 +199,27 @@ count_syntheses (const ClttsServer *server)
     const ClttsSynthesis *synthesis = link->data;
 
     if (cltts_synthesis_is_idle (synthesis))
-      census.idle[synthesis->protocol]++;
+      census.idle[synthesis->record->protocol]++;
     else
       census.at_stage[synthesis->stage]++;
   }
   return census;
+}
+
+/* A stream that waits for text counts for a little, since it will speak again on the same device.
+ */
+static guint
+measure_load (gint device, gpointer server)
+{
+  guint load = 0;
+
+  for (GList *link = ((ClttsServer *) server)->syntheses.head; link; link = link->next) {
+    const ClttsSynthesis *synthesis = link->data;
+
+    if (synthesis->stage == RUNNING && synthesis->record->device == device)
+      load += cltts_synthesis_is_idle (synthesis) ? 1 : BUSY_WEIGHT;
+  }
+  return load;
 }
 
 void
@@ -213,22 +235,31 @@ cltts_syntheses_start_waiting (gpointer data)
     if (synthesis->stage != WAITING || cltts_models_is_loading (server->models, synthesis->model) ||
         n_pipelines++ >= server->max_requests)
       continue;
+    synthesis->record->device =
+        cltts_models_lend (server->models, synthesis->model, synthesis->session, measure_load);
+    synthesis->record->speech_start = g_get_monotonic_time ();
     synthesis->stage = RUNNING;
-    cltts_models_lend (server->models, synthesis->model, synthesis->session);
     gst_cltts_session_start (synthesis->session);
   }
 }
 
-static gboolean
-has_room (const ClttsServer *server, const ClttsSynthesisParams *params, GError **error)
+gboolean
+cltts_syntheses_have_room (const ClttsServer *server)
 {
   Census census = count_syntheses (server);
+
+  return census.at_stage[WAITING] + census.at_stage[RUNNING] < (guint) server->max_requests;
+}
+
+static gboolean
+admit (const ClttsServer *server, const ClttsSynthesisParams *params, GError **error)
+{
   guint limit = server->max_requests;
 
-  if (census.at_stage[WAITING] + census.at_stage[RUNNING] >= limit)
+  if (!cltts_syntheses_have_room (server))
     return cltts_refuse (error, CLTTS_STATUS_BUSY,
         "The server has %u requests under way, which is its limit. Try again shortly.", limit);
-  if (params->is_streamed && census.idle[params->protocol] >= limit)
+  if (params->is_streamed && count_syntheses (server).idle[params->record->protocol] >= limit)
     return cltts_refuse (error, CLTTS_STATUS_BUSY,
         "The server has %u streams that wait for text, which is its limit. End some.", limit);
   return TRUE;
@@ -240,11 +271,12 @@ cltts_synthesis_new (ClttsServer *server, const ClttsChoice *choice,
 {
   g_autoptr (ClttsSynthesis) self = NULL;
 
-  if (!has_room (server, params, error))
+  params->record->voice = g_strjoin ("#", choice->model->name, choice->voice, NULL);
+  if (!admit (server, params, error))
     return NULL;
   self = g_new (ClttsSynthesis, 1);
   *self = (ClttsSynthesis){ .server = server,
-    .protocol = params->protocol,
+    .record = params->record,
     .model = choice->model,
     .timing = params->is_timed ? cltts_timing_new (!params->is_streamed) : NULL,
     .takes_text = params->is_streamed,
@@ -284,8 +316,8 @@ cltts_synthesis_free (ClttsSynthesis *self)
     on_stopped (self);
     return;
   }
-  self->server->metrics.audio_seconds +=
-      (gdouble) gst_cltts_session_get_position (self->session) / GST_SECOND;
+  self->record->audio = GST_TIME_AS_USECONDS (gst_cltts_session_get_position (self->session));
+  self->record = NULL;
   self->stage = STOPPING;
   gst_cltts_session_stop_async (g_steal_pointer (&self->session), on_stopped, self);
 }
@@ -297,12 +329,12 @@ cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError **error)
 {
   guint64 length = g_utf8_strlen (text, -1);
 
-  if (self->characters + length > (guint) self->server->max_text)
+  if (self->record->characters + length > (guint) self->server->max_text)
     return cltts_refuse_member (error, SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE, "text",
         "The text has over %d characters. Send it in parts.", self->server->max_text);
-  if (self->characters == 0 && length > 0)
-    self->waits_since = g_get_monotonic_time ();
-  self->characters += length;
+  if (self->record->characters == 0 && length > 0)
+    self->record->first_text = g_get_monotonic_time ();
+  self->record->characters += length;
   self->server->metrics.characters += length;
   if (self->timing)
     cltts_timing_add_text (self->timing, text);
@@ -375,10 +407,11 @@ cltts_synthesis_pull (ClttsSynthesis *self, GError **error)
   if (!gst_cltts_session_is_finished (self->session) &&
       self->audio->len < (self->has_spoken ? 1 : MAX_PULL))
     return NULL;
-  if (self->waits_since)
+  if (self->record->first_text && !self->record->first_audio) {
+    self->record->first_audio = g_get_monotonic_time ();
     cltts_metrics_add_first_audio (
-        &self->server->metrics, g_get_monotonic_time () - self->waits_since);
-  self->waits_since = 0;
+        &self->server->metrics, self->record->first_audio - self->record->first_text);
+  }
   if (self->file >= 0)
     return read_file (self, error);
   data = g_byte_array_steal (self->audio, &size);

@@ -11,7 +11,7 @@
 typedef struct _ClttsSynthesis ClttsSynthesis;
 
 typedef struct {
-  ClttsProtocol protocol;
+  ClttsRecord *record; /* the synthesis fills it in, until cltts_synthesis_free() */
   const ClttsAudioFormat *format;
   guint rate;    /* 0 for what suits the model and the format */
   guint bitrate; /* in kbit/s, for MP3 and Opus; 0 for the format's own */
@@ -36,6 +36,8 @@ ClttsSynthesis *cltts_synthesis_new (ClttsServer *server, const ClttsChoice *cho
     const ClttsSynthesisParams *params, GError **error);
 /* Stops the speech, without waiting. */
 void cltts_synthesis_free (ClttsSynthesis *self);
+/* Whether the server would take one more request now. */
+gboolean cltts_syntheses_have_room (const ClttsServer *server);
 /* Starts each synthesis that has been waiting and now may start. @server: a ClttsServer */
 void cltts_syntheses_start_waiting (gpointer server);
 

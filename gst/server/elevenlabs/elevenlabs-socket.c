@@ -6,7 +6,6 @@
  * what is left of an interrupted turn never stands between a new turn and its listener. */
 #include <glib-unix.h>
 
-#include "gst/command/commands.h"
 #include "gst/server/elevenlabs/elevenlabs-options.h"
 #include "gst/server/elevenlabs/elevenlabs.h"
 #include "gst/server/net/access.h"
@@ -22,6 +21,7 @@
 typedef struct {
   gchar *id; /* nullable */
   gdouble speed;
+  ClttsRecord record;        /* begins with the first text */
   ClttsSynthesis *synthesis; /* NULL until it has text, and after an error */
   GError *error;             /* that is still to be sent */
   gboolean is_closed, has_failed;
@@ -33,6 +33,8 @@ typedef struct {
   ClttsClient *client;
   GIOStream *stream; /* the client's */
   SoupWebsocketConnection *socket;
+  ClttsRecord record; /* of the socket itself; each context that speaks has its own */
+  guint n_requests;
   ClttsElevenlabsOptions options;
   gboolean has_contexts; /* it is multi-stream-input */
   gboolean has_key;
@@ -52,19 +54,18 @@ is_open (const Session *self)
   return soup_websocket_connection_get_state (self->socket) == SOUP_WEBSOCKET_STATE_OPEN;
 }
 
-/* Counts a request that has ended. */
+/* Ends a context's request. @error: (nullable) */
 static void
-conclude (Session *self, Context *context, guint status)
+conclude (Session *self, Context *context, guint status, const GError *error)
 {
-  self->client->server->metrics.requests[CLTTS_WEBSOCKET][status]++;
   g_clear_pointer (&context->synthesis, cltts_synthesis_free);
+  cltts_record_end (&context->record, &self->client->server->metrics, status, error);
 }
 
 static void
 remove_context (Session *self, Context *context)
 {
-  if (context->synthesis)
-    conclude (self, context, CLTTS_STATUS_GONE);
+  conclude (self, context, CLTTS_STATUS_GONE, NULL);
   g_queue_remove (&self->contexts, context);
   g_clear_error (&context->error);
   g_free (context->id);
@@ -98,8 +99,6 @@ send_object (Session *self, const Context *context, JsonNode *object)
 static void
 send_error (Session *self, const Context *context, const GError *error)
 {
-  if (SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error)))
-    cltts_command_log ("%s", error->message);
   send_object (self, context,
       cltts_json_new_object ("error", cltts_json_new_string (cltts_elevenlabs_name_error (error)),
           "code", cltts_json_new_int (cltts_get_status (error)), "message",
@@ -180,7 +179,7 @@ send_final (Session *self, const Context *context)
 static void
 fail (Session *self, Context *context, GError *error)
 {
-  conclude (self, context, cltts_get_status (error));
+  conclude (self, context, cltts_get_status (error), error);
   context->error = error;
   context->has_failed = TRUE;
 }
@@ -197,7 +196,7 @@ serve_context (Session *self, Context *context)
   if (error)
     fail (self, context, error);
   if (audio && g_bytes_get_size (audio) == 0)
-    conclude (self, context, SOUP_STATUS_OK);
+    conclude (self, context, SOUP_STATUS_OK, NULL);
 
   if (context->error && !self->has_contexts) {
     close_with_error (self, context->error);
@@ -326,6 +325,11 @@ push_text (Session *self, Context *context, const gchar *text)
       (!context->synthesis && cltts_regex_matches ("^\\s++$", text)))
     return;
   if (!context->synthesis) {
+    cltts_record_begin (&context->record, CLTTS_WEBSOCKET, self->record.route, NULL);
+    g_snprintf (context->record.id, sizeof (context->record.id), "%.*s.%u", CLTTS_MAX_REQUEST_ID,
+        self->record.id, ++self->n_requests);
+    context->record.asks_for_speech = TRUE;
+    params.record = &context->record;
     params.speed = context->speed;
     cltts_models_refresh (self->client->server->models);
     context->synthesis =
@@ -417,7 +421,8 @@ take_message (Session *self, JsonNode *message, GError **error)
 static void
 refuse_message (Session *self, const GError *error)
 {
-  self->client->server->metrics.requests[CLTTS_WEBSOCKET][cltts_get_status (error)]++;
+  self->record.asks_for_speech = TRUE;
+  cltts_record_end (&self->record, &self->client->server->metrics, cltts_get_status (error), error);
   close_with_error (self, error);
   remove_all_contexts (self);
 }
@@ -476,6 +481,8 @@ free_session (gpointer data)
 
   g_clear_object (&self->socket);
   if (self->stream) {
+    cltts_record_end (
+        &self->record, &self->client->server->metrics, SOUP_STATUS_SWITCHING_PROTOCOLS, NULL);
     cltts_client_stream_detach (self->stream);
     cltts_client_close (self->client);
     g_object_unref (self->stream);
@@ -507,6 +514,8 @@ on_handshake_written (SoupServerMessage *message, ClttsHttpRequest *request)
 
   stream = soup_server_message_steal_connection (message);
   request->client = NULL;
+  self->record = request->record;
+  self->record.asks_for_speech = FALSE;
   self->stream = g_object_ref (request->stream);
   self->socket = soup_websocket_connection_new (stream, soup_server_message_get_uri (message),
       SOUP_WEBSOCKET_CONNECTION_SERVER, NULL, NULL, NULL);
@@ -564,8 +573,7 @@ cltts_elevenlabs_open_socket (ClttsHttpRequest *request)
 
   *self = (Session){
     .client = request->client,
-    .options.synthesis = { .protocol = CLTTS_WEBSOCKET,
-        .is_streamed = TRUE,
+    .options.synthesis = { .is_streamed = TRUE,
         .is_timed = TRUE,
         .on_ready = pump,
         .user_data = self },

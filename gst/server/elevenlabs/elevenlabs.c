@@ -173,5 +173,5 @@ cltts_elevenlabs_speak (ClttsHttpRequest *request)
     cltts_speech_reply_start (request, text, &options.choice, &options.synthesis,
         options.synthesis.is_timed ? &with_times : NULL);
   else
-    cltts_speech_reply_refuse (request, error);
+    cltts_http_request_reply_error (request, error);
 }

@@ -60,7 +60,8 @@ cltts_access_share (const ClttsHttpRequest *request)
   if (!is_allowed (request->client->server, origin))
     return FALSE;
   cltts_http_request_set_header (request, "Access-Control-Allow-Origin", origin);
-  cltts_http_request_set_header (request, "Access-Control-Expose-Headers", "Retry-After");
+  cltts_http_request_set_header (
+      request, "Access-Control-Expose-Headers", "Retry-After, X-Request-Id");
   cltts_http_request_set_header (request, "Vary", "Origin");
   if (soup_server_message_get_method (request->message) != SOUP_METHOD_OPTIONS)
     return TRUE;

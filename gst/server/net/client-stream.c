@@ -46,6 +46,21 @@ has_known_method (ClttsClientInput *self, const gchar *data, gsize size)
   return TRUE;
 }
 
+/* HAProxy's agent check is no HTTP: it sends "LOAD", and reads the weight that the server asks for.
+ */
+static void
+answer_other_method (ClttsClientInput *self)
+{
+  const ClttsServer *server = self->client->server;
+  guint n_devices = server->models->devices->len;
+  g_autofree gchar *answer = g_str_equal (self->method, "LOAD")
+      ? g_strdup_printf ("%u%%\n", MAX (1, 100 * n_devices / (n_devices + server->metrics.active)))
+      : g_strdup (UNKNOWN_METHOD);
+
+  g_socket_send_with_blocking (self->socket, answer, strlen (answer), FALSE, NULL, NULL);
+  cltts_client_hang_up (self->client);
+}
+
 static gssize
 read_nonblocking (GPollableInputStream *stream, void *buffer, gsize count, GError **error)
 {
@@ -64,9 +79,7 @@ read_nonblocking (GPollableInputStream *stream, void *buffer, gsize count, GErro
   if (size > 0)
     cltts_client_set_held (self->client, self->client->held_bytes + size);
   if (size > 0 && !has_known_method (self, buffer, size)) {
-    g_socket_send_with_blocking (
-        self->socket, UNKNOWN_METHOD, strlen (UNKNOWN_METHOD), FALSE, NULL, NULL);
-    cltts_client_hang_up (self->client);
+    answer_other_method (self);
     return 0;
   }
   return size;

@@ -24,25 +24,26 @@ cltts_http_request_set_header (const ClttsHttpRequest *self, const gchar *name, 
 }
 
 void
-cltts_http_request_reply (
-    const ClttsHttpRequest *self, guint status, const gchar *type, gchar *body)
+cltts_http_request_reply (ClttsHttpRequest *self, guint status, const gchar *type, gchar *body)
 {
   soup_server_message_set_status (
       self->message, status, status == CLTTS_STATUS_BUSY ? "Too Many Requests" : NULL);
   soup_server_message_set_response (self->message, type, SOUP_MEMORY_TAKE, body, strlen (body));
+  cltts_record_end (&self->record, &self->client->server->metrics, status, NULL);
 }
 
 void
-cltts_http_request_reply_json (const ClttsHttpRequest *self, JsonNode *json)
+cltts_http_request_reply_json (ClttsHttpRequest *self, JsonNode *json)
 {
   cltts_http_request_reply (self, SOUP_STATUS_OK, CLTTS_JSON, cltts_json_print (json));
 }
 
 void
-cltts_http_request_reply_error (const ClttsHttpRequest *self, const GError *error)
+cltts_http_request_reply_error (ClttsHttpRequest *self, const GError *error)
 {
   guint status = cltts_get_status (error);
 
+  cltts_record_end (&self->record, &self->client->server->metrics, status, error);
   if (status == CLTTS_STATUS_BUSY)
     cltts_http_request_set_header (self, "Retry-After", "1");
   if (status == SOUP_STATUS_UNAUTHORIZED)
@@ -58,7 +59,7 @@ append_header (const gchar *name, const gchar *value, gpointer text)
 }
 
 void
-cltts_http_request_refuse_at_once (const ClttsHttpRequest *self, const GError *error)
+cltts_http_request_refuse_at_once (ClttsHttpRequest *self, const GError *error)
 {
   g_autofree gchar *json = cltts_json_print (self->describe_error (error));
   g_autoptr (GString) reply = g_string_new (NULL);

@@ -14,6 +14,7 @@ typedef enum {
   CLTTS_ROUTE_WHOLE = 1 << 0,    /* the reply is a whole file */
   CLTTS_ROUTE_TIMED = 1 << 1,    /* the reply has the times of words or characters */
   CLTTS_ROUTE_CONTEXTS = 1 << 2, /* the WebSocket carries several texts */
+  CLTTS_ROUTE_ROUTINE = 1 << 3,  /* monitors call the route all the time */
 } ClttsRouteFlags;
 
 /* The SoupServerMessage owns this structure. */
@@ -21,6 +22,7 @@ typedef struct {
   SoupServerMessage *message;
   ClttsClient *client; /* NULL once a WebSocket has taken it over */
   GIOStream *stream;   /* the client's */
+  ClttsRecord record;
   ClttsDescribeError describe_error;
   ClttsRouteFlags flags;
   gchar *name;       /* the voice in the path, if the route has one; else the path */
@@ -36,12 +38,12 @@ const gchar *cltts_http_request_get_header (const ClttsHttpRequest *self, const 
 void cltts_http_request_set_header (
     const ClttsHttpRequest *self, const gchar *name, const gchar *value);
 
-/* @body: (transfer full) */
+/* Each reply also ends the request's record. @body: (transfer full) */
 void cltts_http_request_reply (
-    const ClttsHttpRequest *self, guint status, const gchar *type, gchar *body);
+    ClttsHttpRequest *self, guint status, const gchar *type, gchar *body);
 /* Replies with the status 200. @json: (transfer full) */
-void cltts_http_request_reply_json (const ClttsHttpRequest *self, JsonNode *json);
-void cltts_http_request_reply_error (const ClttsHttpRequest *self, const GError *error);
+void cltts_http_request_reply_json (ClttsHttpRequest *self, JsonNode *json);
+void cltts_http_request_reply_error (ClttsHttpRequest *self, const GError *error);
 /* Replies before the body has arrived. libsoup would wait for the whole body, which may never end,
  * so this call writes to the socket itself, and leaves libsoup to drop whatever still comes. */
-void cltts_http_request_refuse_at_once (const ClttsHttpRequest *self, const GError *error);
+void cltts_http_request_refuse_at_once (ClttsHttpRequest *self, const GError *error);

@@ -3,8 +3,6 @@
 #include <glib-unix.h>
 #include <poll.h>
 
-#include "gst/command/commands.h"
-
 /* How long the status may wait once the client has stopped sending. Faults of a request show
  * sooner. */
 #define PROBE_MS 100
@@ -25,18 +23,14 @@ get_body (const Reply *self)
   return soup_server_message_get_response_body (self->request->message);
 }
 
+/* @error: (nullable) */
 static void
-conclude (Reply *self)
+conclude (Reply *self, guint status, const GError *error)
 {
   g_clear_pointer (&self->synthesis, cltts_synthesis_free);
   g_clear_handle_id (&self->watch, g_source_remove);
   g_clear_handle_id (&self->probe, g_source_remove);
-}
-
-static void
-count (const ClttsHttpRequest *request, guint status)
-{
-  request->client->server->metrics.requests[CLTTS_HTTP][status]++;
+  cltts_record_end (&self->request->record, &self->request->client->server->metrics, status, error);
 }
 
 static void
@@ -44,9 +38,7 @@ on_finished (SoupServerMessage *message, gpointer data)
 {
   g_autofree Reply *self = data;
 
-  if (self->synthesis)
-    count (self->request, CLTTS_STATUS_GONE);
-  conclude (self);
+  conclude (self, CLTTS_STATUS_GONE, NULL);
 }
 
 /* @size: of the body, or -1 if that is not known */
@@ -137,8 +129,7 @@ append_audio (Reply *self, GBytes *audio)
 static void
 end (Reply *self, guint status)
 {
-  count (self->request, status);
-  conclude (self);
+  conclude (self, status, NULL);
   if (!self->has_begun)
     begin (self, -1);
   soup_message_body_complete (get_body (self));
@@ -146,30 +137,14 @@ end (Reply *self, guint status)
 }
 
 static void
-log_own_fault (const GError *error)
-{
-  if (SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error)))
-    cltts_command_log ("%s", error->message);
-}
-
-void
-cltts_speech_reply_refuse (const ClttsHttpRequest *request, const GError *error)
-{
-  log_own_fault (error);
-  count (request, cltts_get_status (error));
-  cltts_http_request_reply_error (request, error);
-}
-
-static void
 fail (Reply *self, const GError *error)
 {
+  conclude (self, cltts_get_status (error), error);
   if (!self->has_begun) {
-    conclude (self);
-    cltts_speech_reply_refuse (self->request, error);
+    cltts_http_request_reply_error (self->request, error);
     resume (self);
     return;
   }
-  log_own_fault (error);
   /* Without its last chunk, the client knows that the audio is not whole. */
   if (self->framing && self->framing->has_events)
     append_object (self, self->request->describe_error (error));
@@ -261,6 +236,7 @@ cltts_speech_reply_start (ClttsHttpRequest *request, const gchar *text, const Cl
   *self = (Reply){
     .request = request, .framing = framing, .format = params->format, .is_whole = params->is_whole
   };
+  own.record = &request->record;
   own.on_ready = pump;
   own.user_data = self;
   g_signal_connect (request->message, "finished", G_CALLBACK (on_finished), self);

@@ -19,8 +19,6 @@ typedef struct {
 } ClttsFraming;
 
 /* Speaks @text as the reply to @request.
- * @params: its callback is ignored. @framing: (nullable): NULL for bare audio */
+ * @params: its record and its callback are ignored. @framing: (nullable): NULL for bare audio */
 void cltts_speech_reply_start (ClttsHttpRequest *request, const gchar *text,
     const ClttsChoice *choice, const ClttsSynthesisParams *params, const ClttsFraming *framing);
-/* Replies with @error to a request for speech that was found wrong before its start. */
-void cltts_speech_reply_refuse (const ClttsHttpRequest *request, const GError *error);

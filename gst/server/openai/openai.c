@@ -202,7 +202,7 @@ cltts_openai_speak (ClttsHttpRequest *request)
     cltts_speech_reply_start (request, order.input, &order.choice, &order.synthesis,
         order.synthesis.is_timed ? &captions : (order.wants_events ? &events : NULL));
   } else {
-    cltts_speech_reply_refuse (request, error);
+    cltts_http_request_reply_error (request, error);
   }
   cltts_choice_clear (&order.choice);
 }

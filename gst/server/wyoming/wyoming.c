@@ -4,7 +4,6 @@
 
 #include <glib-unix.h>
 
-#include "gst/command/commands.h"
 #include "gst/server/core/synthesis.h"
 #include "gst/server/wyoming/wyoming-event.h"
 #include "src/formats/json-writer.h"
@@ -23,6 +22,7 @@ typedef struct {
   /* The request under way. A stream gets its synthesis only with its first text. */
   ClttsChoice choice; /* has no model between requests */
   ClttsSynthesis *synthesis;
+  ClttsRecord record;
   guint rate;
   gboolean is_streamed, takes_text, has_audio;
 } Session;
@@ -98,10 +98,18 @@ describe_format (const Session *self)
 }
 
 static void
-conclude (Session *self, guint status)
+begin_record (Session *self)
 {
-  self->client->server->metrics.requests[CLTTS_WYOMING][status]++;
+  cltts_record_begin (&self->record, CLTTS_WYOMING, "wyoming", NULL);
+  self->record.asks_for_speech = TRUE;
+}
+
+/* @error: (nullable) */
+static void
+conclude (Session *self, guint status, const GError *error)
+{
   g_clear_pointer (&self->synthesis, cltts_synthesis_free);
+  cltts_record_end (&self->record, &self->client->server->metrics, status, error);
   cltts_choice_clear (&self->choice);
   self->takes_text = self->has_audio = FALSE;
 }
@@ -130,6 +138,7 @@ start (Session *self, JsonNode *data, gboolean is_streamed, GError **error)
 {
   ClttsServer *server = self->client->server;
 
+  begin_record (self);
   if (!g_strv_contains ((const gchar *[]){ "", "text", NULL }, get_string (data, "text_format")))
     return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "The only text_format here is text.");
   cltts_models_refresh (server->models);
@@ -144,7 +153,7 @@ ensure_synthesis (Session *self, GError **error)
     return TRUE;
   self->rate = cltts_choice_describe (&self->choice)->sample_rate;
   self->synthesis = cltts_synthesis_new (self->client->server, &self->choice,
-      &(ClttsSynthesisParams){ .protocol = CLTTS_WYOMING,
+      &(ClttsSynthesisParams){ .record = &self->record,
           .format = cltts_audio_format_find ("raw"),
           .rate = self->rate,
           .is_streamed = self->is_streamed,
@@ -222,7 +231,7 @@ send_audio (Session *self, GBytes *audio)
   cltts_wyoming_event_append (self->output, "audio-stop", NULL, NULL);
   if (self->is_streamed)
     cltts_wyoming_event_append (self->output, "synthesize-stopped", NULL, NULL);
-  conclude (self, SOUP_STATUS_OK);
+  conclude (self, SOUP_STATUS_OK, NULL);
 }
 
 /* The connection is closed too, since some clients would otherwise wait on for audio. */
@@ -234,10 +243,11 @@ fail (Session *self, const GError *error)
       cltts_json_new_object ("text", cltts_json_new_string (cltts_get_public_message (error)),
           "code", cltts_json_new_string (code), NULL);
 
-  if (SOUP_STATUS_IS_SERVER_ERROR (cltts_get_status (error)))
-    cltts_command_log ("%s", error->message);
+  /* An event may be wrong before any request has begun. */
+  if (!self->record.route)
+    begin_record (self);
   cltts_wyoming_event_append (self->output, "error", data, NULL);
-  conclude (self, cltts_get_status (error));
+  conclude (self, cltts_get_status (error), error);
   self->is_closing = TRUE;
 }
 
@@ -267,8 +277,7 @@ take_turn (Session *self)
 static void
 session_free (Session *self)
 {
-  if (self->choice.model)
-    conclude (self, CLTTS_STATUS_GONE);
+  conclude (self, CLTTS_STATUS_GONE, NULL);
   g_source_destroy (self->watch);
   g_source_unref (self->watch);
   cltts_client_close (self->client);
