@@ -23,6 +23,7 @@ library_sources = files(
   'jobs/download-job.c',
   'jobs/dub-job.c',
   'jobs/dub-mixer.c',
+  'jobs/subtitle-voice.c',
   'jobs/feeder.c',
   'jobs/input.c',
   'jobs/job.c',

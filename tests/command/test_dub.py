@@ -1,5 +1,6 @@
 """`cltts dub`. FFmpeg makes the films, and reads the results."""
 
+import json
 import os
 import re
 import signal
@@ -110,6 +111,76 @@ def test_say_reads_subtitles_from_a_film_and_from_a_pipe(tmp_path):
     for name, codec in ("a.mp4", "mov_text"), ("a.mkv", "ass"):
         film = make_film(tmp_path / name, "-i", file, "-c:s", codec, "-an")
         assert say("-f", film, *RAW).stdout == expected
+
+
+def spoken(captions):
+    return [sentence["text"] for sentence in json.loads(captions.read_text())["sentences"]]
+
+
+@pytest.fixture(scope="module")
+def many_tracks(tmp_path_factory, film):
+    folder = tmp_path_factory.mktemp("tracks")
+    words, tags = ["-i", film], ["-map", 0, "-t", 3]
+    tracks = ("fre", "Bonjour.", "default"), ("eng", "Exit.", "forced"), ("eng", "Hello.", "0")
+    for i, (language, text, flag) in enumerate(tracks):
+        words += "-i", write_subtitles(folder / f"{i}.srt", [(1, 2, text)])
+        tags += "-map", i + 1, f"-metadata:s:s:{i}", f"language={language}"
+        tags += f"-disposition:s:{i}", flag
+    ffmpeg(*words, *tags, "-c", "copy", folder / "all.mkv")
+    ffmpeg(
+        "-i", folder / "all.mkv", "-map", "0:a", "-map", "0:s:0", "-c", "copy", folder / "fr.mkv"
+    )
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "tag"),
+    [
+        ([], "Hello.", "eng"),
+        (["--subtitle-track", "en"], "Hello.", "eng"),
+        (["--subtitle-track", "fra"], "Bonjour.", "fra"),
+    ],
+)
+def test_choice_of_subtitles(tmp_path, many_tracks, words, text, tag):
+    output, captions = tmp_path / "a.mkv", tmp_path / "a.json"
+    result = dub(many_tracks / "all.mkv", "-o", output, "-c", captions, *words)
+    assert result.returncode == 0 and spoken(captions) == [text]
+    assert probe(output)["streams"][1]["tags"]["language"] == tag
+    assert (b"the voice reads en" in result.stderr) == (tag == "fra")
+
+
+def test_voice_for_the_subtitles(tmp_path, many_tracks):
+    film, output = many_tracks / "fr.mkv", tmp_path / "a.mkv"
+    result = dub(film, "-o", output)
+    assert result.returncode == 4 and b"language fr, and the voice reads en" in result.stderr
+
+    def run():
+        return command("cltts", "dub", film, "-o", output, env={"CLTTS_MODELS": tmp_path})
+
+    result = run()
+    assert result.returncode == 3 and b"cltts pull" in result.stderr and not output.exists()
+    config = json.loads(TINY.with_suffix(".onnx.json").read_text())
+    config["espeak"]["voice"], config["language"] = "fr", {"code": "fr_FR"}
+    (tmp_path / "fr_FR-tiny-low").mkdir()
+    (tmp_path / "fr_FR-tiny-low/fr_FR-tiny-low.onnx").write_bytes(TINY.read_bytes())
+    (tmp_path / "fr_FR-tiny-low/fr_FR-tiny-low.onnx.json").write_text(json.dumps(config))
+    assert run().returncode == 0 and probe(output)["streams"][0]["tags"]["language"] == "fra"
+
+
+def test_cues_far_beyond_the_film(tmp_path, film):
+    cues = [(1, 2, "One."), (999 * 3600 + 4, 999 * 3600 + 5, "Two."), (9, 40, "Three.")]
+    subtitles = write_subtitles(tmp_path / "a.srt", [*cues, (6000, 6002, "Four.")])
+    result = dub(film, subtitles, "-o", tmp_path / "a.mkv", "-c", tmp_path / "a.json")
+    assert result.returncode == 4 and b"Not spoken: Four." in result.stderr
+    assert b"Every cue" not in result.stderr
+    assert spoken(tmp_path / "a.json") == ["One.", "Two.", "Three."]
+    assert float(probe(tmp_path / "a.mkv")["format"]["duration"]) == pytest.approx(10, abs=0.1)
+
+
+def test_speakers_of_a_file_with_carriage_returns(tmp_path):
+    text = (FILES / "speaker-carries.vtt").read_text().replace("\n", "\r")
+    (tmp_path / "a.vtt").write_bytes(text.encode())
+    assert dub(tmp_path / "a.vtt", "--list-speakers").stdout == b"Ann\nBob\n"
 
 
 def test_refusals_leave_no_file(tmp_path, film):

@@ -5,6 +5,7 @@
 #include "gst/lib/jobs/audio-output.h"
 #include "gst/lib/jobs/book-voices.h"
 #include "gst/lib/jobs/production.h"
+#include "gst/lib/jobs/subtitle-voice.h"
 #include "gst/lib/settings-private.h"
 #include "src/engine/work-folder.h"
 #include "src/error.h"
@@ -124,7 +125,9 @@ choose_voices (Run *self, GError **error)
     return FALSE;
   if (book)
     gst_cltts_job_warn_all (self->production.job, book->warnings);
-  return TRUE;
+  return !self->input.subtitles || !self->input.subtitles->language ||
+      cltts_subtitles_choose_voice (self->input.subtitles, self->job->settings,
+          STRING (self->job, SUBTITLE_TRACK) != NULL, self->input.warnings, error);
 }
 
 static void

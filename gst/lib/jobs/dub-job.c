@@ -1,14 +1,18 @@
 #include "gst/lib/jobs/dub-mixer.h"
 #include "gst/lib/jobs/production.h"
+#include "gst/lib/jobs/subtitle-voice.h"
 #include "gst/lib/modules/av/tracks.h"
 #include "gst/lib/settings-private.h"
 #include "src/error.h"
+#include "src/text/core/language-code.h"
 
 #define DEFAULT_REDUCTION 12
 #define MAX_REDUCTION 120
 /* Nobody notices less than these. */
 #define NOTABLE_DELAY (50 * GST_MSECOND)
 #define NOTABLE_COMPRESSION 1.005
+/* A cue may make the film this much longer. A later cue belongs to another film. */
+#define MAX_EXTENSION G_TIME_SPAN_MINUTE
 
 enum {
   PROP_KEEP_ORIGINAL = 1,
@@ -112,6 +116,38 @@ read_inputs (Run *self, GError **error)
   return TRUE;
 }
 
+/* Leaves out the cues that lie far beyond the film's end, and notes them as not spoken. */
+static gboolean
+drop_distant_cues (Run *self, GError **error)
+{
+  GArray *cues = self->input.subtitles->cues;
+  GTimeSpan end = (GTimeSpan) (self->film->duration / GST_USECOND);
+  guint n_kept = 0;
+
+  for (guint i = 0; i < cues->len; i++) {
+    ClttsCue *cue = &g_array_index (cues, ClttsCue, i);
+    g_autofree gchar *text = cltts_cue_dup_text (cue);
+
+    n_kept += cue->start < end + MAX_EXTENSION;
+    cue->end = MIN (cue->end, MAX (cue->start, end) + MAX_EXTENSION);
+    if (i >= n_kept && cltts_cue_has_speech (cue))
+      cltts_production_add_unspoken (&self->production, text);
+  }
+  if (n_kept == 0 && cues->len > 0)
+    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "The film ends at %.0f s, long before its first cue. Check that the subtitles are this "
+        "film's.",
+        (gdouble) end / G_TIME_SPAN_SECOND);
+  if (n_kept < cues->len)
+    gst_cltts_job_warn (self->production.job,
+        "The film ends at %.0f s, long before the cue at %.0f s, so that cue and all later ones "
+        "are left out. Check their times.",
+        (gdouble) end / G_TIME_SPAN_SECOND,
+        (gdouble) g_array_index (cues, ClttsCue, n_kept).start / G_TIME_SPAN_SECOND);
+  g_array_set_size (cues, n_kept);
+  return TRUE;
+}
+
 static void
 pass_on_warnings (Run *self)
 {
@@ -132,6 +168,10 @@ open_outputs (Run *self, GError **error)
     .title = "Voice-over",
     .keeps_original = FLAG (job, KEEP_ORIGINAL) };
 
+  if (!cltts_subtitles_choose_voice (self->input.subtitles, job->settings,
+          STRING (job, SUBTITLE_TRACK) != NULL, self->input.warnings, error))
+    return FALSE;
+  params.language = cltts_language_code_get_three_letters (self->input.subtitles->language);
   if (!cltts_film_choose_audio (self->film, STRING (job, AUDIO_TRACK), &params.original, error) ||
       !cltts_production_open (&self->production, &files, error))
     return FALSE;
@@ -200,7 +240,8 @@ work (GstClttsJob *base, GCancellable *cancellable, GError **error)
   run.production = (ClttsProduction){
     .job = base, .settings = run.job->settings, .cancellable = cancellable, .input = &run.input
   };
-  if (!read_inputs (&run, error) || !open_outputs (&run, error) || !build (&run, error) ||
+  if (!read_inputs (&run, error) || !open_outputs (&run, error) ||
+      !drop_distant_cues (&run, error) || !build (&run, error) ||
       !cltts_production_play (&run.production, error))
     return FALSE;
   if (!run.production.has_spoken) {

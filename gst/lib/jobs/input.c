@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "gst/lib/jobs/subtitle-voice.h"
 #include "gst/lib/modules/av/tracks.h"
 #include "gst/lib/settings-private.h"
 #include "opencl/base/regex.h"
@@ -72,7 +73,7 @@ static gboolean
 begin (ClttsInput *self, const ClttsInputParams *params, ClttsFileKind *kind, GError **error)
 {
   self->warnings = g_ptr_array_new_with_free_func (g_free);
-  *kind = params->is_film ? CLTTS_KIND_FILM : CLTTS_KIND_UNKNOWN;
+  *kind = CLTTS_KIND_UNKNOWN;
   return !params->format || (*kind = cltts_file_kind_parse (params->format, error));
 }
 
@@ -212,14 +213,17 @@ begin_subtitles (ClttsInput *self, const ClttsInputParams *params, GError **erro
     return refuse_mixture (error);
   if (!self->subtitles)
     self->subtitles = cltts_subtitles_new ((const gchar *const *) speakers);
+  if (params->film)
+    self->subtitles->film_duration = (GTimeSpan) (params->film->duration / GST_USECOND);
   return TRUE;
 }
 
 static gboolean
 read_track (ClttsInput *self, const ClttsFilm *film, const ClttsInputParams *params, GError **error)
 {
-  return cltts_film_read_subtitles (
-      film, params->subtitle_track, NULL, self->subtitles, params->cancellable, error);
+  return cltts_film_read_subtitles (film, params->subtitle_track,
+      cltts_subtitles_get_wanted_language (params->settings), self->subtitles, params->cancellable,
+      error);
 }
 
 static gboolean
@@ -371,7 +375,10 @@ add_file (ClttsInput *self, const gchar *path, ClttsFileKind kind, gboolean may_
   if (!file_read_head (&file, encoding, error))
     return FALSE;
   bytes = file_peek (&file);
-  kind = kind ? kind : cltts_file_kind_find (file.path, bytes, encoding, error);
+  kind = kind ? kind
+              : cltts_file_kind_find (file.path, bytes, encoding, params->is_film ? NULL : error);
+  if (params->is_film && (params->film || kind != CLTTS_KIND_SUBTITLES))
+    kind = CLTTS_KIND_FILM;
   if (!kind)
     return FALSE;
   if (kind == CLTTS_KIND_FILM)

@@ -14,7 +14,7 @@ typedef struct {
   const gchar *format;         /* nullable: such as "epub", in place of what a file seems to be */
   const gchar *subtitle_track; /* nullable */
   const ClttsFilm *film;       /* nullable: the film that the subtitles are for, if it is open */
-  gboolean is_film;            /* the file is a film, whatever its first bytes are */
+  gboolean is_film;            /* any file but one of subtitles is read as a film */
   gboolean wants_subtitles;    /* any file but a film is read as subtitles */
   GCancellable *cancellable;   /* nullable; ends a wait for a pipe */
 } ClttsInputParams;

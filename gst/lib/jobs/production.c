@@ -17,6 +17,7 @@ cltts_production_open (ClttsProduction *self, const ClttsProductionFiles *files,
   if (!voice_files)
     return FALSE;
   gst_cltts_job_warn_all (self->job, self->input->warnings);
+  self->unspoken = g_ptr_array_new_with_free_func (g_free);
   self->outputs = cltts_outputs_new ();
   for (guint i = 0; i < voice_files->len; i++)
     cltts_outputs_protect (self->outputs, voice_files->pdata[i]);
@@ -31,6 +32,12 @@ cltts_production_open (ClttsProduction *self, const ClttsProductionFiles *files,
   self->captions = cltts_captions_open (
       files->captions, files->stamps_words, self->outputs, self->cancellable, error);
   return self->captions != NULL;
+}
+
+void
+cltts_production_add_unspoken (ClttsProduction *self, const gchar *text)
+{
+  g_ptr_array_add (self->unspoken, g_strdup (text));
 }
 
 static void
@@ -51,7 +58,7 @@ on_message (ClttsProduction *self, GstMessage *message)
   warning = gst_cltts_message_dup_error (message);
   unspoken = gst_cltts_message_get_unspoken (message, NULL);
   if (unspoken)
-    g_ptr_array_add (self->unspoken, g_strdup (unspoken));
+    cltts_production_add_unspoken (self, unspoken);
   if (!unspoken || g_hash_table_add (self->reasons, g_strdup (warning->message)))
     gst_cltts_job_warn_error (self->job, warning);
 }
@@ -71,7 +78,6 @@ cltts_production_build (ClttsProduction *self, GstElement *downstream, GError **
   if (!self->session)
     return FALSE;
   self->feeder = cltts_feeder_new (self->input, gst_cltts_session_get_source (self->session));
-  self->unspoken = g_ptr_array_new_with_free_func (g_free);
   self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   if (self->input->book)
     self->total = g_utf8_strlen (self->input->book->text->str, -1);

@@ -48,6 +48,8 @@ typedef struct {
 /* Emits the input's warnings, checks that the voice is installed, and opens the outputs. */
 gboolean cltts_production_open (
     ClttsProduction *self, const ClttsProductionFiles *files, GError **error);
+/* Notes @text as left out, for the commit to list. Call it at any time after the opening. */
+void cltts_production_add_unspoken (ClttsProduction *self, const gchar *text);
 /* Makes the session. @downstream: as for gst_cltts_session_new_full(), with no pad "src" */
 gboolean cltts_production_build (ClttsProduction *self, GstElement *downstream, GError **error);
 /* Speaks until the end or a stop.

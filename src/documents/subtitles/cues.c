@@ -256,6 +256,28 @@ write_lines (ClttsSubtitles *self, GStrv lines)
   return g_string_free (writer.markup, FALSE);
 }
 
+gchar *
+cltts_cue_dup_text (const ClttsCue *self)
+{
+  g_autofree gchar *escaped = cltts_regex_replace ("<[^<>]*+>", self->markup, "");
+
+  return cltts_markup_unescape_utf8 (escaped);
+}
+
+gboolean
+cltts_cue_has_speech (const ClttsCue *self)
+{
+  g_autofree gchar *written = cltts_cue_dup_text (self);
+  g_autoptr (ClttsText) text = cltts_text_from_utf8 (written);
+
+  cltts_cue_remove_conventions (text);
+  for (guint i = 0; i < text->length; i++) {
+    if (g_unichar_isalnum (text->chars[i].c))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void
 cltts_cue_append (ClttsCue *self, const gchar *separator, const gchar *markup)
 {

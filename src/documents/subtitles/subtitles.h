@@ -10,6 +10,11 @@ typedef struct {
   gchar *markup; /* escaped text, with each speaker's part inside <v Name>...</v> */
 } ClttsCue;
 
+/* Returns: (transfer full): the cue's text, without markup */
+gchar *cltts_cue_dup_text (const ClttsCue *self);
+/* Returns FALSE for a cue such as "[door slams]", of which nothing is spoken. */
+gboolean cltts_cue_has_speech (const ClttsCue *self);
+
 /* How the text of a packet is written. */
 typedef enum {
   CLTTS_CUE_TAGGED, /* with tags such as <i>, as in SRT and WebVTT */

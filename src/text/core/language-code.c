@@ -124,3 +124,12 @@ cltts_language_code_match (const gchar *wanted, const gchar *const *offered, gui
   }
   return first;
 }
+
+const gchar *
+cltts_language_code_get_three_letters (const gchar *code)
+{
+  const ClttsLanguageBase base = cltts_language_code_get_base (code);
+  const gchar *letters = *base.name ? uloc_getISO3Language (base.name) : "";
+
+  return *letters ? letters : NULL;
+}

@@ -63,16 +63,23 @@ static const ClttsRule convention_rules[] = {
   { NULL },
 };
 
+void
+cltts_cue_remove_conventions (ClttsText *text)
+{
+  static ClttsRules rules = { .rules = convention_rules };
+
+  cltts_rewrite (text, &rules, NULL);
+}
+
 static void
 drain (gpointer data, gboolean for_good)
 {
-  static ClttsRules conventions = { .rules = convention_rules };
   CueDialect *self = data;
 
   /* A demuxer's cues reach the element without passing through our subtitle reader. */
   cltts_cue_remove_overrides (self->held);
   if (self->parent.options->normalize)
-    cltts_rewrite (self->held, &conventions, NULL);
+    cltts_cue_remove_conventions (self->held);
 
   for (guint i = 0; i < self->held->length; i++) {
     if (cltts_char_in (self->held->chars[i].c, TURN))

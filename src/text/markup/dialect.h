@@ -45,4 +45,6 @@ ClttsDialect *cltts_markdown_new (void);
 ClttsDialect *cltts_cue_dialect_new (gboolean is_cue, gboolean has_tags);
 /* Removes SubStation Alpha's overrides, such as {\an8}, and its drawings. SRT has them too. */
 void cltts_cue_remove_overrides (ClttsText *text);
+/* Removes sound cues and music notes, and turns dialogue dashes into a control character. */
+void cltts_cue_remove_conventions (ClttsText *text);
 ClttsDialect *cltts_ssml_new (void);
