@@ -91,3 +91,4 @@ endforeach
 executable('application', 'install/application/application.c', dependencies : gstcltts_dep,
   build_by_default : false)
 executable('text-probe', 'reference/text-probe.c', dependencies : cltts_core_dep)
+executable('heteronym-probe', 'heteronyms/probe.c', dependencies : cltts_core_dep)

@@ -1,5 +1,16 @@
 core_sources += files(
   'espeak.c',
   'imports.c',
+  'stress-marks.c',
   'transcript.c',
 )
+
+core_sources += files(
+  'heteronyms/feature-table.c',
+  'heteronyms/heteronyms.c',
+  'heteronyms/tagger.c',
+)
+core_sources += gnome.compile_resources('heteronyms-resources',
+  'heteronyms/heteronyms.gresource.xml',
+  source_dir : 'heteronyms',
+  c_name : 'cltts_heteronyms')

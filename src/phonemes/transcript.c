@@ -1,6 +1,9 @@
 #include "src/phonemes/transcript.h"
 
 #include "src/phonemes/espeak.h"
+#include "src/phonemes/heteronyms/feature-table.h"
+#include "src/phonemes/stress-marks.h"
+#include "src/text/core/language-code.h"
 
 /* espeak-ng silently drops the end of a clause of about 1,000 phonemes. A digit
  * can be a whole word, and a symbol or foreign letter several. */
@@ -65,8 +68,9 @@ transcribe (GArray *phonemes, const ClttsTranscriptParams *params, const ClttsTe
   do {
     guint end = voice ? find_safe_end (text, span.start, span.end) : span.end;
     g_autofree gchar *piece = cltts_text_range_to_utf8 (text, span.start, end);
+    g_autofree gchar *unmarked = cltts_stress_marks_remove (piece);
     g_autofree gchar *ipa =
-        voice ? cltts_espeak_phonemize (voice, piece, params->tie, error) : g_strdup (piece);
+        voice ? cltts_espeak_phonemize (voice, unmarked, params->tie, error) : g_strdup (piece);
 
     if (!ipa)
       return FALSE;
@@ -77,30 +81,46 @@ transcribe (GArray *phonemes, const ClttsTranscriptParams *params, const ClttsTe
   return TRUE;
 }
 
-/* A word with a pronunciation is one of its own, also before an "'s". */
+/* Returns: where the first word in @span ends. A word that has a pronunciation ends where that
+ * does, also before an "'s". A heteronym is a word of its own, also in "lead-free". */
+static guint
+find_word_end (
+    const ClttsText *text, ClttsSpan span, const GArray *pronunciations, const GArray *heteronyms)
+{
+  const ClttsNote *note = cltts_notes_find (pronunciations, text->chars[span.start].offset);
+  const ClttsHeteronym *heteronym = cltts_heteronyms_find (heteronyms, span.start, span.end);
+  guint end = span.start;
+
+  if (heteronym && !note)
+    span.end = heteronym->start > span.start ? heteronym->start : MIN (heteronym->end, span.end);
+  while (end < span.end && cltts_notes_find (pronunciations, text->chars[end].offset) == note)
+    end++;
+  return end;
+}
+
 static GArray *
-find_words (const ClttsText *text, const GArray *pronunciations)
+find_words (const ClttsText *text, const GArray *pronunciations, const GArray *heteronyms)
 {
   GArray *words = cltts_spans_find (text);
 
   for (guint i = 0; i < words->len; i++) {
     ClttsSpan *word = &g_array_index (words, ClttsSpan, i), rest = *word;
-    const ClttsNote *note = cltts_notes_find (pronunciations, text->chars[word->start].offset);
 
-    while (rest.start < rest.end &&
-        cltts_notes_find (pronunciations, text->chars[rest.start].offset) == note)
-      rest.start++;
-    word->end = rest.start;
+    word->end = rest.start = find_word_end (text, *word, pronunciations, heteronyms);
+    /* The hyphen between the two parts belongs to neither. */
+    rest.start += cltts_text_at (text, rest.start) == '-';
+    word->end -= word->end > word->start + 1 && text->chars[word->end - 1].c == '-';
     if (rest.start < rest.end)
       g_array_insert_val (words, i + 1, rest);
   }
   return words;
 }
 
+/* espeak-ng writes the Russian vowel of "люди" as u and a quotation mark. */
 static gboolean
 is_sound (gunichar c)
 {
-  return c != ' ' && !g_unichar_ispunct (c);
+  return c != ' ' && (!g_unichar_ispunct (c) || c == '"');
 }
 
 /* No sound stands in for a space or a mark. */
@@ -214,16 +234,69 @@ cltts_apply_pronunciations (const GArray *phonemes, const ClttsText *text, const
   return out;
 }
 
+/* Returns: (transfer full) (nullable): NULL unless the voice is English */
+static GArray *
+choose_heteronyms (const ClttsText *text, const ClttsTranscriptParams *params)
+{
+  g_autoptr (ClttsTagger) tagger = NULL;
+
+  if (params->heteronyms)
+    return g_array_ref (params->heteronyms);
+  if (!params->voice || !cltts_language_code_is_same (params->voice, "en"))
+    return NULL;
+  tagger = cltts_tagger_new (text, cltts_feature_table_get_builtin ());
+  return cltts_heteronyms_choose (tagger, !g_str_has_prefix (params->voice, "en-us"));
+}
+
+/* Where espeak-ng has the right form of a heteronym, its phonemes stay: they have the sentence's
+ * stress, the accent's own vowels, and the sounds that link the word to the next.
+ * Returns: (transfer full) (nullable): better phonemes than espeak-ng's @guess for @word */
+static gchar *
+find_correction (const ClttsText *text, const ClttsSpan *word, const gchar *guess,
+    const GArray *heteronyms, const gchar *voice)
+{
+  const ClttsHeteronym *heteronym = cltts_heteronyms_find (heteronyms, word->start, word->end);
+  g_autofree gchar *spelling = cltts_text_range_to_utf8 (text, word->start, word->end);
+
+  if (heteronym && heteronym->end == word->end && !cltts_heteronym_is_said (heteronym, guess))
+    return g_strdup (heteronym->forms[heteronym->chosen].phonemes);
+  return cltts_stress_marks_apply (spelling, guess, voice);
+}
+
+/* Returns: (transfer full) (element-type ClttsPhoneme) */
+static GArray *
+correct_words (const GArray *phonemes, const ClttsText *text, const GArray *words,
+    const GArray *heteronyms, const gchar *voice)
+{
+  const ClttsPhoneme *own = (const ClttsPhoneme *) phonemes->data;
+  GArray *out = g_array_new (FALSE, FALSE, sizeof (ClttsPhoneme));
+
+  for (guint start = 0, end = 0; start < phonemes->len; start = end) {
+    g_autoptr (GString) guess = g_string_new (NULL);
+    g_autofree gchar *correction = NULL;
+    guint word = own[start].word;
+
+    for (; end < phonemes->len && own[end].word == word; end++)
+      g_string_append_unichar (guess, own[end].c);
+    if (word != CLTTS_NO_WORD && voice)
+      correction = find_correction (
+          text, &g_array_index (words, ClttsSpan, word), guess->str, heteronyms, voice);
+    append_symbols (out, correction ? correction : guess->str, word);
+  }
+  return out;
+}
+
 GArray *
 cltts_transcribe (
     const ClttsText *text, const ClttsTranscriptParams *params, GArray **words, GError **error)
 {
   g_autoptr (GArray) actual = g_array_new (FALSE, FALSE, sizeof (ClttsPhoneme));
   g_autoptr (GArray) expected = g_array_new (FALSE, FALSE, sizeof (ClttsPhoneme));
+  g_autoptr (GArray) heteronyms = choose_heteronyms (text, params);
 
   if (!transcribe (actual, params, text, (ClttsSpan){ .end = text->length }, CLTTS_NO_WORD, error))
     return NULL;
-  *words = find_words (text, params->pronunciations);
+  *words = find_words (text, params->pronunciations, heteronyms);
   if (actual->len > params->max_phonemes)
     return g_steal_pointer (&actual);
 
@@ -231,5 +304,5 @@ cltts_transcribe (
     transcribe (expected, params, text, g_array_index (*words, ClttsSpan, i), i, NULL);
   align ((ClttsPhoneme *) actual->data, actual->len, (const ClttsPhoneme *) expected->data,
       MIN (expected->len, 2 * params->max_phonemes));
-  return g_steal_pointer (&actual);
+  return correct_words (actual, text, *words, heteronyms, params->voice);
 }

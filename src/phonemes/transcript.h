@@ -1,9 +1,11 @@
-/* A sentence's phonemes, each with the word that it belongs to.
+/* Turns a sentence into phonemes with espeak-ng, and tells which word each phoneme belongs to.
  *
- * espeak-ng does not tell, and joins words such as "of the". So each word is
- * also transcribed alone, and the two are aligned by their edit distance. */
+ * espeak-ng does not report word boundaries, and joins words such as "of the". So each word is also
+ * transcribed alone, and the two results are aligned by their edit distance. Then two kinds of
+ * word are corrected: English heteronyms, and Cyrillic words with a stress mark. */
 #pragma once
 
+#include "src/phonemes/heteronyms/heteronyms.h"
 #include "src/text/core/notes.h"
 #include "src/text/core/words.h"
 
@@ -22,7 +24,10 @@ typedef struct {
   gchar *(*convert) (const gchar *ipa, gconstpointer user_data);
   gconstpointer user_data;
   const GArray *pronunciations; /* nullable; a word that has one ends where that does */
-  guint max_phonemes;           /* no phoneme gets its word in a sentence with more */
+  /* Nullable. A model whose symbols are not IPA chooses the heteronyms itself, converts their
+   * forms, and passes them here. */
+  GArray *heteronyms;
+  guint max_phonemes; /* no phoneme gets its word in a sentence with more */
 } ClttsTranscriptParams;
 
 /* @words: (out) (transfer full) (element-type ClttsSpan)

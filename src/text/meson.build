@@ -1,5 +1,6 @@
 core_sources += files(
   'core/decoder.c',
+  'core/edits.c',
   'core/language-code.c',
   'core/notes.c',
   'core/rewrite.c',
@@ -18,6 +19,7 @@ core_sources += files(
   'english/numerals.c',
   'english/places.c',
   'english/say.c',
+  'english/scripture.c',
   'english/times.c',
   'english/units.c',
   'english/words.c',
@@ -43,6 +45,7 @@ core_sources += files(
   'reading/language.c',
   'reading/lexicon.c',
   'reading/reading.c',
+  'reading/say-as.c',
   'reading/scripts.c',
   'reading/spellout.c',
   'reading/tidy.c',

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "src/text/core/edits.h"
+
 #define MAX_SUGGESTIONS 4
 #define MAX_TYPED 200
 /* A shorter part of a name is in too many. */
@@ -11,30 +13,9 @@
 static gchar *
 simplify (const gchar *name)
 {
-  return g_strdelimit (g_ascii_strdown (name, -1), "_ ", '-');
-}
+  g_autofree gchar *valid = g_utf8_make_valid (name, -1);
 
-/* The edits from @a to @b, where to swap two neighbours is one. */
-static guint
-count_edits (const gchar *a, const gchar *b)
-{
-  gsize width = strlen (b) + 1, height = strlen (a) + 1;
-  g_autofree guint *edits = g_new0 (guint, width * height);
-
-  for (gsize i = 0; i < height; i++) {
-    for (gsize j = 0; j < width; j++) {
-      guint *here = &edits[i * width + j];
-
-      *here = i + j;
-      if (i == 0 || j == 0)
-        continue;
-      *here = MIN (*(here - 1), *(here - width)) + 1;
-      *here = MIN (*here, *(here - width - 1) + (a[i - 1] != b[j - 1]));
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        *here = MIN (*here, *(here - 2 * width - 2) + 1);
-    }
-  }
-  return edits[width * height - 1];
+  return g_strdelimit (g_ascii_strdown (valid, -1), "_ ", '-');
 }
 
 /* Returns: how far @name is from @typed, or G_MAXUINT if it is too far */
@@ -43,7 +24,7 @@ measure_distance (const gchar *typed, const gchar *name)
 {
   g_autofree gchar *a = simplify (typed);
   g_autofree gchar *b = simplify (name);
-  guint most = 1 + strlen (a) / 5, edits = count_edits (a, b);
+  guint most = 1 + strlen (a) / 5, edits = cltts_count_edits (a, b);
 
   if (edits <= most)
     return edits;

@@ -6,7 +6,8 @@
 #include "src/error.h"
 #include "src/formats/file.h"
 #include "src/formats/json.h"
-#include "src/text/core/text.h"
+#include "src/text/core/edits.h"
+#include "src/text/core/rewrite.h"
 
 #define PRIMARY CLTTS_KOKORO_PRIMARY_STRESS
 #define SECONDARY CLTTS_KOKORO_SECONDARY_STRESS
@@ -17,9 +18,13 @@
 const gchar *const cltts_kokoro_dictionary_files[] = { "us_gold.json", "us_silver.json",
   "gb_gold.json", "gb_silver.json", NULL };
 
-/* A word with several sounds has them in one string, in this order, with tabs between. Those
- * after the second belong to parts of speech. */
+/* A word with several pronunciations has them in one string, in this order, with tabs between. Each
+ * of the others starts with the ClttsTags that it is for, and a colon. */
 enum { FORM_USUAL, FORM_BEFORE_PAUSE, FORM_OTHERS };
+
+/* misaki's parts of speech, as ClttsTags. */
+static const ClttsPair parts_of_speech[] = { { "NOUN", "NS" }, { "VERB", "VZD" }, { "VBD", "D" },
+  { "ADJ", "A" }, { "ADV", "R" }, { "DT", "T" }, { NULL } };
 
 struct _ClttsKokoroDictionary {
   ClttsKokoroAccent accent;
@@ -80,8 +85,10 @@ join_forms (JsonNode *entry)
   g_string_append_printf (
       forms, "\t%s", cltts_json_string (cltts_json_member (entry, "None"), usual));
   while (json_object_iter_next (&iter, &tag, &form)) {
-    if (!g_str_equal (tag, "None") && *cltts_json_string (form, ""))
-      g_string_append_printf (forms, "\t%s", cltts_json_string (form, ""));
+    const gchar *tags = cltts_look_up (parts_of_speech, tag);
+
+    if (tags && *cltts_json_string (form, ""))
+      g_string_append_printf (forms, "\t%s:%s", tags, cltts_json_string (form, ""));
   }
   return g_string_free (forms, FALSE);
 }
@@ -138,44 +145,53 @@ cltts_kokoro_dictionaries_get (ClttsKokoroDictionaries *self, ClttsKokoroAccent 
   return TRUE;
 }
 
-/* Tells the forms of a word apart: by which of its vowels is stressed, and what that vowel is.
- * Returns: 0 for a word with no stress */
-static guint64
-describe_stress (const gchar *symbols)
+/* @entry: the forms of @word or of its stem. Returns: the ClttsTags that @word can have */
+static const gchar *
+list_possible_tags (const gchar *word, const gchar *entry)
 {
-  guint64 vowels_before = 0;
-
-  for (const gchar *p = symbols; *p; p = g_utf8_next_char (p)) {
-    if (g_str_has_prefix (p, PRIMARY))
-      return vowels_before << 32 | g_utf8_get_char (g_utf8_next_char (p));
-    vowels_before += cltts_kokoro_is_vowel (g_utf8_get_char (p));
-  }
-  return 0;
+  if (strstr (entry, "\tT:"))
+    return "CT";
+  if (g_str_has_suffix (word, "'s"))
+    return "N";
+  if (g_str_has_suffix (word, "ed") && !g_str_has_suffix (word, "eed"))
+    return "ADN";
+  /* "Downstairs" is no plural. */
+  if (g_str_has_suffix (word, "s") && !g_str_has_suffix (word, "ss") && !strstr (entry, "\tA:"))
+    return "SZ";
+  return "NARV";
 }
 
-/* We have no tagger for parts of speech, but espeak-ng has guessed whether "record" is a verb
- * or "read" is past. So of the forms that differ in their stress, its guess chooses. */
+/* @tags: the parts of speech that the word can be. Returns: (transfer full) */
 static gchar *
-choose_form (const gchar *entry, const ClttsKokoroContext *context)
+choose_form (const gchar *entry, const gchar *tags, const ClttsKokoroContext *context)
 {
   g_auto (GStrv) forms = g_strsplit (entry, "\t", -1);
-  guint64 guessed = describe_stress (context->guess), usual = describe_stress (forms[FORM_USUAL]);
+  const ClttsHeteronym *heteronym = context->heteronym;
+  const gchar *chosen = forms[FORM_USUAL];
+  gint tag = 0;
 
   if (!forms[FORM_BEFORE_PAUSE])
     return g_strdup (entry);
   if (!context->next && !g_str_equal (forms[FORM_BEFORE_PAUSE], forms[FORM_USUAL]))
     return g_strdup (forms[FORM_BEFORE_PAUSE]);
-  for (guint i = FORM_OTHERS; usual && guessed && guessed != usual && forms[i]; i++) {
-    if (describe_stress (forms[i]) == guessed)
-      return g_strdup (forms[i]);
+  if (forms[FORM_OTHERS] && context->tagger && !heteronym)
+    tag = (gint) cltts_tagger_choose (context->tagger, context->position, tags);
+  for (GStrv form = forms + FORM_OTHERS; *form; form++) {
+    const gchar *colon = strchr (*form, ':');
+    const gchar *wanted = heteronym ? heteronym->forms[heteronym->chosen].phonemes : NULL;
+
+    if (colon &&
+        (wanted ? cltts_count_edits (colon + 1, wanted) < cltts_count_edits (chosen, wanted)
+                : memchr (*form, tag, colon - *form) != NULL))
+      chosen = colon + 1;
   }
-  return g_strdup (forms[FORM_USUAL]);
+  return g_strdup (chosen);
 }
 
 /* Finds @word as it is written, in small letters, or as a name.
- * Returns: (transfer full) (nullable) */
-static gchar *
-find_entry (const ClttsKokoroDictionary *self, const gchar *word, const ClttsKokoroContext *context)
+ * Returns: (transfer none) (nullable) */
+static const gchar *
+find_entry (const ClttsKokoroDictionary *self, const gchar *word)
 {
   g_autofree gchar *other = g_ascii_strdown (word, -1);
   const gchar *entry = g_hash_table_lookup (self->words, word);
@@ -183,9 +199,13 @@ find_entry (const ClttsKokoroDictionary *self, const gchar *word, const ClttsKok
   if (!entry)
     entry = g_hash_table_lookup (self->words, other);
   other[0] = g_ascii_toupper (other[0]);
-  if (!entry)
-    entry = g_hash_table_lookup (self->words, other);
-  return entry ? choose_form (entry, context) : NULL;
+  return entry ? entry : g_hash_table_lookup (self->words, other);
+}
+
+gboolean
+cltts_kokoro_dictionary_has (const ClttsKokoroDictionary *self, const gchar *word)
+{
+  return find_entry (self, word) != NULL;
 }
 
 /* The symbol that has @back others after it, or 0. */
@@ -280,15 +300,21 @@ find_inflected (
     g_autofree gchar *stem = NULL;
     g_autofree gchar *found = NULL;
     g_autoptr (GString) symbols = NULL;
+    const gchar *entry;
 
     /* Shorter stems are mostly chance, as in "thing" and "bed". */
     if (length < (endings[i].add == add_s ? 2 : 3) || !g_str_has_suffix (word, endings[i].ending) ||
         (endings[i].undoubles && word[length - 1] != word[length]))
       continue;
     stem = g_strdup_printf ("%.*s%s", (gint) length, word, endings[i].restored);
-    found = find_entry (self, stem, context);
+    entry = find_entry (self, stem);
+    if (!entry)
+      continue;
+    /* Only a verb takes -ed and -ing. */
+    found = choose_form (
+        entry, endings[i].add == add_s ? list_possible_tags (word, entry) : "V", context);
     symbols = g_string_new (found);
-    if (found && endings[i].add (symbols, self->accent))
+    if (endings[i].add (symbols, self->accent))
       return g_string_free (g_steal_pointer (&symbols), FALSE);
   }
   return NULL;
@@ -346,7 +372,7 @@ look_up_parts (
     const ClttsKokoroDictionary *self, const gchar *word, const ClttsKokoroContext *context)
 {
   g_auto (GStrv) parts = g_strsplit (word, "-", -1);
-  ClttsKokoroContext own = { .guess = "", .next = context->next };
+  ClttsKokoroContext own = { .next = context->next };
 
   for (guint i = g_strv_length (parts); i-- > 0;) {
     /* A single letter here is a letter's name, or a stutter, which espeak-ng tells apart. */
@@ -368,16 +394,17 @@ cltts_kokoro_dictionary_look_up (
   const gchar *weak = find_weak_form (word, context);
   g_autoptr (GString) spelling = g_string_new (word);
   g_autofree gchar *found = NULL;
-  GString *symbols;
+  g_autoptr (GString) symbols = NULL;
+  const gchar *entry;
 
   if (weak)
     return g_strdup (weak);
   g_string_replace (spelling, "’", "'", 0);
-  found = find_entry (self, spelling->str, context);
-  if (!found && strchr (word, '-'))
+  entry = find_entry (self, spelling->str);
+  if (!entry && strchr (word, '-'))
     return look_up_parts (self, spelling->str, context);
-  if (!found)
-    found = find_inflected (self, spelling->str, context);
+  found = entry ? choose_form (entry, list_possible_tags (spelling->str, entry), context)
+                : find_inflected (self, spelling->str, context);
   if (!found)
     return NULL;
 
@@ -386,5 +413,7 @@ cltts_kokoro_dictionary_look_up (
   g_string_replace (symbols, "ɾ", "T", 0);
   g_string_replace (symbols, "ʔ", "t", 0);
   stress_capital (symbols, word);
-  return g_string_free (symbols, FALSE);
+  if (context->heteronym && !cltts_heteronym_is_said (context->heteronym, symbols->str))
+    return NULL;
+  return g_string_free (g_steal_pointer (&symbols), FALSE);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/models/kokoro/symbols.h"
+#include "src/phonemes/heteronyms/heteronyms.h"
 
 typedef struct _ClttsKokoroDictionaries ClttsKokoroDictionaries;
 typedef struct _ClttsKokoroDictionary ClttsKokoroDictionary;
@@ -21,10 +22,19 @@ gboolean cltts_kokoro_dictionaries_get (ClttsKokoroDictionaries *self, ClttsKoko
 
 /* What a word's sound depends on, apart from its spelling. */
 typedef struct {
-  const gchar *guess; /* espeak-ng's symbols for it in this sentence */
-  const gchar *next;  /* the symbols of the next word; NULL before a pause */
+  const gchar *next; /* the symbols of the next word; NULL before a pause */
+  /* Nullable: the form that the word must have, in Kokoro's symbols. */
+  const ClttsHeteronym *heteronym;
+  /* Nullable: tells the part of speech of any other word. The word starts at @position in its text.
+   */
+  const ClttsTagger *tagger;
+  guint position;
 } ClttsKokoroContext;
 
-/* Thread-safe. Returns: (transfer full) (nullable): NULL for a word that it does not know */
+/* Whether @word has an entry of its own, rather than one for its stem or for each of its parts. */
+gboolean cltts_kokoro_dictionary_has (const ClttsKokoroDictionary *self, const gchar *word);
+
+/* Thread-safe. Returns: (transfer full) (nullable): NULL if the dictionary lacks the word, or the
+ * form of a heteronym */
 gchar *cltts_kokoro_dictionary_look_up (
     const ClttsKokoroDictionary *self, const gchar *word, const ClttsKokoroContext *context);

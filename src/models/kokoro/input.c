@@ -4,6 +4,7 @@
  * the lexicon, misaki's dictionary, and espeak-ng. */
 #include "src/error.h"
 #include "src/models/kokoro/kokoro-private.h"
+#include "src/phonemes/heteronyms/feature-table.h"
 #include "src/phonemes/transcript.h"
 
 /* The model rushes through longer pieces, although it has room for them. */
@@ -28,6 +29,8 @@ typedef struct {
   const ClttsKokoroVoice *voice;
   const ClttsText *text;
   GArray *pronunciations; /* ClttsNote: those in an alphabet that we take */
+  ClttsTagger *tagger;    /* NULL unless the language is English */
+  GArray *heteronyms;     /* ClttsHeteronym, in the model's symbols; NULL likewise */
   GArray *words;          /* Word */
   GArray *ids;            /* guint */
   GArray *spans;          /* ClttsSpan: the ids of each word */
@@ -44,6 +47,8 @@ static void
 sentence_clear (Sentence *self)
 {
   g_array_unref (self->pronunciations);
+  g_clear_pointer (&self->tagger, cltts_tagger_free);
+  g_clear_pointer (&self->heteronyms, g_array_unref);
   g_array_unref (self->words);
   g_array_unref (self->ids);
   g_array_unref (self->spans);
@@ -92,6 +97,46 @@ check_language (const Sentence *self, GError **error)
   return TRUE;
 }
 
+/* Whether the heteronym is part of a word, such as "close-up", that the dictionary has whole. */
+static gboolean
+is_in_known_compound (const Sentence *self, const ClttsHeteronym *heteronym)
+{
+  g_autofree gchar *compound = NULL;
+  guint start = heteronym->start, end = heteronym->end;
+
+  while (g_unichar_isalpha (cltts_text_at (self->text, (gint64) start - 1)) ||
+      cltts_text_at (self->text, (gint64) start - 1) == '-')
+    start--;
+  while (
+      g_unichar_isalpha (cltts_text_at (self->text, end)) || cltts_text_at (self->text, end) == '-')
+    end++;
+  compound = cltts_text_range_to_utf8 (self->text, start, end);
+  return self->voice->dictionary && strchr (compound, '-') &&
+      cltts_kokoro_dictionary_has (self->voice->dictionary, compound);
+}
+
+static void
+choose_heteronyms (Sentence *self)
+{
+  ClttsKokoroAccent accent = self->voice->language->accent;
+
+  if (accent == CLTTS_KOKORO_NOT_ENGLISH)
+    return;
+  self->tagger = cltts_tagger_new (self->text, cltts_feature_table_get_builtin ());
+  self->heteronyms = cltts_heteronyms_choose (self->tagger, accent == CLTTS_KOKORO_BRITISH);
+  for (guint i = self->heteronyms->len; i-- > 0;) {
+    ClttsHeteronym *heteronym = &g_array_index (self->heteronyms, ClttsHeteronym, i);
+
+    for (guint form = 0; form < heteronym->n_forms; form++) {
+      g_autofree gchar *ipa = heteronym->forms[form].phonemes;
+
+      heteronym->forms[form].phonemes = cltts_kokoro_symbols_from_ipa (ipa, accent);
+    }
+    if (is_in_known_compound (self, heteronym))
+      g_array_remove_index (self->heteronyms, i);
+  }
+}
+
 static gchar *
 convert_espeak (const gchar *ipa, gconstpointer language)
 {
@@ -133,6 +178,7 @@ transcribe (Sentence *self, GError **error)
     .convert = convert_espeak,
     .user_data = self->voice->language,
     .pronunciations = self->pronunciations,
+    .heteronyms = self->heteronyms,
     .max_phonemes = 2 * self->model->sizes.max_ids,
   };
   g_autoptr (GArray) spans = NULL;
@@ -210,8 +256,12 @@ apply_dictionary (Sentence *self, gboolean normalize)
 
   for (guint i = self->words->len; is_english && i-- > 0;) {
     Word *word = &g_array_index (self->words, Word, i);
-    const ClttsKokoroContext context = { .guess = word->symbols->str,
-      .next = get_next_symbols (self, i) };
+    const ClttsKokoroContext context = {
+      .next = get_next_symbols (self, i),
+      .heteronym = cltts_heteronyms_find (self->heteronyms, word->span.start, word->span.end),
+      .tagger = self->tagger,
+      .position = word->span.start,
+    };
     g_autofree gchar *spelling =
         cltts_text_range_to_utf8 (self->text, word->span.start, word->span.end);
     g_autofree gchar *symbols = NULL;
@@ -379,6 +429,7 @@ cltts_kokoro_prepare (ClttsModel *model, const ClttsText *text, const GArray *pr
   };
 
   g_array_set_clear_func (self.words, word_clear);
+  choose_heteronyms (&self);
   if (!check_language (&self, error) || !transcribe (&self, error))
     return NULL;
   for (guint i = 0; i < self.pronunciations->len; i++)

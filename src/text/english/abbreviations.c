@@ -10,6 +10,21 @@ const ClttsStopRule cltts_english_stop_rules[] = {
       "[0-9][0-9,.]*(?:%| (?:people|men|women|children|percent|more|times|"
       "(?:second|minute|hour|day|week|month|year|dollar|mile)s)\\b)",
       TRUE },
+  /* At a sentence's start, "No." is an answer if the number is a quantity or a year. */
+  { "^[\"'“‘]?No\\.",
+      "[0-9][0-9.]*(?:" COUNTED "(?<!\\bwins|\\bleads|\\blooks|\\bstands|\\btakes|\\bcomes)| "
+      "(?:of|or|to|out|o['’]clock|[ap]\\.?m|"
+      "hundred|thousand|[mb]illion)\\b)|(?:19|20)[0-9]{2} "
+      "(?:was|is|had|will)\\b|[0-9]+(?:st|nd|rd|th)\\b",
+      TRUE },
+  /* A book of the Bible before a chapter. The colon after the chapter is the end of what is seen.
+   */
+  { "\\b(?:Gen|Exod|Ex|Lev|Num|Deut|Judg|Kgs|Chr|Chron|Neh|Esth|Psa?|Prov|Eccl|Eccles|Isa|Jer|Lam|"
+    "Ezek|Hos|Mic|Hab|Zeph|Hag|Zech|Mal|Macc|Mt|Mk|Lk|Jn|Rom|Cor|Gal|Eph|Col|Thess|Tit|Heb|Jas|Rev|"
+    "vv|[123I] (?:Sam|Tim|Pet))\\.",
+      "[0-9]", FALSE },
+  { "(?:^|\\b(?:[Ss]ee|[Rr]ead|in|of|from|and|cf\\.) |[(;] ?)(?:Dan|Josh|Matt|Phil)\\.",
+      "[0-9]{1,2}$", FALSE },
   /* These letters are no initials. */
   { "\\b\\p{Ll}+ I\\.", NULL, TRUE },
   { "(?i:\\b(?:plan|option|vitamin|type|grade|class|section|appendix|exhibit|group|gate|block|size|"

@@ -16,9 +16,9 @@
 #define MAX_COUNTED_DIGITS 2
 
 static void
-say_part (GString *out, const gchar *part)
+say_part (const ClttsEnglish *context, GString *out, const gchar *part)
 {
-  const gchar *name = cltts_look_up (cltts_english.character_names, part);
+  const gchar *name = cltts_look_up (context->character_names, part);
   g_autofree gchar *word = cltts_utf8_to_lower (part);
 
   if (cltts_regex_matches ("^(?:19|20)[0-9]{2}$", part))
@@ -41,7 +41,7 @@ say_address (const ClttsMatch *match, GString *out)
   g_auto (GStrv) parts = g_regex_split (cltts_regex ("([0-9]+|[^\\pL\\pM])"), address, 0);
 
   for (gchar **part = parts; *part; part++)
-    say_part (out, *part);
+    say_part (match->context, out, *part);
   return TRUE;
 }
 

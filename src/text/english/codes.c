@@ -144,7 +144,8 @@ say_label (const ClttsMatch *match, GString *out)
 }
 
 static const ClttsRule rules[] = {
-  { "(?:[#№]|\\bN[Oo]\\.|(?<=\\pL )N[Oo](?= [0-9]++(?! ?[%\\p{Lu}]))) ?(?=[0-9])", "number " },
+  { "(?:[#№]|\\bN[Oo]\\.(?! [0-9]+:[0-9])|(?<=\\pL )N[Oo](?= [0-9]++(?! ?[%\\p{Lu}]))) ?(?=[0-9])",
+      "number " },
   { "[0-9]{3}[ .-][0-9]{4}\\K,? ?(?:x|ext\\.? ?)(?=[0-9]{1,5}" END ")", ", extension " },
   { NO_PRICE "(?:\\+?(1))?([2-9][0-9]{2})?([1-9][0-9]{2})([0-9]{4})" END, NULL,
       say_plain_telephone },

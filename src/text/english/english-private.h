@@ -31,11 +31,13 @@
 
 /* The context of every rule. */
 typedef struct {
+  const ClttsPair *character_names;
   gboolean day_first;
   gboolean shouted; /* the sentence has words, and no small letter */
 } ClttsEnglish;
 
 extern ClttsRules cltts_english_words;
+extern ClttsRules cltts_english_scripture;
 extern ClttsRules cltts_english_addresses;
 extern ClttsRules cltts_english_places;
 extern ClttsRules cltts_english_timestamps;

@@ -91,13 +91,14 @@ normalize (const ClttsLanguage *self, ClttsText *sentence, const gchar *code)
   };
   /* What has the more telling shape comes first, so that no looser pattern takes a part of it. */
   static ClttsRules *const before_abbreviations[] = { &punctuation, &cltts_english_addresses,
-    &cltts_english_words, &cltts_english_places, &cltts_english_timestamps, &cltts_english_codes,
-    &cltts_english_dates, &cltts_english_times, &cltts_english_operators, &cltts_english_money,
-    &cltts_english_units, &cltts_english_powers };
+    &cltts_english_words, &cltts_english_scripture, &cltts_english_places,
+    &cltts_english_timestamps, &cltts_english_codes, &cltts_english_dates, &cltts_english_times,
+    &cltts_english_operators, &cltts_english_money, &cltts_english_units, &cltts_english_powers };
   static ClttsRules *const after_abbreviations[] = { &cltts_english_numerals,
     &cltts_english_initials, &cltts_english_numbers, &cltts_english_capitals, &symbols };
   g_autofree gchar *utf8 = cltts_text_to_utf8 (sentence);
   const ClttsEnglish context = {
+    .character_names = self->character_names,
     .day_first = cltts_regex_matches ("(?i)^en[-_](?!us|ph|ca)", code),
     .shouted = cltts_regex_matches ("^(?!.*\\p{Ll}{2}).*\\p{Lu}\\P{L}+\\p{Lu}", utf8),
   };

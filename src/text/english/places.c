@@ -174,14 +174,27 @@ static const ClttsRule rules[] = {
   { "\\b(?|(Dr|St)\\b(?!')\\.?|(DR|ST)\\.(?=.)|(?<![0-9] )(st)\\.?(?= \\p{Lu}))", NULL,
       say_title_or_street },
   { "[0-9]\\pL? \\K([NS][EW]?|[EW])\\.?(?=" REST_OF_STREET ")", NULL, say_point },
+  /* Without a house's number, or without a word for the street, a preposition has to tell the point
+   * from an initial. */
+  { "(?:^|\\b(?i:on|onto|to|at|of|and|along|down|up|off|via|take|toward|towards|past|cross) )\\K"
+    "([NS][EW]?|[EW])\\.?(?=" REST_OF_STREET "| Broadway)",
+      NULL, say_point },
+  { "(?:^|\\b(?i:at|to|is) )(?!(?:19|20)[0-9]{2} [NSEW]\\.)[0-9]{2,5} \\K([NSE]|W(?=\\.| "
+    "Broadway))\\.?"
+    "(?= (?!" STREETS ")\\p{Lu}\\p{Ll})",
+      NULL, say_point },
+  { "\\b[Nn]o\\.(?= [0-9]+[A-Z]?" REST_OF_STREET ")", "number" },
   { START "(?<![\\p{Sc}:/-])([1-9][0-9]{0,4})([A-Z]?)(?=(?: "
-          "(?:north|south)?(?:east|west)?)?" REST_OF_STREET ")",
+          "(?:north|south)?(?:east|west)?)?" REST_OF_STREET "| (?:north|south|east|west) \\p{Lu})",
       NULL, say_house_number },
   { "(?:\\b\\p{Lu}[\\pL']*|[0-9](?:st|nd|rd|th)) \\K(" SHORT_STREETS
     "|hwy|ave|blvd|rd)\\b(?! Maria)\\.?",
       NULL, say_street },
   { "[0-9](?:st|nd|rd|th) \\K(st)\\b\\.?", NULL, say_street },
   { " " STREETS ",? \\K([NS][EW])\\b", NULL, say_point },
+  { "(?:\\S " STREETS "|\\b(?:I|US|SR|Route|Highway|Hwy|Interstate)[- ][0-9]{1,3}) \\K([NSEW])"
+    "(?=" PHRASE_END "| towards?\\b| until\\b)",
+      NULL, say_point },
   { "\\bApt\\b(?= #?[0-9])", "Apartment" },
   { "\\bSte\\b(?= #?[0-9])", "Suite" },
   { "(?<= )[A-Z]{2}\\b", NULL, say_state },

@@ -12,13 +12,6 @@
   "(?:timer|duration|elapsed|remaining|left|uptime|runtime|length|record)(?: time)?(?: is| was| " \
   "of| has| for|:)?) "
 #define BEFORE_TIME_OF_DAY "(?i)\\b(?:at|since|until|till|from|by|before|time is|it is|it's) "
-/* Between a chapter and a verse, a colon is neither a time's nor a ratio's. */
-#define BOOKS \
-  "Genesis|Exodus|Leviticus|Numbers|Deuteronomy|Joshua|Judges|Samuel|Kings|Chronicles|Job|Psalms?" \
-  "|" \
-  "Proverbs|Ecclesiastes|Isaiah|Jeremiah|Ezekiel|Daniel|Micah|Matthew|Mark|Luke|John|Acts|Romans|" \
-  "Corinthians|Galatians|Ephesians|Philippians|Timothy|Hebrews|James|Peter|Revelation|Quran|" \
-  "Surah?"
 #define PASSING_TIME \
   "(?i)\\b(?:hours?|minutes?|seconds|left|remaining|meeting|call|episode|video|song|nap|cycle|" \
   "commute|session|workout)\\b|[0-9] ?h\\b"
@@ -242,7 +235,6 @@ static const ClttsRule timestamp_rules[] = {
 };
 
 static const ClttsRule rules[] = {
-  { "\\b(?:" BOOKS ") [0-9]{1,3}\\K:(?=[1-9][0-9]*+(?!(?i)" HALF "))", ", " },
   { START "0([1-9])00(?= (?:hours|hrs)\\b)", "zero \\1 hundred" },
   { START "[0-9]{1,2}h[0-5][0-9]" END "(?! ?min)", "\\0m" },
   { START "(?<!\\p{Sc})(?:[0-9]+(?:\\.[0-9]+)? ?" TIME_UNIT

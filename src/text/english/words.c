@@ -1,4 +1,4 @@
-/* Words that are written as no dictionary has them: interjections, stutters and broken words. */
+/* Words that are written as no dictionary has them: interjections, elisions and stutters. */
 #include <string.h>
 
 #include "src/text/english/english-private.h"
@@ -47,7 +47,23 @@ say_stutter (const ClttsMatch *match, GString *out)
   return TRUE;
 }
 
-/* espeak-ng spells a word that has no vowel, so each interjection gets a form that it can say. */
+/* The group is a word that has lost its end, as in "th' boat" and "t' go". */
+static gboolean
+say_elision (const ClttsMatch *match, GString *out)
+{
+  static const ClttsPair whole[] = { { "th", "the" }, { "t", "tuh" }, { "d", "duh" },
+    { "y", "yuh" }, { "m", "muh" }, { "o", "of" }, { "i", "in" }, { "wi", "with" }, { "ol", "ole" },
+    { NULL } };
+  g_autofree gchar *start = g_ascii_strdown (match->group[1], -1);
+
+  g_string_printf (out, "%s ", cltts_look_up (whole, start));
+  if (g_ascii_isupper (*match->start))
+    out->str[0] = g_ascii_toupper (out->str[0]);
+  return TRUE;
+}
+
+/* espeak-ng spells a word that has no vowel, so each interjection and each elision gets a form that
+ * it can say. */
 static const ClttsRule rules[] = {
   { "&c\\b\\.?", "etc." },
   { ALONE "(?i:s+hh+|sss+h)" WORD_END "|" ALONE "[Ss]s?h(?=!)|" ALONE "(?:Ssh|[Ss]h)(?=,)",
@@ -67,6 +83,15 @@ static const ClttsRule rules[] = {
   { ALONE "(?i:a+ww+)" WORD_END, "awe" },
   { ALONE "(?i:e+ww+)" WORD_END, "ew" },
   { ALONE "(?i:u+hh+)" WORD_END, "uh" },
+  { ALONE "([Dd])'(?=you\\b)", "\\1o " },
+  { ALONE "(?|([Tt]h)' ?(?=\\pL)|([TtDdYymoi]|[WwOo][il](?<![Ww]l|[Oo]i))' (?=\\pL)|(O|I)' (?=th)|"
+          "([Mm])'(?=l|dear|boy))",
+      NULL, say_elision },
+  { ALONE "([Tt](?='[aeiouw])|[Ss](?='[pt])|[BbPp](?='[lr])|[Ee](?='en\\b))'", "\\1" },
+  { "(?<=\\pL)(?<!letter|\\bthe|\\ban|\\bor|\\band|[Pp]ress|[Tt]ype)(?:[ -]?'n'[ -]?| n' | 'n "
+    ")(?!(?:is|to|for|or|and|key)\\b)(?=\\pL)",
+      " and " },
+  { "(?<=[Hh]eav|[Gg]iv|[Ss]ev|[Ff]all|[Ss]tol)'(?=n)", "e" },
   /* A letter that is drawn out, as in "sooo" and "yesss". */
   { "\\b(?:[NnSsGg]o|[Hh]ello|[Ww]ho)\\Koo+\\b", "" },
   { "(?<=\\pL)([eol])\\1{2,}", "\\1\\1" },

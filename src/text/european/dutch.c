@@ -168,7 +168,7 @@ const ClttsEuropean cltts_dutch = {
   .reads_years_in_hundreds = TRUE,
   .range = "tot",
   .noun = "\\p{Ll}",
-  .labels = "\\b(?:nummer|pagina) ",
+  .labels = "(?i)\\b(?:nummer|pagina|hoofdstuk|deel|artikel) ",
   .months = { "januari", "februari", "maart", "april", "mei", "juni", "juli", "augustus",
     "september", "oktober", "november", "december" },
   .day_format = "D M",

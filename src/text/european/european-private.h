@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/text/european/european.h"
+#include "src/text/reading/spellout.h"
 
 /* Thousands are parted by stops, spaces or apostrophes. A stop before other than three digits is a
  * decimal point. */
@@ -27,16 +28,24 @@ gboolean cltts_european_say_as (
 
 /* The value of a group of digits, or of a Roman numeral. */
 guint cltts_european_value (const ClttsMatch *match, guint group);
-/* Appends @number by ICU's @rules. Returns: FALSE if there are none such */
-gboolean cltts_european_say (
-    const ClttsMatch *match, GString *out, const gchar *rules, gdouble number);
 /* Appends @written, which matches NUMBER, and @unit in the form that goes with it. */
 void cltts_european_say_count (
     const ClttsMatch *match, GString *out, const gchar *written, const ClttsUnit *unit);
 /* Whether the match is followed by what looks like a noun. */
 gboolean cltts_european_precedes_noun (const ClttsMatch *match);
+/* A rule's function. The groups are a Roman numeral, and perhaps an ending that stays. */
+gboolean cltts_european_write_in_digits (const ClttsMatch *match, GString *out);
 /* A rule's function. The groups are the hours, and perhaps the minutes and the seconds. */
 gboolean cltts_european_say_time (const ClttsMatch *match, GString *out);
+
+/* Appends @number by ICU's @rules. Returns: FALSE if the language has no such rules */
+static inline gboolean
+cltts_european_say (const ClttsMatch *match, GString *out, const gchar *rules, gdouble number)
+{
+  const ClttsEuropeanContext *context = match->context;
+
+  return cltts_spellout_say (out, context->code, rules, number);
+}
 
 static inline const ClttsEuropean *
 cltts_european_of (const ClttsMatch *match)

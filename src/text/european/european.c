@@ -16,14 +16,6 @@ cltts_european_value (const ClttsMatch *match, guint group)
   return MIN (g_ascii_strtoull (number, NULL, 10), G_MAXUINT);
 }
 
-gboolean
-cltts_european_say (const ClttsMatch *match, GString *out, const gchar *rules, gdouble number)
-{
-  const ClttsEuropeanContext *context = match->context;
-
-  return cltts_spellout_say (out, context->code, rules, number);
-}
-
 static gboolean
 write_date (const ClttsEuropean *language, GString *out, ClttsDate date)
 {
@@ -146,6 +138,23 @@ say_regnal_number (const ClttsMatch *match, GString *out)
       match, out, is_queen ? "ordinal-feminine" : "ordinal-masculine", number);
 }
 
+gboolean
+cltts_european_write_in_digits (const ClttsMatch *match, GString *out)
+{
+  g_string_printf (out, "%u%s", cltts_european_value (match, 1), match->group[2]);
+  return TRUE;
+}
+
+/* After a label such as "chapter", a Roman numeral is read as the digits would be. espeak-ng would
+ * say "Roman" before the number. */
+static gboolean
+write_label_in_digits (const ClttsMatch *match, GString *out)
+{
+  return cltts_match_follows (match, cltts_european_of (match)->labels) &&
+      !cltts_match_follows (match, "(?i)\\b(?:el|il|nel|dal|del) ") &&
+      cltts_european_write_in_digits (match, out);
+}
+
 /* Pairs of digits are numbers, as people say them, and all else is said digit by digit. */
 static void
 say_telephone_number (GString *out, const gchar *code, const gchar *number)
@@ -253,6 +262,8 @@ static const ClttsRule middle_rules[] = {
   { "\\b(?:\\p{Lu}\\p{Ll}+ (?=[IVX]{2}|V\\b(?!\\. \\p{Lu}))|(?i:siglo|século|capítulo|capitolo|"
     "chapitre|tom[eo]) )\\K" ROMAN "(?![\\pL\\pN'’])",
       NULL, say_regnal_number },
+  { "(?<= )(?=[IVX]|[LC][IVXLC])(C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?![\\pL\\pN'’-])",
+      NULL, write_label_in_digits },
   { "(?<![\\pL\\pN.,-])([0-9]+)(?:,[0-9]+)?\\K(?:-| ?– ?)(?=([0-9]++)(?!-|[0-9,.]* ?=))", NULL,
       say_range },
   { "(?<![^ (])[-−](?=[0-9])|(?<=[0-9] )-(?= [0-9,]+ =)", NULL, say_symbol },

@@ -103,20 +103,12 @@ static const ClttsPair ordinal_endings[] = { { "er", "ordinal-masculine" },
   { "es", "ordinal-masculine-plural" }, { "èmes", "ordinal-masculine-plural" },
   { "res", "ordinal-feminine-plural" }, { "ères", "ordinal-feminine-plural" }, { NULL } };
 
-static gboolean
-write_in_digits (const ClttsMatch *match, GString *out)
-{
-  g_string_printf (out, "%u", cltts_european_value (match, 1));
-  g_string_append (out, match->group[2]);
-  return TRUE;
-}
-
 static const ClttsRule rules[] = {
   { "\\bSt(e?)(?=-\\p{Lu})", "Saint\\1" },
   { "ᵉʳ", "er" },
   { "ʳᵉ", "re" },
   { "ᵉ", "e" },
-  { "\\b(?|(I)(er)|" ROMAN "(e|ème))\\b", NULL, write_in_digits },
+  { "\\b(?|(I)(er)|" ROMAN "(e|ème))\\b", NULL, cltts_european_write_in_digits },
   { START "2nd(e?)\\b", "second\\1" },
   { "[0-9] \\Ksept\\.(?= [0-9])", "septembre" },
   { START "0?1(?= (?:janv|févr|mars|avr|mai\\b|juin|juil|août|sept[.e]|oct[.o]|nov[.e]|déc[.e]))",

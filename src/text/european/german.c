@@ -19,12 +19,21 @@
   "Tür)\\b"
 #define WEEKDAY "(Mo|Di|Mi|Do|Fr|Sa|So)"
 #define DAY_OR_RANK "[0-9]{1,3}\\."
+/* What is counted by Roman ordinals, as in "II. Weltkrieg". */
+#define RANKED \
+  "(?:Jahrhundert|Jh\\.|Weltkrieg|Kapitel|Teil|Buch|Band|Akt|Aufzug|Abschnitt|Korps|Armee|Reich)"
+#define LABELS \
+  "\\b(?:Nummer|Seite|Kapitel|Teil|Band|Buch|Akt|Szene|Abschnitt|Anhang|Absatz|Artikel|Gleis|" \
+  "Raum|" \
+  "Stufe|Phase|Klasse|Typ|Platz|Linie) |§ ?"
 #define OPENER "(?:Der|Die|Das|Den|Ein|Eine|Er|Sie|Es|Wir|Ich|Dann|Danach|Aber|Und|Doch|Da|Bis)\\b"
 
 static const ClttsStopRule stop_rules[] = {
   { START DAY_OR_RANK, MONTH "|Jahrhundert|Jh\\.|FC\\b|[0-9]{1,2}\\.", FALSE },
   { "(?<![0-9])[0-9]{1,2}\\. ?[0-9]{1,2}\\.", "[12][0-9]{3}", FALSE },
   { START DAY_OR_RANK, OPENER, TRUE },
+  { "\\b" ROMAN "\\.", RANKED, FALSE },
+  { "(?:" OBLIQUE "|" WEAK ")" ROMAN "\\.", NULL, FALSE },
   { "\\pLstr\\.", "[0-9]", FALSE },
   { "(?:" OBLIQUE "|" WEAK "|" STRONG ")(?:[0-9]+\\.[-–/])?" DAY_OR_RANK, NULL, FALSE },
   { START DAY_OR_RANK,
@@ -205,13 +214,35 @@ say_final_ordinal (const ClttsMatch *match, GString *out)
 }
 
 static gboolean
+say_roman_ordinal (const ClttsMatch *match, GString *out)
+{
+  return (cltts_match_precedes (match, " " RANKED) ||
+             cltts_match_follows (match, "(?:" OBLIQUE "|" WEAK ")")) &&
+      say_ordinal (match, out);
+}
+
+/* The words before a ruler's name, which tell its case. */
+#define TITLES "(?:(?:König|Kaiser|Papst|Zar|Herzog)(?:in)? )?(?:\\p{Lu}\\p{Ll}+ ){1,2}"
+
+static gboolean
 say_ruler (const ClttsMatch *match, GString *out)
 {
-  g_autoptr (GString) ordinal = g_string_new (NULL);
+  gboolean is_queen = cltts_match_follows (match, "(?:a|beth) ");
+  gboolean is_dative =
+      cltts_match_follows (match, "(?i:\\b(?:von|mit|unter|nach|bei|zu|seit)) " TITLES);
+  gboolean is_accusative =
+      !is_queen && cltts_match_follows (match, "(?i:\\b(?:für|durch|gegen|ohne|um)) " TITLES);
 
-  cltts_european_say (match, ordinal, "ordinal", cltts_european_value (match, 1));
-  g_string_printf (
-      out, "%s %s", cltts_match_follows (match, "(?:a|beth) ") ? "die" : "der", ordinal->str);
+  /* A single letter is an initial in "Hans V. Meier". */
+  if (cltts_match_follows (match, LABELS) ||
+      (!match->group[1][1] && cltts_match_precedes (match, " \\p{Lu}")))
+    return FALSE;
+  if (is_queen)
+    cltts_say (out, is_dative ? "der" : "die");
+  else
+    cltts_say (out, is_dative ? "dem" : (is_accusative ? "den" : "der"));
+  cltts_european_say (match, out, is_dative || is_accusative ? "ordinal-n" : "ordinal",
+      cltts_european_value (match, 1));
   cltts_say_final_stop (out, match);
   return TRUE;
 }
@@ -276,7 +307,10 @@ static const ClttsRule rules[] = {
   { START HOUR "\\." MINUTE " Uhr\\b", NULL, cltts_european_say_time },
   { START "([0-9]{1,3})\\.(?:([-–])(?=[0-9]+\\.)|(?=,| [\\pL0-9]))", NULL, say_ordinal },
   { START "([0-9]{1,2})(?=\\.[\"“«]?$)", NULL, say_final_ordinal },
-  { "\\b(?!Kapitel|Teil|Band|Akt)\\p{Lu}\\p{Ll}+ \\K(?=[IVX]{2})" ROMAN "\\.", NULL, say_ruler },
+  { START ROMAN "\\.(?= \\pL)", NULL, say_roman_ordinal },
+  { "\\b\\p{Lu}\\p{Ll}+ \\K(?!X\\.|I\\.$)" ROMAN "\\.", NULL, say_ruler },
+  { "(?:^(?=[IVX]+\\.?$)|\\b\\p{Lu}\\p{Ll}+ \\K)(?=[IVX]{2})" ROMAN "(?![\\pL\\pN-])", NULL,
+      cltts_european_write_in_digits },
   { START "([0-9]{1,3}0)(ern?)\\b", NULL, say_decade },
   { "(\\p{Lu}\\pL+)str\\.(?=.)", "\\1straße" },
   { NULL },
@@ -317,8 +351,7 @@ const ClttsEuropean cltts_german = {
   .range = "bis",
   .noun = "\\p{Lu}|\\p{Ll}+e[rs]? \\p{Lu}",
   .feminine = "\\S+ " FEMININE_NOUN,
-  .labels =
-      "\\b(?:Nummer|Seite|Kapitel|Teil|Band|Absatz|Artikel|Gleis|Raum|Stufe|Platz|Linie) |§ ?",
+  .labels = LABELS,
   .months = { "Januar", "Februar", "März", "April", "Mai", "Juni", "Juli", "August", "September",
     "Oktober", "November", "Dezember" },
   .day_format = "D. M",

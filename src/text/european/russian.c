@@ -240,7 +240,20 @@ find_case (const ClttsMatch *match)
                                                                                 : "";
 }
 
+/* Keyboards have no Cyrillic vowels with a stress mark, so Latin ones that look alike stand in. */
+static gboolean
+write_stressed_vowel (const ClttsMatch *match, GString *out)
+{
+  static const ClttsPair vowels[] = { { "á", "а" }, { "é", "е" }, { "ó", "о" }, { "ý", "у" },
+    { "Á", "А" }, { "É", "Е" }, { "Ó", "О" }, { NULL } };
+
+  g_string_printf (out, "%s%s\u0301%s", match->group[1], cltts_look_up (vowels, match->group[2]),
+      match->group[3]);
+  return *match->group[1] || *match->group[3];
+}
+
 static const ClttsRule rules[] = {
+  { "(?<!\\pL)(\\p{Cyrillic}*)([áéóýÁÉÓ])(\\p{Cyrillic}*)", NULL, write_stressed_vowel },
   { "°С\\b", "°C" },
   { START "([12][0-9]{3}) ?(год(?:а|у|ом)?\\b|г\\.|г\\b)", NULL, say_year_or_century },
   { "\\b(?|" ROMAN " (век(?:[аеу]|ом)?\\b|в\\.)|([0-9]{1,2}) (век[еу]\\b))", NULL,
@@ -256,7 +269,9 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]|[гл]\\." };
+static ClttsRules own_rules = {
+  .rules = rules, .makes_words = TRUE, .needs = "[0-9IVXáéóýÁÉÓ]|[гл]\\."
+};
 
 const ClttsEuropean cltts_russian = {
   .parent = {

@@ -1,5 +1,8 @@
 #include "src/text/reading/tidy.h"
 
+#include <string.h>
+#include <unicode/uchar.h>
+
 #include "src/text/core/rewrite.h"
 #include "src/text/reading/formulas.h"
 #include "src/text/sentences/breaks.h"
@@ -20,6 +23,34 @@ decompose (const ClttsMatch *match, GString *out)
   return TRUE;
 }
 
+/* The last word of a small capital's name in Unicode is its letter. */
+static gboolean
+write_plain_letter (const ClttsMatch *match, GString *out)
+{
+  UErrorCode status = U_ZERO_ERROR;
+  gchar name[64] = "";
+
+  u_charName ((UChar32) g_utf8_get_char (match->start), U_UNICODE_CHAR_NAME, name,
+      sizeof (name) - 1, &status);
+  g_string_append_c (out, *name ? g_ascii_tolower (name[strlen (name) - 1]) : ' ');
+  return U_SUCCESS (status);
+}
+
+/* "<3" is a heart, unless something is said to be less than three. */
+static gboolean
+drop_heart (const ClttsMatch *match, GString *out)
+{
+  if (cltts_match_follows (match, "\\b(?:I|[Ww]e) ") && cltts_match_precedes (match, " \\pL")) {
+    g_string_append (out, "love");
+    return TRUE;
+  }
+  return cltts_match_precedes (match, "[.!?,]*(?:$| \\p{Lu}(?:\\p{Ll}| )| [<:;])") &&
+      !cltts_match_follows (match,
+          "(?i)(?:[0-9=]|(?<![\\pL'’])\\pL|\\b(?:is|are|was|were|be|of|if|when|at|to|or|and|ph|"
+          "aged?|"
+          "score|value|count|size|length|level|grade|index)):? ?");
+}
+
 static gboolean
 drop_citation (const ClttsMatch *match, GString *out)
 {
@@ -30,7 +61,15 @@ drop_citation (const ClttsMatch *match, GString *out)
 }
 
 static const ClttsRule symbol_rules[] = {
-  { "[\\x{FB00}-\\x{FB06}\\x{1D400}-\\x{1D7FF}]", NULL, decompose },
+  { "[\\x{FB00}-\\x{FB06}\\x{1D400}-\\x{1D7FF}０-９Ａ-Ｚａ-ｚⒶ-ⓩ]", NULL, decompose },
+  { "[ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ]", NULL,
+      write_plain_letter },
+  { "</?3+(?: ?</?3+)*(?![\\pL\\pN]|[.,][0-9])", NULL, drop_heart },
+  /* Faces, sideways and upright. */
+  { "(?:(?:^| "
+    ")(?:>?[:;=]['’]?-?(?:[)(]+|[DPpOo/\\\\|*])|[xX]D+|\\^[_.-]*\\^|-_+-|[oOT]_+[oOT]|>[_.]<|"
+    "¯\\\\?_?\\(ツ\\)_?/¯)|(?<=[\\pL.!?])[:;]-?\\)+)(?=[.!?,]*(?: |$))",
+      "" },
   { "(?:" PICTURE "(?:" MODIFIER "|\\x{200D})*)+", " " },
   { MODIFIER "|[\\x{200E}\\x{200F}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]", "" },
   /* A star between numbers or single letters multiplies, and two raise to a power. */
