@@ -1,20 +1,20 @@
-/* The kinds of rules, and the words for numbers that they share.
+/* The groups of English rules, and the functions for saying numbers that they share.
  *
- * Each kind is a table of patterns in a file of its own, and english.c has their order. A rule that
- * says a number in words hides it from all later rules. One that leaves digits passes them on. */
+ * Each group is a table of patterns, and english.c gives their order. Once a rule has put a number
+ * in words, no later rule sees it. Digits that a rule leaves go on to the later rules. */
 #pragma once
 
 #include "opencl/base/regex.h"
 #include "src/text/english/english.h"
 
-/* With or without separators of thousands, and a fraction. */
+/* Numbers, with or without thousands separators. NUMBER may have a decimal part. */
 #define INTEGER "(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]++)"
 #define NUMBER "(?:" INTEGER "(?:\\.[0-9]++)?|(?<![\\pL\\pN.])\\.[0-9]++)"
-/* What follows a number that counts something, and so is no year and no code. */
+/* What follows a count, as in "1500 people", which is then not read as a year or a code. */
 #define COUNTED \
   " ?%| (?!(?:\\pL*wards|always|perhaps|does|goes|says|shows|marks|brings|seems|remains)\\b)" \
   "(?:people|men|women|children|feet|percent|\\p{Ll}{2,}[^aisu ]s)\\b"
-/* Before one of these, a letter is a number's scale and no unit. */
+/* Before these nouns, a letter is a scale and not a unit: "5m users" are five million. */
 #define MULTITUDES \
   "(?:people|users|viewers|views|copies|subscribers|followers|customers|years|homes|tokens|" \
   "parameters|downloads)\\b"
@@ -26,14 +26,15 @@
 #define MONTH_NAMES \
   "January|February|March|April|May|June|July|August|September|October|November|December"
 #define SHORT_MONTH_NAMES "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec"
-/* A name that is not just the sentence's first word, or a street's number. */
+/* A street's name: a capitalised word that does not start the sentence, or an ordinal like
+ * "5th". */
 #define STREET_NAME "(?:\\S \\p{Lu}[\\pL']*|[0-9](?:st|nd|rd|th)) "
 
 /* The context of every rule. */
 typedef struct {
   const ClttsPair *character_names;
   gboolean day_first;
-  gboolean shouted; /* the sentence has words, and no small letter */
+  gboolean shouted; /* the sentence is all in capitals */
 } ClttsEnglish;
 
 extern ClttsRules cltts_english_words;
@@ -67,23 +68,23 @@ void cltts_say_in_pairs (GString *out, guint number);
 /* @number matches NUMBER. */
 void cltts_say_number (GString *out, const gchar *number);
 void cltts_say_count (GString *out, guint64 count, const gchar *one, const gchar *many);
-/* Digit by digit. What parts the groups of @digits becomes a comma. */
+/* Says each digit. A separator between groups of @digits becomes a comma. */
 void cltts_say_digits (GString *out, const gchar *digits);
 void cltts_say_fraction (GString *out, guint64 numerator, guint64 denominator);
-/* In capitals, a space between each two. */
+/* Spells @letters out as capitals with spaces between: "F B I". */
 void cltts_say_letters (GString *out, const gchar *letters);
-/* Each letter and each digit. What parts the groups of @code becomes a comma. */
+/* Says each letter and digit. A separator between groups of @code becomes a comma. */
 void cltts_say_code (GString *out, const gchar *code);
 /* @month from 1. @day and @year may be 0. Returns: FALSE if there is no such date */
 gboolean cltts_say_date (GString *out, guint year, guint month, guint day);
 /* Turns the number at the end of @out into its plural, such as "eighties". */
 void cltts_say_plural (GString *out);
 
-/* Functions for rules, which read the whole match. */
+/* ClttsRewriteFuncs that say the whole match with cltts_say_digits() and cltts_say_code(). */
 gboolean cltts_english_read_digits (const ClttsMatch *match, GString *out);
 gboolean cltts_english_read_code (const ClttsMatch *match, GString *out);
 
-/* The leading digits of @number, over any commas. It saturates. */
+/* Returns: the value of the leading digits of @number, ignoring commas; it saturates */
 guint64 cltts_english_value (const gchar *number);
 
 static inline guint

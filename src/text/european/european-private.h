@@ -4,8 +4,8 @@
 #include "src/text/european/european.h"
 #include "src/text/reading/spellout.h"
 
-/* Thousands are parted by stops, spaces or apostrophes. A stop before other than three digits is a
- * decimal point. */
+/* Thousands are separated by full stops, spaces or apostrophes. A full stop that is not followed by
+ * exactly three digits is a decimal point: 1.500 is a whole number, and 1.5 is not. */
 #define NUMBER \
   "(?:(?:[1-9][0-9]{0,2}(?:[. '’][0-9]{3})+(?![0-9])|[0-9]++)(?:,[0-9]++|\\.(?![0-9]{3}(?![0-9]))" \
   "[0-9]++)?)"
@@ -21,14 +21,14 @@ typedef struct {
 
 extern ClttsRules cltts_european_amounts;
 
-/* The two functions of a ClttsLanguage. */
+/* ClttsLanguage.normalize and ClttsLanguage.say_as, for all of these languages. */
 void cltts_european_normalize (const ClttsLanguage *self, ClttsText *sentence, const gchar *code);
 gboolean cltts_european_say_as (
     const ClttsLanguage *self, GString *out, const ClttsSayAs *request, const gchar *code);
 
 /* The value of a group of digits, or of a Roman numeral. */
 guint cltts_european_value (const ClttsMatch *match, guint group);
-/* Appends @written, which matches NUMBER, and @unit in the form that goes with it. */
+/* Appends the number @written, which matches NUMBER, and then @unit in the form that agrees. */
 void cltts_european_say_count (
     const ClttsMatch *match, GString *out, const gchar *written, const ClttsUnit *unit);
 /* Whether the match is followed by what looks like a noun. */
@@ -38,7 +38,7 @@ gboolean cltts_european_write_in_digits (const ClttsMatch *match, GString *out);
 /* A rule's function. The groups are the hours, and perhaps the minutes and the seconds. */
 gboolean cltts_european_say_time (const ClttsMatch *match, GString *out);
 
-/* Appends @number by ICU's @rules. Returns: FALSE if the language has no such rules */
+/* Appends @number in words, by ICU's rule set @rules. Returns: FALSE if there is no such set */
 static inline gboolean
 cltts_european_say (const ClttsMatch *match, GString *out, const gchar *rules, gdouble number)
 {
