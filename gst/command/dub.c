@@ -16,6 +16,7 @@
 
 typedef struct {
   gchar *output, *subtitle_track, *audio_track;
+  gchar *mode, *background;
   gdouble reduction;
   gboolean keeps_original, lists_speakers;
   ClttsRunOptions run;
@@ -30,6 +31,8 @@ dub_clear (Dub *self)
   g_free (self->output);
   g_free (self->subtitle_track);
   g_free (self->audio_track);
+  g_free (self->mode);
+  g_free (self->background);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Dub, dub_clear)
@@ -40,6 +43,10 @@ parse (Dub *self, GStrv *argv, GError **error)
   const GOptionEntry own[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, "Write a .mp4, .mkv, .webm...",
         "FILE" },
+    { "mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
+        "voice-over (the default), replace or description", "MODE" },
+    { "background", 0, 0, G_OPTION_ARG_FILENAME, &self->background,
+        "Music and effects, in place of the film's sound", "FILE" },
     { "keep-original", 'k', 0, G_OPTION_ARG_NONE, &self->keeps_original,
         "Keep the film's sound as a track of its own", NULL },
     { "duck", 0, 0, G_OPTION_ARG_DOUBLE, &self->reduction,
@@ -134,6 +141,8 @@ cltts_command_dub (GStrv *argv, GError **error)
 {
   g_auto (Dub) self = { .reduction = DEFAULT_REDUCTION };
   g_autoptr (GstClttsDubJob) job = NULL;
+  g_autoptr (GEnumClass) modes = g_type_class_ref (GST_TYPE_CLTTS_DUB_MODE);
+  const GEnumValue *mode;
   const gchar *const *written;
   gboolean is_whole;
 
@@ -145,6 +154,10 @@ cltts_command_dub (GStrv *argv, GError **error)
   g_object_set (job, "keep-original", self.keeps_original, "duck", self.reduction, "audio-track",
       self.audio_track, "subtitle-track", self.subtitle_track, "captions", self.run.captions,
       "word-times", self.run.stamps_words, NULL);
+  mode = self.mode ? g_enum_get_value_by_nick (modes, self.mode) : modes->values;
+  if (!mode)
+    return cltts_command_misuse ("--mode is one of voice-over, replace and description", error);
+  g_object_set (job, "mode", mode->value, "background", self.background, NULL);
   is_whole = cltts_run_job (GST_CLTTS_JOB (job), self.output, &self.run, error);
   written = gst_cltts_job_get_written (GST_CLTTS_JOB (job));
   if (written && *written)

@@ -13,10 +13,16 @@
 #define NOTABLE_COMPRESSION 1.005
 /* A cue may make the film this much longer. A later cue belongs to another film. */
 #define MAX_EXTENSION G_TIME_SPAN_MINUTE
+/* A longer gap between two cues of one sentence is a pause that the speaker makes. A description
+ * leaves any gap free, since the film's own dialogue is there. */
+#define MAX_GAP_IN_SENTENCE G_TIME_SPAN_SECOND
+#define MAX_GAP_IN_DESCRIPTION (100 * G_TIME_SPAN_MILLISECOND)
 
 enum {
   PROP_KEEP_ORIGINAL = 1,
   PROP_DUCK,
+  PROP_MODE,
+  PROP_BACKGROUND,
   PROP_AUDIO_TRACK,
   PROP_SUBTITLE_TRACK,
   PROP_CAPTIONS,
@@ -36,8 +42,26 @@ struct _GstClttsDubJob {
 
 #define STRING(job, name) g_value_get_string (&(job)->values[PROP_##name])
 #define FLAG(job, name) g_value_get_boolean (&(job)->values[PROP_##name])
+#define HAS_MODE(job, name) \
+  (g_value_get_enum (&(job)->values[PROP_MODE]) == GST_CLTTS_DUB_MODE_##name)
 
 G_DEFINE_FINAL_TYPE (GstClttsDubJob, gst_cltts_dub_job, GST_TYPE_CLTTS_JOB)
+
+GType
+gst_cltts_dub_mode_get_type (void)
+{
+  static const GEnumValue modes[] = {
+    { GST_CLTTS_DUB_MODE_VOICE_OVER, "GST_CLTTS_DUB_MODE_VOICE_OVER", "voice-over" },
+    { GST_CLTTS_DUB_MODE_REPLACE, "GST_CLTTS_DUB_MODE_REPLACE", "replace" },
+    { GST_CLTTS_DUB_MODE_DESCRIPTION, "GST_CLTTS_DUB_MODE_DESCRIPTION", "description" },
+    { 0 },
+  };
+  static gsize type;
+
+  if (g_once_init_enter (&type))
+    g_once_init_leave (&type, g_enum_register_static ("GstClttsDubMode", modes));
+  return type;
+}
 
 static GstClttsCueReport *
 cue_report_copy (const GstClttsCueReport *self)
@@ -61,6 +85,7 @@ G_DEFINE_BOXED_TYPE (GstClttsCueReport, gst_cltts_cue_report, cue_report_copy, c
 typedef struct {
   GstClttsDubJob *job;
   ClttsFilm *film;
+  ClttsFilm *background; /* nullable */
   ClttsInput input;
   ClttsDubMixer mixer;
   ClttsProduction production;
@@ -74,6 +99,8 @@ run_clear (Run *self)
   cltts_input_clear (&self->input);
   if (self->film)
     self->mixer.av->free_film (self->film);
+  if (self->background)
+    self->mixer.av->free_film (self->background);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
@@ -107,6 +134,17 @@ read_inputs (Run *self, GError **error)
   self->mixer.av = cltts_av_get ("dub a film", error);
   if (!self->mixer.av || !open_film (self, job->film, &self->film, error))
     return FALSE;
+  if (STRING (job, BACKGROUND) &&
+      !open_film (self, STRING (job, BACKGROUND), &self->background, error))
+    return FALSE;
+  if (self->background && self->background->audio_tracks->len == 0)
+    return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "background",
+        "%s has no sound. Give the film's music and effects.", self->background->path);
+  if (self->background && self->background->duration + GST_SECOND < self->film->duration)
+    gst_cltts_job_warn (self->production.job,
+        "The background ends at %.0f s, and the film at %.0f s. The rest has only the voice.",
+        (gdouble) self->background->duration / GST_SECOND,
+        (gdouble) self->film->duration / GST_SECOND);
   params.film = self->film;
   if (!cltts_input_read (&self->input,
           (const gchar *[]){ job->subtitles ? job->subtitles : job->film, NULL }, &params, error))
@@ -162,7 +200,7 @@ open_outputs (Run *self, GError **error)
   const ClttsProductionFiles files = { .output = job->output,
     .captions = g_value_get_boxed (&job->values[PROP_CAPTIONS]),
     .stamps_words = FLAG (job, WORD_TIMES),
-    .other_inputs = (const gchar *[]){ job->film, NULL } };
+    .other_inputs = (const gchar *[]){ job->film, STRING (job, BACKGROUND), NULL } };
   ClttsCopyParams params = { .film = self->film,
     .output_name = job->output,
     .title = "Voice-over",
@@ -172,6 +210,10 @@ open_outputs (Run *self, GError **error)
           STRING (job, SUBTITLE_TRACK) != NULL, self->input.warnings, error))
     return FALSE;
   params.language = cltts_language_code_get_three_letters (self->input.subtitles->language);
+  params.background = self->background;
+  params.is_description = HAS_MODE (job, DESCRIPTION);
+  if (!HAS_MODE (job, VOICE_OVER))
+    params.title = params.is_description ? "Audio description" : "Dub";
   if (!cltts_film_choose_audio (self->film, STRING (job, AUDIO_TRACK), &params.original, error) ||
       !cltts_production_open (&self->production, &files, error))
     return FALSE;
@@ -208,6 +250,28 @@ on_message (Run *self, GstMessage *message)
   cue.compression = cue.compression < NOTABLE_COMPRESSION ? 1 : cue.compression;
   if (cue.lateness || cue.overrun || cue.compression > 1 || cue.is_clipped)
     g_ptr_array_add (self->job->report, cue_report_copy (&cue));
+  /* In the other modes, a cue is clipped only if the user has asked for that. */
+  if (cue.is_clipped && HAS_MODE (self->job, DESCRIPTION)) {
+    g_autofree gchar *missing = g_strconcat ("the end of: ", cue.text, NULL);
+
+    cltts_production_add_unspoken (&self->production, missing);
+  }
+}
+
+static void
+apply_mode (Run *self)
+{
+  GstClttsDubJob *job = self->job;
+
+  cltts_subtitles_join_sentences (self->input.subtitles,
+      HAS_MODE (job, DESCRIPTION) ? MAX_GAP_IN_DESCRIPTION : MAX_GAP_IN_SENTENCE);
+  if (HAS_MODE (job, DESCRIPTION))
+    g_object_set (job->settings, "overflow", GST_CLTTS_OVERFLOW_FIT, NULL);
+  /* A background has no dialogue to lower, and is already mixed to leave room for one. */
+  if (HAS_MODE (job, REPLACE) && self->background)
+    self->mixer.reduction = 0;
+  else if (HAS_MODE (job, REPLACE))
+    self->mixer.replaced = self->input.subtitles->cues;
 }
 
 static gboolean
@@ -224,6 +288,7 @@ build (Run *self, GError **error)
     g_object_set (settings, "volume", volume / G_SQRT2, NULL);
   self->mixer.duration = self->production.film_duration = self->film->duration;
   self->mixer.reduction = g_value_get_double (&self->job->values[PROP_DUCK]);
+  apply_mode (self);
   bin = cltts_dub_mixer_new_bin (&self->mixer, error);
   if (!bin || !cltts_production_build (&self->production, bin, error))
     return FALSE;
@@ -298,6 +363,10 @@ gst_cltts_dub_job_class_init (GstClttsDubJobClass *klass)
       "keep-original", NULL, "Keep the sound that is dubbed as a track of its own", FALSE, flags);
   properties[PROP_DUCK] = g_param_spec_double ("duck", NULL,
       "How much the film's sound is lowered, in dB", 0, MAX_REDUCTION, DEFAULT_REDUCTION, flags);
+  properties[PROP_MODE] = g_param_spec_enum ("mode", NULL, "The kind of dub",
+      GST_TYPE_CLTTS_DUB_MODE, GST_CLTTS_DUB_MODE_VOICE_OVER, flags);
+  properties[PROP_BACKGROUND] = g_param_spec_string (
+      "background", NULL, "A file of music and effects, in place of the film's sound", NULL, flags);
   properties[PROP_AUDIO_TRACK] = g_param_spec_string (
       "audio-track", NULL, "The sound to speak over, by number or language", NULL, flags);
   properties[PROP_SUBTITLE_TRACK] = g_param_spec_string (

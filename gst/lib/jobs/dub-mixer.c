@@ -30,6 +30,27 @@ on_need_sound (GstAppSrc *source, guint length, gpointer data)
     gst_app_src_end_of_stream (source);
 }
 
+/* Has the dialogue lowered in the block at @time, if a cue is on or is about to start. It is called
+ * on clttsduck's own thread between two blocks, so the result does not depend on timing. */
+static void
+follow_cues (ClttsDubMixer *self, GstClockTime time)
+{
+  guint attack;
+
+  if (!self->replaced)
+    return;
+  g_object_get (self->duck, "attack", &attack, NULL);
+  for (; self->next_cue < self->replaced->len; self->next_cue++) {
+    const ClttsCue *cue = &g_array_index (self->replaced, ClttsCue, self->next_cue);
+
+    if ((GstClockTime) cue->start * GST_USECOND > time + attack * GST_MSECOND)
+      break;
+    if (cltts_cue_has_speech (cue))
+      self->engaged_until = MAX (self->engaged_until, (GstClockTime) cue->end * GST_USECOND);
+  }
+  g_object_set (self->duck, "engaged", time < self->engaged_until, NULL);
+}
+
 static GstFlowReturn
 on_mixed (GstAppSink *sink, gpointer data)
 {
@@ -40,6 +61,7 @@ on_mixed (GstAppSink *sink, gpointer data)
 
   if (!buffer)
     return GST_FLOW_OK;
+  follow_cues (self, GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer));
   /* A last cue that outlasts the film must not make the film longer for nothing. */
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) &&
       GST_BUFFER_PTS (buffer) >= self->duration) {
@@ -79,6 +101,9 @@ cltts_dub_mixer_new_bin (ClttsDubMixer *self, GError **error)
       GST_APP_SRC (sound), &(GstAppSrcCallbacks){ .need_data = on_need_sound }, self, NULL);
   gst_app_sink_set_callbacks (
       GST_APP_SINK (self->sink), &(GstAppSinkCallbacks){ .new_sample = on_mixed }, self, NULL);
+  self->duck = duck;
+  g_object_set (duck, "centre-only", self->replaced && self->copy->has_centre, NULL);
+  follow_cues (self, 0);
 
   gst_bin_add_many (GST_BIN (bin), sound, before, duck, after, self->sink, NULL);
   gst_element_link (sound, before);

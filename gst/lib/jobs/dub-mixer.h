@@ -13,12 +13,17 @@ typedef struct {
   ClttsFilmCopy *copy;
   GstClockTime duration; /* of the film */
   gdouble reduction;     /* in dB */
+  /* To replace the dialogue: the ClttsCues during which it stays down. Otherwise NULL. */
+  const GArray *replaced;
 
   GstElement *sink; /* set by cltts_dub_mixer_new_bin(); the bin owns it */
 
   /*< private >*/
   GstBuffer *silence; /* a block of it, from after the film's end; nullable */
   guint n_held;       /* such blocks are written only if speech follows them */
+  GstElement *duck;
+  guint next_cue;
+  GstClockTime engaged_until;
 } ClttsDubMixer;
 
 /* Returns: (transfer floating) (nullable): a bin whose pad "sink" takes the speech */

@@ -68,6 +68,11 @@ void cltts_subtitles_add_track (ClttsSubtitles *self, const GArray *packets);
 void cltts_subtitles_add_packet (ClttsSubtitles *self, ClttsCueSyntax syntax, GTimeSpan start,
     GTimeSpan end, const gchar *data, gsize size);
 
+/* Makes one cue of the cues that a sentence runs over, so that it is spoken without a break. Cues
+ * stay apart if more than @max_gap lies between them, or if the later one's words would then be
+ * heard seconds before their time. Call it after adding all cues. */
+void cltts_subtitles_join_sentences (ClttsSubtitles *self, GTimeSpan max_gap);
+
 /* Whether any cue is spoken by @name. Case, accents and punctuation in the name are ignored. */
 gboolean cltts_subtitles_has_speaker (const ClttsSubtitles *self, const gchar *name);
 

@@ -6,6 +6,25 @@
 G_BEGIN_DECLS
 
 /**
+ * GstClttsDubMode:
+ * @GST_CLTTS_DUB_MODE_VOICE_OVER: the film's sound is lowered while the voice speaks
+ * @GST_CLTTS_DUB_MODE_REPLACE: the film's dialogue is lowered for the whole of each cue. In
+ *   surround sound only the centre is lowered, so the music stays.
+ * @GST_CLTTS_DUB_MODE_DESCRIPTION: each cue is fitted inside its own time, and the new track is
+ *   marked as audio description
+ *
+ * The kind of dub to make.
+ */
+typedef enum {
+  GST_CLTTS_DUB_MODE_VOICE_OVER,
+  GST_CLTTS_DUB_MODE_REPLACE,
+  GST_CLTTS_DUB_MODE_DESCRIPTION,
+} GstClttsDubMode;
+
+#define GST_TYPE_CLTTS_DUB_MODE (gst_cltts_dub_mode_get_type ())
+GType gst_cltts_dub_mode_get_type (void);
+
+/**
  * GstClttsCueReport:
  * @text: the cue's text
  * @start: when the cue should start, from the start of the film
@@ -33,6 +52,7 @@ GType gst_cltts_cue_report_get_type (void);
  *
  * Speaks subtitles over a film's sound, and copies the rest of the film as it is, as `cltts dub`
  * does. The job's properties are that command's options of the same names: `keep-original`, `duck`,
+ * `mode`, `background`,
  * `audio-track`, `subtitle-track`, `captions` and `word-times`. Set them before the job runs.
  *
  * Outputs, cancelling and text that cannot be spoken are handled as by #GstClttsBookJob, except
