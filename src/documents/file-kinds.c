@@ -10,6 +10,8 @@
 #define HEAD_BYTES 4096
 /* A ZIP archive lists its files at its end. */
 #define DIRECTORY_BYTES (1 << 20)
+/* Blu-ray adds four bytes before each. */
+#define TS_PACKET 188
 #define ZIP "PK\003\004"
 #define PROLOG "(?is)^\\s*+(?:<\\?xml[^>]*+>\\s*+)?(?:<!--.*?-->\\s*+)*+"
 
@@ -149,6 +151,27 @@ decode_head (GBytes *head, const gchar *encoding)
   return g_strdelimit (cltts_text_to_utf8 (text), "\r", '\n');
 }
 
+/* An MPEG transport stream has a "G" in each packet of @size bytes. Unlike text, it has zeros too.
+ */
+static gboolean
+is_transport_stream (GBytes *head, gsize size)
+{
+  for (gsize i = 0; i < 4; i++) {
+    if (!has_magic (head, i * size + size - TS_PACKET, "G"))
+      return FALSE;
+  }
+  return memchr (g_bytes_get_data (head, NULL), 0, 3 * size) != NULL;
+}
+
+/* CEA-608 captions in an SCC file count as a film, since libavformat reads them. */
+static gboolean
+is_film (GBytes *head, const gchar *text)
+{
+  return has_magic (head, 0, "\x1A\x45\xDF\xA3") || (has_magic (head, 4, "ftyp") && !*text) ||
+      is_transport_stream (head, TS_PACKET) || is_transport_stream (head, TS_PACKET + 4) ||
+      cltts_regex_matches ("^\\s*+Scenarist_SCC V1", text);
+}
+
 ClttsFileKind
 cltts_file_kind_find (const gchar *path, GBytes *head, const gchar *encoding, GError **error)
 {
@@ -156,7 +179,7 @@ cltts_file_kind_find (const gchar *path, GBytes *head, const gchar *encoding, GE
   ClttsFileKind by_name = dot ? look_up (dot + 1) : CLTTS_KIND_UNKNOWN;
   g_autofree gchar *text = decode_head (head, encoding);
 
-  if (has_magic (head, 0, "\x1A\x45\xDF\xA3") || (has_magic (head, 4, "ftyp") && !*text))
+  if (is_film (head, text))
     return CLTTS_KIND_FILM;
   if (has_magic (head, 0, ZIP) &&
       (by_name == CLTTS_KIND_EPUB || has_member (head, "META-INF/container.xml") ||

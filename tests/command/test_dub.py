@@ -113,6 +113,31 @@ def test_say_reads_subtitles_from_a_film_and_from_a_pipe(tmp_path):
         assert say("-f", film, *RAW).stdout == expected
 
 
+def embed_captions(path, folder):
+    """A broadcast whose picture carries the captions of an SCC file."""
+    pairs = re.findall(r"\b[0-9a-f]{4}\b", path.read_text())
+    frames = ["8080"] * 10 + pairs[:-2] + ["8080"] * 30 + pairs[-2:] + ["8080"] * 10
+    ffmpeg("-f", "lavfi", "-i", "color=s=32x32:r=30", "-frames:v", len(frames), folder / "a.m2v")
+    # ATSC A/53 user data goes before the first slice of each MPEG-2 picture.
+    first, *rest = (folder / "a.m2v").read_bytes().split(b"\0\0\1\1")
+    data = [b"\0\0\1\xb2GA94\3\x41\xff\xfc" + bytes.fromhex(pair) + b"\xff" for pair in frames]
+    parts = [user + b"\0\0\1\1" + slices for user, slices in zip(data, rest, strict=True)]
+    (folder / "a.m2v").write_bytes(first + b"".join(parts))
+    ffmpeg("-fflags", "+genpts", "-i", folder / "a.m2v", "-c", "copy", folder / "a.ts")
+    return folder / "a.ts"
+
+
+def test_closed_captions(tmp_path, film):
+    scc, captions = FILES / "captions.scc", tmp_path / "a.json"
+    ffmpeg("-i", film, "-i", scc, "-c", "copy", "-map", 0, "-map", 1, tmp_path / "a.mov")
+    for source in scc, embed_captions(scc, tmp_path):
+        assert say("-f", source, *RAW, "-c", captions).returncode == 0
+        assert spoken(captions) == ["Hello there."]
+    assert dub(tmp_path / "a.mov", "-o", tmp_path / "b.mov", "-c", captions).returncode == 0
+    assert spoken(captions) == ["Hello there."]
+    assert json.loads(captions.read_text())["sentences"][0]["start"] == pytest.approx(1.2, abs=0.3)
+
+
 def spoken(captions):
     return [sentence["text"] for sentence in json.loads(captions.read_text())["sentences"]]
 
