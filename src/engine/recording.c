@@ -167,7 +167,7 @@ cltts_recording_replay (GBytes *entry, ClttsModelInput *input)
     return NULL;
 
   *input = made;
-  if (g_variant_get_size (words) > 0)
+  if (input->words && input->words->len > 0)
     g_variant_store (words, input->words->data);
   if (g_variant_get_size (latents) > 0)
     input->latents = g_bytes_new (g_variant_get_data (latents), g_variant_get_size (latents));

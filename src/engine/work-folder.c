@@ -1,11 +1,13 @@
 #include "src/engine/work-folder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "opencl/base/macros.h"
 #include "opencl/device/binary-cache.h"
+#include "src/formats/file.h"
 
 /* No entry is stored unless this much of the disk stays free. Below half of it, entries are
  * deleted. The other half is more than the output can grow by in one utterance. */
@@ -63,14 +65,16 @@ delete_entries (const ClttsWorkFolder *self, gboolean used, guint64 size)
   return size;
 }
 
-/* Only root can give files away. If even the group cannot be kept, the group gets no access. */
+/* A link is left alone: the folder may belong to another user, who could point it anywhere. */
 static void
 copy_access (const ClttsWorkFolder *self, const gchar *path, mode_t mode)
 {
-  if (lchown (path, self->output.st_uid, self->output.st_gid) != 0 &&
-      lchown (path, (uid_t) -1, self->output.st_gid) != 0)
-    mode &= 0707;
-  g_chmod (path, (gint) mode);
+  gint fd = g_open (path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0);
+
+  if (fd < 0)
+    return;
+  cltts_file_copy_access (fd, &self->output, mode);
+  g_close (fd, NULL);
 }
 
 static void
@@ -134,7 +138,7 @@ cltts_work_folder_new (const gchar *path, const GStatBuf *output)
   self->uses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_mutex_init (&self->lock);
   /* The output may have become more private since the last run. */
-  if (g_file_test (path, G_FILE_TEST_IS_DIR) && !g_file_test (path, G_FILE_TEST_IS_SYMLINK))
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
     copy_folder_access (self);
   if (has_file (self, OLD_JOURNAL))
     g_queue_push_tail (&self->warnings,

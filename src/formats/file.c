@@ -278,3 +278,11 @@ cltts_file_identify (const gchar *path)
   return g_strdup_printf ("%ju:%ju:%jd:%jd.%ld", (uintmax_t) info.st_dev, (uintmax_t) info.st_ino,
       (intmax_t) info.st_size, (intmax_t) info.st_mtime, info.st_mtim.tv_nsec);
 }
+
+void
+cltts_file_copy_access (gint fd, const GStatBuf *model, mode_t mode)
+{
+  if (fchown (fd, model->st_uid, model->st_gid) != 0 && fchown (fd, (uid_t) -1, model->st_gid) != 0)
+    mode &= 0707 | mode << 3;
+  fchmod (fd, mode);
+}

@@ -1,6 +1,8 @@
 /* Opens a model's files, with errors that a user can act on. */
 #pragma once
 
+#include <glib/gstdio.h>
+
 #include "opencl/plan/array.h"
 
 /* How every message about a damaged file ends. */
@@ -44,3 +46,8 @@ gchar *cltts_file_choose (const gchar *folder, const gchar *preferred, const gch
 /* Returns: (transfer full): a string that is the same however the path is
  * spelled, and changes when the file does */
 gchar *cltts_file_identify (const gchar *path);
+
+/* Gives the open file @fd the owner and the group of @model, and the permissions @mode. Only root
+ * can give a file to another owner. If even the group cannot be kept, the group that the file has
+ * instead may do no more than everybody. */
+void cltts_file_copy_access (gint fd, const GStatBuf *model, mode_t mode);

@@ -55,6 +55,7 @@ def test_only_what_changed_is_made_again(tmp_path):
     assert make(tmp_path, edited, *words, "--restart") == (mended, 5) and not folder.exists()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("model", "words"),
     [
@@ -79,6 +80,13 @@ def test_changed_voice_file_is_made_again(tmp_path):
     (0.9 * table).tofile(mine)
     second, n_made = make(tmp_path, LINES[:1], *words, model=model)
     assert n_made == 1 and second != first
+
+
+def test_stopped_work_outlives_a_run_of_other_chapters(tmp_path):
+    lines, folder = ["# One", LINES[0], "# Two", LINES[1]], tmp_path / "a.wav.resume"
+    make(tmp_path, lines, "--keep-work")
+    (folder / "keep").unlink()
+    assert make(tmp_path, lines, "--chapters", 2)[1] == 0 and len(os.listdir(folder)) == 2
 
 
 def test_random_takes_are_kept_and_each_repeat_has_its_own(tmp_path):

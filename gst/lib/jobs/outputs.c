@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "src/error.h"
+#include "src/formats/file.h"
 
 /* A hidden or a partial name has to fit where the file's own name only just does. */
 #define MAX_NAME_BYTES 200
@@ -110,18 +111,6 @@ file_free (File *self)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (File, file_free)
 
-/* Only root can give a file to another owner. If even the group cannot be kept, the group that the
- * file gets instead may do no more than everybody could. */
-static void
-copy_access (gint fd, const GStatBuf *old)
-{
-  mode_t mode = old->st_mode & 0777;
-
-  if (fchown (fd, old->st_uid, old->st_gid) != 0 && fchown (fd, (uid_t) -1, old->st_gid) != 0)
-    mode &= 0707 | mode << 3;
-  fchmod (fd, mode);
-}
-
 /* The hidden name is always the same, so a run takes over what a killed run has left.
  * @stage: ends the hidden name */
 static File *
@@ -150,7 +139,7 @@ open_hidden (const gchar *given, const gchar *stage, GError **error)
   }
   self->parent.path = g_steal_pointer (&path);
   if (exists)
-    copy_access (fd, &old);
+    cltts_file_copy_access (fd, &old, old.st_mode & 0777);
   return ftruncate (fd, 0) == 0 || refuse (given, errno, error) ? g_steal_pointer (&self) : NULL;
 }
 
@@ -322,7 +311,7 @@ static void
 give_name_back (File *self)
 {
   if (self->backup)
-    g_rename (self->backup, self->new_name);
+    (void) g_rename (self->backup, self->new_name);
   else
     g_unlink (self->new_name);
 }
