@@ -118,8 +118,8 @@ def test_language_code():
         assert np.array_equal(pipeline.samples(), speak("dreizehn", f"{STILL} language-code=de"))
     assert "language-code" in error_of("One.", "language-code=xx")
     with speaker() as pipeline:
-        (warning,) = pipeline.play().push("你好。再见。", end=True).finish().warnings()
-        assert "Chinese" in warning
+        warnings = pipeline.play().push("你好。再见。", end=True).finish().warnings()
+        assert len(warnings) == 2 and all("Chinese" in warning for warning in warnings)
 
 
 def test_xml_lang_chooses_rules_and_phonemes():
