@@ -4,7 +4,6 @@ command_sources = files(
   'commands.c',
   'devices.c',
   'dub.c',
-  'elements.c',
   'options.c',
   'pull.c',
   'remove.c',

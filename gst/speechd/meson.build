@@ -14,7 +14,7 @@ endif
 
 executable('sd_cltts',
   'channel.c', 'message.c', 'module.c', 'playback.c', 'preferences.c', 'symbols.c',
-  'voice-list.c', '../command/elements.c',
+  'voice-list.c',
   implicit_include_directories : false,
   dependencies : front_end_dep,
   install : true,

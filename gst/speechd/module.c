@@ -7,14 +7,12 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "gst/command/elements.h"
 #include "gst/speechd/channel.h"
 #include "gst/speechd/message.h"
 #include "gst/speechd/playback.h"
 #include "gst/speechd/preferences.h"
 #include "gst/speechd/voice-list.h"
 #include "src/error.h"
-#include "src/voices/store.h"
 
 /* What the ends of the dispatcher's scales, from -100 to 100, stand for. */
 #define MAX_SPEED_FACTOR 3.0
@@ -40,30 +38,32 @@ struct _Module {
   GString *data;
 
   ClttsPreferences preferences;
-  GPtrArray *voices;    /* NULL until INIT has succeeded, and never empty */
-  GHashTable *settings; /* the dispatcher's for the next message, by name */
-  GHashTable *symbols;  /* a table for each language that was spoken */
-  gchar *last_notice;   /* nullable */
+  ClttsVoiceList *voices; /* NULL until INIT has succeeded, and never empty */
+  GHashTable *settings;   /* the dispatcher's for the next message, by name */
+  GHashTable *symbols;    /* a table for each language that was spoken */
+  gchar *last_notice;     /* nullable */
 
   ClttsPlayback *playback; /* of the last message, unless that was cut off; nullable */
   gchar *text;             /* of the last message; nullable */
   gchar *paused_text;      /* of a message that will resume from its start; nullable */
 
-  /* It holds the last model that spoke, and lets a load go on when its message is stopped. */
-  ClttsPlayback *keeper; /* nullable */
-  gchar *kept_model;     /* nullable */
+  /* Of the last model that spoke. It also lets a load go on when its message is stopped. */
+  GstClttsModelHold *hold; /* nullable */
+  gchar *held_model;       /* nullable */
 };
 
 /* Returns: whether any voice is installed. If not, the old list stays. */
 static gboolean
 find_voices (Module *self)
 {
-  g_autoptr (GPtrArray) voices = cltts_voice_list_new (self->preferences.voices);
+  ClttsVoiceList *voices = cltts_voice_list_new (self->preferences.voices);
 
-  if (voices->len == 0)
+  if (voices->entries->len == 0) {
+    cltts_voice_list_free (voices);
     return FALSE;
-  g_clear_pointer (&self->voices, g_ptr_array_unref);
-  self->voices = g_steal_pointer (&voices);
+  }
+  g_clear_pointer (&self->voices, cltts_voice_list_free);
+  self->voices = voices;
   return TRUE;
 }
 
@@ -72,7 +72,7 @@ start (Module *self, GError **error)
 {
   g_autofree gchar *store = cltts_store_get_folder ();
 
-  if (!cltts_elements_init (error) ||
+  if (!gst_init_check (NULL, NULL, error) ||
       !cltts_preferences_load (&self->preferences, self->config_path, error))
     return FALSE;
   if (!find_voices (self))
@@ -148,8 +148,8 @@ run_list_voices (Module *self, const gchar *filter)
   g_autoptr (GString) reply = g_string_new (NULL);
 
   find_voices (self);
-  for (guint i = 0; i < self->voices->len; i++) {
-    const ClttsDesktopVoice *voice = self->voices->pdata[i];
+  for (guint i = 0; i < self->voices->entries->len; i++) {
+    const ClttsDesktopVoice *voice = self->voices->entries->pdata[i];
 
     if (!*language || cltts_desktop_voice_speaks (voice, language))
       g_string_append_printf (reply, "200-%s\t%s\tnone\n", voice->name, voice->language);
@@ -192,7 +192,7 @@ choose_voice (Module *self)
     self->last_notice = g_steal_pointer (&notice);
   }
   voice = match_voice (self, NULL, language);
-  return voice ? voice : self->voices->pdata[0];
+  return voice ? voice : self->voices->entries->pdata[0];
 }
 
 /* Returns: from -1 to 1 */
@@ -213,45 +213,42 @@ has_setting (Module *self, const gchar *name, const gchar *value)
 
 /* Multiplies a property by @factor and adds @shift, within its range. */
 static void
-adjust (GstElement *speaker, const gchar *property, gdouble factor, gdouble shift)
+adjust (GstClttsSettings *settings, const gchar *property, gdouble factor, gdouble shift)
 {
   const GParamSpecDouble *range =
-      G_PARAM_SPEC_DOUBLE (g_object_class_find_property (G_OBJECT_GET_CLASS (speaker), property));
+      G_PARAM_SPEC_DOUBLE (g_object_class_find_property (G_OBJECT_GET_CLASS (settings), property));
   gdouble value;
 
-  g_object_get (speaker, property, &value, NULL);
+  g_object_get (settings, property, &value, NULL);
   g_object_set (
-      speaker, property, CLAMP (value * factor + shift, range->minimum, range->maximum), NULL);
+      settings, property, CLAMP (value * factor + shift, range->minimum, range->maximum), NULL);
 }
 
-/* Returns: (transfer floating) */
-static GstElement *
-new_speaker (Module *self, const ClttsDesktopVoice *voice)
+/* Returns: (transfer full): the user's preferences, with the client's choices on top */
+static GstClttsSettings *
+new_settings (Module *self, const ClttsDesktopVoice *entry)
 {
-  GstElement *speaker = cltts_elements_new_speaker ();
+  GstClttsSettings *settings = gst_cltts_settings_copy (self->preferences.settings);
 
-  gst_util_set_object_arg (G_OBJECT (speaker), "low-latency", "on");
-  /* They were tried when they were read. */
-  cltts_elements_set_all (speaker, self->preferences.settings, NULL);
-  g_object_set (speaker, "model", voice->model, "voice-id", voice->voice, NULL);
-  if (voice->is_multilingual)
-    g_object_set (speaker, "language-code", voice->language, NULL);
-  adjust (speaker, "speed", pow (MAX_SPEED_FACTOR, get_scale (self, "rate")), 0);
-  adjust (speaker, "pitch", 1, MAX_SEMITONES * get_scale (self, "pitch"));
-  adjust (speaker, "volume", (1 + get_scale (self, "volume")) / 2, 0);
-  return speaker;
+  g_object_set (settings, "model", entry->voice->model->source, "voice-id", entry->voice->id, NULL);
+  if (entry->voice->languages[1])
+    g_object_set (settings, "language-code", entry->language, NULL);
+  adjust (settings, "speed", pow (MAX_SPEED_FACTOR, get_scale (self, "rate")), 0);
+  adjust (settings, "pitch", 1, MAX_SEMITONES * get_scale (self, "pitch"));
+  adjust (settings, "volume", (1 + get_scale (self, "volume")) / 2, 0);
+  return settings;
 }
 
 static void
-keep_model (Module *self, const ClttsDesktopVoice *voice)
+hold_model (Module *self, const gchar *model, GstClttsSettings *settings)
 {
-  if (g_strcmp0 (voice->model, self->kept_model) == 0)
+  if (self->hold && g_str_equal (model, self->held_model))
     return;
-  g_clear_pointer (&self->keeper, cltts_playback_free);
-  g_free (self->kept_model);
-  self->kept_model = g_strdup (voice->model);
-  /* If it fails, so does the message, which logs why. */
-  self->keeper = cltts_playback_new (new_speaker (self, voice), NULL, NULL);
+  g_clear_object (&self->hold);
+  g_free (self->held_model);
+  self->held_model = g_strdup (model);
+  /* If this fails, so does the message, which logs why. */
+  self->hold = gst_cltts_model_hold_new (settings, NULL);
 }
 
 static ClttsMessageStyle
@@ -280,19 +277,20 @@ speak (Module *self, ClttsMessageKind kind, const gchar *text)
   const ClttsDesktopVoice *voice = choose_voice (self);
   const ClttsMessageStyle style = get_style (self, voice->language);
   g_autofree gchar *ssml = cltts_message_to_ssml (kind, text, &style);
+  g_autoptr (GstClttsSettings) settings = new_settings (self, voice);
   g_autoptr (GError) error = NULL;
 
   g_free (self->text);
   self->text = g_strdup (text);
   g_clear_pointer (&self->playback, cltts_playback_free);
-  self->playback = cltts_playback_new (new_speaker (self, voice), ssml, &error);
+  self->playback = cltts_playback_new (settings, ssml, &error);
   if (!self->playback) {
     cltts_channel_log ("%s", error->message);
     cltts_channel_send ("301 ERROR CANT SPEAK");
     return;
   }
   cltts_channel_send ("200 OK SPEAKING");
-  keep_model (self, voice);
+  hold_model (self, voice->voice->model->source, settings);
 }
 
 static void

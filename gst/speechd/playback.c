@@ -2,19 +2,17 @@
  * given. So the audio is sent at the pace of speech, just ahead of what is heard. */
 #include "gst/speechd/playback.h"
 
-#include <gst/app/app.h>
 #include <gst/audio/audio.h>
 #include <gst/base/gstadapter.h>
 #include <math.h>
 
+#include "gst/lib/session-private.h"
 #include "gst/speechd/channel.h"
 #include "gst/speechd/message.h"
-#include "src/error.h"
 
 #define TICK_MS 4
 #define CHUNKS_PER_SECOND 50
 #define LEAD (80 * G_TIME_SPAN_MILLISECOND)
-#define MAX_BUFFERS 8
 /* The rate of a message that has no speech. */
 #define USUAL_RATE 22050
 
@@ -31,13 +29,13 @@ typedef struct {
 } Mark;
 
 struct _ClttsPlayback {
-  GstElement *pipeline;
-  GstElement *sink; /* the pipeline's */
-  guint timer;      /* 0 once it has ended */
-  gboolean has_begun, has_failed;
+  GstClttsSession *session;
+  guint timer; /* 0 once it has ended */
+  gboolean has_begun;
+  GError *error; /* that has ended the speech; nullable */
   gdouble volume;
 
-  GstAdapter *audio; /* taken from the sink, and not yet sent */
+  GstAdapter *audio; /* taken from the session, and not yet sent */
   guint rate;
   guint64 position;   /* the samples of speech that were sent */
   gint64 heard_until; /* the monotonic time at which all that was sent will have been played */
@@ -110,35 +108,15 @@ send_first_mark (ClttsPlayback *self)
 }
 
 static void
-take_message (ClttsPlayback *self, GstMessage *message)
+on_mark (GstClttsSession *session, const gchar *name, GstClockTime time, ClttsPlayback *self)
 {
-  g_autoptr (GError) problem = NULL;
-
-  if (gst_message_has_name (message, "cltts-mark")) {
-    Mark *mark = g_new0 (Mark, 1);
-
-    gst_structure_get (gst_message_get_structure (message), "name", G_TYPE_STRING, &mark->name,
-        "running-time", G_TYPE_UINT64, &mark->time, NULL);
-    g_queue_push_tail (&self->marks, mark);
-  } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING) {
-    gst_message_parse_warning (message, &problem, NULL);
-  } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && !self->has_failed) {
-    gst_message_parse_error (message, &problem, NULL);
-    self->has_failed = TRUE;
-  }
-  if (problem)
-    cltts_channel_log ("%s", problem->message);
+  g_queue_push_tail (&self->marks, g_memdup2 (&(Mark){ g_strdup (name), time }, sizeof (Mark)));
 }
 
 static void
-read_bus (ClttsPlayback *self)
+on_warning (GstClttsSession *session, const GError *warning, gpointer unused)
 {
-  GstMessage *message;
-
-  while ((message = gst_bus_pop (GST_ELEMENT_BUS (self->pipeline)))) {
-    take_message (self, message);
-    gst_message_unref (message);
-  }
+  cltts_channel_log ("%s", warning->message);
 }
 
 /* Returns: the samples that can be sent next, up to a chunk */
@@ -146,7 +124,8 @@ static guint
 gather_audio (ClttsPlayback *self)
 {
   while (gst_adapter_available (self->audio) / sizeof (gint16) < self->rate / CHUNKS_PER_SECOND) {
-    g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (GST_APP_SINK (self->sink), 0);
+    g_autoptr (GstSample) sample =
+        self->error ? NULL : gst_cltts_session_pull_audio (self->session, 0, &self->error);
     GstAudioInfo info;
 
     if (!sample || !gst_audio_info_from_caps (&info, gst_sample_get_caps (sample)))
@@ -164,10 +143,8 @@ send_next (ClttsPlayback *self)
 {
   guint64 count = gather_audio (self);
   g_autofree gint16 *samples = NULL;
-  const Mark *mark;
+  const Mark *mark = g_queue_peek_head (&self->marks);
 
-  read_bus (self);
-  mark = g_queue_peek_head (&self->marks);
   /* A tone must wait for the first speech, whose rate it takes. */
   if (mark && self->position + count > 0) {
     guint64 position = gst_util_uint64_scale_round (mark->time, self->rate, GST_SECOND);
@@ -190,68 +167,49 @@ static gboolean
 on_tick (gpointer data)
 {
   ClttsPlayback *self = data;
-  /* This is read first, so that no audio can arrive unseen before the end. */
-  gboolean is_over = self->has_failed || gst_app_sink_is_eos (GST_APP_SINK (self->sink));
 
   do {
     if (self->heard_until > g_get_monotonic_time () + LEAD)
       return G_SOURCE_CONTINUE;
   } while (send_next (self));
-  if (!is_over)
+  if (!self->error && !gst_cltts_session_is_finished (self->session))
     return G_SOURCE_CONTINUE;
 
   while (!g_queue_is_empty (&self->marks))
     send_first_mark (self);
-  end (self, self->has_failed ? "703 STOP" : "702 END");
+  if (self->error)
+    cltts_channel_log ("%s", self->error->message);
+  end (self, self->error ? "703 STOP" : "702 END");
   return G_SOURCE_REMOVE;
 }
 
 ClttsPlayback *
-cltts_playback_new (GstElement *speaker, const gchar *ssml, GError **error)
+cltts_playback_new (GstClttsSettings *settings, const gchar *ssml, GError **error)
 {
-  g_autoptr (GstCaps) text = gst_caps_new_empty_simple ("application/ssml+xml");
-  g_autoptr (GstCaps) audio = gst_caps_from_string ("audio/x-raw, format=" GST_AUDIO_NE (S16));
-  GstElement *source = gst_element_factory_make_full ("appsrc", "caps", text, NULL);
+  g_autoptr (GstCaps) caps = gst_caps_from_string ("audio/x-raw, format=" GST_AUDIO_NE (S16));
+  GstClttsSession *session = gst_cltts_session_new (settings, caps, error);
   ClttsPlayback *self;
 
-  if (!source) {
-    gst_object_unref (gst_object_ref_sink (speaker));
-    cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "The element appsrc is missing. Install GStreamer's base plugins.");
+  if (!session)
     return NULL;
-  }
   self = g_new (ClttsPlayback, 1);
-  *self = (ClttsPlayback){ .pipeline = gst_object_ref_sink (gst_pipeline_new (NULL)),
-    .sink = gst_element_factory_make_full ("appsink", "caps", audio, "sync", FALSE, "async", FALSE,
-        "max-buffers", MAX_BUFFERS, "wait-on-eos", FALSE, NULL),
-    .audio = gst_adapter_new (),
-    .rate = USUAL_RATE };
-  g_object_get (speaker, "volume", &self->volume, NULL);
-  gst_bin_add_many (GST_BIN (self->pipeline), source, speaker, self->sink, NULL);
-  gst_element_link_many (source, speaker, self->sink, NULL);
-  gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
-  if (!ssml)
-    return self;
-
-  if (*ssml)
-    gst_app_src_push_buffer (GST_APP_SRC (source), gst_buffer_new_memdup (ssml, strlen (ssml)));
-  gst_app_src_end_of_stream (GST_APP_SRC (source));
+  *self = (ClttsPlayback){ .session = session, .audio = gst_adapter_new (), .rate = USUAL_RATE };
+  g_object_get (settings, "volume", &self->volume, NULL);
+  g_signal_connect (session, "mark", G_CALLBACK (on_mark), self);
+  g_signal_connect (session, "warning", G_CALLBACK (on_warning), NULL);
+  gst_cltts_session_set_ssml (session);
+  gst_cltts_session_push_text (session, ssml);
+  gst_cltts_session_end_text (session);
   self->timer = g_timeout_add (TICK_MS, on_tick, self);
   return self;
-}
-
-static void
-stop_pipeline (GstElement *pipeline, gpointer unused)
-{
-  gst_element_set_state (pipeline, GST_STATE_NULL);
 }
 
 void
 cltts_playback_free (ClttsPlayback *self)
 {
   g_clear_handle_id (&self->timer, g_source_remove);
-  gst_element_call_async (self->pipeline, stop_pipeline, NULL, NULL);
-  gst_object_unref (self->pipeline);
+  gst_cltts_session_stop_async (self->session, NULL, NULL);
+  g_clear_error (&self->error);
   g_object_unref (self->audio);
   g_queue_clear_full (&self->marks, mark_free);
   g_free (self->resume_point);

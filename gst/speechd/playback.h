@@ -1,18 +1,19 @@
-/* One message on its way to speech-dispatcher: a pipeline, and the events that come of it. Each
- * playback sends BEGIN and then one of END, STOP and PAUSE. For the main thread. */
+/* Speaks one message, and sends its audio and its events to speech-dispatcher. A playback sends
+ * BEGIN, and later exactly one of END, STOP and PAUSE. For the main thread. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/cltts/cltts.h>
 
 typedef struct _ClttsPlayback ClttsPlayback;
 
-/* @speaker: (transfer floating): a cltts element
- * @ssml: (nullable): with none, it sends nothing, and only keeps the speaker's model loaded */
-ClttsPlayback *cltts_playback_new (GstElement *speaker, const gchar *ssml, GError **error);
-/* It returns at once, and the pipeline stops on another thread. */
+/* Starts to speak @ssml. The audio is sent from the default main context. */
+ClttsPlayback *cltts_playback_new (GstClttsSettings *settings, const gchar *ssml, GError **error);
+/* Returns at once; the speech is stopped on another thread. */
 void cltts_playback_free (ClttsPlayback *self);
 
-/* These two do nothing once it has ended. */
+/* Sends STOP, unless the playback has already ended. */
 void cltts_playback_stop (ClttsPlayback *self);
-/* Returns: whether it has paused in its first sentence, and so will resume from its start */
+/* Sends PAUSE, unless the playback has already ended.
+ * Returns: whether the pause came in the first sentence. The dispatcher will then resume the
+ * message from its start. */
 gboolean cltts_playback_pause (ClttsPlayback *self);

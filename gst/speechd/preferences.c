@@ -1,12 +1,12 @@
 #include "gst/speechd/preferences.h"
 
-#include "gst/command/elements.h"
+#include "gst/lib/settings-private.h"
 #include "src/error.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static gboolean
-read_line (const gchar *line, GStrvBuilder *voices, GStrvBuilder *settings, GError **error)
+read_line (const gchar *line, GStrvBuilder *voices, GstClttsSettings *settings, GError **error)
 {
   g_auto (GStrv) words = NULL;
   gint count = 0;
@@ -18,12 +18,8 @@ read_line (const gchar *line, GStrvBuilder *voices, GStrvBuilder *settings, GErr
     g_strv_builder_add (voices, words[1]);
     return TRUE;
   }
-  if (count == 2 && g_ascii_strcasecmp (words[0], "Set") == 0 && strchr (words[1], '=')) {
-    g_autoptr (GstElement) trial = gst_object_ref_sink (cltts_elements_new_speaker ());
-
-    g_strv_builder_add (settings, words[1]);
-    return cltts_elements_set_all (trial, words + 1, error);
-  }
+  if (count == 2 && g_ascii_strcasecmp (words[0], "Set") == 0)
+    return gst_cltts_settings_parse_all (settings, words + 1, error);
   return cltts_fail (
       error, CLTTS_ERROR_SETTINGS, "Write either Voice \"NAME\" or Set \"PROPERTY=VALUE\".");
 }
@@ -32,10 +28,11 @@ gboolean
 cltts_preferences_load (ClttsPreferences *self, const gchar *path, GError **error)
 {
   g_autoptr (GStrvBuilder) voices = g_strv_builder_new ();
-  g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
+  g_autoptr (GstClttsSettings) settings = gst_cltts_settings_new ();
   g_autofree gchar *text = NULL;
   g_auto (GStrv) lines = NULL;
 
+  gst_cltts_settings_parse (settings, "low-latency", "on", NULL);
   if (!path || !g_file_test (path, G_FILE_TEST_EXISTS))
     text = g_strdup ("");
   else if (!g_file_get_contents (path, &text, NULL, error))
@@ -48,15 +45,8 @@ cltts_preferences_load (ClttsPreferences *self, const gchar *path, GError **erro
       return FALSE;
     }
   }
-  cltts_preferences_clear (self);
+  g_strfreev (self->voices);
   self->voices = g_strv_builder_end (voices);
-  self->settings = g_strv_builder_end (settings);
+  g_set_object (&self->settings, settings);
   return TRUE;
-}
-
-void
-cltts_preferences_clear (ClttsPreferences *self)
-{
-  g_clear_pointer (&self->voices, g_strfreev);
-  g_clear_pointer (&self->settings, g_strfreev);
 }

@@ -1,13 +1,12 @@
-/* The module's optional configuration file, cltts.conf. */
+/* Reads the module's optional configuration file, cltts.conf. */
 #pragma once
 
-#include <glib.h>
+#include <gst/cltts/cltts.h>
 
 typedef struct {
-  GStrv voices;   /* names that come first in a choice by language */
-  GStrv settings; /* each is "property=value" */
+  GStrv voices;               /* the names on the Voice lines, the best first */
+  GstClttsSettings *settings; /* the module's defaults, changed by the Set lines */
 } ClttsPreferences;
 
-/* @path: (nullable). A file that is not there gives no preferences. */
+/* @path: (nullable): a file that does not exist gives the defaults */
 gboolean cltts_preferences_load (ClttsPreferences *self, const gchar *path, GError **error);
-void cltts_preferences_clear (ClttsPreferences *self);

@@ -1,186 +1,131 @@
 #include "gst/speechd/voice-list.h"
 
-#include "gst/command/elements.h"
 #include "opencl/base/regex.h"
-#include "src/models/families.h"
-
-/* After the user's own choices, the families that answer soonest come first. */
-enum { RANK_DEFAULT = 1000, RANK_PIPER, RANK_KOKORO, RANK_OTHER };
+#include "src/text/core/language-code.h"
 
 static void
-voice_free (gpointer data)
+entry_free (gpointer data)
 {
   g_autofree ClttsDesktopVoice *self = data;
 
   g_free (self->name);
-  g_free (self->model);
-  g_free (self->voice);
-  g_free (self->language);
 }
 
-static gboolean
-has_name (const ClttsDesktopVoice *self, const gchar *name)
-{
-  g_autofree gchar *wanted = g_utf8_casefold (name, -1);
-  g_autofree gchar *own = g_utf8_casefold (self->name, -1);
-  gchar *voice = strchr (own, '#');
-
-  if (g_str_equal (own, wanted))
-    return TRUE;
-  if (self->is_multilingual)
-    *strrchr (own, '@') = '\0';
-  return g_str_equal (own, wanted) || (voice && g_str_equal (voice + 1, wanted));
-}
-
-static gboolean
-is_of_family (const GstStructure *model, const gchar *family)
-{
-  return g_ascii_strcasecmp (gst_structure_get_string (model, "family"), family) == 0;
-}
-
-static guint
-rank_voice (const ClttsDesktopVoice *voice, const GstStructure *model, GStrv preferred)
-{
-  for (guint i = 0; preferred[i]; i++) {
-    if (has_name (voice, preferred[i]))
-      return i;
-  }
-  if (g_str_equal (voice->model, CLTTS_DEFAULT_MODEL))
-    return RANK_DEFAULT;
-  if (is_of_family (model, "piper"))
-    return RANK_PIPER;
-  return is_of_family (model, "kokoro") ? RANK_KOKORO : RANK_OTHER;
-}
-
-static guint
-count_items (const GstStructure *structure, const gchar *field)
-{
-  return gst_value_array_get_size (gst_structure_get_value (structure, field));
-}
-
-static const GValue *
-get_item (const GstStructure *structure, const gchar *field, guint index)
-{
-  return gst_value_array_get_value (gst_structure_get_value (structure, field), index);
-}
-
-static gboolean
-model_speaks (const GstStructure *model, const gchar *language)
-{
-  for (guint i = 0; i < count_items (model, "languages"); i++) {
-    if (g_str_equal (g_value_get_string (get_item (model, "languages", i)), language))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-/* @entry: a voice of @model, or @model itself for its default voice */
 static void
-add_voice (GPtrArray *list, const GstStructure *model, const GstStructure *entry, GStrv preferred)
+add_entries (ClttsVoiceList *self, const ClttsCatalogueVoice *voice)
 {
-  const gchar *model_name = gst_structure_get_string (model, "name");
-  const gchar *id = entry == model ? NULL : gst_structure_get_string (entry, "name");
-  gboolean is_kokoro = is_of_family (model, "kokoro");
-  /* Kokoro has a voice for each of its languages, and the first is that of its default voice. */
-  guint n_languages = MIN (count_items (entry, "languages"), is_kokoro ? 1 : G_MAXUINT);
+  for (GStrv language = voice->languages; *language; language++) {
+    g_autofree gchar *name =
+        g_strjoin ("@", voice->name, voice->languages[1] ? *language : NULL, NULL);
+    ClttsDesktopVoice entry = { .voice = voice, .language = *language };
 
-  for (guint i = 0; i < n_languages; i++) {
-    const gchar *language = g_value_get_string (get_item (entry, "languages", i));
-    g_autofree gchar *name = g_strdup_printf ("%s%s%s%s%s", model_name, id ? "#" : "", id ? id : "",
-        n_languages > 1 ? "@" : "", n_languages > 1 ? language : "");
-    ClttsDesktopVoice *voice;
-
-    if (!model_speaks (model, language) || !g_utf8_validate (name, -1, NULL))
-      continue;
-    voice = g_new (ClttsDesktopVoice, 1);
-    /* The dispatcher's protocols split at white space. */
-    *voice = (ClttsDesktopVoice){ .name = cltts_regex_replace ("\\s", name, "_"),
-      .model = g_strdup (model_name),
-      .voice = g_strdup (id),
-      .language = g_strdup (language),
-      .is_multilingual = n_languages > 1 };
-    if (is_kokoro && id && cltts_regex_matches ("^[a-z][fm]_", id))
-      voice->gender = id[1];
-    voice->rank = rank_voice (voice, model, preferred);
-    g_ptr_array_add (list, voice);
+    if (!g_utf8_validate (name, -1, NULL))
+      return;
+    entry.name = cltts_regex_replace ("\\s", name, "_");
+    g_ptr_array_add (self->entries, g_memdup2 (&entry, sizeof entry));
   }
 }
 
-static gint
-compare_ranks (gconstpointer a, gconstpointer b)
+/* Moves @wanted (nullable) behind the preferred entries, with its voice's other languages unless
+ * @name has chosen one. */
+static void
+prefer (ClttsVoiceList *self, const ClttsDesktopVoice *wanted, const gchar *name)
 {
-  const ClttsDesktopVoice *const *first = a, *const *second = b;
+  for (guint i = self->n_preferred; wanted && i < self->entries->len; i++) {
+    const ClttsDesktopVoice *entry = self->entries->pdata[i];
 
-  return (gint) (*first)->rank - (gint) (*second)->rank;
+    if (strchr (name, '@') ? entry == wanted : entry->voice == wanted->voice)
+      g_ptr_array_insert (
+          self->entries, (gint) self->n_preferred++, g_ptr_array_steal_index (self->entries, i));
+  }
 }
 
-GPtrArray *
+ClttsVoiceList *
 cltts_voice_list_new (GStrv preferred)
 {
-  g_autoptr (GstElement) speaker = gst_object_ref_sink (cltts_elements_new_speaker ());
-  g_autoptr (GstStructure) listing = NULL;
-  GPtrArray *list = g_ptr_array_new_with_free_func (voice_free);
+  ClttsVoiceList *self = g_new0 (ClttsVoiceList, 1);
 
-  g_signal_emit_by_name (speaker, "list-voices", &listing);
-  for (guint i = 0; i < count_items (listing, "models"); i++) {
-    const GstStructure *model = gst_value_get_structure (get_item (listing, "models", i));
+  self->catalogue = cltts_catalogue_new_installed ();
+  self->voices = cltts_catalogue_list_voices (self->catalogue, NULL);
+  self->entries = g_ptr_array_new_with_free_func (entry_free);
+  for (guint i = 0; i < self->voices->len; i++)
+    add_entries (self, self->voices->pdata[i]);
+  for (GStrv name = preferred; *name; name++)
+    prefer (self, cltts_voice_list_find (self, *name), *name);
+  return self;
+}
 
-    add_voice (list, model, model, preferred);
-    for (guint k = 0; k < count_items (model, "voices"); k++)
-      add_voice (list, model, gst_value_get_structure (get_item (model, "voices", k)), preferred);
-  }
-  g_ptr_array_sort (list, compare_ranks);
-  return list;
+void
+cltts_voice_list_free (ClttsVoiceList *self)
+{
+  g_ptr_array_unref (self->entries);
+  g_ptr_array_unref (self->voices);
+  cltts_catalogue_free (self->catalogue);
+  g_free (self);
 }
 
 gboolean
 cltts_desktop_voice_speaks (const ClttsDesktopVoice *self, const gchar *language)
 {
-  gsize length = strlen (language);
-
-  return g_ascii_strncasecmp (self->language, language, length) == 0 &&
-      (self->language[length] == '\0' || self->language[length] == '-');
+  return strpbrk (language, "-_") ? cltts_language_code_equals (self->language, language)
+                                  : cltts_language_code_is_same (self->language, language);
 }
 
 const ClttsDesktopVoice *
-cltts_voice_list_find (const GPtrArray *self, const gchar *name)
+cltts_voice_list_find (const ClttsVoiceList *self, const gchar *name)
 {
-  for (guint i = 0; i < self->len; i++) {
-    if (has_name (self->pdata[i], name))
-      return self->pdata[i];
+  g_auto (ClttsNamedVoice) found = { 0 };
+
+  /* The dispatcher passes a client's choice on in small letters. */
+  for (guint i = 0; i < self->entries->len; i++) {
+    const ClttsDesktopVoice *entry = self->entries->pdata[i];
+
+    if (g_ascii_strcasecmp (entry->name, name) == 0 ||
+        g_ascii_strcasecmp (entry->voice->name, name) == 0)
+      return entry;
+  }
+  if (!cltts_catalogue_resolve (self->catalogue, CLTTS_DEFAULT_MODEL, name, &found))
+    return NULL;
+  for (guint i = 0; i < self->entries->len; i++) {
+    const ClttsDesktopVoice *entry = self->entries->pdata[i];
+
+    if (g_str_equal (entry->voice->model->source, found.model) &&
+        g_strcmp0 (entry->voice->id, found.voice) == 0)
+      return entry;
   }
   return NULL;
 }
 
-static const ClttsDesktopVoice *
-choose_among (const GPtrArray *self, const gchar *language, const gchar *type)
+const ClttsDesktopVoice *
+cltts_voice_list_choose (const ClttsVoiceList *self, const gchar *language, const gchar *type)
 {
+  g_autofree const gchar **offered = g_new (const gchar *, self->entries->len);
   /* A client that has made no choice sends male1, which therefore means the best voice. */
   gboolean has_type = type && *type && !g_str_equal (type, "male1");
   gchar gender = has_type && strstr (type, "female") ? 'f' : 'm';
   gint wanted = has_type ? MAX (g_ascii_digit_value (type[strlen (type) - 1]), 1) : 0;
-  const ClttsDesktopVoice *chosen = NULL;
+  const ClttsDesktopVoice *chosen;
+  gint best;
 
-  for (guint i = 0; i < self->len && (!chosen || wanted > 0); i++) {
-    const ClttsDesktopVoice *voice = self->pdata[i];
+  for (guint i = 0; i < self->entries->len; i++)
+    offered[i] = ((ClttsDesktopVoice *) self->entries->pdata[i])->language;
+  /* A voice that the user prefers need not be of the client's region. */
+  best = cltts_language_code_match (language, offered, self->n_preferred);
+  if (best < 0)
+    best = cltts_language_code_match (language, offered, self->entries->len);
+  if (best < 0)
+    return NULL;
 
-    if (!cltts_desktop_voice_speaks (voice, language))
-      continue;
-    if (!chosen || voice->gender == gender)
-      chosen = voice;
-    wanted -= voice->gender == gender;
+  chosen = self->entries->pdata[best];
+  if (strpbrk (language, "-_"))
+    language = chosen->language;
+  for (guint i = 0; i < self->entries->len && wanted > 0; i++) {
+    const ClttsDesktopVoice *entry = self->entries->pdata[i];
+
+    if (entry->voice->gender == gender && cltts_desktop_voice_speaks (entry, language)) {
+      chosen = entry;
+      wanted--;
+    }
   }
   return chosen;
-}
-
-const ClttsDesktopVoice *
-cltts_voice_list_choose (const GPtrArray *self, const gchar *language, const gchar *type)
-{
-  g_autofree gchar *code = g_strdelimit (g_strndup (language, strcspn (language, ".@")), "_", '-');
-  g_autofree gchar *primary = g_strndup (code, strcspn (code, "-"));
-  const ClttsDesktopVoice *exact = choose_among (self, code, type);
-  const ClttsDesktopVoice *near = choose_among (self, primary, type);
-
-  /* A voice that the user prefers need not be of the client's region. */
-  return !exact || (near->rank < RANK_DEFAULT && exact->rank >= RANK_DEFAULT) ? near : exact;
 }

@@ -1,28 +1,36 @@
-/* The installed voices as speech-dispatcher knows them: each has one name and one language. */
+/* Presents the catalogue's voices as speech-dispatcher wants them: each entry has one language, and
+ * a name without spaces. */
 #pragma once
 
-#include <glib.h>
+#include "src/voices/catalogue.h"
 
 typedef struct {
-  gchar *name; /* MODEL or MODEL#VOICE, and @LANGUAGE if it speaks several */
-  gchar *model;
-  gchar *voice; /* NULL for the model's default */
-  gchar *language;
-  gboolean is_multilingual;
-  gchar gender; /* 'f', 'm', or 0 if it is not known */
-  guint rank;   /* a lower one is chosen first */
+  gchar
+      *name; /* "kokoro#af_heart"; a voice of several languages has "@fr" or the like after that */
+  const ClttsCatalogueVoice *voice;
+  const gchar *language;
 } ClttsDesktopVoice;
 
-/* @preferred: names that are to come first
- * Returns: (transfer full) (element-type ClttsDesktopVoice): in the order of choice */
-GPtrArray *cltts_voice_list_new (GStrv preferred);
+typedef struct {
+  GPtrArray
+      *entries; /* ClttsDesktopVoice: the user's preferred voices, then the catalogue's order */
+  /*< private >*/
+  guint n_preferred;
+  ClttsCatalogue *catalogue;
+  GPtrArray *voices; /* ClttsCatalogueVoice */
+} ClttsVoiceList;
 
-/* Whether @self speaks @language, in any region's way unless @language names one. */
+/* @preferred: names of voices. Those that are not installed are ignored. */
+ClttsVoiceList *cltts_voice_list_new (GStrv preferred);
+void cltts_voice_list_free (ClttsVoiceList *self);
+
+/* Whether @self speaks @language. If @language names a region, the region must match too. */
 gboolean cltts_desktop_voice_speaks (const ClttsDesktopVoice *self, const gchar *language);
 
-/* @name: a listed one, or the VOICE in it. Returns: (transfer none) (nullable) */
-const ClttsDesktopVoice *cltts_voice_list_find (const GPtrArray *self, const gchar *name);
-/* @type: (nullable): such as "female2"
- * Returns: (transfer none) (nullable): the best voice for @language, if any speaks it */
+/* @name: an entry's name in any case, or any name that the catalogue has for the entry's voice
+ * Returns: (transfer none) (nullable) */
+const ClttsDesktopVoice *cltts_voice_list_find (const ClttsVoiceList *self, const gchar *name);
+/* @type: (nullable): one of the dispatcher's voice types, such as "female2"
+ * Returns: (transfer none) (nullable): the best entry for @language, or NULL if none speaks it */
 const ClttsDesktopVoice *cltts_voice_list_choose (
-    const GPtrArray *self, const gchar *language, const gchar *type);
+    const ClttsVoiceList *self, const gchar *language, const gchar *type);

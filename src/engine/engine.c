@@ -476,25 +476,6 @@ cltts_engine_acquire (const ClttsEngineParams *params, GError **error)
 }
 
 ClttsEngine *
-cltts_engine_find_in_use (const ClttsEngineParams *params)
-{
-  CLTTS_LOCKED (&lock);
-  g_autofree gchar *name = make_name (params);
-
-  for (GList *link = name ? shared : NULL; link; link = link->next) {
-    ClttsEngine *self = link->data;
-
-    if (g_strcmp0 (self->name, name) == 0 && self->progress >= 1 && self->users > 0) {
-      CLTTS_INFO (
-          ENGINE, "the files of %s are gone, and engine %p goes on", params->name, link->data);
-      add_user (self, params);
-      return self;
-    }
-  }
-  return NULL;
-}
-
-ClttsEngine *
 cltts_engine_ref (ClttsEngine *self)
 {
   CLTTS_LOCKED (&lock);

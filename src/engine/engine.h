@@ -31,9 +31,6 @@ typedef struct {
 /* Finds or starts the engine. It does not wait for the load, and requests may
  * be submitted at once. Returns: (transfer full) */
 ClttsEngine *cltts_engine_acquire (const ClttsEngineParams *params, GError **error);
-/* Finds a loaded engine that has users by its name alone, for when its files are gone.
- * Returns: (transfer full) (nullable) */
-ClttsEngine *cltts_engine_find_in_use (const ClttsEngineParams *params);
 ClttsEngine *cltts_engine_ref (ClttsEngine *self);
 /* The last user's release cancels an unfinished load, and waits for it to stop. The last user of a
  * device also saves the newly compiled programs. */
