@@ -25,7 +25,8 @@ typedef struct {
 gchar *cltts_message_to_ssml (
     ClttsMessageKind kind, const gchar *text, const ClttsMessageStyle *style);
 
-/* The dispatcher resumes a plain text from its start with its own <speak> tag left in as words.
- * @paused: the text of a message that is to be resumed so
- * Returns: (transfer full) (nullable): @text without those words, if it is that message */
+/* When the dispatcher resumes a plain text from its start, it escapes its own <speak> tag, which
+ * would then be spoken.
+ * @paused: the text of a message that was paused in its first sentence
+ * Returns: (transfer full) (nullable): @text without that tag; NULL if @text is another message */
 gchar *cltts_message_mend_resumed (const gchar *text, const gchar *paused);

@@ -1,10 +1,10 @@
 /* The names of punctuation and other symbols in a language. They come from the dictionaries that
- * speech-dispatcher installs, so a symbol is called the same whichever of us names it. */
+ * speech-dispatcher installs, so a symbol is called the same whether it or the module names it. */
 #pragma once
 
 #include <glib.h>
 
-/* The least setting of the punctuation mode at which a symbol is named in a text. */
+/* The dispatcher's punctuation modes. A symbol's level is the lowest mode that names the symbol. */
 typedef enum {
   CLTTS_PUNCTUATION_NONE,
   CLTTS_PUNCTUATION_SOME,

@@ -13,15 +13,14 @@ typedef struct {
   gchar version[256];
   gboolean is_cpu;
   gboolean is_gpu;
-  /* Mesa's CPU driver, which compiles as for a GPU. It is slow, and wrong with the CPU's kernels.
-   */
+  /* Mesa's CPU driver, which compiles as for a GPU. It is slow, and needs the GPU's kernels. */
   gboolean is_software_gpu;
   gboolean shares_host_memory;
   gboolean has_fma;    /* fma() is an instruction, and not emulated */
-  gboolean is_too_old; /* its OpenCL is older than 1.2 */
+  gboolean is_too_old; /* the device's OpenCL is older than 1.2 */
   /* An Intel GPU has 64 or 128 registers for a work-item, where others have 256. */
   gboolean has_few_registers;
-  /* NVIDIA's, with its major number in the tens; 0 for a device of any other driver. */
+  /* NVIDIA's version of the hardware, such as 86 for 8.6; 0 for any other device. */
   guint compute_capability;
   guint compute_units;
   guint vector_width;
@@ -39,13 +38,13 @@ GArray *cltts_discovery_list (GError **error);
  * Returns: (transfer full) (element-type ClttsDeviceInfo): at least one of @devices */
 GArray *cltts_discovery_rank (const GArray *devices, const gchar *choice, GError **error);
 
-/* The first of those.
+/* Gives the first device that cltts_discovery_rank() would.
  * Returns: (transfer none): an element of @devices */
 const ClttsDeviceInfo *cltts_discovery_choose (
     const GArray *devices, const gchar *choice, GError **error);
 
 gboolean cltts_discovery_has_extension (cl_device_id id, const gchar *name);
 
-/* Returns: (transfer full) (nullable): advice, if NVIDIA's OpenCL library is
+/* Returns: (transfer full) (nullable): advice for the user, if NVIDIA's OpenCL library is
  * installed but none of @devices (nullable) comes from it */
 gchar *cltts_discovery_hidden_driver (const GArray *devices);

@@ -1,9 +1,10 @@
-/* The cltts element. Its file has the pads, the states, the properties and the signals.
+/* The cltts element. gstcltts.c has its pads, states, properties and signals.
  *
  *   sink pad ─> inbox ─> reader ─> queue ─> player ─> source pad
  *               └─ text/ ──────┘            └ audio/ ┘
  *
- * The two sides know neither each other nor the element. They meet in common/. */
+ * The text side turns text into requests for a model, and the audio side turns the model's samples
+ * into buffers. Neither side includes the other or this file; what both need is in common/. */
 #pragma once
 
 #include <gst/gst.h>
@@ -23,6 +24,7 @@ typedef struct {
   GCallback interrupt_in_band;
 } GstClttsSignalHandlers;
 
-/* Installs the properties and the signals of cltts, with the ids from @first_id on. */
+/* Installs the properties and the signals of cltts on @klass, which may be that of a bin around a
+ * cltts element. The properties get the ids from @first_id on. */
 void gst_cltts_install_interface (
     GObjectClass *klass, guint first_id, const GstClttsSignalHandlers *handlers);

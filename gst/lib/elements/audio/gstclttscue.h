@@ -1,5 +1,5 @@
-/* The rules for placing a cue, which the "overflow" property chooses among: where it starts, how
- * it is fitted into its room, and what the user is told when it does not fit. */
+/* Applies the "overflow" property to one cue: where the cue's speech starts, how far the speech is
+ * sped up or cut to fit, and which warning the application gets if it does not fit. */
 #pragma once
 
 #include "gst/lib/elements/audio/gstclttsspeech.h"
@@ -15,21 +15,23 @@ typedef struct {
 GstClttsCue *gst_cltts_cue_new (GstClttsItem *item);
 void gst_cltts_cue_free (GstClttsCue *self);
 
-/* Whether the next speech may start inside this one. */
+/* Whether the next speech may start before this cue's speech has ended. */
 gboolean gst_cltts_cue_may_be_mixed (const GstClttsCue *self);
-/* Whether it may be sped up, so that its whole length must be known before it starts. */
+/* Whether the speech may be sped up. Its whole length must then be known before it starts. */
 gboolean gst_cltts_cue_may_be_compressed (const GstClttsCue *self);
 /* Whether the speech may run on into the silence before the next cue, before it is sped up. */
 gboolean gst_cltts_cue_may_use_free_time (const GstClttsCue *self);
-/* The running time by which its speech should end. */
+/* The running time by which the speech should end. */
 GstClockTime gst_cltts_cue_get_deadline (const GstClttsCue *self);
 
-/* @is_out_of_order: whether the cue before it starts later. Returns: a position of @output */
+/* @is_out_of_order: the previous cue had a later time. Returns: a position of @output */
 guint64 gst_cltts_cue_choose_start (
     GstClttsCue *self, GstClttsOutput *output, gboolean is_out_of_order);
-/* Sets the compression and the length in @placement, for @length samples of speech in @room. */
+/* Sets the compression and the length in @placement, for @length samples of speech that
+ * should fit into @room samples. */
 void gst_cltts_cue_fit (const GstClttsCue *self, GstElement *element, guint64 length, guint64 room,
     GstClttsPlacement *placement);
-/* Warns if @speech, which is all written, was late or clipped. @remedy: for a late cue */
+/* Call once all of @speech is written. Warns if it was late or clipped.
+ * @remedy: the advice to give about a late cue */
 void gst_cltts_cue_warn_of_losses (const GstClttsCue *self, GstElement *element,
     const GstClttsSpeech *speech, const gchar *remedy);

@@ -1,12 +1,13 @@
-/* What goes out of the source pad of cltts: caps, segments, the timeline's buffers at the pace of
- * a live pipeline, and the messages that go with them. For the pad's task. Positions are those of
- * the timeline. */
+/* Pushes on the source pad of cltts: caps, segments and the timeline's buffers. It also posts each
+ * bus message when the audio that the message is about is pushed. Call these functions only on the
+ * pad's task. A position is the index of a sample on the timeline. */
 #pragma once
 
 #include "gst/lib/elements/audio/gstclttstimeline.h"
 #include "gst/lib/elements/common/gstclttsshared.h"
 
-/* Something to do when a position is pushed. It owns its fields, and has one of the last three. */
+/* Something to do when @position is pushed. An action owns its fields, and one of the last three is
+ * set. */
 typedef struct {
   guint64 position;
   GstStructure *message; /* to post; it gets a "running-time" unless it has one */
@@ -15,19 +16,19 @@ typedef struct {
 } GstClttsAction;
 
 void gst_cltts_action_free (GstClttsAction *self);
-/* Takes the fields of @action, and puts it after those at its position. */
+/* Takes over the fields of @action, and inserts it after all actions up to its position. */
 void gst_cltts_actions_insert (GQueue *actions, const GstClttsAction *action);
 
 typedef struct _GstClttsOutput GstClttsOutput;
 
 typedef struct {
-  /* These two outlive the output. */
+  /* Not owned; both outlive the output. */
   GstClttsShared *shared;
   GstPad *pad;
 
-  guint32 seqnum;          /* of its first segment */
-  GstClockTime origin;     /* the running time of its first sample */
-  gboolean time_was_reset; /* by a flush */
+  guint32 seqnum;          /* for the first segment event */
+  GstClockTime origin;     /* the running time of the first sample */
+  gboolean time_was_reset; /* a flush has just reset the running time */
 } GstClttsOutputParams;
 
 GstClttsOutput *gst_cltts_output_new (const GstClttsOutputParams *params);
@@ -40,32 +41,33 @@ void gst_cltts_output_set_live (GstClttsOutput *self, gboolean is_live);
 void gst_cltts_output_start_stream (GstClttsOutput *self, GstEvent *event);
 void gst_cltts_output_set_segment (GstClttsOutput *self, GstEvent *event);
 
-/* Returns: (transfer none) (nullable): NULL until it has negotiated, and valid until it does again
+/* Returns: (transfer none) (nullable): NULL until caps are negotiated; valid until they are again
  */
 const GstClttsTimeline *gst_cltts_output_get_timeline (const GstClttsOutput *self);
-/* Sends the caps, or renews them if nothing is waiting to go out. A live output then pushes the
- * silence that it owes, so that its position can be heard. It must come before all below. */
+/* Call before any function below. Negotiates caps, or renegotiates them if no audio is waiting. A
+ * live output that is behind the clock then pushes silence until it has caught up. */
 GstFlowReturn gst_cltts_output_prepare (GstClttsOutput *self, guint model_rate);
 
 /* Returns: how many samples last @duration */
 guint64 gst_cltts_output_to_samples (const GstClttsOutput *self, GstClockTime duration);
 
-/* What is written from now on belongs to @epoch. Once that is cancelled, it fades out, and its
- * actions are dropped. */
+/* Audio that is written from now on belongs to @epoch. When the epoch is cancelled, that audio
+ * fades out, and its actions are dropped. */
 void gst_cltts_output_set_epoch (GstClttsOutput *self, GstClttsEpoch *epoch);
-/* Mixes @samples (nullable) in at @position, which must not have gone out. */
+/* Mixes @samples (nullable) in at @position, which must not have been pushed yet. */
 void gst_cltts_output_write (GstClttsOutput *self, guint64 position, GBytes *samples);
-/* The end of all that was written, which may have gone out long ago. */
+/* Returns: the position after the last sample written, which may have been pushed long ago */
 guint64 gst_cltts_output_get_end (const GstClttsOutput *self);
 /* Takes the fields of @action. */
 void gst_cltts_output_schedule (GstClttsOutput *self, const GstClttsAction *action);
-/* Sets the monotonic time from which the times in the stats count, unless it is set. */
+/* Sets the monotonic time from which "first-audio-time" counts. Only the first call has an effect.
+ */
 void gst_cltts_output_set_busy (GstClttsOutput *self, gint64 since);
 
-/* Pushes one buffer that ends by @position. If there is none, a live output pushes silence, which
- * puts off all that was written. */
+/* Pushes one buffer, with samples from before @position. If @position is already reached, a live
+ * output pushes silence instead, which delays all the audio that was written. */
 GstFlowReturn gst_cltts_output_step (GstClttsOutput *self, guint64 position);
-/* Returns early when the epoch is cancelled. */
+/* Pushes buffers up to @position, or until the epoch is cancelled. */
 GstFlowReturn gst_cltts_output_push_until (GstClttsOutput *self, guint64 position);
 /* Pushes all that was written. */
 GstFlowReturn gst_cltts_output_drain (GstClttsOutput *self);

@@ -1,5 +1,6 @@
-/* All that is done to one utterance between its model and the timeline, in floats and in this
- * order: it is stretched, resampled, levelled, amplified, and faded out if it has to end early. */
+/* Processes one utterance's samples on their way from the model to the timeline. In this order, the
+ * samples are time-stretched, resampled, levelled, amplified, and faded out if they must end early.
+ */
 #pragma once
 
 #include "gst/lib/elements/common/gstclttsqueue.h"
@@ -8,7 +9,7 @@
 #define GST_CLTTS_FADE (5 * GST_MSECOND)
 
 typedef struct {
-  const gchar *voice; /* the name of who speaks */
+  const gchar *voice; /* a name for the log */
   guint model_rate, output_rate;
   gdouble tempo; /* the speed that the model did not give, times a cue's compression */
   GstClttsSound sound;
@@ -20,7 +21,7 @@ typedef struct _GstClttsStage GstClttsStage;
 GstClttsStage *gst_cltts_stage_new (const GstClttsStageParams *params);
 void gst_cltts_stage_free (GstClttsStage *self);
 
-/* @samples: mono floats at the model's rate. @is_last: also gives what it still holds
+/* @samples: mono floats at the model's rate. @is_last: also return the delayed samples
  * Returns: (transfer full): mono floats at the output's rate, perhaps none */
 GBytes *gst_cltts_stage_process (GstClttsStage *self, GBytes *samples, gboolean is_last);
 /* Whether any audio was left out for lack of room. */

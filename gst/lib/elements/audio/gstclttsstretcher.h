@@ -10,6 +10,7 @@ typedef struct _GstClttsStretcher GstClttsStretcher;
 GstClttsStretcher *gst_cltts_stretcher_new (guint rate, gdouble tempo);
 void gst_cltts_stretcher_free (GstClttsStretcher *self);
 
-/* @samples: mono floats. @is_last: also gives what it still holds
- * Returns: (transfer full): in all, the input's length over the tempo, to the nearest sample */
+/* @samples: mono floats. @is_last: also return the delayed samples
+ * Returns: (transfer full): mono floats. All calls together give the input's length divided by the
+ * tempo, to the nearest sample. */
 GBytes *gst_cltts_stretcher_process (GstClttsStretcher *self, GBytes *samples, gboolean is_last);

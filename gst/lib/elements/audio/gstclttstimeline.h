@@ -1,7 +1,7 @@
-/* Places audio and silence by sample position, and cuts them into buffers.
- *
- * Times follow from positions, so rounding never adds up. Where nothing was
- * placed there is real silence, flagged GAP, since encoders drop holes. */
+/* Holds the audio that has not been pushed yet, and cuts it into buffers. A position is the index
+ * of a sample. Timestamps are computed from positions, so rounding errors never add up. Where
+ * nothing was placed, the buffers hold zeros and are flagged GAP, since encoders would close a
+ * hole. */
 #pragma once
 
 #include <gst/audio/audio.h>
@@ -20,16 +20,16 @@ GstClockTime gst_cltts_timeline_to_time (const GstClttsTimeline *self, guint64 p
 /* The nearest position to @time, or 0 before the origin. */
 guint64 gst_cltts_timeline_to_position (const GstClttsTimeline *self, GstClockTime time);
 
-/* Adds mono floats to what stands from @position on, which must not have gone out.
- * Returns: the position after them */
+/* Mixes mono floats in at @position, which must not have been pulled yet.
+ * Returns: the position after the last of @samples */
 guint64 gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, GBytes *samples);
 
-/* Fades what is placed out over @count samples, and drops the rest. */
+/* Fades the next @count samples out, and drops all later ones. */
 void gst_cltts_timeline_fade (GstClttsTimeline *self, gsize count);
 gboolean gst_cltts_timeline_is_silent (const GstClttsTimeline *self);
 
 /* Returns: (transfer full): the next buffer, which ends by @until */
 GstBuffer *gst_cltts_timeline_pull (GstClttsTimeline *self, guint64 until);
-/* Returns: (transfer full): a block of silence that takes no position: the
- * times of all positions move on by its length */
+/* Delays all placed audio by one block: each position keeps its samples, and gets a later time.
+ * Returns: (transfer full): a buffer of silence that fills the delay */
 GstBuffer *gst_cltts_timeline_hold (GstClttsTimeline *self);

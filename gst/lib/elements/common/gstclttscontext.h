@@ -10,7 +10,7 @@
  * element starts. The folder must live until the element has stopped. */
 #define GST_CLTTS_WORK_FOLDER "cltts-work-folder"
 
-/* Unless @element has it: asks downstream, upstream, then the application. */
+/* Unless @element has the context, asks downstream for it, then upstream, then the application. */
 void gst_cltts_context_request (GstElement *element, GstPad *srcpad, GstPad *sinkpad);
 /* Returns: whether @query asked for the context, and @element had it */
 gboolean gst_cltts_context_answer (GstElement *element, GstQuery *query);

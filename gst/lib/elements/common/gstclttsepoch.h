@@ -1,18 +1,20 @@
-/* An epoch is all the text that came between two interruptions or flushes. Whatever is made of
- * that text refers to its epoch, and whichever thread meets it drops it once that is cancelled. */
+/* An epoch stands for all the text that arrives between two interruptions or flushes. Every input,
+ * queue item and piece of audio refers to the epoch of its text. An interruption only cancels the
+ * epoch and starts a new one. Each thread then drops the work of the cancelled epoch when it comes
+ * to it, so no thread has to wait for another. */
 #pragma once
 
 #include "src/engine/request.h"
 
 typedef struct {
   GCancellable *cancellable;
-  ClttsStream *stream;
+  ClttsStream *stream; /* the epoch's requests in the engine */
 } GstClttsEpoch;
 
 GstClttsEpoch *gst_cltts_epoch_new (void);
 GstClttsEpoch *gst_cltts_epoch_ref (GstClttsEpoch *self);
 void gst_cltts_epoch_unref (GstClttsEpoch *self);
-/* @epoch: (nullable) */
+/* Stores a new reference to @epoch (nullable) in @place, and drops the old one. */
 void gst_cltts_epoch_replace (GstClttsEpoch **place, GstClttsEpoch *epoch);
 
 /* @self: (nullable) */

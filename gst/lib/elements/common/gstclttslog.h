@@ -10,5 +10,5 @@ GST_DEBUG_CATEGORY_EXTERN (gst_cltts_level_debug);
 GST_DEBUG_CATEGORY_EXTERN (gst_cltts_duck_debug);
 GST_DEBUG_CATEGORY_EXTERN (gst_cltts_sub_parse_debug);
 
-/* Makes these, and sends the log of src/ and opencl/ to two more. */
+/* Creates the categories, and sends the log of src/ and opencl/ to clttsengine and clttsdevice. */
 void gst_cltts_log_init (void);

@@ -1,5 +1,6 @@
-/* The clock of an element behind a live source: when audio is due, and when it
- * is too late. Times are running times. All calls are thread-safe. */
+/* Keeps a live element's output in step with the pipeline's clock. With a latency of 200 ms, the
+ * buffer with the timestamp 1.00 s is due at 1.17 s, and comes too late after 1.20 s. Times are
+ * running times. All calls are thread-safe. */
 #pragma once
 
 #include <gst/gst.h>
@@ -16,7 +17,7 @@ void gst_cltts_pacer_free (GstClttsPacer *self);
 /* Asks upstream whether it is live, and adds @own to its latency if so.
  * Returns: the minimum latency at our output */
 GstClockTime gst_cltts_pacer_update (GstClttsPacer *self, GstPad *sinkpad, GstClockTime own);
-/* Something downstream has asked for our latency, and so may hold us to it. */
+/* Set once downstream has queried the latency, since a mixer then drops buffers that come later. */
 void gst_cltts_pacer_set_deadline_heeded (GstClttsPacer *self, gboolean is_heeded);
 /* The pipeline's latency, from a LATENCY event. */
 void gst_cltts_pacer_set_sink_latency (GstClttsPacer *self, GstClockTime latency);
@@ -25,18 +26,19 @@ void gst_cltts_pacer_set_flushing (GstClttsPacer *self, gboolean flushing);
 
 gboolean gst_cltts_pacer_is_live (GstClttsPacer *self);
 
-/* These return FALSE when flushing. */
+/* Both waits return FALSE when the element is flushing. */
 gboolean gst_cltts_pacer_wait_for_playing (GstClttsPacer *self);
 /* Waits until the buffer that starts at @time is due. */
 gboolean gst_cltts_pacer_wait (GstClttsPacer *self, GstClockTime time);
 
-/* Call these two right before and after each push. The first looks at whether the thread was held
- * up so long that a mixer may drop the buffer that starts at @time.
- * Returns: the time before which no speech should go out, or 0 */
+/* Call right before pushing the buffer with the timestamp @time. Checks whether the thread was held
+ * up so long that a mixer may drop the buffer.
+ * Returns: the timestamp up to which silence should be pushed in place of speech, or 0 */
 GstClockTime gst_cltts_pacer_begin_push (GstClttsPacer *self, GstClockTime time);
+/* Call right after each push. */
 void gst_cltts_pacer_end_push (GstClttsPacer *self);
 
-/* The time before which audio would now come too late to be heard. */
+/* Returns: the earliest timestamp that a buffer can have and still be heard */
 GstClockTime gst_cltts_pacer_get_missed (GstClttsPacer *self);
 /* Returns: the running time, or GST_CLOCK_TIME_NONE unless the element is playing to a clock */
 GstClockTime gst_cltts_pacer_get_time (GstClttsPacer *self);

@@ -10,26 +10,26 @@ typedef enum {
   GST_CLTTS_ITEM_MODEL,   /* a model to wait for, before the rest is played */
   GST_CLTTS_ITEM_EVENT,   /* a serialized event */
   GST_CLTTS_ITEM_DRAIN,   /* a DRAIN query */
-  GST_CLTTS_ITEM_ERROR,   /* an error, to be posted once all before it was heard */
+  GST_CLTTS_ITEM_ERROR,   /* an error, posted after the speech before it */
   GST_CLTTS_ITEM_SPEECH,  /* an utterance */
   GST_CLTTS_ITEM_SILENCE, /* marks, or a break that the text asks for */
   GST_CLTTS_ITEM_CUE,     /* the start of a cue, whose items follow */
   GST_CLTTS_ITEM_END,     /* the end of a cue or a message */
-  GST_CLTTS_ITEM_NOTICE,  /* something to post once all before it was heard */
+  GST_CLTTS_ITEM_NOTICE,  /* a bus message, posted after the speech before it */
 } GstClttsItemKind;
 
 /* What is to be done to an utterance's audio. */
 typedef struct {
   ClttsVoiceLevel *level; /* NULL unless "loudness" is set; only the audio side uses it */
-  gboolean teaches_level; /* the utterance's loudness is added to that */
+  gboolean teaches_level; /* the utterance is measured, to refine @level */
   gdouble volume;
   gdouble pitch; /* in semitones */
 } GstClttsSound;
 
-/* An item owns its fields. Those that its kind has no use for are zero. */
+/* An item owns its fields. Each comment names the kinds that use the field. */
 typedef struct {
   GstClttsItemKind kind;
-  GstClttsEpoch *epoch; /* NULL if it outlasts an interruption */
+  GstClttsEpoch *epoch; /* NULL if an interruption does not drop the item */
   guint64 id;
 
   ClttsEngine *engine;  /* MODEL; nullable in tests */
@@ -40,7 +40,7 @@ typedef struct {
   GstStructure *notice; /* NOTICE */
 
   ClttsUtterance *utterance; /* SPEECH */
-  gchar *voice;              /* SPEECH: the name of who speaks it */
+  gchar *voice;              /* SPEECH: a name for its voice */
   GstClttsSound sound;       /* SPEECH */
   gboolean is_muted;    /* SPEECH before "start-offset", which is made only to shape its voice */
   ClttsText *written;   /* SPEECH: its sentence as it was written */
@@ -61,7 +61,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsItem, gst_cltts_item_free)
 
 typedef struct _GstClttsQueue GstClttsQueue;
 
-/* It starts out stopped. */
+/* A new queue is stopped. */
 GstClttsQueue *gst_cltts_queue_new (void);
 void gst_cltts_queue_free (GstClttsQueue *self);
 
@@ -76,11 +76,11 @@ void gst_cltts_queue_drop_epoch (GstClttsQueue *self, GstClttsEpoch *epoch);
 /* Waits for room, then takes the fields of @item and submits its utterance.
  * Returns: FALSE if the queue has stopped, or the item's epoch is cancelled */
 gboolean gst_cltts_queue_push (GstClttsQueue *self, const GstClttsItem *item);
-/* Queues @error (transfer full), unless it only tells of a cancellation. It then waits for the
- * stop, so that upstream gets its flow error after ours is on the bus. */
+/* Queues @error (transfer full), unless the error is only a cancellation. Then waits until the
+ * queue stops, so that our error is on the bus before upstream reports a flow error. */
 void gst_cltts_queue_fail (GstClttsQueue *self, GError *error);
 
-/* If it @may_wait, it does so until there is an item or @epoch (nullable) is cancelled.
+/* With @may_wait, waits until there is an item or @epoch (nullable) is cancelled.
  * @item: (out) (transfer full) (nullable). Returns: FALSE once stopped */
 gboolean gst_cltts_queue_pop (
     GstClttsQueue *self, gboolean may_wait, GstClttsEpoch *epoch, GstClttsItem **item);

@@ -1,4 +1,5 @@
-/* What the element, its text side and its audio side share. All calls are thread-safe. */
+/* The state that a cltts element shares with its text side and its audio side. All calls are
+ * thread-safe. */
 #pragma once
 
 #include "gst/lib/elements/common/gstclttspacer.h"
@@ -11,7 +12,7 @@ typedef struct {
 } GstClttsHeard;
 
 typedef struct {
-  /* These do not change. */
+  /* The first three fields never change. */
   GstElement *element; /* not owned; for its messages, its clock and the log */
   GstClttsQueue *queue;
   GstClttsPacer *pacer;
@@ -22,13 +23,13 @@ typedef struct {
   GstClttsHeard heard;
   guint64 last_id;
   gchar *device;
-  GHashTable *warnings; /* the texts of those that engines have given, and that were posted */
+  GHashTable *warnings; /* the texts of the engines' warnings that were posted */
   GstClockTime position, audio_time, first_audio_time, last_audio_time;
 } GstClttsShared;
 
 GstClttsShared *gst_cltts_shared_new (GstElement *element);
 void gst_cltts_shared_free (GstClttsShared *self);
-/* Forgets what was output and heard. */
+/* Resets the position, the statistics and how far the speech has got. */
 void gst_cltts_shared_reset (GstClttsShared *self);
 
 /* Returns: (transfer full): the properties as they are now */
@@ -43,10 +44,10 @@ void gst_cltts_shared_set_heard (GstClttsShared *self, GstClttsHeard heard);
 GstClttsHeard gst_cltts_shared_get_heard (GstClttsShared *self);
 
 void gst_cltts_shared_set_device (GstClttsShared *self, const gchar *name);
-/* Returns: whether the model of @engine is loaded. If so, it also calls the next function. */
+/* Returns: whether the model of @engine is loaded. If so, also reports any fallback. */
 gboolean gst_cltts_shared_check_loaded (GstClttsShared *self, ClttsEngine *engine);
-/* If @engine has passed over any devices, warns of each once, and notes the device that it has
- * taken. Hold no lock. */
+/* Posts one warning for each device that @engine could not use, and notes the device that it does
+ * use. Hold no lock. */
 void gst_cltts_shared_report_fallback (GstClttsShared *self, ClttsEngine *engine);
 /* Returns: (transfer full) (nullable) */
 gchar *gst_cltts_shared_dup_device (GstClttsShared *self);

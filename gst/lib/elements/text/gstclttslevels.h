@@ -1,7 +1,8 @@
-/* What a stream has learned of each of its voices. For the reader's thread.
+/* Keeps a record for each voice of a stream. For the reader's thread.
  *
- * A voice is shaped by the start of its text: that sets its gain, and with VoxCPM its anchor. After
- * that nothing changes, so a later sentence sounds the same whatever was spoken in between. */
+ * The first 600 characters that a voice speaks *shape* the voice: they set its gain and, with
+ * VoxCPM, the clip that later sentences are cloned from. After that the voice stays as it is, so a
+ * later sentence sounds the same even if the sentences in between were skipped. */
 #pragma once
 
 #include "src/audio/leveller.h"
@@ -9,10 +10,10 @@
 
 typedef struct {
   ClttsVoiceLevel *level; /* NULL unless there is a target loudness */
-  guint64 n_characters;   /* that it has been given */
+  guint64 n_characters;   /* that the voice has been given so far */
 } GstClttsVoiceRecord;
 
-/* Counts a sentence of @length characters. Returns: whether that still shapes the voice */
+/* Counts a sentence of @length characters. Returns: whether the sentence still shapes the voice */
 gboolean gst_cltts_voice_record_count (GstClttsVoiceRecord *self, guint length);
 
 typedef struct _GstClttsLevels GstClttsLevels;
@@ -20,7 +21,8 @@ typedef struct _GstClttsLevels GstClttsLevels;
 GstClttsLevels *gst_cltts_levels_new (void);
 void gst_cltts_levels_free (GstClttsLevels *self);
 
-/* Finds the record of @voice, which @query gave. A new one may wait for the voice's calibration.
+/* Finds or makes the record of @voice, which was opened with @query. Making a record may wait for
+ * the voice's calibration.
  * @loudness: the target in LUFS, or 0
  * Returns: (transfer none): valid until the next call */
 GstClttsVoiceRecord *gst_cltts_levels_find (GstClttsLevels *self, const ClttsVoiceQuery *query,

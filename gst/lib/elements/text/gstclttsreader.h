@@ -1,5 +1,6 @@
-/* The text side of cltts: a thread that takes inputs from the inbox, sorts their text into cues,
- * messages and a stream, and queues what comes of them in order with the events. */
+/* The text side of cltts: a thread that takes inputs from the inbox, and sorts their text into
+ * cues, messages and a stream. It queues the resulting utterances for the player, in order with the
+ * events. */
 #pragma once
 
 #include "gst/lib/elements/common/gstclttsshared.h"
@@ -12,6 +13,6 @@ GstClttsReader *gst_cltts_reader_new (GstClttsShared *shared, GstClttsInbox *inb
 void gst_cltts_reader_free (GstClttsReader *self);
 
 gboolean gst_cltts_reader_start (GstClttsReader *self);
-/* Once the inbox and the queue have stopped: waits for the thread, and drops unfinished text.
+/* Call after stopping the inbox and the queue. Waits for the thread, and drops unfinished text.
  * The caps and the voices stay. */
 void gst_cltts_reader_join (GstClttsReader *self);
