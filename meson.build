@@ -26,6 +26,7 @@ gst_dep = [
   dependency('gstreamer-app-1.0', version : gst_version),
   dependency('gstreamer-audio-1.0', version : gst_version),
   dependency('gstreamer-base-1.0', version : gst_version),
+  dependency('gstreamer-pbutils-1.0', version : gst_version),
 ]
 dl_dep = dependency('dl')
 math_dep = cc.find_library('m', required : false)

@@ -11,9 +11,6 @@ def outcome(case: ElementTree.Element) -> str:
     tags = {child.tag for child in case}
     if tags & {"failure", "error"}:
         return "failed"
-    # A test that is marked xfail still runs, and states a target that the manual says is missed.
-    if case.find("skipped[@type='pytest.xfail']") is not None:
-        return "missed"
     return "skipped" if "skipped" in tags else "passed"
 
 
@@ -29,8 +26,7 @@ def main() -> int:
     counts = Counter(outcome(case) for report in reports for case in report.iter("testcase"))
     counts["failed"] += sum(map(count_crashes, folder.glob("*.json")))
     skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
-    missed = f", {counts['missed']} missed as documented" if counts["missed"] else ""
-    print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}{missed}")
+    print(f"{counts['passed']} passed, {counts['failed']} failed{skipped}")
     return 1 if counts["failed"] or counts["skipped"] or not counts["passed"] else 0
 
 

@@ -16,7 +16,7 @@ save (ClttsVoiceFile *voice, const gchar *clip, const gchar *path, GError **erro
       : NULL;
   g_autofree gchar *folder = g_path_get_dirname (path);
 
-  voice->samples = device ? gst_cltts_clip_decode (clip, &voice->rate, NULL, error) : NULL;
+  voice->samples = device ? gst_cltts_clip_decode (clip, &voice->rate, NULL, NULL, error) : NULL;
   if (!voice->samples || !cltts_clip_check (device, voice->samples, clip, error))
     return FALSE;
   g_mkdir_with_parents (folder, 0777);

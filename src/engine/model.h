@@ -31,7 +31,7 @@ gchar *cltts_model_spec_identify (const ClttsModelSpec *self);
 /* Decodes an audio file or a saved voice.
  * Returns: (transfer full): mono floats at @rate */
 typedef GBytes *(*ClttsClipReadFunc) (
-    const gchar *path, guint rate, GCancellable *cancellable, GError **error);
+    const gchar *path, guint rate, gpointer user_data, GCancellable *cancellable, GError **error);
 
 /* Asks for the voice of one speaker of a stream. What it points to outlives the voice. */
 typedef struct {
@@ -42,6 +42,7 @@ typedef struct {
   /* Per-stream storage, in which a family keeps what it needs from one sentence to the next. */
   GData **memory;
   ClttsClipReadFunc read_clip;
+  gpointer read_clip_data;
   GCancellable *cancellable; /* nullable */
 } ClttsVoiceQuery;
 

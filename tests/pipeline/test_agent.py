@@ -1,6 +1,5 @@
 """Tokens from a live source, on the system's clock. What must be exact is in harness.c."""
 
-import time
 import wave
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 from support import (
     DATA,
+    PATIENCE,
     RATE,
     SENTENCES,
     SPEAKERS,
@@ -186,15 +186,14 @@ def test_bad_line_in_a_lexicon_keeps_the_last_good_one(tmp_path):
 
 
 def test_mixer_loses_no_speech():
+    """The mixer outwaits any load on the machine. harness.c checks deadlines, on a test clock."""
     caps = f"audio/x-raw,format=F32LE,rate={RATE},channels=1"
     music = f"audiotestsrc is-live=true wave=silence ! {caps} ! m."
-    with agent(
-        after=f"audiomixer name=m ! {caps} ! fakesink name=sink sync=true {music}"
-    ) as pipeline:
-        for line in SENTENCES[:3]:
-            time.sleep(0.3)
+    mixer = f"audiomixer name=m latency={PATIENCE * Gst.SECOND}"
+    with agent(after=f"{mixer} ! {caps} ! fakesink name=sink {music}") as pipeline:
+        for count, line in enumerate(SENTENCES[:3], 1):
             pipeline["tts"].emit("speak", line)
-        wait_until(lambda: len(pipeline.posted("cltts-finished")) == 3)
+            wait_until(lambda count=count: len(pipeline.posted("cltts-finished")) == count)
         end = pipeline.posted("cltts-finished")[-1]["running-time"]
         wait_until(lambda: pipeline.buffers["sink"][-1].pts > end)
         actual = pipeline.samples()

@@ -1,6 +1,5 @@
 """Subtitles to a sound track."""
 
-import time
 import wave
 
 import numpy as np
@@ -63,16 +62,6 @@ def test_cues_start_to_the_sample(dub, name):
     expected = track(12, (0.734, speak("One line.")), (7.001, last))
     assert np.array_equal(pipeline.samples(), expected)
     assert (pipeline.said(), pipeline.warnings()) == (["One line.", "Two? Three"], [])
-
-
-def test_file_without_cues_warns(tmp_path):
-    (tmp_path / "a.srt").write_text("1 \n00:00:01,000 --> 00:00:03,000 \nOne. \n \n")
-    result = launch(
-        f"filesrc location={tmp_path}/a.srt ! subparse ! cltts model={TINY} ! fakesink", flag="-m"
-    )
-    assert result.returncode == 0 and (
-        b"No subtitle" in result.stdout + result.stderr or b"One." in result.stdout
-    )
 
 
 def test_shift(dub, long_speech):
@@ -219,7 +208,7 @@ def test_dub_behind_a_demuxer_does_not_depend_on_its_pace(tmp_path, overflow):
 @pytest.mark.parametrize("container", [False, True])
 def test_seek(tmp_path, container):
     film = make_film(tmp_path, "matroskamux")
-    source = f"{film} ! matroskademux" if container else f"{tmp_path}/a.srt ! subparse"
+    source = f"{film} ! matroskademux" if container else f"{tmp_path}/a.srt ! clttssubparse"
     with Pipeline(
         f"filesrc location={source} ! cltts name=tts model={TINY} ! fakesink name=sink"
     ) as pipeline:
@@ -231,28 +220,3 @@ def test_seek(tmp_path, container):
         assert pipeline.pipeline.query_position(Gst.Format.TIME) == (True, 60 * Gst.SECOND)
         actual = pipeline.play().finish().samples()
     assert np.array_equal(actual, track(len(actual) / RATE, (9, speak("After the hole."))))
-
-
-def test_seek_while_the_source_outruns_subparse(tmp_path):
-    def seek_slowly(pad, info):
-        if info.get_event().type != Gst.EventType.SEEK:
-            return Gst.PadProbeReturn.OK
-        pad.get_peer().send_event(info.get_event())
-        time.sleep(0.1)
-        return Gst.PadProbeReturn.DROP
-
-    file = write_subtitles(tmp_path / "a.srt", FILM)
-    with Pipeline(
-        f"filesrc location={file} ! subparse name=parser ! cltts model={TINY} ! fakesink name=sink"
-    ) as pipeline:
-        pad = pipeline["parser"].get_static_pad("sink")
-        pad.add_probe(Gst.PadProbeType.EVENT_UPSTREAM, seek_slowly)
-        pipeline.pipeline.set_state(Gst.State.PAUSED)
-        for place in 60 * Gst.SECOND, 5 * Gst.SECOND:
-            pipeline.pipeline.get_state(Gst.CLOCK_TIME_NONE)
-            assert pipeline.pipeline.seek_simple(Gst.Format.TIME, Gst.SeekFlags.FLUSH, place)
-            pipeline.pipeline.get_state(Gst.CLOCK_TIME_NONE)
-            assert pipeline.pipeline.query_position(Gst.Format.TIME) == (True, place)
-        actual = pipeline.play().finish().samples()
-    expected = track(len(actual) / RATE, (0, speak("Two.")), (64, speak("After the hole.")))
-    assert np.array_equal(actual, expected)

@@ -14,6 +14,7 @@ from support import (
     SENTENCES,
     SPEAKERS,
     TINY,
+    VOXCPM2,
     Gst,
     Log,
     Pipeline,
@@ -309,3 +310,17 @@ def test_model_in_the_hugging_face_cache(tmp_path):
     env = {"HF_HOME": tmp_path, "HF_HUB_CACHE": ""}
     result = launch("fdsrc ! cltts model=en_US-tiny-low ! fdsink", "One.", env)
     assert result.stdout == speak("One.").tobytes()
+
+
+def test_missing_decoder_is_announced(tmp_path):
+    """No plugin decodes a made-up codec."""
+    path = tmp_path / "clip.mka"
+    made = launch(
+        f"audiotestsrc num-buffers=9 ! vorbisenc ! matroskamux ! filesink location={path}"
+    )
+    assert made.returncode == 0
+    path.write_bytes(path.read_bytes().replace(b"A_VORBIS", b"A_NOSUCH"))
+    with speaker(f"reference={path}", VOXCPM2) as pipeline:
+        assert "could not be read as audio" in pipeline.play().wait().errors()[0]
+        (missing,) = pipeline.posted("missing-plugin")
+    assert missing["type"] == "decoder" and "A_NOSUCH" in missing["detail"].to_string()

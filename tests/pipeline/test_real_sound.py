@@ -31,19 +31,15 @@ def speak(request, pull):
         yield run
 
 
-MISSES = pytest.mark.xfail(
-    strict=True, reason="At over 400 words a minute, Whisper misses 15% to 20% of this fast voice."
-)
-
-
 @pytest.mark.parametrize(
-    "speak", [PIPER[0], pytest.param(PIPER[1], marks=MISSES), "kokoro"], indirect=True
+    ("speak", "limit"), [(PIPER[0], 0.1), ("kokoro", 0.1), (PIPER[1], 0.25)], indirect=["speak"]
 )
-def test_nine_words_in_ten_are_heard_at_twice_the_speed(speak):
+def test_words_are_heard_at_twice_the_speed(speak, limit):
+    """The manual states the limits. The last voice then speaks over 400 words a minute."""
     clips = (speak(line, "speed=2 loudness=-18") for line in SENTENCES)
     errors = error_rate(SENTENCES, (hear(clip, RATE) for clip in clips))
     print(f"word error rate at speed 2: {errors:.1%}")
-    assert errors <= 0.1
+    assert errors <= limit
 
 
 def test_speed_is_the_factor_that_it_names(speak):

@@ -125,7 +125,7 @@ make_talkers (const gchar *subtitles)
 {
   static const gchar *const models[] = { PIPER, SPEAKERS, VOXCPM, CLONE };
   g_autofree gchar *cues =
-      g_strdup_printf ("filesrc location=\"%s\" ! subparse ! cltts", subtitles);
+      g_strdup_printf ("filesrc location=\"%s\" ! clttssubparse ! cltts", subtitles);
   const gchar *sources[] = { "appsrc name=src ! cltts", cues, "clttssrc is-live=true",
     "appsrc name=src is-live=true format=time caps=text/x-raw,format=utf8 ! cltts" };
 

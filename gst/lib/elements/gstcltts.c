@@ -34,13 +34,11 @@ struct _GstCltts {
    * pad's stream lock. */
   GstClttsReader *reader;
   GstClttsPlayer *player;
-
-  guint32 flush_seqnum; /* of the last FLUSH_STOP; under the object lock */
 };
 
 enum { PROP_DEVICE_NAME = 1, PROP_STATS, PROP_CONFIG };
 
-/* subparse cannot make utf8 of WebVTT, so pango-markup comes first. */
+/* pango-markup comes first, since it keeps the names of the speakers. */
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
         GST_STATIC_CAPS ("text/x-raw, format = (string) pango-markup; "
@@ -226,10 +224,6 @@ flush_stop (GstCltts *self, GstEvent *event)
   g_autoptr (GstEvent) own = gst_event_ref (event);
   gboolean ok;
 
-  GST_OBJECT_LOCK (self);
-  self->flush_seqnum = gst_event_get_seqnum (event);
-  GST_OBJECT_UNLOCK (self);
-
   /* A flush may stop without having started, and the task must be at rest. */
   stop_threads (self, GST_FLOW_FLUSHING);
   gst_pad_pause_task (self->srcpad);
@@ -297,28 +291,14 @@ has_timed_input (GstCltts *self)
   return !segment || segment->format == GST_FORMAT_TIME;
 }
 
-/* subparse answers with a seek of its own, and notes where ours leads only once
- * its source runs again, which is often too late. By a second seek it knows. */
 static gboolean
-handle_seek (GstCltts *self, GstEvent *event)
+can_follow_seek (GstCltts *self, GstEvent *seek)
 {
-  g_autoptr (GstEvent) own = event;
-  gboolean was_replaced;
-  GstSeekFlags flags;
   GstFormat format;
   gdouble rate;
 
-  gst_event_parse_seek (own, &rate, &format, &flags, NULL, NULL, NULL, NULL);
-  if (format != GST_FORMAT_TIME || rate < 0 || !has_timed_input (self) ||
-      !gst_pad_push_event (self->sinkpad, gst_event_ref (own)))
-    return FALSE;
-
-  GST_OBJECT_LOCK (self);
-  was_replaced = (flags & GST_SEEK_FLAG_FLUSH) && self->flush_seqnum != gst_event_get_seqnum (own);
-  GST_OBJECT_UNLOCK (self);
-  if (was_replaced)
-    gst_pad_push_event (self->sinkpad, gst_event_ref (own));
-  return TRUE;
+  gst_event_parse_seek (seek, &rate, &format, NULL, NULL, NULL, NULL, NULL);
+  return format == GST_FORMAT_TIME && rate > 0 && has_timed_input (self);
 }
 
 static gboolean
@@ -334,8 +314,10 @@ src_event (GstPad *pad, GstObject *parent, GstEvent *event)
     gst_pad_event_default (pad, parent, event);
     return TRUE;
   }
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
-    return handle_seek (self, event);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK && !can_follow_seek (self, event)) {
+    gst_event_unref (event);
+    return FALSE;
+  }
   return gst_pad_event_default (pad, parent, event);
 }
 

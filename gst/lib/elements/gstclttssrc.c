@@ -27,7 +27,7 @@ struct _GstClttsSrc {
   GstBin parent;
 
   GstElement *source; /* no text passes it, but it makes the bin live and ends the stream */
-  GstElement *speaker;
+  GstElement *tts;
 
   /* Under the object lock. */
   gchar *text;
@@ -48,7 +48,7 @@ speak (GstClttsSrc *self, const gchar *text)
 {
   guint64 id = 0;
 
-  g_signal_emit_by_name (self->speaker, "speak", text, &id);
+  g_signal_emit_by_name (self->tts, "speak", text, &id);
   return id;
 }
 
@@ -57,7 +57,7 @@ interrupt (GstClttsSrc *self)
 {
   GstStructure *heard = NULL;
 
-  g_signal_emit_by_name (self->speaker, "interrupt", &heard);
+  g_signal_emit_by_name (self->tts, "interrupt", &heard);
   return heard;
 }
 
@@ -76,11 +76,6 @@ change_state (GstElement *element, GstStateChange transition)
   GstStateChangeReturn result;
   gboolean is_live = FALSE;
 
-  if (!self->source && transition == GST_STATE_CHANGE_NULL_TO_READY) {
-    GST_ELEMENT_ERROR (self, CORE, MISSING_PLUGIN,
-        ("The element appsrc is missing. Install GStreamer's base plugins."), (NULL));
-    return GST_STATE_CHANGE_FAILURE;
-  }
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
     g_object_get (self, "text", &text, "is-live", &is_live, NULL);
     g_object_set (self->source, "is-live", is_live, NULL);
@@ -98,7 +93,7 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 handle_message (GstBin *bin, GstMessage *message)
 {
-  if (GST_MESSAGE_SRC (message) == GST_OBJECT (GST_CLTTS_SRC (bin)->speaker) &&
+  if (GST_MESSAGE_SRC (message) == GST_OBJECT (GST_CLTTS_SRC (bin)->tts) &&
       GST_MESSAGE_TYPE (message) &
           (GST_MESSAGE_ELEMENT | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_PROGRESS) &&
       !GST_MESSAGE_TYPE_IS_EXTENDED (message)) {
@@ -114,7 +109,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
   GstClttsSrc *self = GST_CLTTS_SRC (object);
 
   if (id >= PROP_SHARED) {
-    g_object_set_property (G_OBJECT (self->speaker), pspec->name, value);
+    g_object_set_property (G_OBJECT (self->tts), pspec->name, value);
     return;
   }
   GST_OBJECT_LOCK (self);
@@ -133,7 +128,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   GstClttsSrc *self = GST_CLTTS_SRC (object);
 
   if (id >= PROP_SHARED) {
-    g_object_get_property (G_OBJECT (self->speaker), pspec->name, value);
+    g_object_get_property (G_OBJECT (self->tts), pspec->name, value);
     return;
   }
   GST_OBJECT_LOCK (self);
@@ -186,15 +181,12 @@ gst_cltts_src_init (GstClttsSrc *self)
 {
   g_autoptr (GstPad) pad = NULL;
 
-  self->speaker = g_object_new (GST_TYPE_CLTTS, "name", "speaker", NULL);
-  gst_bin_add (GST_BIN (self), self->speaker);
-  self->source = gst_element_factory_make ("appsrc", "trigger");
-  if (self->source) {
-    gst_bin_add (GST_BIN (self), self->source);
-    gst_element_link (self->source, self->speaker);
-  }
+  self->source = g_object_new (GST_TYPE_APP_SRC, "name", "trigger", NULL);
+  self->tts = g_object_new (GST_TYPE_CLTTS, "name", "tts", NULL);
+  gst_bin_add_many (GST_BIN (self), self->source, self->tts, NULL);
+  gst_element_link (self->source, self->tts);
 
-  pad = gst_element_get_static_pad (self->speaker, "src");
+  pad = gst_element_get_static_pad (self->tts, "src");
   gst_element_add_pad (GST_ELEMENT (self),
       gst_ghost_pad_new_from_template (
           "src", pad, gst_element_get_pad_template (GST_ELEMENT (self), "src")));

@@ -77,7 +77,8 @@ start_encoding (const ClttsVoiceQuery *query, const gchar *path, gboolean is_pro
 {
   ClttsModel *model = cltts_engine_get_model (query->engine);
   guint rate = ((ClttsVox *) model)->config.encoder.sample_rate;
-  g_autoptr (GBytes) samples = query->read_clip (path, rate, query->cancellable, error);
+  g_autoptr (GBytes) samples =
+      query->read_clip (path, rate, query->read_clip_data, query->cancellable, error);
   ClttsDevice *device =
       samples ? cltts_engine_wait_for_device (query->engine, query->cancellable, error) : NULL;
 

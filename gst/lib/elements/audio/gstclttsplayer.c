@@ -20,7 +20,7 @@
 
 #define GST_CAT_DEFAULT gst_cltts_audio_debug
 
-/* gst-launch-1.0 1.22 never quits after an error that comes before its main loop runs. */
+/* Before 1.28, gst-launch-1.0 never quits after an error that comes before its main loop runs. */
 #define GST_LAUNCH_GRACE (200 * G_TIME_SPAN_MILLISECOND)
 /* The audio that a live utterance needs before it plays. That doubles whenever speech runs dry,
  * so a model that is slower than real time soon speaks whole sentences, and does not stutter. */
@@ -183,10 +183,13 @@ abandon_job (GstClttsPlayer *self)
 static GstFlowReturn
 fail (GstClttsPlayer *self, const GError *error)
 {
+  guint major, minor, micro, nano;
+
   /* All that came before the error is heard. */
   if (get_timeline (self))
     gst_cltts_output_drain (self->output);
-  if (g_strcmp0 (g_get_prgname (), "gst-launch-1.0") == 0) {
+  gst_version (&major, &minor, &micro, &nano);
+  if (minor < 28 && g_strcmp0 (g_get_prgname (), "gst-launch-1.0") == 0) {
     GST_DEBUG_OBJECT (get_element (self), "giving gst-launch time to start its main loop");
     gst_cltts_queue_sleep (self->params.shared->queue, self->started_at + GST_LAUNCH_GRACE);
   }

@@ -2,7 +2,9 @@
 
 #include <gst/app/app.h>
 #include <gst/audio/audio.h>
+#include <gst/pbutils/pbutils.h>
 
+#include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttsresampler.h"
 #include "src/error.h"
 #include "src/models/voice-file.h"
@@ -57,6 +59,15 @@ refuse (const gchar *path, const gchar *reason, GError **error)
       path, reason);
 }
 
+/* An application may offer to install the plugin, if it hears of it on its own bus. */
+static GstBusSyncReply
+pass_on_missing_plugin (GstBus *bus, GstMessage *message, gpointer element)
+{
+  if (element && gst_is_missing_plugin_message (message))
+    gst_cltts_post (element, gst_structure_copy (gst_message_get_structure (message)));
+  return GST_BUS_PASS;
+}
+
 static gboolean
 collect (GstElement *pipeline, const gchar *path, GArray *mono, guint *rate,
     GCancellable *cancellable, GError **error)
@@ -91,12 +102,14 @@ collect (GstElement *pipeline, const gchar *path, GArray *mono, guint *rate,
 }
 
 static GBytes *
-decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **error)
+decode (
+    const gchar *path, guint *rate, GstElement *element, GCancellable *cancellable, GError **error)
 {
+  g_autoptr (GstParseContext) context = gst_parse_context_new ();
   g_autoptr (GArray) mono = g_array_new (FALSE, FALSE, sizeof (gfloat));
   g_autoptr (GError) cause = NULL;
   g_autoptr (GstElement) pipeline =
-      gst_parse_launch_full (PIPELINE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &cause);
+      gst_parse_launch_full (PIPELINE, context, GST_PARSE_FLAG_FATAL_ERRORS, &cause);
   g_autoptr (GstElement) source =
       pipeline ? gst_bin_get_by_name (GST_BIN (gst_object_ref_sink (pipeline)), "source") : NULL;
   g_autoptr (GstElement) decoder = NULL;
@@ -104,12 +117,17 @@ decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **erro
   gsize size;
 
   if (!source) {
+    g_auto (GStrv) missing = gst_parse_context_get_missing_elements (context);
+
+    for (guint i = 0; element && missing && missing[i]; i++)
+      gst_element_post_message (element, gst_missing_element_message_new (element, missing[i]));
     refuse (path, cause->message, error);
     return NULL;
   }
   g_object_set (source, "location", path, NULL);
   decoder = gst_bin_get_by_name (GST_BIN (pipeline), "decoder");
   g_signal_connect (decoder, "element-added", G_CALLBACK (narrow_caps), NULL);
+  gst_bus_set_sync_handler (GST_ELEMENT_BUS (pipeline), pass_on_missing_plugin, element, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   ok = collect (pipeline, path, mono, rate, cancellable, error);
   gst_element_set_state (pipeline, GST_STATE_NULL);
@@ -124,7 +142,8 @@ decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **erro
 }
 
 GBytes *
-gst_cltts_clip_decode (const gchar *path, guint *rate, GCancellable *cancellable, GError **error)
+gst_cltts_clip_decode (
+    const gchar *path, guint *rate, GstElement *element, GCancellable *cancellable, GError **error)
 {
   g_auto (ClttsVoiceFile) saved = { 0 };
 
@@ -135,16 +154,17 @@ gst_cltts_clip_decode (const gchar *path, guint *rate, GCancellable *cancellable
     return NULL;
   }
   if (!cltts_voice_file_load (&saved, path, TRUE, NULL))
-    return decode (path, rate, cancellable, error);
+    return decode (path, rate, element, cancellable, error);
   *rate = saved.rate;
   return g_steal_pointer (&saved.samples);
 }
 
 GBytes *
-gst_cltts_clip_read (const gchar *path, guint rate, GCancellable *cancellable, GError **error)
+gst_cltts_clip_read (
+    const gchar *path, guint rate, gpointer element, GCancellable *cancellable, GError **error)
 {
   guint own_rate;
-  g_autoptr (GBytes) samples = gst_cltts_clip_decode (path, &own_rate, cancellable, error);
+  g_autoptr (GBytes) samples = gst_cltts_clip_decode (path, &own_rate, element, cancellable, error);
   g_autoptr (GstClttsResampler) resampler =
       samples ? gst_cltts_resampler_new (own_rate, rate) : NULL;
   g_autoptr (GBytes) rest = NULL;

@@ -19,7 +19,6 @@ struct _GstClttsReader {
   /* These belong to the thread while it runs. */
   GstClttsVoices *voices;
   gboolean has_caps;
-  gboolean has_had_buffers;
   ClttsFormat format;
   GstSegment segment;
   GstClttsFrontend *stream; /* for the untimed text; made at its first buffer */
@@ -233,7 +232,6 @@ read_buffers (GstClttsReader *self, const GstClttsInput *input)
       gst_buffer_list_get (input->buffers, gst_buffer_list_length (input->buffers) - 1);
   Interval cue;
 
-  self->has_had_buffers = TRUE;
   if (!is_timed (self, first) || !is_timed (self, last)) {
     if (config->input_mode == GST_CLTTS_INPUT_MESSAGE)
       read_document (self, input, config, NULL);
@@ -309,13 +307,6 @@ read_event (GstClttsReader *self, GstEvent *event)
         return;
       break;
     case GST_EVENT_EOS:
-      /* subparse says nothing when it finds no cue, as in a file with spaces after their numbers.
-       */
-      if (self->format == CLTTS_FORMAT_PANGO && !self->has_had_buffers)
-        gst_cltts_warn (self->shared->element,
-            "No subtitle arrived. If the file has some, read it with clttssubparse.");
-      end_stream (self);
-      break;
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT_DONE:
       end_stream (self);

@@ -303,6 +303,7 @@ make_query (GstClttsVoices *self, const GstClttsVoiceChoice *choice, const Attem
     .speaker = choice->name,
     .memory = &self->voice_memory,
     .read_clip = gst_cltts_clip_read,
+    .read_clip_data = self->shared->element,
     .cancellable = attempt->cancellable,
   };
 }
