@@ -24,6 +24,10 @@ def dub(tmp_path):
     return run
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
 def make(path, *words):
     ffmpeg(*words, path)
     return path
@@ -44,8 +48,8 @@ def frame_times(path):
     [
         [],
         ["-output_ts_offset", 100],
-        pytest.param(["-output_ts_offset", 40000], marks=pytest.mark.long),
-        ["-mpegts_start_pid", 0x200, "-mpegts_pmt_start_pid", 0x1100],
+        slow(["-output_ts_offset", 40000]),
+        slow(["-mpegts_start_pid", 0x200, "-mpegts_pmt_start_pid", 0x1100]),
     ],
 )
 def test_joined_recordings(tmp_path, dub, second):
@@ -69,6 +73,7 @@ def test_joined_recordings(tmp_path, dub, second):
         assert onset / rate == pytest.approx(times[frame], abs=0.045)
 
 
+@pytest.mark.long
 def test_recordings_in_different_codecs_are_refused(tmp_path, dub):
     parts = [make(tmp_path / f"{c}.ts", *PICTURE, *SOUND, "-c:a", c) for c in ("mp2", "ac3")]
     (tmp_path / "all.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
@@ -100,22 +105,19 @@ SPEAKERS = {
 }
 
 
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.long)
-
-
 @pytest.mark.parametrize(
     ("layout", "codec", "name", "written"),
     [
         ("5.1(side)", "ac3", "a.mkv", "5.1"),
-        ("2.1", "ac3", "a.mp4", "2.1"),
-        ("2.1", "ac3", "a.opus", "5.1"),
-        ("7.1(wide)", "flac", "a.mkv", "7.1(wide)"),
+        slow("2.1", "ac3", "a.mp4", "2.1"),
+        slow("2.1", "ac3", "a.opus", "5.1"),
+        slow("7.1(wide)", "flac", "a.mkv", "7.1(wide)"),
         slow("5.1(side)", "ac3", "a.ts", "5.1"),
         slow("5.1(side)", "ac3", "a.opus", "5.1"),
         slow("5.1(side)", "ac3", "a.wav", "5.1(side)"),
         slow("5.1(side)", "flac", "a.mkv", "5.1(side)"),
         slow("5.0(side)", "eac3", "a.mov", "5.0"),
+        slow("5.0(side)", "ac3", "a.opus", "5.1"),
         slow("quad", "libopus", "a.mkv", "quad(side)"),
         slow("6.1", "flac", "a.mkv", "6.1"),
         slow("7.1", "aac", "a.mp4", "7.1"),
@@ -132,13 +134,16 @@ def test_each_channel_keeps_its_sound(tmp_path, dub, layout, codec, name, writte
     frames, rate = read_sound(output)
     assert streams(output, "audio")[0]["channel_layout"] == written
     assert ("filled up with silence" in messages) == (frames.shape[1] > len(tones))
-    places = [0, 1, 3] if frames.shape[1] > len(tones) else range(len(tones))
+    places = range(len(tones))
+    if frames.shape[1] > len(tones):
+        places = [SPEAKERS["5.1(side)"].split().index(speaker) for speaker in speakers]
     for place, tone in zip(places, tones, strict=True):
         levels = np.array([measure_tone(c[int(2.5 * rate) :][:rate], rate, tone) for c in frames.T])
         assert decibels(levels[place] / 0.1) == pytest.approx(0, abs=0.5)
         assert np.delete(levels, place).max() < 0.002
 
 
+@pytest.mark.long
 def test_lossless_sound_is_untouched_where_nobody_speaks(tmp_path, dub):
     noise = "-f", "lavfi", "-i", "anoisesrc=r=44100:d=4:a=0.3:seed=1"
     film = make(tmp_path / "film.mkv", *PICTURE, *noise, "-ac", 2, "-c:a", "pcm_s24le")
@@ -146,6 +151,7 @@ def test_lossless_sound_is_untouched_where_nobody_speaks(tmp_path, dub):
     assert np.array_equal(before[3 * rate :], after[3 * rate :])
 
 
+@pytest.mark.long
 def test_surround_that_a_format_cannot_hold_is_reported(tmp_path, dub):
     film = make(tmp_path / "film.mkv", *PICTURE, *SOUND, "-ac", 6, "-c:a", "ac3")
     assert "5.1(side), so it is mixed into stereo" in dub(film, "a.mp3")[1]
@@ -165,6 +171,16 @@ def test_rotation(tmp_path, dub, degrees):
     assert messages == "" and rotation(matroska) == rotation(film) != []
     assert rotation(dub(matroska, "b.mkv")[0]) == rotation(film)
     assert "the rotation" in dub(film, "a.ts")[1]
+
+
+@pytest.mark.long
+def test_aspect_ratio_and_3d(tmp_path, dub):
+    words = "-c", "copy", "-aspect", 2, "-metadata:s:v", "stereo_mode=left_right"
+    film = make(tmp_path / "film.mkv", "-i", make(tmp_path / "0.mkv", *PICTURE, *SOUND), *words)
+    output, messages = dub(film, "a.mkv")
+    (before,), (after,) = streams(film, "video"), streams(output, "video")
+    for key in "display_aspect_ratio", "side_data_list":
+        assert after[key] == before[key] and messages == ""
 
 
 def test_cover_chapters_tags_and_other_tracks(tmp_path, dub):

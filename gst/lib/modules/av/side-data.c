@@ -5,6 +5,8 @@
 #include <libavutil/spherical.h>
 #include <stdio.h>
 
+#include "gst/lib/modules/av/sound-format.h"
+
 /* Tags that describe how the file was made, and not the film. */
 #define TECHNICAL_TAGS "encoder,software,major_brand,minor_version,compatible_brands,duration"
 /* Matroska's description of its tracks is at the start of the file. */
@@ -35,7 +37,10 @@ cltts_av_copy_description (AVStream *copy, const AVStream *stream)
 {
   copy->time_base = stream->time_base;
   copy->avg_frame_rate = stream->avg_frame_rate;
-  copy->sample_aspect_ratio = stream->sample_aspect_ratio;
+  /* The container's aspect ratio overrides the codec's, and muxers want the two to agree. */
+  if (stream->sample_aspect_ratio.num)
+    copy->codecpar->sample_aspect_ratio = stream->sample_aspect_ratio;
+  copy->sample_aspect_ratio = copy->codecpar->sample_aspect_ratio;
   copy->disposition = stream->disposition;
   av_dict_copy (&copy->metadata, stream->metadata, 0);
   /* In later versions, the side data comes with the codec's parameters. */
@@ -181,8 +186,7 @@ cltts_av_report_losses (
   for (guint i = 0; i < out->nb_streams; i++) {
     const AVStream *stream = find_written (out, i, written);
 
-    /* A format for sound alone has no place for the language of its one track. */
-    if (stream && out->nb_streams > 1)
+    if (stream && !cltts_av_is_sound_only (out))
       compare_streams (out->streams[i], stream, losses);
   }
   if (written->nb_chapters < out->nb_chapters)
@@ -196,6 +200,6 @@ cltts_av_report_losses (
       add_loss (losses, "the tag", tag->key);
   }
   if (losses->len > 0)
-    cltts_av_warn (warnings, "%s cannot hold this of the film, so it is left out: %s.",
+    cltts_av_warn (warnings, "%s has no place for the following, which is left out: %s.",
         out->oformat->name, losses->str);
 }

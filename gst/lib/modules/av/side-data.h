@@ -5,7 +5,7 @@
 
 #include "gst/lib/modules/av/libav.h"
 
-/* Copies all that describes @stream to the new stream @copy. */
+/* Copies all that describes @stream to the new stream @copy, which has the codec's parameters. */
 void cltts_av_copy_description (AVStream *copy, const AVStream *stream);
 /* Copies the tags and the chapters of the whole film. */
 void cltts_av_copy_tags (AVFormatContext *out, const AVFormatContext *in);

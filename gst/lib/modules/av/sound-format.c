@@ -138,9 +138,9 @@ try_codecs (const AVFormatContext *film, guint64 speakers, const AVCodecContext 
   const enum AVCodecID codecs[] = { is_lossless ? original->codec_id : AV_CODEC_ID_NONE,
     is_lossless ? AV_CODEC_ID_FLAC : AV_CODEC_ID_NONE, AV_CODEC_ID_AAC, AV_CODEC_ID_AC3,
     AV_CODEC_ID_FLAC, film->oformat->audio_codec };
-  /* A format such as WAV or MP3 is expected to have its own codec. */
-  gboolean has_own_codec =
-      cltts_av_is_sound_only (film) && !cltts_av_is_muxer (film, "matroska,ipod");
+  /* A format such as WAV, MP3 or Ogg is expected to have its own codec. */
+  gboolean has_own_codec = cltts_av_is_muxer (film, "ogg,ogv,asf") ||
+      (cltts_av_is_sound_only (film) && !cltts_av_is_muxer (film, "matroska,ipod"));
   AVCodecContext *encoder = NULL;
 
   for (guint i = has_own_codec ? G_N_ELEMENTS (codecs) - 1 : 0;
