@@ -18,6 +18,7 @@ static const struct {
   const gchar *summary;
 } commands[] = {
   { "say", cltts_command_say, "speak a text, to the speakers or to a file" },
+  { "check", cltts_command_check, "show how a text would be said, and list its unknown words" },
   { "dub", cltts_command_dub, "speak a film's subtitles over its own sound" },
   { "serve", cltts_command_serve, "answer the speech APIs of OpenAI, ElevenLabs and Wyoming" },
   { "voices", cltts_command_voices, "list the installed and the downloadable voices" },

@@ -5,6 +5,7 @@
 
 /* Each takes its own name as argv[0]. An error in the G_OPTION_ERROR domain is
  * one of usage. */
+gboolean cltts_command_check (GStrv *argv, GError **error);
 gboolean cltts_command_clone (GStrv *argv, GError **error);
 gboolean cltts_command_devices (GStrv *argv, GError **error);
 gboolean cltts_command_dub (GStrv *argv, GError **error);

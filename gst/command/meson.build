@@ -1,4 +1,5 @@
 command_sources = files(
+  'check.c',
   'clone.c',
   'cltts.c',
   'commands.c',

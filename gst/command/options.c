@@ -20,6 +20,7 @@ static const struct {
   { "reference-text", 0, "reference-text", "Its transcript", "TEXT" },
   { "style", 0, "style", "A voice design or style for VoxCPM2", "TEXT" },
   { "language", 'l', "language-code", "The text's language, such as en-GB", "CODE" },
+  { "lexicon", 0, "lexicon", "Your own pronunciations; see `cltts check`", "FILE" },
   { "encoding", 'e', "encoding", "Of a file or standard input (UTF-8)", "NAME" },
   { "seed", 0, "seed", "Of the model's noise; -1 is random", "N" },
   { "device", 'd', "device", "The OpenCL device", "DEVICE" },

@@ -1,6 +1,7 @@
-/* `cltts say` */
+/* `cltts say`, and `cltts check`, which takes the same input and options. */
 #include <unistd.h>
 
+#include "gst/command/check.h"
 #include "gst/command/commands.h"
 #include "gst/command/options.h"
 #include "gst/command/run.h"
@@ -13,8 +14,15 @@
   "  cltts say -m kokoro -f book.epub -o book.m4b --captions book.vtt\n" \
   "  cltts say --file film.srt -o dub.wav --set overflow=shift\n" \
   "  date | cltts say -v en_GB-cori-high -o - --format mp3 > now.mp3"
+#define CHECK_SUMMARY \
+  "Shows how `cltts say` would speak a text, and speaks and writes nothing. It needs no device.\n" \
+  "The report is a lexicon: the speech's length, what is left out, and the unknown words.\n\n" \
+  "  cltts check -m kokoro -f book.epub > book.lexicon\n" \
+  "  cltts say -m kokoro -f book.epub --lexicon book.lexicon -o book.m4b\n" \
+  "  cltts check --json \"She read it on 3/4/2027.\""
 
 typedef struct {
+  gboolean is_check, as_json;
   GStrv files;
   gchar *input_format, *subtitle_track, *selection;
   gchar *output_path, *format, *title, *author, *cover_path;
@@ -70,10 +78,14 @@ parse (Say *self, GStrv *argv, GError **error)
     { "resume", 0, 0, G_OPTION_ARG_NONE, &self->resumes, "Go on from that work, as is the default",
         NULL },
     CLTTS_RUN_OPTIONS (&self->run),
+    /* For `say`, the list ends here. */
+    { self->is_check ? "json" : NULL, 0, 0, G_OPTION_ARG_NONE, &self->as_json,
+        "Print each sentence with its reading and its phonemes, as JSON", NULL },
     { NULL },
   };
 
-  self->settings = cltts_options_parse (argv, "[TEXT...]", G_MAXUINT, SUMMARY, own, error);
+  self->settings = cltts_options_parse (
+      argv, "[TEXT...]", G_MAXUINT, self->is_check ? CHECK_SUMMARY : SUMMARY, own, error);
   if (self->is_ssml && !self->input_format)
     self->input_format = g_strdup ("ssml");
   return self->settings != NULL;
@@ -148,6 +160,8 @@ speak (Say *self, const gchar *text, GError **error)
       self->cover_path, "chapters", self->selection, "input-format", self->input_format,
       "subtitle-track", self->subtitle_track, "keep-work", self->keeps_work, "restart",
       self->restarts, NULL);
+  if (self->is_check)
+    return cltts_check_run (job, self->as_json, error);
   if (!text && g_str_equal (self->files[0], "-") && !self->files[1] && isatty (STDIN_FILENO)) {
     self->run.is_quiet = TRUE;
     g_printerr ("Each line is spoken as you enter it. Ctrl-D ends.\n");
@@ -155,13 +169,25 @@ speak (Say *self, const gchar *text, GError **error)
   return cltts_run_job (GST_CLTTS_JOB (job), self->output_path, &self->run, error);
 }
 
-gboolean
-cltts_command_say (GStrv *argv, GError **error)
+static gboolean
+run (GStrv *argv, gboolean is_check, GError **error)
 {
-  g_auto (Say) self = { 0 };
+  g_auto (Say) self = { .is_check = is_check };
   g_autofree gchar *text =
       parse (&self, argv, error) ? take_operands (&self, *argv + 1, error) : NULL;
 
   return !*error &&
       (self.lists_chapters ? list_chapters (&self, text, error) : speak (&self, text, error));
+}
+
+gboolean
+cltts_command_say (GStrv *argv, GError **error)
+{
+  return run (argv, FALSE, error);
+}
+
+gboolean
+cltts_command_check (GStrv *argv, GError **error)
+{
+  return run (argv, TRUE, error);
 }

@@ -33,7 +33,7 @@
 typedef struct {
   ClttsServer server;
   GStrv models, aliases, devices, assignments;
-  gchar *voice, *hosts[N_PORTS];
+  gchar *voice, *lexicon, *hosts[N_PORTS];
   gint ports[N_PORTS];
   gint drain_timeout;
   ClttsListener *listeners[N_PORTS];
@@ -66,6 +66,7 @@ serve_clear (Serve *self)
   g_strfreev (self->devices);
   g_free (self->server.api_key);
   g_free (self->voice);
+  g_free (self->lexicon);
   for (guint i = 0; i < N_PORTS; i++)
     g_free (self->hosts[i]);
 }
@@ -81,6 +82,8 @@ parse (Serve *self, GStrv *argv, GError **error)
         "Serve it; the first is the default (all that are installed)", "MODEL" },
     { "voice", 'v', 0, G_OPTION_ARG_FILENAME, &self->voice, "The default model's default voice",
         "VOICE" },
+    { "lexicon", 0, 0, G_OPTION_ARG_FILENAME, &self->lexicon,
+        "Your own pronunciations; it is read again when it changes", "FILE" },
     { "alias", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->aliases,
         "Another name for a voice; may be repeated", "NAME=VOICE" },
     { "device", 'd', 0, G_OPTION_ARG_STRING_ARRAY, &self->devices,
@@ -260,6 +263,8 @@ find_models (Serve *self, GError **error)
   server->settings = gst_cltts_settings_new ();
   server->stream_settings =
       g_object_new (GST_TYPE_CLTTS_SETTINGS, "turn-timeout", TURN_TIMEOUT_MS, NULL);
+  g_object_set (server->settings, "lexicon", self->lexicon, NULL);
+  g_object_set (server->stream_settings, "lexicon", self->lexicon, NULL);
   if (!gst_cltts_settings_parse (server->stream_settings, "low-latency", "on", error) ||
       !gst_cltts_settings_parse_all (server->stream_settings, self->assignments, error) ||
       !gst_cltts_settings_parse_all (server->settings, self->assignments, error))

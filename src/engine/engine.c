@@ -476,6 +476,28 @@ cltts_engine_acquire (const ClttsEngineParams *params, GError **error)
 }
 
 ClttsEngine *
+cltts_engine_open_without_device (const ClttsModelSpec *spec, GError **error)
+{
+  const ClttsEngine engine = { .model = cltts_model_open (spec, error), .users = 1, .progress = 1 };
+
+  return engine.model ? g_memdup2 (&engine, sizeof (engine)) : NULL;
+}
+
+static void
+release_without_device (ClttsEngine *self)
+{
+  gboolean is_last;
+
+  g_mutex_lock (&lock);
+  is_last = --self->users == 0;
+  g_mutex_unlock (&lock);
+  if (is_last) {
+    cltts_model_free (self->model);
+    g_free (self);
+  }
+}
+
+ClttsEngine *
 cltts_engine_ref (ClttsEngine *self)
 {
   CLTTS_LOCKED (&lock);
@@ -504,6 +526,10 @@ cltts_engine_release (ClttsEngine *self)
 {
   gboolean close_now = FALSE;
 
+  if (!self->batch) {
+    release_without_device (self);
+    return;
+  }
   /* Saving takes seconds if programs were compiled, and no time if all came from the cache. */
   if (is_last_on_device (self))
     cltts_programs_save (self->device->programs);

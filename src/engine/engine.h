@@ -31,6 +31,10 @@ typedef struct {
 /* Finds or starts the engine. It does not wait for the load, and requests may
  * be submitted at once. Returns: (transfer full) */
 ClttsEngine *cltts_engine_acquire (const ClttsEngineParams *params, GError **error);
+/* Opens a model's configuration, for a caller who only prepares its inputs. Such an engine is not
+ * shared, counts as loaded, and has no device: no request may be submitted to it.
+ * Returns: (transfer full) */
+ClttsEngine *cltts_engine_open_without_device (const ClttsModelSpec *spec, GError **error);
 ClttsEngine *cltts_engine_ref (ClttsEngine *self);
 /* The last user's release cancels an unfinished load, and waits for it to stop. The last user of a
  * device also saves the newly compiled programs. */

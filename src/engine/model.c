@@ -92,3 +92,12 @@ cltts_model_open_voice (ClttsModel *self, const ClttsVoiceQuery *query, GError *
   }
   return self->family->open_voice (self, query, error);
 }
+
+void
+cltts_model_input_clear (ClttsModelInput *self)
+{
+  g_clear_pointer (&self->phonemes, g_free);
+  g_clear_pointer (&self->guesses, g_array_unref);
+  g_clear_pointer (&self->words, g_array_unref);
+  g_clear_pointer (&self->latents, g_bytes_unref);
+}

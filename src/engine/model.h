@@ -54,7 +54,8 @@ struct _ClttsVoice {
   void (*follow) (ClttsVoice *self, ClttsRequest *request, const ClttsText *text);
   /* The language of its text, interned. It is NULL if nobody has named one. */
   const gchar *language;
-  gboolean lacks_latin; /* the voice cannot read Latin letters, only another script */
+  gboolean has_dictionary; /* of whole words, so that a word which it lacks is unusual */
+  gboolean lacks_latin;    /* the voice cannot read Latin letters, only another script */
 };
 
 void cltts_voice_free (ClttsVoice *self);
@@ -75,6 +76,12 @@ struct _ClttsModelInput {
    * stale audio back. */
   void (*hash) (const ClttsModelInput *self, const ClttsModel *model, GChecksum *checksum);
   guint64 max_samples;
+  /* These two are for people, in the log and in `cltts check`. A model that takes letters has
+   * neither. */
+  gchar *phonemes; /* in the model's own symbols */
+  /* ClttsNote: the words that no dictionary or lexicon has, by index in the text, with their IPA.
+   */
+  GArray *guesses;
   /* A model that predicts durations sets the next three on the worker, before its first audio.
    * Other threads may read them once there is audio. */
   guint64 n_samples;
@@ -85,6 +92,9 @@ struct _ClttsModelInput {
   GBytes
       *latents; /* nullable: the whole speech in the form that the model can clone a voice from */
 };
+
+/* For the free() of a family's input: frees the fields above. */
+void cltts_model_input_clear (ClttsModelInput *self);
 
 /* For that hash. The size is summed too, so that the bytes of two fields cannot run together. */
 void cltts_checksum_add (GChecksum *checksum, gconstpointer data, gsize size);

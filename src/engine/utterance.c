@@ -184,7 +184,7 @@ cltts_utterances_make (
     cltts_utterance_free (utterance);
     return FALSE;
   }
-  if (params->voice->follow)
+  if (params->voice->follow && !params->is_dry)
     params->voice->follow (params->voice, utterance->request, utterance->text);
   return params->func (utterance, params->user_data);
 }

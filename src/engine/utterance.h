@@ -33,6 +33,8 @@ typedef struct {
   const GArray *pronunciations; /* nullable; ClttsNote */
   /* A listener is waiting for the first sound, so a long first piece would be heard as a delay. */
   gboolean is_awaited;
+  /* The utterances will not be submitted, so the voice must not wait for their audio. */
+  gboolean is_dry;
   /* Optional, and outlives the utterances. An utterance is replayed if the folder has it, and is
    * otherwise stored there once it has been read to its end. */
   ClttsWorkFolder *work;

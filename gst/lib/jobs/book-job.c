@@ -3,17 +3,22 @@
 
 #include "gst/lib/elements/common/gstclttscontext.h"
 #include "gst/lib/jobs/audio-output.h"
+#include "gst/lib/jobs/book-job-private.h"
 #include "gst/lib/jobs/book-voices.h"
+#include "gst/lib/jobs/pace.h"
 #include "gst/lib/jobs/production.h"
 #include "gst/lib/jobs/subtitle-voice.h"
 #include "gst/lib/settings-private.h"
 #include "src/engine/work-folder.h"
 #include "src/error.h"
+#include "src/text/reading/lexicon.h"
 
 /* What a sound device may still hold at the end of the stream. */
 #define LOUDSPEAKERS_TAIL (400 * G_TIME_SPAN_MILLISECOND)
 /* A chapter starts this much before its first word, since players do not seek to the sample. */
 #define CHAPTER_LEAD (100 * GST_MSECOND)
+/* A lexicon that serves many books has many entries that one book lacks. */
+#define MAX_NAMED_ENTRIES 10
 
 enum {
   PROP_FORMAT = 1,
@@ -35,6 +40,7 @@ struct _GstClttsBookJob {
   GstClttsSettings *settings;
   GStrv files; /* NULL if there is a text */
   gchar *text, *output;
+  ClttsCheck *check; /* nullable; borrowed */
   GValue values[N_PROPERTIES];
 };
 
@@ -52,6 +58,7 @@ typedef struct {
   ClttsProduction production;
   ClttsAudioOutput output;
   ClttsWorkFolder *work; /* nullable */
+  gboolean has_earlier_work;
 
   GArray *marks; /* ClttsChapterMark: of the chapters that the speech has reached */
   guint next_chapter;
@@ -97,8 +104,8 @@ read_input (Run *self, GError **error)
   GStatBuf info;
 
   /* The model loads while the program before the pipe gets to its first word. */
-  if (job->files && g_strcmp0 (job->files[0], "-") == 0 && fstat (STDIN_FILENO, &info) == 0 &&
-      (S_ISFIFO (info.st_mode) || S_ISSOCK (info.st_mode))) {
+  if (!job->check && job->files && g_strcmp0 (job->files[0], "-") == 0 &&
+      fstat (STDIN_FILENO, &info) == 0 && (S_ISFIFO (info.st_mode) || S_ISSOCK (info.st_mode))) {
     /* Without a named voice, the text's language may yet choose another than the default. */
     gboolean is_named = gst_cltts_settings_names_voice (job->settings);
 
@@ -128,6 +135,31 @@ choose_voices (Run *self, GError **error)
   return !self->input.subtitles || !self->input.subtitles->language ||
       cltts_subtitles_choose_voice (self->input.subtitles, self->job->settings,
           STRING (self->job, SUBTITLE_TRACK) != NULL, self->input.warnings, error);
+}
+
+/* An entry that matches nothing is probably mistyped. A part of a book, or a sentence on the
+ * command line, is not expected to have all the entries' words. */
+static void
+name_unused_entries (Run *self)
+{
+  GstClttsBookJob *job = self->job;
+  const gchar *path =
+      cltts_setting_or (gst_cltts_settings_get_config (job->settings)->lexicon, NULL);
+  gboolean is_whole = job->check || (job->files && !STRING (job, CHAPTERS));
+  /* The element reports a lexicon that cannot be read. */
+  g_autoptr (ClttsLexicon) lexicon =
+      path && is_whole && self->input.book ? cltts_lexicon_load (path, NULL) : NULL;
+  g_autoptr (GPtrArray) unused =
+      lexicon ? cltts_lexicon_list_unused (lexicon, self->input.book->text->str) : NULL;
+  guint n_named = unused ? MIN (unused->len, job->check ? G_MAXUINT : MAX_NAMED_ENTRIES) : 0;
+
+  for (guint i = 0; i < n_named; i++)
+    gst_cltts_job_warn (self->production.job,
+        "The lexicon's entry \"%s\" matches nothing in the text.",
+        (const gchar *) unused->pdata[i]);
+  if (unused && unused->len > n_named)
+    gst_cltts_job_warn (self->production.job, "Nor do %u more entries, which `cltts check` names.",
+        unused->len - n_named);
 }
 
 static void
@@ -172,6 +204,7 @@ open_work_folder (Run *self, GError **error)
   if ((!job->files || self->input.head) && !FLAG (job, KEEP_WORK))
     return TRUE;
   path = g_strconcat (job->output, ".resume", NULL);
+  self->has_earlier_work = g_file_test (path, G_FILE_TEST_EXISTS) && !FLAG (job, RESTART);
   self->work = cltts_work_folder_new (path, &output);
   pass_on_work_warnings (self);
   if (FLAG (job, RESTART))
@@ -231,6 +264,21 @@ add_tags (Run *self, GError **error)
   return TRUE;
 }
 
+/* The time tells the model's speed only if the model waited for nothing and made every sentence. */
+static void
+remember_pace (Run *self)
+{
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 speech = 0, work = 0;
+
+  if (!self->input.book || self->has_earlier_work || !cltts_audio_output_is_stored (&self->output))
+    return;
+  g_object_get (gst_cltts_session_get_element (self->production.session), "stats", &stats, NULL);
+  gst_structure_get (
+      stats, "audio-time", G_TYPE_UINT64, &speech, "last-audio-time", G_TYPE_UINT64, &work, NULL);
+  cltts_pace_remember (self->job->settings, speech, work);
+}
+
 static gboolean
 speak (Run *self, GError **error)
 {
@@ -244,6 +292,7 @@ speak (Run *self, GError **error)
         production->job, "There is nothing to say%s.", is_stored ? ", so no file was written" : "");
     return TRUE;
   }
+  remember_pace (self);
   if (!production->file && !production->was_stopped)
     g_usleep (LOUDSPEAKERS_TAIL);
   if ((is_stored && !add_tags (self, error)) || !cltts_production_commit (production, error))
@@ -251,6 +300,29 @@ speak (Run *self, GError **error)
   if (self->work)
     cltts_work_folder_finish (
         self->work, FLAG (self->job, KEEP_WORK), STRING (self->job, CHAPTERS) != NULL);
+  return TRUE;
+}
+
+static gboolean
+run_dry (Run *self, GError **error)
+{
+  ClttsProduction *production = &self->production;
+  ClttsCheck *results = self->job->check;
+  GstElement *sink = NULL;
+
+  if (cltts_production_open (production, &(ClttsProductionFiles){ 0 }, error))
+    sink = gst_cltts_parse_bin ("fakesink sync=false", "libgstreamer1.0-0", error);
+  if (!sink || !cltts_production_build (production, sink, error))
+    return FALSE;
+  cltts_check_attach (results, production->session);
+  /* A text of which nothing can be spoken is a result of the check, and no failure of it. */
+  production->has_spoken = TRUE;
+  if (!cltts_production_play (production, error) ||
+      g_cancellable_set_error_if_cancelled (production->cancellable, error))
+    return FALSE;
+  results->time_to_make = cltts_pace_predict (self->job->settings, results->duration);
+  /* Subtitles last as long as their times say. */
+  results->duration = MAX (results->duration, cltts_production_get_position (production));
   return TRUE;
 }
 
@@ -264,8 +336,10 @@ work (GstClttsJob *base, GCancellable *cancellable, GError **error)
   run.production = (ClttsProduction){
     .job = base, .settings = job->settings, .cancellable = cancellable, .input = &run.input
   };
-  is_whole = read_input (&run, error) && choose_voices (&run, error) && build (&run, error) &&
-      speak (&run, error);
+  if (!read_input (&run, error) || !choose_voices (&run, error))
+    return FALSE;
+  name_unused_entries (&run);
+  is_whole = job->check ? run_dry (&run, error) : build (&run, error) && speak (&run, error);
   if (run.work && run.production.has_spoken && !is_whole)
     cltts_work_folder_suspend (run.work, FLAG (job, KEEP_WORK));
   pass_on_work_warnings (&run);
@@ -359,4 +433,10 @@ gst_cltts_book_job_new (GstClttsSettings *settings, const gchar *const *files, c
   if (self && files && *files)
     self->files = g_strdupv ((GStrv) files);
   return self;
+}
+
+void
+gst_cltts_book_job_set_check (GstClttsBookJob *self, ClttsCheck *check)
+{
+  self->check = check;
 }

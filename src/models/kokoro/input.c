@@ -22,6 +22,7 @@ typedef struct {
   ClttsSpan span;
   GString *symbols;
   gboolean is_given; /* by the text or the lexicon */
+  gboolean is_known; /* to the dictionary */
 } Word;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
   GArray *heteronyms;     /* ClttsHeteronym, in the model's symbols; NULL likewise */
   GArray *words;          /* Word */
   GArray *ids;            /* guint */
+  GString *symbols;       /* of those ids */
   GArray *spans;          /* ClttsSpan: the ids of each word */
   gunichar last_symbol;
 } Sentence;
@@ -52,6 +54,7 @@ sentence_clear (Sentence *self)
   g_array_unref (self->words);
   g_array_unref (self->ids);
   g_array_unref (self->spans);
+  g_string_free (self->symbols, TRUE);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sentence, sentence_clear)
@@ -272,6 +275,7 @@ apply_dictionary (Sentence *self, gboolean normalize)
       symbols = g_strdup (LETTER_A);
     else if (self->voice->dictionary)
       symbols = cltts_kokoro_dictionary_look_up (self->voice->dictionary, spelling, &context);
+    word->is_known = symbols || context.heteronym;
     if (symbols)
       g_string_assign (word->symbols, symbols);
   }
@@ -286,6 +290,7 @@ add_symbol (Sentence *self, gunichar symbol)
   if (id-- == 0)
     return;
   g_array_append_val (self->ids, id);
+  g_string_append_unichar (self->symbols, symbol);
   self->last_symbol = symbol;
 }
 
@@ -369,7 +374,7 @@ input_free (ClttsModelInput *input)
 {
   g_autofree ClttsKokoroInput *self = (ClttsKokoroInput *) input;
 
-  g_array_unref (input->words);
+  cltts_model_input_clear (input);
   g_array_unref (self->ids);
   g_free (self->styles);
   g_free (self->voice_name);
@@ -388,6 +393,23 @@ input_hash (const ClttsModelInput *input, const ClttsModel *model, GChecksum *ch
   CLTTS_CHECKSUM_FIELD (checksum, self->low_latency);
 }
 
+/* Returns: (transfer full): see ClttsModelInput */
+static GArray *
+list_guesses (const Sentence *self)
+{
+  GArray *guesses = cltts_notes_new ();
+
+  for (guint i = 0; i < self->words->len; i++) {
+    const Word *word = &g_array_index (self->words, Word, i);
+    g_autofree gchar *ipa =
+        word->is_given || word->is_known ? NULL : cltts_kokoro_symbols_to_ipa (word->symbols->str);
+
+    if (ipa)
+      cltts_notes_add (guesses, &(ClttsNote){ word->span.start, word->span.end, ipa });
+  }
+  return guesses;
+}
+
 static ClttsModelInput *
 new_input (const Sentence *sentence, const ClttsSettings *settings)
 {
@@ -401,6 +423,8 @@ new_input (const Sentence *sentence, const ClttsSettings *settings)
       .free = input_free,
       .hash = input_hash,
       .max_samples = (guint64) (sentence->ids->len * MAX_SECONDS_PER_SYMBOL * model->sample_rate),
+      .phonemes = g_strdup (sentence->symbols->str),
+      .guesses = list_guesses (sentence),
       .words = g_array_ref (sentence->spans),
     },
     .ids = g_array_ref (sentence->ids),
@@ -425,6 +449,7 @@ cltts_kokoro_prepare (ClttsModel *model, const ClttsText *text, const GArray *pr
     .pronunciations = cltts_notes_select (pronunciations, model->alphabet),
     .words = g_array_new (FALSE, FALSE, sizeof (Word)),
     .ids = g_array_new (FALSE, FALSE, sizeof (guint)),
+    .symbols = g_string_new (NULL),
     .spans = g_array_new (FALSE, FALSE, sizeof (ClttsSpan)),
   };
 

@@ -133,6 +133,9 @@ static Replacement from_english_people[] = {
   { NULL },
 };
 
+static Replacement to_people[] = { { "A", "eɪ" }, { "I", "aɪ" }, { "W", "aʊ" }, { "Y", "ɔɪ" },
+  { "O", "oʊ" }, { "Q", "əʊ" }, { "T", "ɾ" }, { "ʤ", "dʒ" }, { "ʧ", "tʃ" }, { NULL } };
+
 const ClttsKokoroLanguage *
 cltts_kokoro_language_of_voice (const gchar *voice)
 {
@@ -191,6 +194,15 @@ cltts_kokoro_symbols_from_espeak (const gchar *ipa, ClttsKokoroAccent accent)
   }
   g_string_replace (symbols, "^", "", 0);
   return g_string_free (symbols, FALSE);
+}
+
+gchar *
+cltts_kokoro_symbols_to_ipa (const gchar *symbols)
+{
+  GString *ipa = g_string_new (symbols);
+
+  replace (ipa, to_people);
+  return g_string_free (ipa, FALSE);
 }
 
 gboolean

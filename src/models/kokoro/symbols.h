@@ -39,4 +39,7 @@ gchar *cltts_kokoro_symbols_from_espeak (const gchar *ipa, ClttsKokoroAccent acc
 /* From IPA as people and dictionaries write it. Returns: (transfer full) */
 gchar *cltts_kokoro_symbols_from_ipa (const gchar *ipa, ClttsKokoroAccent accent);
 
+/* The reverse, for a lexicon. Returns: (transfer full) */
+gchar *cltts_kokoro_symbols_to_ipa (const gchar *symbols);
+
 gboolean cltts_kokoro_is_vowel (gunichar symbol);

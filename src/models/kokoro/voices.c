@@ -383,5 +383,6 @@ cltts_kokoro_open_voice (ClttsModel *model, const ClttsVoiceQuery *query, GError
   if (!cltts_kokoro_dictionaries_get (
           self->dictionaries, voice->language->accent, &voice->dictionary, error))
     return NULL;
+  voice->parent.has_dictionary = voice->dictionary != NULL;
   return g_steal_pointer (&owned);
 }

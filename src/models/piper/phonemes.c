@@ -59,14 +59,34 @@ cltts_piper_phonemes_from_text (const ClttsPiperConfig *config, const gchar *tex
   return g_string_free (out, FALSE);
 }
 
-static gchar *
-to_utf8 (const GArray *phonemes)
+gchar *
+cltts_piper_phonemes_to_utf8 (const GArray *phonemes)
 {
   GString *utf8 = g_string_new (NULL);
 
   for (guint i = 0; i < phonemes->len; i++)
     g_string_append_unichar (utf8, g_array_index (phonemes, ClttsPhoneme, i).c);
   return g_string_free (utf8, FALSE);
+}
+
+GArray *
+cltts_piper_phonemes_list_guesses (const GArray *phonemes, const ClttsText *text,
+    const GArray *words, const GArray *pronunciations)
+{
+  GArray *guesses = cltts_notes_new ();
+
+  for (guint i = 0; i < words->len; i++) {
+    const ClttsSpan *word = &g_array_index (words, ClttsSpan, i);
+    g_autoptr (GString) ipa = g_string_new (NULL);
+
+    for (guint j = 0; j < phonemes->len; j++) {
+      if (g_array_index (phonemes, ClttsPhoneme, j).word == i)
+        g_string_append_unichar (ipa, g_array_index (phonemes, ClttsPhoneme, j).c);
+    }
+    if (!cltts_notes_find (pronunciations, text->chars[word->start].offset))
+      cltts_notes_add (guesses, &(ClttsNote){ word->start, word->end, ipa->str });
+  }
+  return guesses;
 }
 
 static void
@@ -83,7 +103,7 @@ extend_word (GArray *words, guint index, guint from, guint to)
 GArray *
 cltts_piper_phonemes_to_ids (const ClttsPiperConfig *config, const GArray *phonemes, GArray *words)
 {
-  g_autofree gchar *utf8 = to_utf8 (phonemes);
+  g_autofree gchar *utf8 = cltts_piper_phonemes_to_utf8 (phonemes);
   GArray *ids = g_array_new (FALSE, FALSE, sizeof (guint));
   gboolean audible = FALSE;
   guint index = 0;

@@ -13,3 +13,11 @@ gchar *cltts_piper_phonemes_from_text (const ClttsPiperConfig *config, const gch
  * Returns: (transfer full) (element-type guint): empty if there is nothing to say */
 GArray *cltts_piper_phonemes_to_ids (
     const ClttsPiperConfig *config, const GArray *phonemes, GArray *words);
+
+/* @phonemes: (element-type ClttsPhoneme). Returns: (transfer full) */
+gchar *cltts_piper_phonemes_to_utf8 (const GArray *phonemes);
+
+/* Returns: (transfer full): ClttsModelInput's guesses, which are all words without a pronunciation
+ */
+GArray *cltts_piper_phonemes_list_guesses (const GArray *phonemes, const ClttsText *text,
+    const GArray *words, const GArray *pronunciations);

@@ -95,7 +95,7 @@ static void
 input_free (ClttsModelInput *input)
 {
   g_array_unref (((ClttsPiperInput *) input)->ids);
-  g_clear_pointer (&input->words, g_array_unref);
+  cltts_model_input_clear (input);
   g_free (input);
 }
 
@@ -238,15 +238,20 @@ prepare (ClttsModel *model, const ClttsText *text, const GArray *pronunciations,
   g_autoptr (GArray) words = NULL;
   g_autoptr (GArray) transcript = cltts_transcribe (text, &params, &words, error);
   g_autoptr (GArray) phonemes = NULL;
+  g_autoptr (GArray) guesses = NULL;
   ClttsModelInput *input;
 
   if (!transcript)
     return NULL;
   phonemes = cltts_apply_pronunciations (transcript, text, words, &params, settings->normalize);
+  guesses = espeak_voice ? cltts_piper_phonemes_list_guesses (phonemes, text, words, in_ipa) : NULL;
   input = cltts_piper_input_new (
       model, cltts_piper_phonemes_to_ids (config, phonemes, words), utf8, settings, error);
-  if (input)
-    input->words = g_steal_pointer (&words);
+  if (!input)
+    return NULL;
+  input->words = g_steal_pointer (&words);
+  input->guesses = g_steal_pointer (&guesses);
+  input->phonemes = cltts_piper_phonemes_to_utf8 (phonemes);
   return input;
 }
 

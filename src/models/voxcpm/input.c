@@ -49,7 +49,7 @@ input_free (ClttsModelInput *input)
   g_array_unref (self->prefix);
   g_clear_pointer (&self->reference, g_bytes_unref);
   g_clear_pointer (&self->prompt, g_bytes_unref);
-  g_clear_pointer (&input->latents, g_bytes_unref);
+  cltts_model_input_clear (input);
 }
 
 /* A cloned clip and a speaker's anchor are both among the patches of the prefix. */

@@ -15,8 +15,10 @@
 #define MAX_VALUE 400
 
 struct _ClttsLexicon {
-  GHashTable *exact;
-  GHashTable *folded; /* the same, but for keys in capitals: "US" is not "us" */
+  GHashTable *exact; /* each entry's key to its value */
+  /* A key in one case to the key as it is written. Keys in capitals are left out: "US" is not "us".
+   */
+  GHashTable *folded;
   guint longest;
 
   /* If it is shared, these are under the lock. */
@@ -67,7 +69,7 @@ add_entry (ClttsLexicon *self, gchar *line)
 
   self->longest = MAX (self->longest, g_utf8_strlen (key, -1));
   if (!g_str_equal (key, upper))
-    g_hash_table_insert (self->folded, g_utf8_casefold (key, -1), g_strdup (value));
+    g_hash_table_insert (self->folded, g_utf8_casefold (key, -1), g_strdup (key));
   g_hash_table_insert (self->exact, g_steal_pointer (&key), g_steal_pointer (&value));
   return TRUE;
 }
@@ -171,7 +173,7 @@ is_inside_word (const ClttsText *text, gint64 gap)
           !cltts_char_is_ideograph (before) && !cltts_char_is_ideograph (after));
 }
 
-/* Returns: (nullable): the value of the longest entry at @start, which reaches to @end */
+/* Returns: (nullable): the key of the longest entry at @start, which reaches to @end */
 static const gchar *
 find_entry (const ClttsLexicon *self, const ClttsText *text, guint start, guint *end)
 {
@@ -181,16 +183,16 @@ find_entry (const ClttsLexicon *self, const ClttsText *text, guint start, guint 
     g_autofree gchar *written = NULL;
     g_autofree gchar *key = NULL;
     g_autofree gchar *folded = NULL;
+    gpointer found;
 
     if (is_inside_word (text, *end) || cltts_text_at (text, *end - 1) == ' ')
       continue;
     written = cltts_text_range_to_utf8 (text, start, *end);
     key = make_key (written);
     folded = g_utf8_casefold (key, -1);
-    if (g_hash_table_contains (self->exact, key))
-      return g_hash_table_lookup (self->exact, key);
-    if (g_hash_table_contains (self->folded, folded))
-      return g_hash_table_lookup (self->folded, folded);
+    if (g_hash_table_lookup_extended (self->exact, key, &found, NULL) ||
+        g_hash_table_lookup_extended (self->folded, folded, NULL, &found))
+      return found;
   }
   return NULL;
 }
@@ -202,8 +204,9 @@ cltts_lexicon_apply (const ClttsLexicon *self, ClttsText *sentence, GArray *pron
 
   for (guint start = 0, end; start < sentence->length; start = end) {
     guint64 offset = sentence->chars[start].offset;
-    const gchar *value =
+    const gchar *key =
         cltts_notes_find (pronunciations, offset) ? NULL : find_entry (self, sentence, start, &end);
+    const gchar *value = key ? g_hash_table_lookup (self->exact, key) : NULL;
 
     if (!value) {
       end = start + 1;
@@ -220,4 +223,34 @@ cltts_lexicon_apply (const ClttsLexicon *self, ClttsText *sentence, GArray *pron
     }
   }
   cltts_text_swap (sentence, out);
+}
+
+static gint
+compare_keys (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
+}
+
+GPtrArray *
+cltts_lexicon_list_unused (const ClttsLexicon *self, const gchar *utf8)
+{
+  g_autoptr (GHashTable) used = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autofree gchar *plain = make_key (utf8);
+  g_autoptr (ClttsText) text = cltts_text_from_utf8 (plain);
+  GPtrArray *unused = g_ptr_array_new ();
+  GHashTableIter iter;
+  gpointer key;
+
+  for (guint start = 0, end; start < text->length; start++) {
+    key = (gpointer) find_entry (self, text, start, &end);
+    if (key)
+      g_hash_table_add (used, key);
+  }
+  g_hash_table_iter_init (&iter, self->exact);
+  while (g_hash_table_iter_next (&iter, &key, NULL)) {
+    if (!g_hash_table_contains (used, key))
+      g_ptr_array_add (unused, key);
+  }
+  g_ptr_array_sort (unused, compare_keys);
+  return unused;
 }

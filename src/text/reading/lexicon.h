@@ -19,4 +19,9 @@ void cltts_lexicon_release (ClttsLexicon *self);
  * already has a pronunciation is left alone. */
 void cltts_lexicon_apply (const ClttsLexicon *self, ClttsText *sentence, GArray *pronunciations);
 
+/* @utf8: a whole text
+ * Returns: (transfer container) (element-type utf8): the entries that match nowhere in it, sorted
+ */
+GPtrArray *cltts_lexicon_list_unused (const ClttsLexicon *self, const gchar *utf8);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsLexicon, cltts_lexicon_free)

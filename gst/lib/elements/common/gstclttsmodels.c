@@ -1,6 +1,7 @@
 #include "gst/lib/elements/common/gstclttsmodels.h"
 
 #include "gst/lib/elements/common/gstclttscontext.h"
+#include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "src/error.h"
 
 gboolean
@@ -95,5 +96,7 @@ gst_cltts_config_acquire_engine (const GstClttsConfig *config, GstElement *eleme
   if (pinned)
     return cltts_engine_ref (pinned);
   params.model.path = path = cltts_store_resolve (model, &params.model.family, error);
+  if (path && gst_cltts_element_get_dry_run (element))
+    return cltts_engine_open_without_device (&params.model, error);
   return path ? cltts_engine_acquire (&params, error) : NULL;
 }

@@ -1,6 +1,7 @@
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 
 #include "gst/lib/elements/common/gstclttscontext.h"
+#include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
@@ -49,6 +50,7 @@ typedef struct {
   GstClttsSound sound; /* its level is borrowed */
   gboolean shapes_voice;
   gboolean has_utterance;
+  gboolean has_sounded; /* it has an utterance that is not before "start-offset" */
 } Sentence;
 
 static gboolean
@@ -135,9 +137,21 @@ on_utterance (ClttsUtterance *utterance, gpointer user_data)
   guint64 end = utterance->text->chars[utterance->text->length - 1].offset + 1;
   gboolean is_muted = end <= self->start_offset;
   GstClttsSound sound = sentence->sound;
+  const GstClttsDryRun *dry_run = gst_cltts_element_get_dry_run (self->params.shared->element);
+  const ClttsModelInput *input = cltts_utterance_get_input (utterance);
 
+  if (input->phonemes)
+    GST_DEBUG_OBJECT (self->params.shared->element, "the phonemes are \"%s\"", input->phonemes);
+  if (dry_run && !is_muted)
+    dry_run->func (&(GstClttsDryUtterance){ .utterance = utterance,
+                       .voice = sentence->choice->voice,
+                       .written = sentence->written,
+                       .starts_sentence = !sentence->has_sounded,
+                       .pause = take_pause (self) },
+        dry_run->user_data);
   sentence->has_utterance = TRUE;
-  if (is_muted && !sentence->shapes_voice) {
+  sentence->has_sounded |= !is_muted;
+  if (dry_run || (is_muted && !sentence->shapes_voice)) {
     cltts_utterance_free (utterance);
     return TRUE;
   }
@@ -208,6 +222,7 @@ make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
     .voice = choice->voice,
     .pronunciations = sentence->pronunciations,
     .is_awaited = self->has_low_latency && !self->has_spoken && !self->params.is_cue,
+    .is_dry = gst_cltts_element_get_dry_run (self->params.shared->element) != NULL,
     .work = g_object_get_data (G_OBJECT (self->params.shared->element), GST_CLTTS_WORK_FOLDER),
     .cancellable = self->epoch->cancellable,
     .func = on_utterance,

@@ -1,6 +1,7 @@
 #include "gst/lib/elements/text/gstclttsvoices.h"
 
 #include "gst/lib/elements/common/gstclttsclip.h"
+#include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttsmodels.h"
@@ -134,6 +135,12 @@ gst_cltts_voices_set_speaker (GstClttsVoices *self, const gchar *speaker)
 }
 
 static gboolean
+is_dry (const GstClttsVoices *self)
+{
+  return gst_cltts_element_get_dry_run (self->shared->element) != NULL;
+}
+
+static gboolean
 keeps_last_good (const GstClttsVoices *self)
 {
   return self->good_config && gst_cltts_pacer_is_live (self->shared->pacer);
@@ -209,7 +216,8 @@ find_engine (GstClttsVoices *self, const GstClttsConfig *config, const gchar *na
   if (g_hash_table_size (engines) == (is_speakers ? MAX_SPEAKER_ENGINES : 1))
     g_hash_table_remove_all (engines);
   g_hash_table_insert (engines, g_strdup (name), engine);
-  note_new_engine (self, config, engine);
+  if (!is_dry (self))
+    note_new_engine (self, config, engine);
   return cltts_engine_ref (engine);
 }
 
@@ -350,8 +358,13 @@ open_voice (
   if (attempt->announces)
     gst_cltts_queue_push (self->shared->queue,
         &(GstClttsItem){ .kind = GST_CLTTS_ITEM_MODEL,
-            .engine = cltts_engine_ref (choice->engine),
+            .engine = is_dry (self) ? NULL : cltts_engine_ref (choice->engine),
             .sample_rate = model->sample_rate });
+  /* A clip would be encoded on the device, and does not change how the text is read. */
+  if (is_dry (self) && model->capabilities & CLTTS_MODEL_CLONES) {
+    forget_own_voice (&choice->settings);
+    g_clear_pointer (&choice->settings.voice, g_free);
+  }
   choice->voice = cltts_model_open_voice (model, &query, error);
   if (!choice->voice) {
     cltts_named_voice_advise (choice->advice, error);
@@ -359,8 +372,8 @@ open_voice (
   }
   choice->own_language = choice->voice->language;
   follow_markup_language (self, choice, attempt);
-  choice->record =
-      gst_cltts_levels_find (self->levels, &query, choice->voice, attempt->config->loudness, error);
+  choice->record = gst_cltts_levels_find (
+      self->levels, &query, choice->voice, is_dry (self) ? 0 : attempt->config->loudness, error);
   return choice->record != NULL;
 }
 
