@@ -7,6 +7,7 @@ command_sources += files(
   'core/record.c',
   'core/synthesis.c',
   'core/timing.c',
+  'elevenlabs/elevenlabs-alignment.c',
   'elevenlabs/elevenlabs-options.c',
   'elevenlabs/elevenlabs-socket.c',
   'elevenlabs/elevenlabs.c',

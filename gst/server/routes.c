@@ -87,6 +87,7 @@ typedef struct {
 } Route;
 
 #define TTS "/v1/text-to-speech/{voice}"
+#define DIALOGUE "/v1/text-to-dialogue"
 
 /* The first route that matches counts. */
 static const Route routes[] = {
@@ -101,6 +102,15 @@ static const Route routes[] = {
   { TTS "/with-timestamps", SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_WHOLE | CLTTS_ROUTE_TIMED },
   { TTS "/stream", SPEAKS, cltts_elevenlabs_speak },
   { TTS, SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_WHOLE },
+  { DIALOGUE "/multi-stream-input", SOCKET, cltts_elevenlabs_open_socket,
+      CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_CONTEXTS },
+  { DIALOGUE "/stream-input", SOCKET, cltts_elevenlabs_open_socket, CLTTS_ROUTE_DIALOGUE },
+  { DIALOGUE "/stream/with-timestamps", SPEAKS, cltts_elevenlabs_speak,
+      CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_TIMED },
+  { DIALOGUE "/with-timestamps", SPEAKS, cltts_elevenlabs_speak,
+      CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_WHOLE | CLTTS_ROUTE_TIMED },
+  { DIALOGUE "/stream", SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_DIALOGUE },
+  { DIALOGUE, SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_WHOLE },
   { "/v1/voices", READS, cltts_elevenlabs_list_voices },
   { "/v2/voices", READS, cltts_elevenlabs_list_voices },
   { "/v1/voices/{voice}", READS, cltts_elevenlabs_show_voice },

@@ -1,4 +1,5 @@
 core_sources += files(
+  'arpabet.c',
   'espeak.c',
   'imports.c',
   'stress-marks.c',

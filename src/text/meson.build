@@ -37,6 +37,7 @@ core_sources += files(
   'markup/document.c',
   'markup/html-filter.c',
   'markup/html-tags.c',
+  'markup/inline-tags.c',
   'markup/markdown.c',
   'markup/markup.c',
   'markup/ssml.c',

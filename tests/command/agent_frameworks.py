@@ -16,6 +16,8 @@ WAYS = {
     "socket": {},
     "http": {"streamed": False},
     "interrupted": {"barge_in": True},
+    "dialogue": {"dialogue": True},
+    "dialogue-http": {"dialogue": True, "streamed": False},
     "overlapped": {"overlap": True},
 }
 
@@ -24,11 +26,12 @@ def describe(audio, rate, words):
     return {"audio": base64.b64encode(b"".join(audio)).decode(), "rate": rate, "words": words}
 
 
-async def livekit(session, url, tokens, streamed=True, barge_in=False):
+async def livekit(session, url, tokens, streamed=True, barge_in=False, dialogue=False):
     from livekit.agents.types import USERDATA_TIMED_TRANSCRIPT
     from livekit.plugins import elevenlabs
 
-    tts = elevenlabs.TTS(api_key="secret", base_url=f"{url}/v1", http_session=session)
+    model = {"model": "eleven_v3"} if dialogue else {}
+    tts = elevenlabs.TTS(api_key="secret", base_url=f"{url}/v1", http_session=session, **model)
     assert tts.capabilities.streaming and tts.capabilities.aligned_transcript
     assert await tts.list_voices()
     if barge_in:
@@ -48,14 +51,22 @@ async def livekit(session, url, tokens, streamed=True, barge_in=False):
     return describe([bytes(frame.data) for frame in frames], frames[0].sample_rate, words)
 
 
-async def pipecat(session, url, tokens, streamed=True, barge_in=False, overlap=False):
+async def pipecat(
+    session, url, tokens, streamed=True, barge_in=False, overlap=False, dialogue=False
+):
     # pipecat imports its resampler, but has no use for it while it gets the rate that it asks for.
     sys.modules["pipecat_resampler"] = Mock(Resampler=object, StreamResampler=object)
     from pipecat.frames import frames
+    from pipecat.services.elevenlabs.dialogue.tts import ElevenLabsDialogueTTSService
     from pipecat.services.elevenlabs.tts import ElevenLabsHttpTTSService, ElevenLabsTTSService
     from pipecat.tests.utils import SleepFrame, run_test
 
-    if streamed:
+    if dialogue:
+        settings = ElevenLabsDialogueTTSService.Settings(voice="alloy")
+        tts = ElevenLabsDialogueTTSService(
+            api_key="secret", url=url.replace("http", "ws"), settings=settings
+        )
+    elif streamed:
         tts = ElevenLabsTTSService(api_key="secret", url=url.replace("http", "ws"))
     else:
         tts = ElevenLabsHttpTTSService(api_key="secret", base_url=url, aiohttp_session=session)

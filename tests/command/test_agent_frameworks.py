@@ -41,7 +41,8 @@ def server(default_voice):
 @pytest.mark.parametrize(
     ("framework", "way"),
     [
-        *product(["livekit", "pipecat"], ["socket", "interrupted", "http"]),
+        *product(["livekit", "pipecat"], ["socket", "interrupted", "http", "dialogue"]),
+        ("livekit", "dialogue-http"),
         ("pipecat", "overlapped"),
     ],
 )
@@ -54,7 +55,7 @@ def test_only_the_address_is_changed(python, server, default_voice, framework, w
     assert error_rate([TEXT], [hear(samples, reply["rate"])]) == 0
 
     # LiveKit asks for no times over HTTP.
-    if (framework, way) != ("livekit", "http"):
+    if framework != "livekit" or "http" not in way:
         # Over HTTP, pipecat asks for each sentence alone, and puts no pause between them.
         with speaker("sentence-pause=0" if way == "http" else "", model=default_voice) as pipeline:
             started = pipeline.play().push(TEXT, end=True).finish().posted("cltts-started")

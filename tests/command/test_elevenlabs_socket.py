@@ -23,8 +23,9 @@ MESSAGE_TOO_BIG = 1009
 class Agent:
     """One WebSocket. It keeps what each context was sent."""
 
-    def __init__(self, url, route="multi-stream-input", query="", voice=STOCK_VOICE, **options):
-        address = f"{url.replace('http', 'ws')}/v1/text-to-speech/{voice}/{route}"
+    def __init__(self, url, route="multi-stream-input", query="", dialogue=False, **options):
+        api = "text-to-dialogue" if dialogue else f"text-to-speech/{STOCK_VOICE}"
+        address = f"{url.replace('http', 'ws')}/v1/{api}/{route}"
         address += f"?output_format=pcm_{RATE}&{query}"
         self.socket = connect(address, proxy=None, **options).__enter__()
         self.audio = defaultdict(bytes)

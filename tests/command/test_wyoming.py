@@ -97,7 +97,7 @@ def test_data_in_the_header_and_a_byte_at_a_time(peer):
     ("messages", "code"),
     [
         ([Synthesize("A.", SynthesizeVoice(str(TINY)))], "400"),
-        ([Synthesize("A.", text_format="ssml")], "400"),
+        ([Synthesize("A.", text_format="html")], "400"),
         ([Synthesize("Привет.")], "400"),
         ([SynthesizeStart(), SynthesizeChunk("Привет."), SynthesizeStop()], "400"),
         ([Event("synthesize")], "400"),

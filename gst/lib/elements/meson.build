@@ -6,6 +6,7 @@ library_sources += files(
   'audio/gstclttsstage.c',
   'audio/gstclttsstretcher.c',
   'audio/gstclttstimeline.c',
+  'common/gstclttsclientrules.c',
   'common/gstclttsclip.c',
   'common/gstclttsconfig.c',
   'common/gstclttscontext.c',

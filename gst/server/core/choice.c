@@ -136,6 +136,36 @@ cltts_choice_follow_language (ClttsChoice *self, const ClttsModels *models, cons
   return best || own_index >= 0;
 }
 
+gchar *
+cltts_choice_to_string (const ClttsChoice *self)
+{
+  return g_strjoin ("#", self->model->source, self->voice, NULL);
+}
+
+GHashTable *
+cltts_choices_map (const ClttsModels *models, const ClttsChoice *usual)
+{
+  GHashTable *map = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GPtrArray) voices = cltts_catalogue_list_voices (models->catalogue, NULL);
+  g_autoptr (GList) aliases = g_hash_table_get_keys (models->aliases);
+
+  for (guint i = 0; i < voices->len; i++) {
+    const ClttsCatalogueVoice *voice = voices->pdata[i];
+    const ClttsChoice choice = { .model = voice->model, .voice = (gchar *) voice->id };
+
+    g_hash_table_insert (map, g_strdup (voice->name), cltts_choice_to_string (&choice));
+    if (voice->id && (voice->model == usual->model || !g_hash_table_contains (map, voice->id)))
+      g_hash_table_insert (map, g_strdup (voice->id), cltts_choice_to_string (&choice));
+  }
+  for (GList *alias = aliases; alias; alias = alias->next) {
+    g_auto (ClttsChoice) choice = { 0 };
+
+    if (cltts_choice_init (&choice, models, "", alias->data, NULL))
+      g_hash_table_insert (map, g_strdup (alias->data), cltts_choice_to_string (&choice));
+  }
+  return map;
+}
+
 GPtrArray *
 cltts_choices_list (const ClttsModels *models)
 {

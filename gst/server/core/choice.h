@@ -30,6 +30,12 @@ gboolean cltts_choice_follow_language (
 /* Returns: (transfer full): the languages that the chosen voice reads; may be empty */
 GStrv cltts_choice_list_languages (const ClttsChoice *self, const ClttsModels *models);
 
+/* Returns: (transfer full): the chosen voice as "speaker-map" takes it, which may hold a path */
+gchar *cltts_choice_to_string (const ClttsChoice *self);
+
+/* The names that a client's text may give as a voice: the aliases, and the models and their voices.
+ * Returns: (transfer full): from each name to its cltts_choice_to_string()  */
+GHashTable *cltts_choices_map (const ClttsModels *models, const ClttsChoice *usual);
 /* Lists the voices as cltts_catalogue_list_voices() does, but the default model's own entry has the
  * languages of the server's default voice. */
 GPtrArray *cltts_choices_list (const ClttsModels *models);

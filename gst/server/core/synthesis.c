@@ -5,10 +5,12 @@
 #include <gst/audio/audio.h>
 #include <unistd.h>
 
+#include "gst/lib/elements/common/gstclttsclientrules.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/session-private.h"
 #include "gst/lib/settings-private.h"
 #include "opencl/base/regex.h"
+#include "src/error.h"
 
 /* Some clients read no line of over 64 kB, and a piece goes into one line as Base64. */
 #define MAX_PULL 18432
@@ -17,6 +19,9 @@
 #define MAX_STYLE_BYTES 600
 /* A stream that speaks loads its device as much as this many that wait for text. */
 #define BUSY_WEIGHT 4
+/* A few tags can ask for hours of silence, which no limit on the text would stop. */
+#define MAX_SILENCE_MINUTES 120
+#define SPEAKER_FORMAT "voice%u"
 #define LANGUAGE_CODE "^[A-Za-z]{1,3}(?:[-_][A-Za-z0-9]{1,8}){0,4}\\z"
 
 typedef enum { WAITING, RUNNING, STOPPING } Stage;
@@ -41,6 +46,20 @@ struct _ClttsSynthesis {
 };
 
 /* Making the session */
+
+/* The speakers have numbers, since a structure interns the names of its fields for ever. */
+static void
+map_speakers (GstClttsSettings *settings, const GPtrArray *voices)
+{
+  g_autoptr (GstStructure) map = gst_structure_new_empty ("speakers");
+
+  for (guint i = 0; i < voices->len; i++) {
+    g_autofree gchar *speaker = g_strdup_printf (SPEAKER_FORMAT, i + 1);
+
+    gst_structure_set (map, speaker, G_TYPE_STRING, voices->pdata[i], NULL);
+  }
+  g_object_set (settings, "speaker-map", map, NULL);
+}
 
 static gboolean
 configure (GstClttsSettings *settings, const ClttsChoice *choice,
@@ -67,6 +86,8 @@ configure (GstClttsSettings *settings, const ClttsChoice *choice,
     g_object_set (settings, "volume", MIN (volume * *params->volume, MAX_VOLUME), NULL);
   if (params->is_verbatim)
     g_object_set (settings, "normalize", FALSE, NULL);
+  if (params->other_voices && params->other_voices->len > 0)
+    map_speakers (settings, params->other_voices);
   if (params->style && *params->style && capabilities & CLTTS_MODEL_TAKES_STYLE) {
     g_autofree gchar *style = g_strndup (params->style, MAX_STYLE_BYTES);
     const gchar *end;
@@ -95,6 +116,24 @@ on_first_audio (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
     probe->data = silence;
   }
   return GST_PAD_PROBE_REMOVE;
+}
+
+static GstPadProbeReturn
+limit_silence (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  GstClockTime *silence = data;
+  g_autoptr (GError) error = NULL;
+
+  if (GST_BUFFER_FLAG_IS_SET (probe->data, GST_BUFFER_FLAG_GAP))
+    *silence += GST_BUFFER_DURATION (probe->data);
+  if (*silence <= GST_SECOND * 60 * MAX_SILENCE_MINUTES)
+    return GST_PAD_PROBE_OK;
+  cltts_fail (&error, CLTTS_ERROR_TOO_LONG,
+      "The text has over %d minutes of pauses. Send it in parts.", MAX_SILENCE_MINUTES);
+  gst_cltts_post_error (GST_PAD_PARENT (pad), GST_MESSAGE_ERROR, error);
+  gst_buffer_unref (probe->data);
+  GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = GST_FLOW_FLUSHING;
+  return GST_PAD_PROBE_HANDLED;
 }
 
 /* Returns: (transfer floating) (nullable): capsfilter ! encoder, and for a whole file, ! fdsink */
@@ -127,6 +166,8 @@ make_downstream (ClttsSynthesis *self, const ClttsSynthesisParams *params, GErro
   gst_bin_add_many (GST_BIN (bin), filter, encoder, sink, NULL);
   gst_element_link_many (filter, encoder, sink, NULL);
   gst_pad_add_probe (filter->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, on_first_audio, NULL, NULL);
+  gst_pad_add_probe (filter->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER, limit_silence,
+      g_new0 (GstClockTime, 1), g_free);
   gst_element_add_pad (bin, gst_ghost_pad_new ("sink", filter->sinkpads->data));
   if (!sink)
     gst_element_add_pad (bin, gst_ghost_pad_new ("src", encoder->srcpads->data));
@@ -149,6 +190,23 @@ on_message (ClttsSynthesis *self, GstMessage *message)
     gst_structure_get_uint64 (gst_message_get_structure (message), "offset", &self->spoken_offset);
 }
 
+static void
+set_markup (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthesisParams *params)
+{
+  GHashTable *voices;
+
+  if (params->named_voices)
+    voices = g_hash_table_ref (params->named_voices);
+  else if (params->is_ssml || params->tags & CLTTS_TAGS_SSML)
+    voices = cltts_choices_map (self->server->models, choice);
+  else
+    voices = g_hash_table_new (g_str_hash, g_str_equal);
+  gst_cltts_element_set_client_rules (
+      gst_cltts_session_get_element (self->session), params->tags, voices);
+  if (params->is_ssml)
+    gst_cltts_session_set_ssml (self->session);
+}
+
 static gboolean
 make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthesisParams *params,
     GError **error)
@@ -166,6 +224,7 @@ make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthe
   self->session = downstream ? gst_cltts_session_new_full (settings, downstream, error) : NULL;
   if (!self->session)
     return FALSE;
+  set_markup (self, choice, params);
   g_object_connect (self->session, "swapped-signal::message", on_message, self,
       "swapped-signal::ready", params->on_ready, params->user_data, NULL);
   if (self->timing)
@@ -340,6 +399,21 @@ cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError **error)
     cltts_timing_add_text (self->timing, text);
   gst_cltts_session_push_text (self->session, text);
   return TRUE;
+}
+
+void
+cltts_synthesis_start_line (ClttsSynthesis *self, guint voice, const gchar *speaker)
+{
+  g_autofree gchar *name = voice > 0 ? g_strdup_printf (SPEAKER_FORMAT, voice) : NULL;
+
+  if (self->timing)
+    cltts_timing_add_line (self->timing, speaker);
+  /* No speaker means the chosen voice, which the element starts with. */
+  if (voice > 0 || self->record->characters > 0)
+    gst_element_send_event (GST_ELEMENT (gst_cltts_session_get_source (self->session)),
+        gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
+            gst_structure_new (
+                "rstranscribe/speaker-change", "speaker", G_TYPE_STRING, name, NULL)));
 }
 
 void

@@ -7,6 +7,7 @@
 #include "gst/server/core/choice.h"
 #include "gst/server/core/server.h"
 #include "gst/server/core/timing.h"
+#include "src/text/markup/inline-tags.h"
 
 typedef struct _ClttsSynthesis ClttsSynthesis;
 
@@ -20,6 +21,14 @@ typedef struct {
   const gdouble *volume; /* nullable: a factor on the server's volume */
   const gchar *style;    /* nullable; dropped if the model takes none */
   gboolean is_verbatim;  /* the text is not normalised */
+
+  gboolean is_ssml;
+  ClttsInlineTags tags; /* that count in a text that is not SSML */
+  /* Nullable: the names that the text may give as a voice, if not those of cltts_choices_map(). The
+   * table must not change afterwards. */
+  GHashTable *named_voices;
+  /* Nullable: the other voices of a dialogue, each from cltts_choice_to_string(). */
+  const GPtrArray *other_voices;
 
   gboolean is_streamed; /* the text comes in pieces, while a person waits */
   gboolean is_whole;    /* no audio is given until all is made, so that its header is true */
@@ -43,6 +52,9 @@ void cltts_syntheses_start_waiting (gpointer server);
 
 /* Refuses @text if the whole text would then be over the server's limit. */
 gboolean cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError **error);
+/* Starts a line of a dialogue, which ends the sentence before.
+ * @voice: 0 for the chosen voice, else 1 + an index into other_voices. @speaker: for the timing */
+void cltts_synthesis_start_line (ClttsSynthesis *self, guint voice, const gchar *speaker);
 /* Has all the text so far spoken, without waiting for the end of its sentence. */
 void cltts_synthesis_flush (ClttsSynthesis *self);
 void cltts_synthesis_end_text (ClttsSynthesis *self);

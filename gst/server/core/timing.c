@@ -3,13 +3,16 @@
 #define BYTE_ORDER_MARK 0xFEFF
 
 struct _ClttsTiming {
-  GArray *text;  /* gunichar */
-  GArray *words; /* ClttsTimedWord: those not yet taken */
+  GArray *text;        /* gunichar */
+  GArray *words;       /* ClttsTimedWord: those not yet taken */
+  GArray *line_starts; /* guint: where each line of a dialogue starts in the text */
+  GPtrArray *speakers; /* of those lines */
   gboolean has_whole_text;
   guint64 audio_end; /* of the last sentence that has ended */
 
   /* How far the characters were taken. */
   guint64 offset, time;
+  guint line;
 };
 
 ClttsTiming *
@@ -20,6 +23,8 @@ cltts_timing_new (gboolean has_whole_text)
   self->has_whole_text = has_whole_text;
   self->text = g_array_new (FALSE, FALSE, sizeof (gunichar));
   self->words = g_array_new (FALSE, FALSE, sizeof (ClttsTimedWord));
+  self->line_starts = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->speakers = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
 
@@ -28,6 +33,8 @@ cltts_timing_free (ClttsTiming *self)
 {
   g_array_unref (self->text);
   g_array_unref (self->words);
+  g_array_unref (self->line_starts);
+  g_ptr_array_unref (self->speakers);
   g_free (self);
 }
 
@@ -41,6 +48,29 @@ cltts_timing_add_text (ClttsTiming *self, const gchar *text)
     if (c != BYTE_ORDER_MARK || self->text->len > 0)
       g_array_append_val (self->text, c);
   }
+}
+
+void
+cltts_timing_add_line (ClttsTiming *self, const gchar *speaker)
+{
+  g_array_append_val (self->line_starts, self->text->len);
+  g_ptr_array_add (self->speakers, g_strdup (speaker));
+}
+
+const gchar *
+cltts_timing_get_speaker (const ClttsTiming *self, guint line)
+{
+  return self->speakers->pdata[line];
+}
+
+/* Returns: the line of the next character to be taken */
+static guint
+find_line (ClttsTiming *self)
+{
+  while (self->line + 1 < self->line_starts->len &&
+      g_array_index (self->line_starts, guint, self->line + 1) <= self->offset)
+    self->line++;
+  return self->line;
 }
 
 void
@@ -81,12 +111,14 @@ spread (ClttsTiming *self, GArray *characters, guint64 offset, guint64 time)
 
   for (guint64 i = 0; i < count; i++) {
     ClttsTimedCharacter timed = {
-      .character = g_array_index (self->text, gunichar, self->offset++),
+      .character = g_array_index (self->text, gunichar, self->offset),
+      .line = find_line (self),
       .start = start + duration * i / count,
       .end = start + duration * (i + 1) / count,
     };
 
     g_array_append_val (characters, timed);
+    self->offset++;
   }
   self->time = start + duration;
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   gunichar character;
+  guint line; /* of a dialogue, from 0 */
   guint64 start, end;
 } ClttsTimedCharacter;
 
@@ -24,6 +25,9 @@ ClttsTiming *cltts_timing_new (gboolean has_whole_text);
 void cltts_timing_free (ClttsTiming *self);
 
 void cltts_timing_add_text (ClttsTiming *self, const gchar *text);
+/* Has the text that is added next belong to a new line of a dialogue. */
+void cltts_timing_add_line (ClttsTiming *self, const gchar *speaker);
+const gchar *cltts_timing_get_speaker (const ClttsTiming *self, guint line);
 /* Takes each sentence twice, as the session emits it: at its start, and at its end. */
 void cltts_timing_add_sentence (ClttsTiming *self, const GstClttsSentence *sentence);
 

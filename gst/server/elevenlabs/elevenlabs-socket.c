@@ -1,11 +1,13 @@
 /* ElevenLabs' WebSockets. On `multi-stream-input`, a client names any number of contexts, each of
  * which is a synthesis. `stream-input` is the same with a single context, whose end closes the
- * socket.
+ * socket. The dialogue routes differ in the names of their members, and in that each context names
+ * its own voices.
  *
  * A message is sent only while the socket can take it, and the newest context is asked first. So
  * what is left of an interrupted turn never stands between a new turn and its listener. */
 #include <glib-unix.h>
 
+#include "gst/server/elevenlabs/elevenlabs-alignment.h"
 #include "gst/server/elevenlabs/elevenlabs-options.h"
 #include "gst/server/elevenlabs/elevenlabs.h"
 #include "gst/server/net/access.h"
@@ -20,13 +22,17 @@
 
 typedef struct {
   gchar *id; /* nullable */
-  gdouble speed;
+  ClttsElevenlabsOptions options;
   ClttsRecord record;        /* begins with the first text */
   ClttsSynthesis *synthesis; /* NULL until it has text, and after an error */
   GError *error;             /* that is still to be sent */
   gboolean is_closed, has_failed;
-  gboolean ends_in_space;
+  gboolean is_in_tag;    /* the text so far may end inside an inline tag */
   guint64 aligned_until; /* in milliseconds */
+  /* Of a dialogue. */
+  ClttsDialogueClock clock;
+  guint64 sent_bytes;
+  GTimeSpan made;
 } Context;
 
 typedef struct {
@@ -35,7 +41,12 @@ typedef struct {
   SoupWebsocketConnection *socket;
   ClttsRecord record; /* of the socket itself; each context that speaks has its own */
   guint n_requests;
-  ClttsElevenlabsOptions options;
+  /* What the handshake has asked for, which each context starts from. */
+  ClttsElevenlabsNames names;
+  GHashTable *query; /* nullable; has the strings of the names */
+  gchar *voice;
+  ClttsInlineTags tags;
+  gboolean is_dialogue;
   gboolean has_contexts; /* it is multi-stream-input */
   gboolean has_key;
   gboolean gets_sentences;     /* a message that ends in a stop is whole */
@@ -68,6 +79,8 @@ remove_context (Session *self, Context *context)
   conclude (self, context, CLTTS_STATUS_GONE, NULL);
   g_queue_remove (&self->contexts, context);
   g_clear_error (&context->error);
+  cltts_elevenlabs_options_clear (&context->options);
+  cltts_dialogue_clock_clear (&context->clock);
   g_free (context->id);
   g_free (context);
 }
@@ -89,7 +102,8 @@ send_object (Session *self, const Context *context, JsonNode *object)
   g_autofree gchar *json = NULL;
 
   if (context && self->has_contexts)
-    cltts_json_set (object, "contextId", cltts_json_new_string (context->id));
+    cltts_json_set (object, self->is_dialogue ? "context_id" : "contextId",
+        cltts_json_new_string (context->id));
   json = cltts_json_print (object);
   if (is_open (self))
     soup_websocket_connection_send_text (self->socket, json);
@@ -121,25 +135,19 @@ close_with_error (Session *self, const GError *error)
   soup_websocket_connection_close (self->socket, code, cltts_elevenlabs_name_error (error));
 }
 
+/* @size: of the message's audio. Returns: (nullable) */
 static JsonNode *
-describe_characters (const Session *self, Context *context, const GArray *characters)
+align_dialogue (Context *context, const GArray *characters, gsize size, gboolean has_ended)
 {
-  guint64 origin = self->has_absolute_times ? 0 : context->aligned_until;
-  JsonNode *texts = cltts_json_new_array (), *starts = cltts_json_new_array (),
-           *durations = cltts_json_new_array ();
+  guint rate = context->options.bytes_per_second;
+  guint64 audio_end = context->clock.sent_until;
 
-  for (guint i = 0; i < characters->len; i++) {
-    const ClttsTimedCharacter *timed = &g_array_index (characters, ClttsTimedCharacter, i);
-
-    /* Clients find the words by their spaces, and know no other white space. */
-    cltts_json_append (texts,
-        cltts_json_new_character (g_unichar_isspace (timed->character) ? ' ' : timed->character));
-    cltts_json_append (starts, cltts_json_new_int (timed->start - origin));
-    cltts_json_append (durations, cltts_json_new_int (timed->end - timed->start));
-    context->aligned_until = timed->end;
-  }
-  return cltts_json_new_object (
-      "chars", texts, "charStartTimesMs", starts, "charDurationsMs", durations, NULL);
+  context->sent_bytes += size;
+  if (size > 0)
+    audio_end = rate ? context->sent_bytes * 1000 / rate
+                     : (guint64) context->made / G_TIME_SPAN_MILLISECOND;
+  return cltts_dialogue_clock_align (
+      &context->clock, characters, has_ended ? G_MAXUINT64 : audio_end);
 }
 
 /* Sends @audio (nullable), and the times that have become known.
@@ -147,23 +155,34 @@ describe_characters (const Session *self, Context *context, const GArray *charac
 static gboolean
 send_speech (Session *self, Context *context, GBytes *audio)
 {
-  gboolean has_audio = audio && g_bytes_get_size (audio) > 0;
+  gsize size = audio ? g_bytes_get_size (audio) : 0;
+  GTimeSpan made = size > 0 ? cltts_synthesis_take_duration (context->synthesis) : 0;
   g_autoptr (GArray) characters = cltts_timing_take_characters (
-      cltts_synthesis_get_timing (context->synthesis), audio && !has_audio);
-  JsonNode *alignment;
+      cltts_synthesis_get_timing (context->synthesis), audio && size == 0);
+  JsonNode *alignment = NULL, *object;
 
-  if (!has_audio && characters->len == 0)
+  cltts_client_add_playing_time (self->client, made);
+  context->made += made;
+  if (self->is_dialogue) {
+    alignment = align_dialogue (context, characters, size, audio && size == 0);
+  } else if (characters->len > 0) {
+    alignment = cltts_elevenlabs_align_milliseconds (
+        characters, self->has_absolute_times ? 0 : context->aligned_until);
+    context->aligned_until =
+        g_array_index (characters, ClttsTimedCharacter, characters->len - 1).end;
+  }
+  if (size == 0 && !alignment)
     return FALSE;
-  if (has_audio)
-    cltts_client_add_playing_time (
-        self->client, cltts_synthesis_take_duration (context->synthesis));
-  alignment = characters->len > 0 ? describe_characters (self, context, characters)
-                                  : cltts_json_new_null ();
-  send_object (self, context,
-      cltts_json_new_object ("audio",
-          has_audio ? cltts_json_new_base64 (audio) : cltts_json_new_null (), "isFinal",
-          cltts_json_new_null (), "alignment", alignment, "normalizedAlignment",
-          json_node_copy (alignment), NULL));
+
+  alignment = alignment ? alignment : cltts_json_new_null ();
+  object = cltts_json_new_object ("audio",
+      size > 0 ? cltts_json_new_base64 (audio) : cltts_json_new_null (), "alignment", alignment,
+      NULL);
+  if (!self->is_dialogue) {
+    cltts_json_set (object, "normalizedAlignment", json_node_copy (alignment));
+    cltts_json_set (object, "isFinal", cltts_json_new_null ());
+  }
+  send_object (self, context, object);
   return TRUE;
 }
 
@@ -171,8 +190,8 @@ static void
 send_final (Session *self, const Context *context)
 {
   send_object (self, context,
-      cltts_json_new_object (
-          "audio", cltts_json_new_null (), "isFinal", cltts_json_new_boolean (TRUE), NULL));
+      cltts_json_new_object ("audio", cltts_json_new_null (),
+          self->is_dialogue ? "is_final" : "isFinal", cltts_json_new_boolean (TRUE), NULL));
 }
 
 /* @error: (transfer full) */
@@ -295,9 +314,11 @@ find_open_context (const Session *self, const gchar *id)
 }
 
 static Context *
-add_context (Session *self, const gchar *id, GError **error)
+add_context (Session *self, const gchar *id, JsonNode *message, GError **error)
 {
+  ClttsModels *models = self->client->server->models;
   Context *context;
+  gboolean ok;
 
   if (id && strlen (id) > MAX_ID_BYTES) {
     cltts_refuse_value (error, "context_id", "\"context_id\" may have %d bytes.", MAX_ID_BYTES);
@@ -309,15 +330,32 @@ add_context (Session *self, const gchar *id, GError **error)
     return NULL;
   }
   context = g_new (Context, 1);
-  *context = (Context){ .id = g_strdup (id) };
+  *context = (Context){ .id = g_strdup (id),
+    .options.synthesis = { .record = &context->record,
+        .tags = self->tags,
+        .is_streamed = TRUE,
+        .is_timed = TRUE,
+        .on_ready = pump,
+        .user_data = self } };
   g_queue_push_head (&self->contexts, context);
-  return context;
+  cltts_models_refresh (models);
+  ok = self->is_dialogue
+      ? cltts_elevenlabs_options_init_dialogue (
+            &context->options, models, &self->names, cltts_json_member (message, "voices"), error)
+      : cltts_elevenlabs_options_init (&context->options, models, &self->names, error);
+  return ok &&
+          cltts_members_get_speed (
+              message, "voice_settings.speed", &context->options.synthesis.speed, error)
+      ? context
+      : NULL;
 }
 
+/* @input: (nullable): the input of a dialogue that @text is from */
 static void
-push_text (Session *self, Context *context, const gchar *text)
+push_text (Session *self, Context *context, const gchar *text, JsonNode *input)
 {
-  ClttsSynthesisParams params = self->options.synthesis;
+  ClttsElevenlabsOptions *options = &context->options;
+  gboolean is_new_turn = cltts_json_boolean (cltts_json_member (input, "new_turn"), FALSE);
   GError *error = NULL;
 
   /* A context is opened with a space, which is no part of its text. */
@@ -329,22 +367,24 @@ push_text (Session *self, Context *context, const gchar *text)
     g_snprintf (context->record.id, sizeof (context->record.id), "%.*s.%u", CLTTS_MAX_REQUEST_ID,
         self->record.id, ++self->n_requests);
     context->record.asks_for_speech = TRUE;
-    params.record = &context->record;
-    params.speed = context->speed;
-    cltts_models_refresh (self->client->server->models);
     context->synthesis =
-        cltts_synthesis_new (self->client->server, &self->options.choice, &params, &error);
+        cltts_synthesis_new (self->client->server, &options->choice, &options->synthesis, &error);
   }
-  if (!context->synthesis || !cltts_synthesis_push (context->synthesis, text, &error))
+  if (!context->synthesis ||
+      !(input ? cltts_elevenlabs_push_input (
+                    options, context->synthesis, input, is_new_turn, &error)
+              : cltts_synthesis_push (context->synthesis, text, &error)))
     fail (self, context, error);
-  context->ends_in_space = cltts_regex_matches ("\\s$", text);
+  options->ends_in_space = cltts_regex_matches ("\\s$", text);
+  if (strpbrk (text, "<>"))
+    context->is_in_tag = cltts_regex_matches ("<(?:[/\\pL][^<>]*+)?\\z", text);
 }
 
 static void
 flush (Session *self, Context *context)
 {
-  if (!context->ends_in_space)
-    push_text (self, context, " ");
+  if (!context->options.ends_in_space && !context->is_in_tag)
+    push_text (self, context, " ", NULL);
   if (context->synthesis)
     cltts_synthesis_flush (context->synthesis);
 }
@@ -386,10 +426,11 @@ take_message (Session *self, JsonNode *message, GError **error)
 {
   const gchar *text = NULL, *id = NULL;
   gboolean flushes = FALSE, closes_context = FALSE, closes_socket = FALSE;
+  JsonNode *inputs = self->is_dialogue ? cltts_json_member (message, "inputs") : NULL;
   Context *context;
 
   if (!check_key (self, message, error) ||
-      !cltts_members_get_string (message, "text", &text, error) ||
+      (!self->is_dialogue && !cltts_members_get_string (message, "text", &text, error)) ||
       !cltts_members_get_boolean (message, "flush", &flushes, error) ||
       !cltts_members_get_boolean (message, "close_context", &closes_context, error) ||
       !cltts_members_get_boolean (message, "close_socket", &closes_socket, error) ||
@@ -400,14 +441,20 @@ take_message (Session *self, JsonNode *message, GError **error)
     closes_socket |= closes_context || (text && !*text && !flushes);
 
   context = find_open_context (self, id);
-  if (!context && ((text && *text) || !self->has_contexts)) {
-    context = add_context (self, id, error);
-    if (!context ||
-        !cltts_members_get_speed (message, "voice_settings.speed", &context->speed, error))
-      return FALSE;
-  }
+  if (!context &&
+      ((text && *text) || inputs || cltts_json_member (message, "voices") || !self->has_contexts) &&
+      !(context = add_context (self, id, message, error)))
+    return FALSE;
   if (context && text)
-    push_text (self, context, text);
+    push_text (self, context, text, NULL);
+  for (guint i = 0; context && i < cltts_json_length (inputs); i++) {
+    JsonNode *input = cltts_json_element (inputs, i);
+
+    text = "";
+    if (!cltts_members_get_string (input, "text", &text, error))
+      return FALSE;
+    push_text (self, context, text, input);
+  }
   if (context &&
       (flushes || (self->gets_sentences && text && cltts_regex_matches (SENTENCE_END, text))))
     flush (self, context);
@@ -487,7 +534,8 @@ free_session (gpointer data)
     cltts_client_close (self->client);
     g_object_unref (self->stream);
   }
-  cltts_elevenlabs_options_clear (&self->options);
+  g_clear_pointer (&self->query, g_hash_table_unref);
+  g_free (self->voice);
 }
 
 static gboolean
@@ -538,8 +586,9 @@ is_set (const ClttsHttpRequest *request, const gchar *parameter)
 static gboolean
 shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
 {
+  g_auto (ClttsElevenlabsOptions) trial = { 0 };
   const ClttsElevenlabsNames names = {
-    .voice = request->name,
+    .voice = self->voice,
     .model = cltts_http_request_get_parameter (request, "model_id", ""),
     .language = cltts_http_request_get_parameter (request, "language_code", ""),
     .format = cltts_http_request_get_parameter (request, "output_format", ""),
@@ -548,9 +597,9 @@ shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
   const gchar *key = cltts_http_request_get_parameter (request, "authorization", NULL);
   g_autoptr (GError) problem = NULL;
 
+  self->names = names;
   self->has_key = request->has_key || cltts_access_check_key (self->client->server, key, NULL);
-  if (!cltts_elevenlabs_options_init (
-          &self->options, self->client->server->models, &names, &problem)) {
+  if (!cltts_elevenlabs_options_init (&trial, self->client->server->models, &names, &problem)) {
     /* Which voices there are is only for those who have the key. */
     if (self->has_key || cltts_access_check_key (self->client->server, NULL, error))
       g_propagate_error (error, g_steal_pointer (&problem));
@@ -573,10 +622,10 @@ cltts_elevenlabs_open_socket (ClttsHttpRequest *request)
 
   *self = (Session){
     .client = request->client,
-    .options.synthesis = { .is_streamed = TRUE,
-        .is_timed = TRUE,
-        .on_ready = pump,
-        .user_data = self },
+    .query = request->query ? g_hash_table_ref (request->query) : NULL,
+    .voice = g_strdup (request->flags & CLTTS_ROUTE_DIALOGUE ? "" : request->name),
+    .tags = is_set (request, "enable_ssml_parsing") ? CLTTS_TAGS_SSML : 0,
+    .is_dialogue = (request->flags & CLTTS_ROUTE_DIALOGUE) != 0,
     .has_contexts = (request->flags & CLTTS_ROUTE_CONTEXTS) != 0,
     .gets_sentences = is_set (request, "auto_mode"),
     .has_absolute_times = is_set (request, "sync_alignment"),

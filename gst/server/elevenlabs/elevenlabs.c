@@ -1,5 +1,6 @@
 #include "gst/server/elevenlabs/elevenlabs.h"
 
+#include "gst/server/elevenlabs/elevenlabs-alignment.h"
 #include "gst/server/elevenlabs/elevenlabs-options.h"
 #include "gst/server/net/members.h"
 #include "gst/server/net/speech-reply.h"
@@ -111,18 +112,10 @@ cltts_elevenlabs_list_models (ClttsHttpRequest *request)
 static JsonNode *
 describe_characters (const GArray *characters)
 {
-  JsonNode *texts = cltts_json_new_array (), *starts = cltts_json_new_array (),
-           *ends = cltts_json_new_array ();
+  JsonNode *alignment = cltts_elevenlabs_align_seconds (characters);
 
-  for (guint i = 0; i < characters->len; i++) {
-    const ClttsTimedCharacter *timed = &g_array_index (characters, ClttsTimedCharacter, i);
-
-    cltts_json_append (texts, cltts_json_new_character (timed->character));
-    cltts_json_append (starts, cltts_json_new_double ((gdouble) timed->start / 1000));
-    cltts_json_append (ends, cltts_json_new_double ((gdouble) timed->end / 1000));
-  }
-  return cltts_json_new_object ("characters", texts, "character_start_times_seconds", starts,
-      "character_end_times_seconds", ends, NULL);
+  return cltts_json_new_object (
+      "alignment", alignment, "normalized_alignment", json_node_copy (alignment), NULL);
 }
 
 static JsonNode *
@@ -130,48 +123,87 @@ describe_times (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gbool
 {
   g_autoptr (GArray) characters =
       cltts_timing_take_characters (cltts_synthesis_get_timing (synthesis), is_last);
-  JsonNode *alignment =
-      characters->len > 0 ? describe_characters (characters) : cltts_json_new_null ();
 
-  return cltts_json_new_object (
-      "alignment", alignment, "normalized_alignment", json_node_copy (alignment), NULL);
+  return describe_characters (characters);
 }
 
-/* @text: (out) (transfer none) */
-static gboolean
-read_body (const ClttsHttpRequest *request, JsonNode *body, ClttsElevenlabsOptions *options,
-    const gchar **text, GError **error)
+static JsonNode *
+describe_dialogue (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gboolean is_last)
 {
+  ClttsTiming *timing = cltts_synthesis_get_timing (synthesis);
+  g_autoptr (GArray) characters = cltts_timing_take_characters (timing, is_last);
+  JsonNode *object = describe_characters (characters);
+
+  cltts_json_set (object, "voice_segments", cltts_elevenlabs_list_segments (timing, characters));
+  return object;
+}
+
+/* What a request asks to be spoken: a text, or the inputs of a dialogue. Both belong to its body.
+ */
+typedef struct {
+  ClttsElevenlabsOptions *options;
+  const gchar *text;
+  JsonNode *inputs; /* nullable */
+} Script;
+
+static gboolean
+push_script (ClttsSynthesis *synthesis, gconstpointer data, GError **error)
+{
+  const Script *script = data;
+
+  for (guint i = 0; i < cltts_json_length (script->inputs); i++) {
+    if (!cltts_elevenlabs_push_input (
+            script->options, synthesis, cltts_json_element (script->inputs, i), TRUE, error))
+      return FALSE;
+  }
+  return cltts_synthesis_push (synthesis, script->text, error);
+}
+
+static gboolean
+read_script (Script *script, const ClttsHttpRequest *request, JsonNode *body, GError **error)
+{
+  const ClttsModels *models = request->client->server->models;
   ClttsElevenlabsNames names = { .voice = request->name,
     .model = "",
     .language = "",
     .format = cltts_http_request_get_parameter (request, "output_format", ""),
     .normalization = "" };
 
-  if (!cltts_members_get_string (body, "text", text, error) ||
-      !cltts_members_get_string (body, "model_id", &names.model, error) ||
+  if (!cltts_members_get_string (body, "model_id", &names.model, error) ||
       !cltts_members_get_string (body, "language_code", &names.language, error) ||
-      !cltts_members_get_string (body, "apply_text_normalization", &names.normalization, error) ||
-      !cltts_members_get_speed (body, "voice_settings.speed", &options->synthesis.speed, error) ||
-      !cltts_elevenlabs_options_init (options, request->client->server->models, &names, error))
+      !cltts_members_get_string (body, "apply_text_normalization", &names.normalization, error))
     return FALSE;
-  return **text || cltts_refuse_value (error, "text", "\"text\" must hold the text to speak.");
+  if (request->flags & CLTTS_ROUTE_DIALOGUE) {
+    script->inputs = cltts_json_member (body, "inputs");
+    return cltts_elevenlabs_options_init_dialogue (
+        script->options, models, &names, script->inputs, error);
+  }
+  if (!cltts_members_get_string (body, "text", &script->text, error) ||
+      !cltts_members_get_speed (
+          body, "voice_settings.speed", &script->options->synthesis.speed, error) ||
+      !cltts_elevenlabs_options_init (script->options, models, &names, error))
+    return FALSE;
+  return *script->text ||
+      cltts_refuse_value (error, "text", "\"text\" must hold the text to speak.");
 }
 
 void
 cltts_elevenlabs_speak (ClttsHttpRequest *request)
 {
   static const ClttsFraming with_times = { "audio_base64", describe_times };
-  g_auto (ClttsElevenlabsOptions)
-      options = { .synthesis = { .is_whole = (request->flags & CLTTS_ROUTE_WHOLE) != 0,
-                      .is_timed = (request->flags & CLTTS_ROUTE_TIMED) != 0 } };
+  static const ClttsFraming with_segments = { "audio_base64", describe_dialogue };
+  const ClttsFraming *framing =
+      request->flags & CLTTS_ROUTE_DIALOGUE ? &with_segments : &with_times;
+  g_auto (ClttsElevenlabsOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) body = cltts_members_parse_body (request->message, &error);
-  const gchar *text = "";
+  Script script = { .options = &options, .text = "" };
 
-  if (body && read_body (request, body, &options, &text, &error))
-    cltts_speech_reply_start (request, text, &options.choice, &options.synthesis,
-        options.synthesis.is_timed ? &with_times : NULL);
+  options.synthesis.is_whole = (request->flags & CLTTS_ROUTE_WHOLE) != 0;
+  options.synthesis.is_timed = (request->flags & CLTTS_ROUTE_TIMED) != 0;
+  if (body && read_script (&script, request, body, &error))
+    cltts_speech_reply_start (request, push_script, &script, &options.choice, &options.synthesis,
+        options.synthesis.is_timed ? framing : NULL);
   else
     cltts_http_request_reply_error (request, error);
 }

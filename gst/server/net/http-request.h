@@ -15,6 +15,7 @@ typedef enum {
   CLTTS_ROUTE_TIMED = 1 << 1,    /* the reply has the times of words or characters */
   CLTTS_ROUTE_CONTEXTS = 1 << 2, /* the WebSocket carries several texts */
   CLTTS_ROUTE_ROUTINE = 1 << 3,  /* monitors call the route all the time */
+  CLTTS_ROUTE_DIALOGUE = 1 << 4, /* each line of the text names its own voice */
 } ClttsRouteFlags;
 
 /* The SoupServerMessage owns this structure. */

@@ -226,8 +226,8 @@ on_hang_up (gint fd, GIOCondition condition, gpointer data)
 }
 
 void
-cltts_speech_reply_start (ClttsHttpRequest *request, const gchar *text, const ClttsChoice *choice,
-    const ClttsSynthesisParams *params, const ClttsFraming *framing)
+cltts_speech_reply_start (ClttsHttpRequest *request, ClttsPushFunc push, gconstpointer text,
+    const ClttsChoice *choice, const ClttsSynthesisParams *params, const ClttsFraming *framing)
 {
   Reply *self = g_new (Reply, 1);
   ClttsSynthesisParams own = *params;
@@ -245,7 +245,7 @@ cltts_speech_reply_start (ClttsHttpRequest *request, const gchar *text, const Cl
   cltts_client_set_awaited (request->client, FALSE);
 
   self->synthesis = cltts_synthesis_new (request->client->server, choice, &own, &error);
-  if (!self->synthesis || !cltts_synthesis_push (self->synthesis, text, &error)) {
+  if (!self->synthesis || !push (self->synthesis, text, &error)) {
     fail (self, error);
     return;
   }

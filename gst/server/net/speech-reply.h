@@ -18,7 +18,10 @@ typedef struct {
   gboolean has_events;
 } ClttsFraming;
 
-/* Speaks @text as the reply to @request.
+/* Gives a synthesis its whole text. cltts_synthesis_push() is such a function. */
+typedef gboolean (*ClttsPushFunc) (ClttsSynthesis *synthesis, gconstpointer text, GError **error);
+
+/* Replies to @request with the speech of what @push makes of @text.
  * @params: its record and its callback are ignored. @framing: (nullable): NULL for bare audio */
-void cltts_speech_reply_start (ClttsHttpRequest *request, const gchar *text,
+void cltts_speech_reply_start (ClttsHttpRequest *request, ClttsPushFunc push, gconstpointer text,
     const ClttsChoice *choice, const ClttsSynthesisParams *params, const ClttsFraming *framing);

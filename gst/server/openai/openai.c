@@ -2,9 +2,11 @@
 
 #include "gst/server/net/members.h"
 #include "gst/server/net/speech-reply.h"
+#include "opencl/base/regex.h"
 #include "src/text/core/rewrite.h"
 
 #define MAX_VOLUME 10
+#define MAX_TAGGED_VOICES 64
 
 /* Errors */
 
@@ -162,6 +164,55 @@ read_formats (Order *order, JsonNode *body, GError **error)
   return cltts_refuse_value (error, "stream_format", "\"stream_format\" must be audio or sse.");
 }
 
+/* Returns: what @name stands for in the request's own "voice_aliases", or @name itself */
+static const gchar *
+expand_alias (JsonNode *body, const gchar *name)
+{
+  JsonNode *alias = cltts_json_member (cltts_json_member (body, "voice_aliases"), name);
+
+  return cltts_json_string (alias, cltts_json_string (cltts_json_member (alias, "voice"), name));
+}
+
+/* A wrong name in a voice tag is refused before anything is spoken. */
+static gboolean
+find_tagged_voices (Order *order, const ClttsModels *models, JsonNode *body, GError **error)
+{
+  GHashTable *voices = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  order->synthesis.named_voices = voices;
+  g_regex_match (cltts_regex_for_bytes (CLTTS_VOICE_TAG), order->input, 0, &match);
+  for (; g_match_info_matches (match); g_match_info_next (match, NULL)) {
+    g_autofree gchar *name = g_match_info_fetch (match, 1);
+    const gchar *meant = expand_alias (body, name);
+    g_auto (ClttsChoice) choice = { 0 };
+
+    if (g_hash_table_contains (voices, name))
+      continue;
+    if (g_hash_table_size (voices) == MAX_TAGGED_VOICES)
+      return cltts_refuse_value (error, "text", "A text may name %d voices.", MAX_TAGGED_VOICES);
+    if (!cltts_choice_init (&choice, models, order->choice.model->name, meant, NULL) &&
+        !cltts_choice_init (&choice, models, "", meant, NULL))
+      return cltts_refuse_value (
+          error, "text", "A [voice:] tag names no voice that /v1/audio/voices lists.");
+    g_hash_table_insert (voices, g_steal_pointer (&name), cltts_choice_to_string (&choice));
+  }
+  return TRUE;
+}
+
+static gboolean
+read_markup (Order *order, const ClttsModels *models, JsonNode *body, GError **error)
+{
+  gboolean has_voice_tags = FALSE;
+
+  if (!cltts_members_get_boolean (body, "ssml", &order->synthesis.is_ssml, error) ||
+      !cltts_members_get_boolean (body, "allow_voice_tags", &has_voice_tags, error))
+    return FALSE;
+  order->synthesis.tags = CLTTS_TAGS_KOKORO | (has_voice_tags ? CLTTS_TAGS_KOKORO_VOICES : 0);
+  return !has_voice_tags || order->synthesis.is_ssml ||
+      find_tagged_voices (order, models, body, error);
+}
+
 static gboolean
 read_order (Order *order, const ClttsModels *models, JsonNode *body, GError **error)
 {
@@ -179,7 +230,8 @@ read_order (Order *order, const ClttsModels *models, JsonNode *body, GError **er
       !cltts_members_get_speed (body, "speed", &synthesis->speed, error) ||
       !cltts_members_get_number (body, "volume_multiplier", 0, MAX_VOLUME, &order->volume, error) ||
       !read_formats (order, body, error) ||
-      !cltts_choice_init (&order->choice, models, model, voice, error))
+      !cltts_choice_init (&order->choice, models, model, expand_alias (body, voice), error) ||
+      !read_markup (order, models, body, error))
     return FALSE;
   order->choice.language = g_strdup (language);
   synthesis->is_verbatim =
@@ -199,10 +251,12 @@ cltts_openai_speak (ClttsHttpRequest *request)
 
   if (body && read_order (&order, request->client->server->models, body, &error)) {
     order.synthesis.is_timed = (request->flags & CLTTS_ROUTE_TIMED) != 0;
-    cltts_speech_reply_start (request, order.input, &order.choice, &order.synthesis,
+    cltts_speech_reply_start (request, (ClttsPushFunc) cltts_synthesis_push, order.input,
+        &order.choice, &order.synthesis,
         order.synthesis.is_timed ? &captions : (order.wants_events ? &events : NULL));
   } else {
     cltts_http_request_reply_error (request, error);
   }
   cltts_choice_clear (&order.choice);
+  g_clear_pointer (&order.synthesis.named_voices, g_hash_table_unref);
 }

@@ -24,7 +24,7 @@ typedef struct {
   ClttsSynthesis *synthesis;
   ClttsRecord record;
   guint rate;
-  gboolean is_streamed, takes_text, has_audio;
+  gboolean is_streamed, is_ssml, takes_text, has_audio;
 } Session;
 
 static const gchar *
@@ -137,10 +137,12 @@ static gboolean
 start (Session *self, JsonNode *data, gboolean is_streamed, GError **error)
 {
   ClttsServer *server = self->client->server;
+  const gchar *format = get_string (data, "text_format");
 
   begin_record (self);
-  if (!g_strv_contains ((const gchar *[]){ "", "text", NULL }, get_string (data, "text_format")))
-    return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "The only text_format here is text.");
+  if (!g_strv_contains ((const gchar *[]){ "", "text", "ssml", NULL }, format))
+    return cltts_refuse_value (error, NULL, "The text_format must be text or ssml.");
+  self->is_ssml = g_str_equal (format, "ssml");
   cltts_models_refresh (server->models);
   self->is_streamed = self->takes_text = is_streamed;
   return choose_voice (server->models, data, &self->choice, error);
@@ -156,6 +158,7 @@ ensure_synthesis (Session *self, GError **error)
       &(ClttsSynthesisParams){ .record = &self->record,
           .format = cltts_audio_format_find ("raw"),
           .rate = self->rate,
+          .is_ssml = self->is_ssml,
           .is_streamed = self->is_streamed,
           .on_ready = advance,
           .user_data = self },

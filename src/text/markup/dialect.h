@@ -40,6 +40,9 @@ cltts_dialect_report_malformed (gpointer data, const gchar *what, guint64 offset
 
 /* Plain text, whose lines may be Markdown's headings, lists, tables and code. HTML is removed. */
 ClttsDialect *cltts_markdown_new (void);
+/* Has a dialect from cltts_markdown_new() pass on all that it holds back, since a word comes next
+ * that reaches the composer by another way. */
+void cltts_markdown_pass_held (ClttsDialect *dialect);
 /* A subtitle cue, with or without tags. If @is_cue is FALSE, the text is Pango markup that has no
  * times, and only its tags are removed. */
 ClttsDialect *cltts_cue_dialect_new (gboolean is_cue, gboolean has_tags);

@@ -48,6 +48,8 @@ cltts_document_new (const ClttsDocumentParams *params, GError **error)
   self->dialect->options = params->options;
   self->dialect->on_malformed = params->on_malformed;
   self->dialect->user_data = params->user_data;
+  if (params->inline_tags && params->format == CLTTS_FORMAT_PLAIN && !params->is_cue)
+    self->dialect = cltts_inline_tags_new (self->dialect, params->inline_tags);
   if (self->dialect->handler.tag)
     self->markup = cltts_markup_new (&self->dialect->handler, self->dialect);
   return self;

@@ -4,7 +4,7 @@
  * not depend on how the bytes are cut into pieces. A document is not thread-safe. */
 #pragma once
 
-#include "src/text/markup/dialect.h"
+#include "src/text/markup/inline-tags.h"
 #include "src/text/markup/passage.h"
 
 typedef enum { CLTTS_FORMAT_PLAIN, CLTTS_FORMAT_PANGO, CLTTS_FORMAT_SSML } ClttsFormat;
@@ -20,6 +20,7 @@ typedef struct {
   /* These two are nullable; see ClttsComposerParams. */
   ClttsLanguageFunc find_language;
   ClttsGuesser *guesser;
+  ClttsInlineTags inline_tags; /* count only in plain text that is no cue */
 } ClttsDocumentParams;
 
 typedef struct _ClttsDocument ClttsDocument;

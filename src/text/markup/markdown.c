@@ -223,6 +223,15 @@ drain (gpointer data, gboolean for_good)
   self->in_code = FALSE;
 }
 
+void
+cltts_markdown_pass_held (ClttsDialect *dialect)
+{
+  Markdown *self = (Markdown *) dialect;
+
+  cltts_html_filter_release (self->html);
+  release_held (self, 'A');
+}
+
 static gboolean
 is_hiding (gconstpointer data)
 {

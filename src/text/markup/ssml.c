@@ -1,6 +1,7 @@
 /* SSML. A tag that is not known here is left out, and its text is spoken. */
 #include <math.h>
 
+#include "src/phonemes/arpabet.h"
 #include "src/phonemes/espeak.h"
 #include "src/text/core/language-code.h"
 #include "src/text/markup/dialect.h"
@@ -293,8 +294,10 @@ pronounce_content (Ssml *self, const ClttsTag *tag)
 {
   g_autofree gchar *written_alphabet = cltts_tag_dup_attribute (tag, "alphabet");
   g_autofree gchar *alphabet = g_ascii_strdown (written_alphabet ? written_alphabet : "ipa", -1);
-  g_autofree gchar *phonemes = cltts_tag_dup_attribute (tag, "ph");
-  gboolean is_ipa = g_str_equal (alphabet, "ipa");
+  g_autofree gchar *written = cltts_tag_dup_attribute (tag, "ph");
+  gboolean is_arpabet = written && g_str_equal (alphabet, "cmu-arpabet");
+  g_autofree gchar *phonemes = is_arpabet ? cltts_arpabet_to_ipa (written) : g_strdup (written);
+  gboolean is_ipa = is_arpabet || g_str_equal (alphabet, "ipa");
   const ClttsText *content = self->content;
 
   if (!phonemes)

@@ -377,7 +377,9 @@ gchar *
 gst_cltts_config_dup_voice_of (const GstClttsConfig *self, const gchar *speaker)
 {
   const GstStructure *map = self->speaker_map;
-  const GValue *value = map && speaker ? gst_structure_get_value (map, speaker) : NULL;
+  /* gst_structure_get_value() would intern any name that a text gives, for ever. */
+  const GValue *value =
+      map && g_quark_try_string (speaker) ? gst_structure_get_value (map, speaker) : NULL;
   g_autofree gchar *wanted = map && speaker ? cltts_speaker_simplify (speaker) : NULL;
 
   for (gint i = 0; wanted && !value && i < gst_structure_n_fields (map); i++) {

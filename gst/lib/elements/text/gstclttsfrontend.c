@@ -1,5 +1,6 @@
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 
+#include "gst/lib/elements/common/gstclttsclientrules.h"
 #include "gst/lib/elements/common/gstclttscontext.h"
 #include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "gst/lib/elements/common/gstclttslog.h"
@@ -328,6 +329,7 @@ GstClttsFrontend *
 gst_cltts_frontend_new (const GstClttsFrontendParams *params)
 {
   g_autoptr (GstClttsFrontend) self = g_new0 (GstClttsFrontend, 1);
+  const GstClttsClientRules *rules = gst_cltts_element_get_client_rules (params->shared->element);
   GError *error = NULL;
 
   self->params = *params;
@@ -336,6 +338,7 @@ gst_cltts_frontend_new (const GstClttsFrontendParams *params)
   self->document = cltts_document_new (
       &(ClttsDocumentParams){
           .format = params->format,
+          .inline_tags = rules ? rules->tags : 0,
           .encoding = params->encoding,
           .is_cue = params->is_cue,
           .options = &self->options,

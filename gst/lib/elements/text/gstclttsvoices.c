@@ -1,5 +1,6 @@
 #include "gst/lib/elements/text/gstclttsvoices.h"
 
+#include "gst/lib/elements/common/gstclttsclientrules.h"
 #include "gst/lib/elements/common/gstclttsclip.h"
 #include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "gst/lib/elements/common/gstclttslog.h"
@@ -235,6 +236,23 @@ check_name (const gchar *name, GError **error)
       "A text cannot name a file. Map a name to the file, and use that name in the text.");
 }
 
+/* Checks a @name that the text has given. @name: (inout): becomes what the client's rules map it to
+ */
+static gboolean
+allow_name (GstClttsVoices *self, const GstClttsConfig *config, const gchar **name, GError **error)
+{
+  const GstClttsClientRules *rules = gst_cltts_element_get_client_rules (self->shared->element);
+  const gchar *listed = rules ? g_hash_table_lookup (rules->voices, *name) : NULL;
+  g_auto (ClttsNamedVoice) own = { 0 };
+
+  if (!rules)
+    return check_name (*name, error);
+  *name = listed ? listed : *name;
+  return listed ||
+      gst_cltts_element_find_pinned_voice (self->shared->element, config->model, *name, &own) ||
+      cltts_fail (error, CLTTS_ERROR_SETTINGS, "The server does not offer that voice.");
+}
+
 /* @name: (nullable): a speaker's voice, to be looked for in @model first. Without one, the
  * properties of @config name the voice. Returns: (transfer none) (nullable) */
 static const ClttsNamedVoice *
@@ -408,7 +426,7 @@ choose_engine (
 
   gst_cltts_voice_choice_clear (choice);
   copy_settings (&choice->settings, attempt);
-  if (!mapped && voice_name && !check_name (voice_name, error))
+  if (!mapped && voice_name && !allow_name (self, config, &voice_name, error))
     return FALSE;
   if (g_hash_table_size (self->names) > MAX_NAMES)
     g_hash_table_remove_all (self->names);
