@@ -60,6 +60,8 @@ read_subtitles (const guint8 *data, gsize size)
     cltts_subtitles_probe (text);
     g_assert_true (cltts_subtitles_add_file (file, text, &error) == !error);
     check_subtitles (file);
+    cltts_subtitles_join_sentences (file, G_TIME_SPAN_SECOND);
+    check_subtitles (file);
   }
   cltts_subtitles_add_packet (
       track, size % 2 ? CLTTS_CUE_ASS : CLTTS_CUE_TAGGED, 0, 1, (const gchar *) data, size);

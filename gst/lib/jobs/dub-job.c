@@ -105,19 +105,44 @@ run_clear (Run *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
-static gboolean
-open_film (Run *self, const gchar *path, ClttsFilm **film, GError **error)
+/* Returns: (transfer full) (nullable) */
+static ClttsFilm *
+open_film (Run *self, const gchar *path, GError **error)
 {
+  ClttsFilm *film = NULL;
+
   /* A film is read several times, so it cannot come from a pipe. */
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return cltts_fail (
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    film = self->mixer.av->open_film (path, self->production.cancellable, error);
+  else
+    cltts_fail (
         error, CLTTS_ERROR_NOT_FOUND, "There is no file %s. Give the path of a film.", path);
-  *film = self->mixer.av->open_film (path, self->production.cancellable, error);
-  if (!*film)
-    return FALSE;
-  gst_cltts_job_warn_all (self->production.job, (*film)->warnings);
-  return (*film)->duration > 0 ||
-      cltts_fail (error, CLTTS_ERROR_FORMAT, "%s has no picture and no sound. Give a film.", path);
+  if (film && film->duration == 0) {
+    cltts_fail (error, CLTTS_ERROR_FORMAT, "%s has no picture and no sound. Give a film.", path);
+    self->mixer.av->free_film (g_steal_pointer (&film));
+  }
+  if (film)
+    gst_cltts_job_warn_all (self->production.job, film->warnings);
+  return film;
+}
+
+static gboolean
+open_background (Run *self, GError **error)
+{
+  const gchar *path = STRING (self->job, BACKGROUND);
+
+  self->background = path ? open_film (self, path, error) : NULL;
+  if (!self->background)
+    return !path;
+  if (self->background->audio_tracks->len == 0)
+    return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "background",
+        "%s has no sound. Give the film's music and effects.", path);
+  if (self->background->duration + GST_SECOND < self->film->duration)
+    gst_cltts_job_warn (self->production.job,
+        "The background ends at %.0f s, and the film at %.0f s. The rest has only the voice.",
+        (gdouble) self->background->duration / GST_SECOND,
+        (gdouble) self->film->duration / GST_SECOND);
+  return TRUE;
 }
 
 static gboolean
@@ -132,20 +157,9 @@ read_inputs (Run *self, GError **error)
 
   gst_cltts_job_report (self->production.job, -1, "Reading the film");
   self->mixer.av = cltts_av_get ("dub a film", error);
-  if (!self->mixer.av || !open_film (self, job->film, &self->film, error))
+  params.film = self->film = self->mixer.av ? open_film (self, job->film, error) : NULL;
+  if (!self->film || !open_background (self, error))
     return FALSE;
-  if (STRING (job, BACKGROUND) &&
-      !open_film (self, STRING (job, BACKGROUND), &self->background, error))
-    return FALSE;
-  if (self->background && self->background->audio_tracks->len == 0)
-    return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "background",
-        "%s has no sound. Give the film's music and effects.", self->background->path);
-  if (self->background && self->background->duration + GST_SECOND < self->film->duration)
-    gst_cltts_job_warn (self->production.job,
-        "The background ends at %.0f s, and the film at %.0f s. The rest has only the voice.",
-        (gdouble) self->background->duration / GST_SECOND,
-        (gdouble) self->film->duration / GST_SECOND);
-  params.film = self->film;
   if (!cltts_input_read (&self->input,
           (const gchar *[]){ job->subtitles ? job->subtitles : job->film, NULL }, &params, error))
     return FALSE;

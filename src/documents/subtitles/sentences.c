@@ -11,6 +11,7 @@
 #define MAX_LEAD (3 * G_TIME_SPAN_SECOND)
 /* Automatic captions have no punctuation, so their one sentence would last the whole film. */
 #define MAX_DURATION (20 * G_TIME_SPAN_SECOND)
+#define MAX_BYTES 1000
 #define MAX_OVERLAP (100 * G_TIME_SPAN_MILLISECOND)
 
 /* Subtitlers show that a sentence goes on with dots at the end of a cue, or at the start of one. */
@@ -53,7 +54,8 @@ should_join (const ClttsCue *first, const ClttsCue *next, GTimeSpan max_gap)
   g_autofree gchar *first_text = NULL, *next_text = NULL;
 
   if (next->start > first->end + max_gap || next->start < first->end - MAX_OVERLAP ||
-      next->end > first->start + MAX_DURATION || !has_same_speaker (first, next))
+      next->end > first->start + MAX_DURATION || strlen (first->markup) > MAX_BYTES ||
+      !has_same_speaker (first, next))
     return FALSE;
   first_text = cltts_cue_dup_text (first);
   next_text = cltts_cue_dup_text (next);
