@@ -1,8 +1,5 @@
 #include "src/documents/books/epub-package.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <locale.h>
 #include <string.h>
 
 #include "opencl/base/regex.h"
@@ -11,169 +8,8 @@
 #include "src/text/core/language-code.h"
 
 #define CONTAINER "/META-INF/container.xml"
-#define MAX_FILE_MEGABYTES 64
-#define MAX_UNPACKED_MEGABYTES 256
-/* XML entities may make a file so many times as large, and add so many bytes beyond that. */
-#define MAX_ENTITY_FACTOR 4
-#define MAX_ENTITY_BYTES 16384
-
-typedef struct archive Archive;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Archive, archive_read_free)
-
-/* The archive */
-
-/* Some systems store accents decomposed. Returns: (transfer full) */
-static gchar *
-make_path (const gchar *name, const gchar *folder)
-{
-  g_autofree gchar *valid = g_utf8_make_valid (name, -1);
-  g_autofree gchar *composed = g_utf8_normalize (valid, -1, G_NORMALIZE_NFC);
-
-  return g_canonicalize_filename (composed, folder);
-}
-
-gchar *
-cltts_epub_follow (const xmlNode *node, const gchar *attribute, const gchar *base)
-{
-  g_autofree gchar *link = cltts_xml_dup_attribute (node, attribute);
-  g_autofree gchar *plain = link ? g_uri_unescape_string (link, NULL) : NULL;
-  g_autofree gchar *folder = g_path_get_dirname (base);
-
-  if (!link)
-    return NULL;
-  if (*link == '#')
-    return g_strconcat (base, link, NULL);
-  return make_path (plain ? plain : link, folder);
-}
-
-static gboolean
-refuse_archive (Archive *archive, GError **error)
-{
-  const gchar *reason = archive_error_string (archive);
-
-  return cltts_fail (error, CLTTS_ERROR_FORMAT,
-      "The EPUB is damaged or not whole (%s). " CLTTS_EPUB_GET_AGAIN,
-      reason ? reason : "it ends too early");
-}
-
-static GBytes *
-unpack_entry (ClttsEpubPackage *self, Archive *archive, GError **error)
-{
-  g_autoptr (GByteArray) content = g_byte_array_new ();
-  guint8 piece[16384];
-  la_ssize_t size;
-
-  while ((size = archive_read_data (archive, piece, sizeof (piece))) > 0 &&
-      (gsize) size <= self->room && content->len >> 20 < MAX_FILE_MEGABYTES) {
-    g_byte_array_append (content, piece, size);
-    self->room -= size;
-  }
-  if (size < 0)
-    refuse_archive (archive, error);
-  if (size > 0)
-    cltts_fail (error, CLTTS_ERROR_FORMAT,
-        "The EPUB's text has over %d MB, or over %d MB in one file, which no book "
-        "does. " CLTTS_EPUB_GET_AGAIN,
-        MAX_UNPACKED_MEGABYTES, MAX_FILE_MEGABYTES);
-  return size == 0 ? g_byte_array_free_to_bytes (g_steal_pointer (&content)) : NULL;
-}
-
-static gboolean
-unpack_wanted (ClttsEpubPackage *self, GError **error)
-{
-  g_autoptr (Archive) archive = archive_read_new ();
-  struct archive_entry *entry;
-  gint status;
-
-  archive_read_support_format_zip_seekable (archive);
-  if (archive_read_open_memory (archive, g_bytes_get_data (self->archive, NULL),
-          g_bytes_get_size (self->archive)) != ARCHIVE_OK)
-    return refuse_archive (archive, error);
-  while ((status = archive_read_next_header (archive, &entry)) == ARCHIVE_OK ||
-      status == ARCHIVE_WARN) {
-    const gchar *name = archive_entry_pathname_utf8 (entry);
-    g_autofree gchar *path = NULL;
-    gpointer content;
-
-    name = name ? name : archive_entry_pathname (entry);
-    path = make_path (name ? name : "", "/");
-    if (!g_hash_table_lookup_extended (self->files, path, NULL, &content) || content)
-      continue;
-    content = unpack_entry (self, archive, error);
-    if (!content)
-      return FALSE;
-    g_hash_table_insert (self->files, g_steal_pointer (&path), content);
-  }
-  return status == ARCHIVE_EOF || refuse_archive (archive, error);
-}
-
-/* libarchive passes every name through the locale's encoding, and in the C locale it loses a name
- * with an accent. So this thread alone uses UTF-8 meanwhile. */
-gboolean
-cltts_epub_package_unpack (ClttsEpubPackage *self, GError **error)
-{
-  locale_t utf8 = newlocale (LC_CTYPE_MASK, "C.UTF-8", NULL), usual = uselocale (utf8);
-  gboolean ok = unpack_wanted (self, error);
-
-  uselocale (usual);
-  if (utf8)
-    freelocale (utf8);
-  return ok;
-}
-
-void
-cltts_epub_package_want (ClttsEpubPackage *self, gchar *path)
-{
-  if (path && !g_hash_table_contains (self->files, path))
-    g_hash_table_insert (self->files, path, NULL);
-  else
-    g_free (path);
-}
-
-GBytes *
-cltts_epub_package_get_file (const ClttsEpubPackage *self, const gchar *path)
-{
-  return path ? g_hash_table_lookup (self->files, path) : NULL;
-}
-
-xmlDoc *
-cltts_epub_package_parse (const ClttsEpubPackage *self, const gchar *path, GError **error)
-{
-  GBytes *file = cltts_epub_package_get_file (self, path);
-  g_autoptr (xmlDoc) document = file ? cltts_xml_parse (file) : NULL;
-
-  if (!file) {
-    cltts_fail (error, CLTTS_ERROR_FORMAT, "The EPUB lacks %s%s. " CLTTS_EPUB_GET_AGAIN,
-        path ? "its file " : "a part that it names", path ? path + 1 : "");
-    return NULL;
-  }
-  if (document &&
-      cltts_xml_entities_exceed (
-          document, MAX_ENTITY_FACTOR * g_bytes_get_size (file) + MAX_ENTITY_BYTES)) {
-    cltts_fail (error, CLTTS_ERROR_FORMAT,
-        "The XML entities in the EPUB's file %s expand to many times its size, which no book's "
-        "do. " CLTTS_EPUB_GET_AGAIN,
-        path + 1);
-    return NULL;
-  }
-  if (!document)
-    document = cltts_xml_parse_html (file, NULL, CLTTS_SOURCE_EPUB, NULL);
-  if (!document)
-    cltts_fail (error, CLTTS_ERROR_FORMAT,
-        "The EPUB's file %s is not text in its encoding. " CLTTS_EPUB_GET_AGAIN, path + 1);
-  return g_steal_pointer (&document);
-}
 
 /* The package */
-
-/* @path: (nullable) */
-static xmlDoc *
-unpack_and_parse (ClttsEpubPackage *self, const gchar *path, GError **error)
-{
-  cltts_epub_package_want (self, g_strdup (path));
-  return cltts_epub_package_unpack (self, error) ? cltts_epub_package_parse (self, path, error)
-                                                 : NULL;
-}
 
 gboolean
 cltts_epub_package_open (ClttsEpubPackage *self, GBytes *archive, GError **error)
@@ -182,18 +18,15 @@ cltts_epub_package_open (ClttsEpubPackage *self, GBytes *archive, GError **error
   xmlNode *root;
 
   *self = (ClttsEpubPackage){
-    .archive = archive,
-    .files =
-        g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_bytes_unref),
-    .room = (gsize) MAX_UNPACKED_MEGABYTES << 20,
     .items = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
   };
-  container = unpack_and_parse (self, CONTAINER, error);
+  cltts_zip_init (&self->zip, archive, "EPUB");
+  container = cltts_zip_load (&self->zip, CONTAINER, error);
   if (!container)
     return FALSE;
-  self->path = cltts_epub_follow (
+  self->path = cltts_zip_follow (
       cltts_xml_find (xmlDocGetRootElement (container), "rootfile"), "full-path", "/");
-  self->document = unpack_and_parse (self, self->path, error);
+  self->document = cltts_zip_load (&self->zip, self->path, error);
   if (!self->document)
     return FALSE;
 
@@ -209,13 +42,13 @@ cltts_epub_package_open (ClttsEpubPackage *self, GBytes *archive, GError **error
   }
   return cltts_xml_find (self->spine, "itemref") ||
       cltts_fail (
-          error, CLTTS_ERROR_FORMAT, "The EPUB lists nothing to read. " CLTTS_EPUB_GET_AGAIN);
+          error, CLTTS_ERROR_FORMAT, "The EPUB lists nothing to read. " CLTTS_ZIP_GET_AGAIN);
 }
 
 void
 cltts_epub_package_clear (ClttsEpubPackage *self)
 {
-  g_clear_pointer (&self->files, g_hash_table_unref);
+  cltts_zip_clear (&self->zip);
   g_clear_pointer (&self->items, g_hash_table_unref);
   g_clear_pointer (&self->document, xmlFreeDoc);
   g_clear_pointer (&self->path, g_free);
@@ -244,7 +77,7 @@ gchar *
 cltts_epub_package_dup_path (const ClttsEpubPackage *self, const xmlNode *node)
 {
   g_autofree gchar *link = cltts_xml_dup_attribute (node, "href");
-  gchar *path = cltts_epub_follow (node, "href", self->path);
+  gchar *path = cltts_zip_follow (node, "href", self->path);
 
   /* Some books list a page once for each of its sections. */
   if (link && strchr (link, '#') && strchr (path, '#'))
@@ -303,12 +136,12 @@ read_authors (const ClttsEpubPackage *self, ClttsBook *book)
 static gchar *
 find_picture_in (ClttsEpubPackage *self, const gchar *path, gboolean must_be_bare)
 {
-  g_autoptr (xmlDoc) page = path ? unpack_and_parse (self, path, NULL) : NULL;
+  g_autoptr (xmlDoc) page = path ? cltts_zip_load (&self->zip, path, NULL) : NULL;
   xmlNode *body = page ? cltts_xml_find (xmlDocGetRootElement (page), "body") : NULL;
   g_autofree gchar *text = cltts_xml_dup_text (body);
 
   return body && !(must_be_bare && *text)
-      ? cltts_epub_follow (cltts_xml_find (body, "img|image"), "src|href", path)
+      ? cltts_zip_follow (cltts_xml_find (body, "img|image"), "src|href", path)
       : NULL;
 }
 
@@ -391,11 +224,11 @@ cltts_epub_package_describe (ClttsEpubPackage *self, ClttsBook *book, GError **e
     g_autofree gchar *path =
         guesses ? guess_cover (self) : resolve_cover (self, find_declared_cover (self));
 
-    cltts_epub_package_want (self, g_strdup (path));
-    if (path && !cltts_epub_package_unpack (self, error))
+    cltts_zip_want (&self->zip, g_strdup (path));
+    if (path && !cltts_zip_unpack (&self->zip, error))
       return FALSE;
-    if (cltts_epub_package_get_file (self, path))
-      book->cover = g_bytes_ref (cltts_epub_package_get_file (self, path));
+    if (cltts_zip_get_file (&self->zip, path))
+      book->cover = g_bytes_ref (cltts_zip_get_file (&self->zip, path));
   }
   return TRUE;
 }

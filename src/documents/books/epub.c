@@ -67,12 +67,12 @@ static void
 read_contents (Epub *self, const xmlNode *item)
 {
   g_autofree gchar *path = cltts_epub_package_dup_path (&self->package, item);
-  g_autoptr (xmlDoc) document = cltts_epub_package_parse (&self->package, path, NULL);
+  g_autoptr (xmlDoc) document = cltts_zip_parse (&self->package.zip, path, NULL);
   xmlNode *list = document ? find_list_of_chapters (xmlDocGetRootElement (document)) : NULL;
   const xmlNode *label = NULL;
 
   CLTTS_XML_FOR_EACH (node, list, "a|text|content") {
-    Entry entry = { .target = cltts_epub_follow (node, "href|src", path) };
+    Entry entry = { .target = cltts_zip_follow (node, "href|src", path) };
 
     if (!cltts_xml_is (node, "content"))
       label = node;
@@ -117,7 +117,7 @@ find_page (const Epub *self, const xmlNode *reference)
 static void
 add_sheet (Epub *self, GPtrArray *sheets, const gchar *path, guint *room)
 {
-  GBytes *file = cltts_epub_package_get_file (&self->package, path);
+  GBytes *file = cltts_zip_get_file (&self->package.zip, path);
   g_autofree gchar *folder = NULL;
   ClttsStyleSheet *sheet;
 
@@ -150,7 +150,7 @@ append_page (Epub *self, ClttsDraft *draft, xmlDoc *page, const gchar *path, GHa
   guint room = MAX_SHEETS_OF_A_PAGE;
 
   CLTTS_XML_FOR_EACH (link, root, "link") {
-    g_autofree gchar *sheet = cltts_epub_follow (link, "href", path);
+    g_autofree gchar *sheet = cltts_zip_follow (link, "href", path);
     g_autofree gchar *media = cltts_xml_dup_attribute (link, "media");
 
     if (cltts_xml_has_word (link, "rel", "stylesheet") &&
@@ -190,7 +190,7 @@ read_page (Epub *self, const xmlNode *reference, GError **error)
   if (path && g_hash_table_contains (self->encrypted, path))
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The EPUB is locked with DRM. Get a copy without that from its seller.");
-  page = cltts_epub_package_parse (&self->package, path, error);
+  page = cltts_zip_parse (&self->package.zip, path, error);
   if (!page)
     return FALSE;
 
@@ -208,11 +208,11 @@ read_page (Epub *self, const xmlNode *reference, GError **error)
 static void
 read_encryption (Epub *self)
 {
-  g_autoptr (xmlDoc) document = cltts_epub_package_parse (&self->package, ENCRYPTION, NULL);
+  g_autoptr (xmlDoc) document = cltts_zip_parse (&self->package.zip, ENCRYPTION, NULL);
   xmlNode *root = document ? xmlDocGetRootElement (document) : NULL;
 
   CLTTS_XML_FOR_EACH (reference, root, "CipherReference") {
-    gchar *path = cltts_epub_follow (reference, "URI", "/");
+    gchar *path = cltts_zip_follow (reference, "URI", "/");
 
     if (path)
       g_hash_table_add (self->encrypted, path);
@@ -226,14 +226,14 @@ read_book (Epub *self, GError **error)
   const xmlNode *navigation = cltts_epub_package_find_item (package, "nav");
   const xmlNode *ncx = cltts_epub_package_get_item (package, package->spine, "toc");
 
-  cltts_epub_package_want (package, g_strdup (ENCRYPTION));
+  cltts_zip_want (&package->zip, g_strdup (ENCRYPTION));
   CLTTS_XML_FOR_EACH (item, package->manifest, "item") {
     if (item == navigation || item == ncx || cltts_xml_has_word (item, "media-type", "text/css"))
-      cltts_epub_package_want (package, cltts_epub_package_dup_path (package, item));
+      cltts_zip_want (&package->zip, cltts_epub_package_dup_path (package, item));
   }
   CLTTS_XML_FOR_EACH (reference, package->spine, "itemref")
-    cltts_epub_package_want (package, find_page (self, reference));
-  if (!cltts_epub_package_unpack (package, error) ||
+    cltts_zip_want (&package->zip, find_page (self, reference));
+  if (!cltts_zip_unpack (&package->zip, error) ||
       !cltts_epub_package_describe (package, self->draft.book, error))
     return FALSE;
 

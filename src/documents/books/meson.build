@@ -12,7 +12,7 @@ core_sources += files(
 if xml_dep.found()
   core_sources += files('css.c', 'html-roles.c', 'html.c', 'mathml.c', 'unclosed.c', 'xml.c')
   if archive_dep.found()
-    core_sources += files('epub-package.c', 'epub.c')
+    core_sources += files('epub-package.c', 'epub.c', 'zip.c')
   endif
   if md4c_dep.found()
     core_sources += files('markdown.c')
