@@ -93,6 +93,7 @@ typedef struct {
 static const Route routes[] = {
   { "/v1/audio/speech", SPEAKS, cltts_openai_speak },
   { "/dev/captioned_speech", SPEAKS, cltts_openai_speak, CLTTS_ROUTE_TIMED },
+  { "/dev/phonemize", SPEAKS, cltts_openai_phonemize },
   { "/v1/audio/voices", READS, cltts_openai_list_voices },
   { "/v1/audio/models", READS, cltts_openai_list_models },
   { "/v1/models", READS, list_models },

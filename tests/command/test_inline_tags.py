@@ -9,7 +9,7 @@ from elevenlabs import DialogueInput, ElevenLabs
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop
 
 from serving import Server
-from support import KOKORO, RATE, SPEAKERS, TINY, Pipeline, speak_s16
+from support import KOKORO, RATE, SPEAKERS, TINY, Pipeline, command, speak_s16
 from test_elevenlabs_socket import Agent
 from test_wyoming import Peer
 
@@ -183,3 +183,22 @@ def test_dialogue_socket_has_times_that_both_frameworks_read_alike(server, route
     whole = json.load(server.call("/v1/text-to-dialogue/with-timestamps", {"inputs": inputs}))
     seconds = whole["alignment"]["character_start_times_seconds"][-len("Three.")]
     assert starts[text.index("Three")] == pytest.approx(seconds * 1000, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("members", "options"),
+    [
+        ({}, ["-m", KOKORO]),
+        ({"language": "b"}, ["-m", KOKORO, "--language", "en-GB"]),
+        ({"model": "tiny-medium"}, ["-m", TINY]),
+    ],
+)
+def test_phonemize_agrees_with_the_command(server, members, options):
+    text = "The car costs $5. Read it."
+    checked = json.loads(command("cltts", "check", "--json", *options, text).stdout)["sentences"]
+    steps = server.metric("cltts_steps_total")
+    reply = json.load(server.call("/dev/phonemize", {"text": text, **members}))
+    assert reply == {"phonemes": " ".join(one["phonemes"] for one in checked), "tokens": []}
+    assert "f" in reply["phonemes"]
+    assert server.call("/dev/phonemize", {"text": "Привет.", **members}).status == 400
+    assert server.metric("cltts_steps_total") == steps

@@ -32,6 +32,7 @@ struct _ClttsSynthesis {
   ClttsCatalogueModel *model;
   Stage stage;
   GstClttsSession *session;
+  ClttsCheck *check;   /* nullable */
   ClttsTiming *timing; /* nullable */
 
   guint64 spoken_offset; /* the end of the last turn that was spoken, in characters */
@@ -225,6 +226,8 @@ make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthe
   if (!self->session)
     return FALSE;
   set_markup (self, choice, params);
+  if (params->is_dry)
+    cltts_check_attach (self->check = cltts_check_new (), self->session);
   g_object_connect (self->session, "swapped-signal::message", on_message, self,
       "swapped-signal::ready", params->on_ready, params->user_data, NULL);
   if (self->timing)
@@ -361,6 +364,7 @@ on_stopped (gpointer data)
   if (self->file >= 0)
     g_close (self->file, NULL);
   g_clear_pointer (&self->timing, cltts_timing_free);
+  g_clear_pointer (&self->check, cltts_check_free);
   g_byte_array_unref (self->audio);
   g_clear_error (&self->unspoken);
   return G_SOURCE_REMOVE;
@@ -446,6 +450,11 @@ collect_audio (ClttsSynthesis *self, GError **error)
     g_byte_array_append (self->audio, map.data, map.size);
     gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
   }
+  if (self->check) {
+    g_byte_array_set_size (self->audio, 0);
+    self->has_spoken =
+        gst_cltts_session_is_finished (self->session) && self->check->sentences->len > 0;
+  }
   if (cause && (self->audio->len == 0 || !self->has_spoken))
     return cltts_refuse_for_cause (error, cause);
   if (gst_cltts_session_is_finished (self->session) && !self->has_spoken && self->unspoken)
@@ -481,7 +490,7 @@ cltts_synthesis_pull (ClttsSynthesis *self, GError **error)
   if (!gst_cltts_session_is_finished (self->session) &&
       self->audio->len < (self->has_spoken ? 1 : MAX_PULL))
     return NULL;
-  if (self->record->first_text && !self->record->first_audio) {
+  if (self->record->first_text && !self->record->first_audio && !self->check) {
     self->record->first_audio = g_get_monotonic_time ();
     cltts_metrics_add_first_audio (
         &self->server->metrics, self->record->first_audio - self->record->first_text);
@@ -511,4 +520,10 @@ ClttsTiming *
 cltts_synthesis_get_timing (ClttsSynthesis *self)
 {
   return self->timing;
+}
+
+const ClttsCheck *
+cltts_synthesis_get_check (const ClttsSynthesis *self)
+{
+  return self->check;
 }

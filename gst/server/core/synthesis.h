@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gst/lib/audio-formats.h"
+#include "gst/lib/jobs/check.h"
 #include "gst/server/core/choice.h"
 #include "gst/server/core/server.h"
 #include "gst/server/core/timing.h"
@@ -33,6 +34,7 @@ typedef struct {
   gboolean is_streamed; /* the text comes in pieces, while a person waits */
   gboolean is_whole;    /* no audio is given until all is made, so that its header is true */
   gboolean is_timed;    /* the synthesis has a ClttsTiming */
+  gboolean is_dry; /* the text is only checked, and the one pull that gives anything is empty */
 
   /* Is called when a pull may give something. The callback may free the synthesis. */
   void (*on_ready) (gpointer user_data);
@@ -72,5 +74,7 @@ GTimeSpan cltts_synthesis_take_duration (ClttsSynthesis *self);
 goffset cltts_synthesis_get_size (const ClttsSynthesis *self);
 /* Returns: (transfer none): the times so far, which may be a little ahead of the pulled audio */
 ClttsTiming *cltts_synthesis_get_timing (ClttsSynthesis *self);
+/* Returns: (transfer none): what a dry run has found, once a pull has given the end */
+const ClttsCheck *cltts_synthesis_get_check (const ClttsSynthesis *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSynthesis, cltts_synthesis_free)

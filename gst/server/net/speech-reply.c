@@ -118,7 +118,7 @@ append_audio (Reply *self, GBytes *audio)
   } else if (framing) {
     JsonNode *object = framing->describe (self->synthesis, self->format, is_last);
 
-    if (!is_last || !framing->has_events)
+    if (framing->audio_member && (!is_last || !framing->has_events))
       cltts_json_set (object, framing->audio_member, cltts_json_new_base64 (audio));
     append_object (self, object);
   } else if (!is_last) {

@@ -9,7 +9,7 @@
 /* How a route wraps its audio in JSON. Each piece of audio gets an object on a line of its own, and
  * a whole file gets one object. */
 typedef struct {
-  const gchar *audio_member; /* holds the audio, in Base64 */
+  const gchar *audio_member; /* holds the audio, in Base64; NULL for a dry run */
   /* Gives the object's other members, of which there is at least one. @is_last: the audio has ended
    * Returns: (transfer full) */
   JsonNode *(*describe) (

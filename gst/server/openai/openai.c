@@ -260,3 +260,45 @@ cltts_openai_speak (ClttsHttpRequest *request)
   cltts_choice_clear (&order.choice);
   g_clear_pointer (&order.synthesis.named_voices, g_hash_table_unref);
 }
+
+/* Kokoro-FastAPI's reply has a list of tokens too, which it leaves empty. */
+static JsonNode *
+describe_phonemes (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gboolean is_last)
+{
+  const GArray *sentences = cltts_synthesis_get_check (synthesis)->sentences;
+  g_autoptr (GString) phonemes = g_string_new (NULL);
+
+  for (guint i = 0; i < sentences->len; i++)
+    g_string_append_printf (
+        phonemes, "%s ", g_array_index (sentences, ClttsCheckedSentence, i).phonemes->str);
+  return cltts_json_new_object ("phonemes", cltts_json_new_string (g_strstrip (phonemes->str)),
+      "tokens", cltts_json_new_array (), NULL);
+}
+
+void
+cltts_openai_phonemize (ClttsHttpRequest *request)
+{
+  static const ClttsFraming framing = { .describe = describe_phonemes };
+  const ClttsModels *models = request->client->server->models;
+  const ClttsSynthesisParams params = {
+    .format = cltts_audio_format_find ("raw"), .tags = CLTTS_TAGS_KOKORO, .is_dry = TRUE
+  };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (JsonNode) body = cltts_members_parse_body (request->message, &error);
+  g_auto (ClttsChoice) choice = { 0 };
+  const gchar *text = "", *language = NULL, *voice = "";
+  /* The route's own clients name no model, and expect Kokoro's symbols. */
+  const gchar *model = cltts_catalogue_find_model (models->catalogue, "kokoro") ? "kokoro" : "";
+
+  if (body && cltts_members_get_string (body, "text", &text, &error) &&
+      cltts_members_get_string (body, "language", &language, &error) &&
+      cltts_members_get_string (body, "model", &model, &error) &&
+      cltts_members_get_string (body, "voice", &voice, &error) &&
+      cltts_choice_init (&choice, models, model, voice, &error)) {
+    choice.language = g_strdup (language);
+    cltts_speech_reply_start (
+        request, (ClttsPushFunc) cltts_synthesis_push, text, &choice, &params, &framing);
+  } else {
+    cltts_http_request_reply_error (request, error);
+  }
+}

@@ -4,6 +4,7 @@
 #include "gst/server/net/http-request.h"
 
 void cltts_openai_speak (ClttsHttpRequest *request);
+void cltts_openai_phonemize (ClttsHttpRequest *request);
 void cltts_openai_list_models (ClttsHttpRequest *request);
 void cltts_openai_list_voices (ClttsHttpRequest *request);
 
