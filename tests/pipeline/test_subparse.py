@@ -90,7 +90,7 @@ HOURS = 3600
 RED = '<font color="red">{}</font>'.format
 REPAIRS = {
     "highlights with pauses": (
-        [(1, 1.4, f"{RED('Come')} in."), (2, 2.5, f"Come {RED('in.')}"), (2.5, 3, "Come in.")],
+        [(1, 1.4, f"{RED('Come')} in."), (2, 2.5, f"Come\xa0 {RED('in.')}"), (2.5, 3, "Come in.")],
         [(1, 3, "Come in.")],
     ),
     "a growing line": (

@@ -32,7 +32,7 @@
 /* Converters from ASS remove a drawing's {\p1}, and leave its outline behind as text. */
 #define OUTLINE "(?<!\\S)m(?: -?[0-9.]++){2} [mnlbs](?: (?:-?[0-9.]++|[mnlbspc]\\b)){2,}+"
 /* A tag or an override with text on both sides, as in "We <u>walked</u> home". */
-#define INNER_STYLE "[^\\s>}] *+(?:(?:<[^<>]*+>|\\{[^{}]*+\\}) *+)++[^\\s<{]"
+#define INNER_STYLE "[^\\s>}]\\h*+(?:(?:<[^<>]*+>|\\{[^{}]*+\\})\\h*+)++[^\\s<{]"
 
 /* Highlighted words may have a pause between them, in which no cue is shown. */
 #define MAX_PAUSE_IN_LINE (2 * G_TIME_SPAN_SECOND)
@@ -95,10 +95,11 @@ cltts_cues_roll (const ClttsRawCue *before, const ClttsRawCue *cue)
   return FALSE;
 }
 
-/* Returns: how many of @lines were spoken with the cue before */
+/* Returns: how many of the lines of @text were spoken with the cue before */
 static guint
-count_repeated (ClttsSubtitles *self, const ClttsRawCue *cue, GStrv lines)
+count_repeated (ClttsSubtitles *self, const ClttsRawCue *cue, const gchar *text)
 {
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
   gboolean is_brief = cue->end - cue->start <= MOMENT;
   const gchar *line_feed;
 
@@ -297,7 +298,9 @@ void
 cltts_cues_add (ClttsSubtitles *self, const ClttsRawCue *cue)
 {
   g_auto (GStrv) lines = get_lines (cue->text);
-  g_autofree gchar *text = g_strjoinv ("\n", lines);
+  g_autofree gchar *joined = g_strjoinv ("\n", lines);
+  /* Cues are compared without regard to the kind and the number of their spaces. */
+  g_autofree gchar *text = cltts_regex_replace ("\\h++", joined, " ");
   const gchar *addition = find_addition (self, cue, text);
   g_auto (GStrv) added_lines = addition ? g_strsplit (addition, "\n", -1) : NULL;
   ClttsCue *last =
@@ -307,7 +310,7 @@ cltts_cues_add (ClttsSubtitles *self, const ClttsRawCue *cue)
   if (!*text)
     return;
   self->is_rolling |= cltts_regex_matches (WORD_TIME, cue->text);
-  markup = write_lines (self, addition ? added_lines : lines + count_repeated (self, cue, lines));
+  markup = write_lines (self, addition ? added_lines : lines + count_repeated (self, cue, text));
   if (addition && last && last->end >= self->last_end) {
     last->end = MAX (last->end, cue->end);
     if (*markup)
