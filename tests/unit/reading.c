@@ -167,7 +167,7 @@ test_captions (void)
   check (cue, "(this is\nour secret)", "(this is our secret)");
   check (cue, "(Nobody knows.)", "(Nobody knows.)");
   check (cue, "-5 is cold", "minus five is cold");
-  check (cue, "<v.loud Dr. O&apos;Hare>Hi you\n<v Al>A &amp; B</v> end",
+  check (cue, "<v.loud Dr. O&apos;Hare>Hi &lt;00:00:04.500&gt;you\n<v Al>A &amp;amp; B</v> end",
       "{Dr. O'Hare}Hi you~{Al}A and B~end");
   check (cue, "<ruby>漢<rt>kan</rt></ruby>字", "漢字");
   check (cue, "3 < 4 &c <unclosed", "three less than four et cetera unclosed");

@@ -22,6 +22,7 @@ typedef struct {
 static const ClttsRule override_rules[] = {
   { DRAWING, "" },
   { "(?i)\\{(?:\\\\|[ycfsp]:)[^{}]*+\\}|\\{/?[ibu]\\}", "" },
+  { "<(?:[0-9]{1,4}:){1,2}[0-9]{2}\\.[0-9]{3}>", "" },
   { "\\\\[Nn]", "\n" },
   { "\\\\h", " " },
   { NULL },
@@ -30,7 +31,7 @@ static const ClttsRule override_rules[] = {
 void
 cltts_cue_remove_overrides (ClttsText *text)
 {
-  static ClttsRules rules = { .rules = override_rules, .needs = "[{\\\\]" };
+  static ClttsRules rules = { .rules = override_rules, .needs = "[<{\\\\]" };
 
   cltts_rewrite (text, &rules, NULL);
 }
@@ -76,6 +77,9 @@ drain (gpointer data, gboolean for_good)
 {
   CueDialect *self = data;
 
+  /* GStreamer's subparse escapes a file's own entities, and WebVTT's karaoke times, once more. */
+  if (self->parent.handler.tag)
+    cltts_markup_unescape (self->held);
   /* A demuxer's cues reach the element without passing through our subtitle reader. */
   cltts_cue_remove_overrides (self->held);
   if (self->parent.options->normalize)
@@ -109,7 +113,8 @@ handle_tag (gpointer data, const ClttsTag *tag)
   CueDialect *self = data;
 
   if (g_str_equal (tag->name, "v")) {
-    g_autofree gchar *name = cltts_markup_unescape_utf8 (tag->rest);
+    g_autofree gchar *once = cltts_markup_unescape_utf8 (tag->rest);
+    g_autofree gchar *name = cltts_markup_unescape_utf8 (once);
 
     drain (self, FALSE);
     cltts_composer_set_voice_markup (self->parent.composer,
