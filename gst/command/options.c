@@ -2,6 +2,7 @@
 
 #include "gst/command/commands.h"
 #include "gst/lib/settings-private.h"
+#include "src/documents/books/cast.h"
 
 static const struct {
   const gchar *option;
@@ -28,23 +29,29 @@ static const struct {
 
 #define N_SHORTHANDS G_N_ELEMENTS (shorthands)
 
-/* @assignments: (nullable): each is NAME=VOICE */
-static gboolean
-map_speakers (GstClttsSettings *settings, GStrv assignments, GError **error)
+void
+cltts_options_map_speaker (GstClttsSettings *settings, const gchar *name, const gchar *voice)
 {
   const GstStructure *old = gst_cltts_settings_get_config (settings)->speaker_map;
   g_autoptr (GstStructure) map =
       old ? gst_structure_copy (old) : gst_structure_new_empty ("speakers");
 
+  gst_structure_set (map, name, G_TYPE_STRING, voice, NULL);
+  g_object_set (settings, "speaker-map", map, NULL);
+}
+
+/* @assignments: (nullable): each is NAME=VOICE */
+static gboolean
+map_speakers (GstClttsSettings *settings, GStrv assignments, GError **error)
+{
   for (; assignments && *assignments; assignments++) {
     g_auto (GStrv) parts = g_strsplit (*assignments, "=", 2);
 
     if (g_strv_length (parts) != 2 || !*g_strstrip (parts[0]) || !*g_strstrip (parts[1]))
       return cltts_command_misuse (
           "--speaker takes NAME=VOICE, such as Ann=en_GB-cori-high", error);
-    gst_structure_set (map, parts[0], G_TYPE_STRING, parts[1], NULL);
+    cltts_options_map_speaker (settings, parts[0], parts[1]);
   }
-  g_object_set (settings, "speaker-map", map, NULL);
   return TRUE;
 }
 
@@ -108,7 +115,10 @@ cltts_options_describe (const GError *error)
   if (!setting)
     return g_strdup (error->message);
   if (g_str_equal (setting, "speaker-map"))
-    return g_strdup_printf ("--speaker: %s", error->message);
+    return g_strdup_printf ("--%s: %s",
+        strstr (error->message, "speaker " CLTTS_DIALOGUE_SPEAKER ":") ? "dialogue-voice"
+                                                                       : "speaker",
+        error->message);
   for (guint i = 0; i < N_SHORTHANDS; i++) {
     if (g_str_equal (shorthands[i].setting, setting))
       return g_strdup_printf ("--%s: %s", shorthands[i].option, error->message);

@@ -6,6 +6,7 @@
 #include "gst/command/options.h"
 #include "gst/command/run.h"
 #include "gst/lib/jobs/input.h"
+#include "src/documents/books/cast.h"
 
 #define CHARACTERS_A_MINUTE 900
 #define SUMMARY \
@@ -52,6 +53,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Say, say_clear)
 static gboolean
 parse (Say *self, GStrv *argv, GError **error)
 {
+  g_autofree gchar *dialogue_voice = NULL;
   const GOptionEntry own[] = {
     { "file", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->files,
         "Read text, Markdown, HTML, EPUB, SSML, subtitles or a film's; may be repeated", "FILE" },
@@ -78,6 +80,8 @@ parse (Say *self, GStrv *argv, GError **error)
     { "resume", 0, 0, G_OPTION_ARG_NONE, &self->resumes, "Go on from that work, as is the default",
         NULL },
     CLTTS_RUN_OPTIONS (&self->run),
+    { "dialogue-voice", 0, 0, G_OPTION_ARG_STRING, &dialogue_voice, "The voice of quoted speech",
+        "VOICE" },
     /* For `say`, the list ends here. */
     { self->is_check ? "json" : NULL, 0, 0, G_OPTION_ARG_NONE, &self->as_json,
         "Print each sentence with its reading and its phonemes, as JSON", NULL },
@@ -86,6 +90,8 @@ parse (Say *self, GStrv *argv, GError **error)
 
   self->settings = cltts_options_parse (
       argv, "[TEXT...]", G_MAXUINT, self->is_check ? CHECK_SUMMARY : SUMMARY, own, error);
+  if (self->settings && dialogue_voice)
+    cltts_options_map_speaker (self->settings, CLTTS_DIALOGUE_SPEAKER, dialogue_voice);
   if (self->is_ssml && !self->input_format)
     self->input_format = g_strdup ("ssml");
   return self->settings != NULL;

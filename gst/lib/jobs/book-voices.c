@@ -122,9 +122,13 @@ cltts_book_choose_voices (ClttsBook *book, GstClttsSettings *settings, GError **
     if (!g_hash_table_contains (voices, language))
       g_hash_table_insert (
           voices, (gpointer) language, (gpointer) add_voice (book, wishes, settings, language));
-    for (guint i = first; i < end; i++)
-      g_array_index (book->passages, ClttsPassage, i).voice =
-          g_hash_table_lookup (voices, language);
+    for (guint i = first; i < end; i++) {
+      ClttsPassage *passage = &g_array_index (book->passages, ClttsPassage, i);
+      g_autofree gchar *given =
+          gst_cltts_config_dup_voice_of (gst_cltts_settings_get_config (wishes), passage->speaker);
+
+      passage->voice = given ? NULL : g_hash_table_lookup (voices, language);
+    }
   }
   return TRUE;
 }

@@ -3,6 +3,7 @@
 #include <gio/gunixoutputstream.h>
 
 #include "opencl/base/macros.h"
+#include "src/documents/books/cast.h"
 #include "src/error.h"
 #include "src/formats/json-writer.h"
 
@@ -17,7 +18,8 @@ typedef enum { SRT, WEBVTT, JSON } Format;
 typedef struct {
   Format format;
   GOutputStream *stream;
-  guint count; /* of its cues or sentences */
+  guint count;          /* of its cues or sentences */
+  const gchar *speaker; /* of the last cue; nullable */
 } Sheet;
 
 struct _ClttsCaptions {
@@ -36,6 +38,7 @@ typedef struct {
 typedef struct {
   const gchar *text;
   GstClockTime start, end;
+  const gchar *speaker; /* nullable */
   GArray *words;
   gboolean is_estimated;
 } Sentence;
@@ -138,6 +141,11 @@ append_json (Sheet *sheet, const Sentence *sentence, GString *out)
 {
   g_string_append (out, sheet->count++ ? ",\n" : "\n");
   append_span (out, sentence->text, strlen (sentence->text), sentence->start, sentence->end);
+  if (sentence->speaker) {
+    g_autofree gchar *quoted = cltts_json_print (cltts_json_new_string (sentence->speaker));
+
+    g_string_append_printf (out, ", \"speaker\": %s", quoted);
+  }
   g_string_append_printf (
       out, ", \"estimated\": %s, \"words\": [", sentence->is_estimated ? "true" : "false");
   for (guint i = 0; i < sentence->words->len; i++) {
@@ -175,9 +183,26 @@ append_escaped (const Sheet *sheet, GString *out, const gchar *from, const gchar
   g_string_append (out, text->str);
 }
 
+/* SRT shows the name on the screen, so it names a speaker only at a change, and never the dialogue,
+ * which its quotation marks already show. @speaker: (nullable) */
+static void
+append_speaker (Sheet *sheet, GString *out, const gchar *speaker)
+{
+  gboolean is_webvtt = sheet->format == WEBVTT;
+
+  if (speaker &&
+      (is_webvtt ||
+          (speaker != sheet->speaker && !g_str_equal (speaker, CLTTS_DIALOGUE_SPEAKER)))) {
+    g_string_append (out, is_webvtt ? "<v " : "");
+    append_escaped (sheet, out, speaker, speaker + strlen (speaker));
+    g_string_append (out, is_webvtt ? ">" : ": ");
+  }
+  sheet->speaker = speaker;
+}
+
 /* @words: (nullable): those to stamp, if they are in @cue */
 static void
-append_cue (Sheet *sheet, GString *out, const Word *cue, const GArray *words)
+append_cue (Sheet *sheet, GString *out, const Word *cue, const gchar *speaker, const GArray *words)
 {
   const gchar *done = cue->text, *end = cue->text + cue->size;
   GstClockTime last = cue->start;
@@ -187,6 +212,7 @@ append_cue (Sheet *sheet, GString *out, const Word *cue, const GArray *words)
   g_string_append_printf (out, "%u\n", ++sheet->count);
   append_time (sheet, out, cue->start, " --> ");
   append_time (sheet, out, cue->end, "\n");
+  append_speaker (sheet, out, speaker);
   for (guint i = 0; words && i < words->len; i++) {
     const Word *word = &g_array_index (words, Word, i);
 
@@ -236,19 +262,21 @@ append_cues (const ClttsCaptions *self, Sheet *sheet, const Sentence *sentence, 
       cut = next ? next->text : cut + strlen (cut);
     cue.size = cut - cue.text;
     cue.end = next ? next->start : sentence->end;
-    append_cue (sheet, out, &cue, self->stamps_words && sheet->format == WEBVTT ? words : NULL);
+    append_cue (sheet, out, &cue, sentence->speaker,
+        self->stamps_words && sheet->format == WEBVTT ? words : NULL);
     cue = (Word){ .text = cut, .start = cue.end };
   }
 }
 
 void
-cltts_captions_add (ClttsCaptions *self, const GstClttsSentence *spoken)
+cltts_captions_add (ClttsCaptions *self, const GstClttsSentence *spoken, const gchar *speaker)
 {
   g_autoptr (GArray) words = g_array_new (FALSE, FALSE, sizeof (Word));
   /* A cue that starts together with the next one still has to be seen. */
   const Sentence sentence = { .text = spoken->text,
     .start = spoken->start,
     .end = MAX (spoken->end, spoken->start + GST_MSECOND),
+    .speaker = speaker,
     .words = words,
     .is_estimated = spoken->words_are_estimated };
   const gchar *rest = spoken->text;

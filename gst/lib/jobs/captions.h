@@ -14,8 +14,8 @@ ClttsCaptions *cltts_captions_open (const gchar *const *paths, gboolean stamps_w
     ClttsOutputs *outputs, GCancellable *cancellable, GError **error);
 void cltts_captions_free (ClttsCaptions *self);
 
-/* @spoken: a sentence that has ended */
-void cltts_captions_add (ClttsCaptions *self, const GstClttsSentence *spoken);
+/* @spoken: a sentence that has ended. @speaker: (nullable): interned; NULL for the narrator */
+void cltts_captions_add (ClttsCaptions *self, const GstClttsSentence *spoken, const gchar *speaker);
 /* Writes the ends of the files, and reports the first failure of any write. */
 gboolean cltts_captions_finish (ClttsCaptions *self, GError **error);
 

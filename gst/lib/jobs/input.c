@@ -9,9 +9,11 @@
 #include "gst/lib/modules/av/tracks.h"
 #include "gst/lib/settings-private.h"
 #include "opencl/base/regex.h"
+#include "src/documents/books/cast.h"
 #include "src/documents/file-kinds.h"
 #include "src/error.h"
 #include "src/text/core/decoder.h"
+#include "src/text/core/speakers.h"
 #include "src/voices/suggest.h"
 
 #define PIECE 65536
@@ -52,6 +54,7 @@ cltts_input_clear (ClttsInput *self)
     g_close (self->fd, NULL);
   g_clear_pointer (&self->head, g_bytes_unref);
   g_clear_pointer (&self->paths, g_strfreev);
+  g_clear_pointer (&self->speakers, g_ptr_array_unref);
   g_clear_pointer (&self->warnings, g_ptr_array_unref);
 }
 
@@ -68,13 +71,32 @@ list_speakers (const ClttsInputParams *params)
   return gst_cltts_config_list_speakers (gst_cltts_settings_get_config (params->settings));
 }
 
+/* Whether any speaker is given a voice. A text is then read whole, to find who speaks. */
+static gboolean
+has_cast (const ClttsInputParams *params)
+{
+  g_auto (GStrv) speakers = list_speakers (params);
+
+  return *speakers != NULL;
+}
+
 /* @kind: (out): unknown unless the caller has named it */
 static gboolean
 begin (ClttsInput *self, const ClttsInputParams *params, ClttsFileKind *kind, GError **error)
 {
   self->warnings = g_ptr_array_new_with_free_func (g_free);
+  self->speakers = g_ptr_array_new ();
   *kind = CLTTS_KIND_UNKNOWN;
   return !params->format || (*kind = cltts_file_kind_parse (params->format, error));
+}
+
+static gboolean
+is_same_speaker (gconstpointer name, gconstpointer other)
+{
+  g_autofree gchar *simple = cltts_speaker_simplify (name);
+  g_autofree gchar *other_simple = cltts_speaker_simplify (other);
+
+  return g_str_equal (simple, other_simple);
 }
 
 /* Takes the warnings of the subtitles, and adds one for each speaker who never speaks. */
@@ -82,18 +104,22 @@ static gboolean
 finish (ClttsInput *self, const ClttsInputParams *params)
 {
   g_auto (GStrv) speakers = list_speakers (params);
+  GPtrArray *heard = self->subtitles ? self->subtitles->speakers : self->speakers;
 
   if (self->subtitles)
     g_ptr_array_extend (self->warnings, self->subtitles->warnings, COPY_STRING, NULL);
-  for (GStrv name = speakers; *name; name++) {
-    g_autofree gchar *suggestion =
-        self->subtitles ? cltts_suggest (*name, self->subtitles->speakers) : g_strdup ("");
+  /* Only the element knows the voices that SSML names. */
+  for (GStrv name = speakers; *name && !self->is_ssml; name++) {
+    g_autofree gchar *suggestion = cltts_suggest (*name, heard);
 
-    /* Only the element knows the voices that SSML names. */
-    if (self->subtitles ? !cltts_subtitles_has_speaker (self->subtitles, *name) : !self->is_ssml)
-      g_ptr_array_add (self->warnings,
-          g_strdup_printf ("%s is given a voice, but never speaks.%s Check the speaker's name.",
-              *name, suggestion));
+    if (g_ptr_array_find_with_equal_func (heard, *name, is_same_speaker, NULL))
+      continue;
+    g_ptr_array_add (self->warnings,
+        g_str_equal (*name, CLTTS_DIALOGUE_SPEAKER)
+            ? g_strdup ("The dialogue is given a voice, but no quoted speech was found. It is "
+                        "looked for in books and texts, and not in subtitles or at a terminal.")
+            : g_strdup_printf ("%s is given a voice, but never speaks.%s Check the speaker's name.",
+                  *name, suggestion));
   }
   return TRUE;
 }
@@ -313,6 +339,19 @@ add_book (ClttsInput *self, ClttsBook *book, ClttsFileKind kind, const gchar *pa
   return TRUE;
 }
 
+/* Labels count only if a speaker other than the dialogue is given a voice. */
+static void
+find_speakers (ClttsInput *self, ClttsBook *book, const ClttsInputParams *params)
+{
+  g_auto (GStrv) names = list_speakers (params);
+  gboolean has_dialogue = g_strv_contains ((const gchar **) names, CLTTS_DIALOGUE_SPEAKER);
+
+  if (g_strv_length (names) > (guint) has_dialogue)
+    cltts_book_cast_script (book, (const gchar **) names, self->speakers);
+  if (has_dialogue && cltts_book_cast_dialogue (book))
+    g_ptr_array_add (self->speakers, (gpointer) g_intern_static_string (CLTTS_DIALOGUE_SPEAKER));
+}
+
 static gboolean
 add_whole (ClttsInput *self, GBytes *bytes, ClttsFileKind kind, const File *file,
     const ClttsInputParams *params, GError **error)
@@ -321,7 +360,10 @@ add_whole (ClttsInput *self, GBytes *bytes, ClttsFileKind kind, const File *file
 
   if (kind == CLTTS_KIND_SUBTITLES)
     return read_subtitles (self, bytes, params, error);
-  book = read_book (bytes, kind, file->is_regular || params->format, params, error);
+  book = read_book (
+      bytes, kind, file->is_regular || params->format || has_cast (params), params, error);
+  if (book)
+    find_speakers (self, book, params);
   return book && add_book (self, book, kind, file->path, error);
 }
 
@@ -386,7 +428,8 @@ add_file (ClttsInput *self, const gchar *path, ClttsFileKind kind, gboolean may_
   if (params->wants_subtitles)
     kind = CLTTS_KIND_SUBTITLES;
   if (may_stream && !file.is_regular && !file.has_ended &&
-      (kind == CLTTS_KIND_SSML || (kind == CLTTS_KIND_TEXT && !params->format)))
+      (kind == CLTTS_KIND_SSML ||
+          (kind == CLTTS_KIND_TEXT && !params->format && !has_cast (params))))
     return leave_open (self, &file, kind, encoding, error);
 
   if (!file_read_rest (&file, error))

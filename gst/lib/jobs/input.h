@@ -28,6 +28,7 @@ typedef struct {
 
   GStrv paths;         /* that were read; NULL for a text that was given directly */
   GPtrArray *warnings; /* sentences for the user */
+  GPtrArray *speakers; /* whom the book's labels name; interned */
   gboolean is_ssml;
   gboolean is_terminal;
 } ClttsInput;

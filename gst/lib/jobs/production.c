@@ -63,10 +63,26 @@ on_message (ClttsProduction *self, GstMessage *message)
     gst_cltts_job_warn_error (self->job, warning);
 }
 
+/* Returns: (nullable): who speaks @sentence in a book with a cast */
+static const gchar *
+find_speaker (ClttsProduction *self, const GstClttsSentence *sentence)
+{
+  const ClttsBook *book = self->input->book;
+
+  if (!book)
+    return NULL;
+  for (; self->last_character < sentence->offset && self->last_byte < book->text->len;
+       self->last_character++)
+    self->last_byte += g_utf8_skip[(guchar) book->text->str[self->last_byte]];
+  return g_array_index (
+      book->passages, ClttsPassage, cltts_book_find_passage (book, self->last_byte))
+      .speaker;
+}
+
 static void
 on_sentence_finished (ClttsProduction *self, const GstClttsSentence *sentence)
 {
-  cltts_captions_add (self->captions, sentence);
+  cltts_captions_add (self->captions, sentence, find_speaker (self, sentence));
   self->done = self->input->subtitles ? self->done + 1
                                       : sentence->offset + g_utf8_strlen (sentence->text, -1);
 }

@@ -36,6 +36,9 @@ typedef struct {
   gboolean has_warned;
   gint loaded;         /* percent of the model */
   guint64 done, total; /* in characters, or in cues */
+  /* Where the last sentence of a book starts. */
+  guint64 last_character;
+  gsize last_byte;
 } ClttsProduction;
 
 typedef struct {

@@ -1,5 +1,6 @@
 core_sources += files(
   'book.c',
+  'cast.c',
   'chapters.c',
   'draft.c',
   'finish.c',
@@ -7,6 +8,7 @@ core_sources += files(
   'gutenberg.c',
   'languages.c',
   'plain.c',
+  'quotations.c',
   'unsupported.c',
 )
 if xml_dep.found()

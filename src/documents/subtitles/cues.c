@@ -16,19 +16,6 @@
   "</?(?:font|span|lang)(?:\\s[^<>]*+)?>|</v\\s*+>"
 #define VOICE "(?i)<v(?:\\.[^\\s<>]*+)?\\s++([^<>]*+)>"
 
-/* Up to three words and a colon, at the start of a line or after a sentence. A dash or a remark, as
- * in "- ANN (shouting):", belongs to it. The first group is what stands before it. */
-#define NAME "[\\pL][\\pL\\pM\\pN.'’-]*+(?: [\\pL\\pN#][\\pL\\pM\\pN.'’-]*+){0,2}"
-#define LABEL \
-  "(^|(?<=[.!?…\\])] ))\\s*+(?:[-‐–—]|>>++)?\\s*+(" NAME \
-  ")\\s*+(?:[(\\[][^][()]*+[)\\]]\\s*+)?:(?!//|[0-9])"
-/* These are said by somebody, and are nobody's name. */
-#define NOT_A_NAME \
-  "^(?:NOTE|NOTICE|WARNING|CAUTION|DANGER|ATTENTION|ALERT|IMPORTANT|BREAKING(?: " \
-  "NEWS)?|UPDATE|TIP|" \
-  "HINT|REMEMBER|ERROR|SUBJECT|RE|TO|FROM|P\\.?S\\.?|N\\.?B\\.?|OK|YES|NO|" \
-  "(?:CHAPTER|PART|STEP|EPISODE|ACT|SCENE|DAY|RULE|LESSON|ROUND)(?: .*)?)$"
-
 /* Converters from ASS remove a drawing's {\p1}, and leave its outline behind as text. */
 #define OUTLINE "(?<!\\S)m(?: -?[0-9.]++){2} [mnlbs](?: (?:-?[0-9.]++|[mnlbspc]\\b)){2,}+"
 /* A tag or an override with text on both sides, as in "We <u>walked</u> home". */
@@ -186,39 +173,18 @@ write_text (Writer *self, const gchar *start, gsize size)
   g_string_append (self->markup, escaped);
 }
 
-/* @rest: what follows the colon */
-static gboolean
-is_speaker (const ClttsSubtitles *self, const gchar *name, const gchar *rest)
-{
-  g_autofree gchar *simple = cltts_speaker_simplify (name);
-
-  if (g_hash_table_contains (self->known_names, simple))
-    return TRUE;
-  if (!cltts_regex_matches ("^(?:Ma?c)?\\p{Lu}\\P{Ll}++$", name) ||
-      cltts_regex_matches (NOT_A_NAME, name))
-    return FALSE;
-  /* Some captions are all in capitals, and "I SAID THIS:" is no name. */
-  return !cltts_regex_matches (" .* |^I ", name) ||
-      !cltts_regex_matches ("^\\P{Ll}*\\p{Lu}\\P{Ll}*+$", rest);
-}
-
 /* @escaped: part of a line, with no tags */
 static void
 write_labelled (Writer *self, const gchar *escaped)
 {
   g_autofree gchar *text = cltts_markup_unescape_utf8 (escaped);
-  g_autoptr (GMatchInfo) info = NULL;
-  gint done = 0, start, end;
+  gint done = 0, start, end = 0;
+  gchar *name;
 
-  for (g_regex_match (cltts_regex (LABEL), text, 0, &info); g_match_info_matches (info);
-       g_match_info_next (info, NULL)) {
-    g_autofree gchar *name = g_match_info_fetch (info, 2);
-
-    g_match_info_fetch_pos (info, 0, &start, &end);
-    if (!is_speaker (self->subtitles, name, text + end))
-      continue;
+  while ((name = cltts_speaker_find_label (text, self->subtitles->known_names, &start, &end))) {
     write_text (self, text + done, start - done);
     self->next_name = g_string_chunk_insert (self->names, name);
+    g_free (name);
     done = end;
   }
   write_text (self, text + done, strlen (text + done));

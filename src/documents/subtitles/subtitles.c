@@ -53,14 +53,6 @@ cltts_subtitles_free (ClttsSubtitles *self)
   g_free (self);
 }
 
-gboolean
-cltts_subtitles_has_speaker (const ClttsSubtitles *self, const gchar *name)
-{
-  g_autofree gchar *simple = cltts_speaker_simplify (name);
-
-  return g_hash_table_lookup (self->known_names, simple) != NULL;
-}
-
 /* Files that were joined have a byte-order mark in the middle. Returns: (transfer full) */
 static GStrv
 split_lines (const gchar *text)

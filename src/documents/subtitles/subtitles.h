@@ -73,7 +73,4 @@ void cltts_subtitles_add_packet (ClttsSubtitles *self, ClttsCueSyntax syntax, GT
  * heard seconds before their time. Call it after adding all cues. */
 void cltts_subtitles_join_sentences (ClttsSubtitles *self, GTimeSpan max_gap);
 
-/* Whether any cue is spoken by @name. Case, accents and punctuation in the name are ignored. */
-gboolean cltts_subtitles_has_speaker (const ClttsSubtitles *self, const gchar *name);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSubtitles, cltts_subtitles_free)

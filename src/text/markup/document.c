@@ -113,10 +113,23 @@ start_passage (ClttsDocument *self, const ClttsPassage *passage, const gchar *ma
   if (passage->before > CLTTS_BREAK_NONE)
     cltts_composer_break (self->composer, passage->before);
   cltts_composer_set_voice_markup (self->composer,
-      &(ClttsVoiceMarkup){
-          .voice = passage->voice, .language = language, .prosody = CLTTS_USUAL_PROSODY });
+      &(ClttsVoiceMarkup){ .speaker = passage->speaker,
+          .voice = passage->voice,
+          .language = language,
+          .prosody = CLTTS_USUAL_PROSODY });
   cltts_composer_set_literal (
       self->composer, passage->kind != CLTTS_PASSAGE_UNPARSED && !passage->has_markers);
+}
+
+/* Returns: the first character of @text that is not white space */
+static gunichar
+find_visible (const gchar *text, gsize size)
+{
+  while (size > 1 && g_ascii_isspace (*text)) {
+    text++;
+    size--;
+  }
+  return size > 0 ? g_utf8_get_char_validated (text, (gssize) size) : ' ';
 }
 
 gboolean
@@ -130,6 +143,9 @@ cltts_document_push_parsed (ClttsDocument *self, const ClttsParsedText *parsed, 
     gsize start = MIN (passages[i].start, end);
     gboolean ends_block = i + 1 < count && passages[i + 1].before > CLTTS_BREAK_NONE;
 
+    if (i > 0 && passages[i].before == CLTTS_BREAK_NONE &&
+        passages[i].speaker != passages[i - 1].speaker)
+      cltts_composer_cut (self->composer, find_visible (parsed->text + start, end - start));
     start_passage (self, &passages[i], parsed->language);
     if (!push_bytes (
             self, (const guint8 *) parsed->text + start, end - start, passages[i].kind, error))

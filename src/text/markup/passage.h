@@ -30,6 +30,7 @@ typedef struct {
   gboolean has_markers;  /* from a plain text file, where _underscores_ may mark emphasis */
   const gchar *language; /* interned; NULL for the main language of the document */
   const gchar *voice;    /* interned; a name as in SSML's <voice>, or NULL for the narrator */
+  const gchar *speaker;  /* interned; who speaks in a script or a dialogue, or NULL */
 } ClttsPassage;
 
 /* A text and its structure. Nothing is owned. */

@@ -209,6 +209,18 @@ cltts_composer_break (ClttsComposer *self, ClttsBreak strength)
 }
 
 void
+cltts_composer_cut (ClttsComposer *self, gunichar next)
+{
+  ClttsBreak before = CLTTS_BREAK_NONE;
+  g_autoptr (ClttsText) text = NULL;
+
+  release_held (self);
+  settle (self, 0);
+  text = cltts_splitter_cut (self->splitter, next, &before);
+  emit_text (self, text, before);
+}
+
+void
 cltts_composer_end_block (ClttsComposer *self)
 {
   end_sentence (self, CLTTS_BREAK_SENTENCE,

@@ -76,6 +76,9 @@ void cltts_composer_push (ClttsComposer *self, ClttsChar c);
 void cltts_composer_push_text (ClttsComposer *self, const ClttsText *text);
 /* Ends the sentence under way, with a break of at least @strength after it. */
 void cltts_composer_break (ClttsComposer *self, ClttsBreak strength);
+/* Cuts the sentence under way, with a pause only if the sentence ends before the character @next.
+ */
+void cltts_composer_cut (ClttsComposer *self, gunichar next);
 /* Ends a heading or a list item, which is a whole sentence even without a full stop. */
 void cltts_composer_end_block (ClttsComposer *self);
 /* Cuts the sentence under way, and asks for @silence after it. */

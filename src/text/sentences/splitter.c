@@ -148,6 +148,16 @@ cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after, ClttsBreak *before
   return take (self, self->pending->length, after, before);
 }
 
+ClttsText *
+cltts_splitter_cut (ClttsSplitter *self, gunichar next, ClttsBreak *before)
+{
+  const ClttsSequel sequel = { .next = next };
+
+  return cltts_breaks_judge (self->language, self->pending, TRUE, &sequel) == CLTTS_VERDICT_GOES_ON
+      ? take (self, self->pending->length, CLTTS_BREAK_NONE, before)
+      : cltts_splitter_finish (self, CLTTS_BREAK_NONE, before);
+}
+
 /* Whether the line end before @next fell inside a word. */
 static gboolean
 mend_word (ClttsSplitter *self, gunichar next)

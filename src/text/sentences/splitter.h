@@ -43,7 +43,7 @@ void cltts_splitter_start_turn (ClttsSplitter *self);
 /* Forbids a cut between the input offsets @start and @end. Call it before pushing that range. */
 void cltts_splitter_keep_together (ClttsSplitter *self, guint64 start, guint64 end);
 
-/* The next three functions return a sentence that has just ended, or NULL, and set @before to the
+/* The next four functions return a sentence that has just ended, or NULL, and set @before to the
  * break before that sentence. Returns: (transfer full) (nullable) */
 
 /* Some full stops are only known to end a sentence once the next word is whole, as in "plan B. It".
@@ -52,6 +52,9 @@ ClttsText *cltts_splitter_settle (ClttsSplitter *self, gunichar next, ClttsBreak
 ClttsText *cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before);
 /* Ends the sentence under way, with at least the break @after it. */
 ClttsText *cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after, ClttsBreak *before);
+/* Cuts the sentence under way where the text goes on with @next, a visible character. The break is
+ * the one that the uncut text has there: none in "Where?" she asked. */
+ClttsText *cltts_splitter_cut (ClttsSplitter *self, gunichar next, ClttsBreak *before);
 
 /* Returns: the break after the sentence that was returned last */
 ClttsBreak cltts_splitter_get_break (const ClttsSplitter *self);

@@ -13,6 +13,9 @@ G_BEGIN_DECLS
  * `word-times`, `title`, `author`, `cover`, `chapters`, `input-format`, `subtitle-track`,
  * `keep-work` and `restart`. Set them before the job runs.
  *
+ * The settings' `speaker-map` gives voices to the speakers of a script, whose lines start with
+ * labels such as "ANN:". The speaker `dialogue` stands for all quoted speech.
+ *
  * An existing file is replaced only by a whole one. A job that is cancelled puts what it has made
  * under another name, which gst_cltts_job_get_written() gives. A later job with the same output
  * makes only the sentences that are missing.
