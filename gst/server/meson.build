@@ -1,6 +1,7 @@
 command_sources += files(
   'core/choice.c',
   'core/devices.c',
+  'core/downloads.c',
   'core/error.c',
   'core/metrics.c',
   'core/models.c',
@@ -23,6 +24,7 @@ command_sources += files(
   'serve.c',
   'wyoming/wyoming-event.c',
   'wyoming/wyoming.c',
+  'wyoming/zeroconf.c',
 )
 
 command_sources += gnome.compile_resources('page', 'page/page.gresource.xml',

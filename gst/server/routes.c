@@ -4,6 +4,7 @@
 #include "gst/server/elevenlabs/elevenlabs.h"
 #include "gst/server/net/access.h"
 #include "gst/server/net/client-stream.h"
+#include "gst/server/net/members.h"
 #include "gst/server/openai/openai.h"
 #include "opencl/base/regex.h"
 
@@ -34,7 +35,8 @@ report_readiness (ClttsHttpRequest *request)
 {
   const ClttsServer *server = request->client->server;
 
-  if (cltts_models_are_ready (server->models, NULL)) {
+  if (cltts_models_are_ready (server->models, NULL) &&
+      !cltts_downloads_are_starting (server->downloads)) {
     report_state (request, cltts_syntheses_have_room (server) ? NULL : "full");
   } else {
     cltts_models_refresh (server->models);
@@ -176,6 +178,43 @@ admit (ClttsHttpRequest *request, const Route *route, GError **error)
 }
 
 static void
+on_downloaded (gpointer data, const GError *error)
+{
+  ClttsHttpRequest *request = data;
+  g_autoptr (SoupServerMessage) message = request->message;
+
+  cltts_client_set_awaited (request->client, TRUE);
+  soup_server_message_unpause (message);
+  if (error)
+    cltts_http_request_reply_error (request, error);
+  else
+    find_route (request)->handle (request);
+}
+
+/* Returns: whether @request names a model that is now being downloaded, and is handled after that
+ */
+static gboolean
+wait_for_download (ClttsHttpRequest *request)
+{
+  ClttsDownloads *downloads = request->has_key ? request->client->server->downloads : NULL;
+  g_autoptr (JsonNode) body = downloads ? cltts_members_parse_body (request->message, NULL) : NULL;
+  const gchar *names[] = { request->name,
+    cltts_http_request_get_parameter (request, "model_id", NULL),
+    cltts_json_string (cltts_json_member (body, "voice"), NULL),
+    cltts_json_string (cltts_json_member (body, "model"), NULL),
+    cltts_json_string (cltts_json_member (body, "model_id"), NULL) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
+    if (!cltts_downloads_fetch (downloads, names[i], on_downloaded, request))
+      continue;
+    cltts_client_set_awaited (request->client, FALSE);
+    soup_server_message_pause (g_object_ref (request->message));
+    return TRUE;
+  }
+  return FALSE;
+}
+
+static void
 on_request (SoupServer *http, SoupServerMessage *message, const gchar *path, GHashTable *query,
     gpointer unused)
 {
@@ -196,7 +235,8 @@ on_request (SoupServer *http, SoupServerMessage *message, const gchar *path, GHa
   } else {
     if (route->kind != OPEN)
       cltts_models_refresh (request->client->server->models);
-    route->handle (request);
+    if (route->kind < SPEAKS || !wait_for_download (request))
+      route->handle (request);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "gst/server/net/listener.h"
 #include "gst/server/routes.h"
 #include "gst/server/wyoming/wyoming.h"
+#include "gst/server/wyoming/zeroconf.h"
 
 #define NO_PORT G_MININT
 #define WYOMING_PORT 10200
@@ -36,6 +37,9 @@ typedef struct {
   gchar *voice, *lexicon, *hosts[N_PORTS];
   gint ports[N_PORTS];
   gint drain_timeout;
+  gint download_megabytes;
+  gboolean is_unannounced;
+  guint announcement; /* the watch on Avahi, or 0 */
   ClttsListener *listeners[N_PORTS];
   SoupServer *http;
   guint signals;
@@ -55,6 +59,8 @@ serve_clear (Serve *self)
   while (self->server.syntheses.length > 0)
     g_main_context_iteration (NULL, TRUE);
   g_clear_object (&self->http);
+  g_clear_handle_id (&self->announcement, g_bus_unwatch_name);
+  g_clear_pointer (&self->server.downloads, cltts_downloads_free);
   g_clear_pointer (&self->server.models, cltts_models_free);
   g_clear_object (&self->server.settings);
   g_clear_object (&self->server.stream_settings);
@@ -72,6 +78,37 @@ serve_clear (Serve *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Serve, serve_clear)
+
+static gboolean
+check_options (Serve *self, GError **error)
+{
+  ClttsServer *server = &self->server;
+
+  if (!server->api_key)
+    server->api_key = g_strdup (g_getenv ("CLTTS_API_KEY"));
+  if (server->api_key && !*server->api_key)
+    return cltts_command_misuse ("The API key is empty. Give one, or unset CLTTS_API_KEY", error);
+  for (guint i = 0; server->origins && server->origins[i]; i++) {
+    if (!g_regex_match_simple ("^(?:\\*|[\\w+.-]++://[^/*\\s]++/?)$", server->origins[i], 0, 0))
+      return cltts_command_misuse (
+          "--allow-origin takes a site, such as https://example.org, or * for all", error);
+  }
+  for (guint i = 0; server->hosts && server->hosts[i]; i++) {
+    if (!g_hostname_is_ip_address (server->hosts[i]) &&
+        !g_regex_match_simple ("^(?:\\*|[\\w.-]++)$", server->hosts[i], 0, 0))
+      return cltts_command_misuse (
+          "--allow-host takes a name without a port, such as tts.example.org, or * for all", error);
+  }
+  if (self->hosts[CLTTS_WYOMING] && self->ports[CLTTS_WYOMING] == NO_PORT)
+    self->ports[CLTTS_WYOMING] = WYOMING_PORT;
+  for (guint i = 0; i < N_PORTS; i++) {
+    if (self->ports[i] != NO_PORT && (guint) self->ports[i] > G_MAXUINT16)
+      return cltts_command_misuse ("A port is a number from 0 to 65535", error);
+  }
+  return (MIN (server->max_text, server->max_requests) > 0 && server->timeout > 0 &&
+             MIN (self->drain_timeout, self->download_megabytes) >= 0) ||
+      cltts_command_misuse ("Limits and timeouts must be positive", error);
+}
 
 static gboolean
 parse (Serve *self, GStrv *argv, GError **error)
@@ -96,6 +133,10 @@ parse (Serve *self, GStrv *argv, GError **error)
         "N" },
     { "wyoming-host", 0, 0, G_OPTION_ARG_STRING, &self->hosts[CLTTS_WYOMING],
         "Listen there for Wyoming, on port 10200 unless given (as --host)", "ADDRESS" },
+    { "no-zeroconf", 0, 0, G_OPTION_ARG_NONE, &self->is_unannounced,
+        "Do not announce Wyoming to the network", NULL },
+    { "download", 0, 0, G_OPTION_ARG_INT, &self->download_megabytes,
+        "Download a model at its first use, while the store stays under that size", "MB" },
     { "api-key", 0, 0, G_OPTION_ARG_STRING, &server->api_key,
         "Ask HTTP clients for it ($CLTTS_API_KEY)", "KEY" },
     { "allow-origin", 0, 0, G_OPTION_ARG_STRING_ARRAY, &server->origins,
@@ -117,30 +158,7 @@ parse (Serve *self, GStrv *argv, GError **error)
 
   if (!cltts_command_parse (argv, NULL, 0, SUMMARY, entries, error))
     return FALSE;
-  if (!server->api_key)
-    server->api_key = g_strdup (g_getenv ("CLTTS_API_KEY"));
-  if (server->api_key && !*server->api_key)
-    return cltts_command_misuse ("The API key is empty. Give one, or unset CLTTS_API_KEY", error);
-  for (guint i = 0; server->origins && server->origins[i]; i++) {
-    if (!g_regex_match_simple ("^(?:\\*|[\\w+.-]++://[^/*\\s]++/?)$", server->origins[i], 0, 0))
-      return cltts_command_misuse (
-          "--allow-origin takes a site, such as https://example.org, or * for all", error);
-  }
-  for (guint i = 0; server->hosts && server->hosts[i]; i++) {
-    if (!g_hostname_is_ip_address (server->hosts[i]) &&
-        !g_regex_match_simple ("^(?:\\*|[\\w.-]++)$", server->hosts[i], 0, 0))
-      return cltts_command_misuse (
-          "--allow-host takes a name without a port, such as tts.example.org, or * for all", error);
-  }
-  if (self->hosts[CLTTS_WYOMING] && self->ports[CLTTS_WYOMING] == NO_PORT)
-    self->ports[CLTTS_WYOMING] = WYOMING_PORT;
-  for (guint i = 0; i < N_PORTS; i++) {
-    if (self->ports[i] != NO_PORT && (guint) self->ports[i] > G_MAXUINT16)
-      return cltts_command_misuse ("A port is a number from 0 to 65535", error);
-  }
-  return (MIN (server->max_text, server->max_requests) > 0 && server->timeout > 0 &&
-             self->drain_timeout >= 0) ||
-      cltts_command_misuse ("Limits and timeouts must be positive", error);
+  return check_options (self, error);
 }
 
 static gboolean
@@ -173,6 +191,8 @@ bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
       g_inet_socket_address_get_address (G_INET_SOCKET_ADDRESS (bound)));
   if (protocol == CLTTS_HTTP)
     self->server.is_on_loopback = is_on_loopback;
+  else if (!is_on_loopback && !self->is_unannounced)
+    self->announcement = cltts_zeroconf_announce (G_INET_SOCKET_ADDRESS (bound));
   if (!is_on_loopback && (protocol == CLTTS_WYOMING || !self->server.api_key))
     cltts_command_log ("Anyone who can reach %s may use it, with no key.", place);
   return TRUE;
@@ -202,6 +222,8 @@ drain (Serve *self)
   stop_listening (self);
   if (self->signals > 0)
     cltts_command_log ("Stopping, with %u requests under way", self->server.metrics.active);
+  if (self->server.downloads)
+    cltts_downloads_stop (self->server.downloads);
   while (self->server.clients.length > 0) {
     gint64 waited = (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND;
     gboolean is_over = self->signals > 1 || waited / 1000 >= self->drain_timeout;
@@ -298,12 +320,17 @@ start (Serve *self, GError **error)
   }
   for (guint i = 0; i < (self->models ? server->models->catalogue->models->len : 1); i++)
     cltts_models_keep (server->models, server->models->catalogue->models->pdata[i]);
+  if (self->download_megabytes > 0)
+    server->downloads =
+        cltts_downloads_new (server->models, (guint64) self->download_megabytes * 1000000);
   self->http = cltts_routes_new ();
   cltts_listener_start (self->listeners[CLTTS_HTTP], cltts_routes_accept, self->http);
   if (self->listeners[CLTTS_WYOMING])
     cltts_listener_start (self->listeners[CLTTS_WYOMING], cltts_wyoming_accept, NULL);
   /* Requests that come meanwhile wait for their model. */
-  while (self->signals == 0 && !cltts_models_are_ready (server->models, error)) {
+  while (self->signals == 0 &&
+      (!cltts_models_are_ready (server->models, error) ||
+          cltts_downloads_are_starting (server->downloads))) {
     if (*error) {
       self->drain_timeout = 0;
       drain (self);

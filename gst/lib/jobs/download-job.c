@@ -20,6 +20,7 @@ struct _GstClttsDownloadJob {
   GstClttsJob parent;
   gchar *name;
   gboolean builds_kernels;
+  guint64 store_limit;    /* in bytes; 0 for none */
   const gchar *installed; /* interned: the model's name, once it is in the store */
 };
 
@@ -218,12 +219,42 @@ find_needed (Pull *self, GPtrArray *needed, GError **error)
   return TRUE;
 }
 
+/* Returns: the bytes of all files under @path */
+static guint64
+measure_folder (const gchar *path, GCancellable *cancellable)
+{
+  g_autoptr (GFile) folder = g_file_new_for_path (path);
+  guint64 size = 0;
+
+  g_file_measure_disk_usage (
+      folder, G_FILE_MEASURE_APPARENT_SIZE, cancellable, NULL, NULL, &size, NULL, NULL, NULL);
+  return size;
+}
+
+static gboolean
+check_store_limit (const Pull *self, GError **error)
+{
+  guint64 limit = GST_CLTTS_DOWNLOAD_JOB (self->job)->store_limit;
+  g_autofree gchar *store = cltts_store_get_folder ();
+  g_autofree gchar *size = NULL;
+
+  /* What an earlier job has staged is part of both the store and the total. */
+  if (limit == 0 || self->total == 0 ||
+      measure_folder (store, self->cancellable) + self->total <=
+          limit + measure_folder (self->staging, self->cancellable))
+    return TRUE;
+  size = g_format_size (limit);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+      "The store would hold more than %s. Raise that limit, or `cltts remove` a model.", size);
+  return FALSE;
+}
+
 static gboolean
 fetch (Pull *self, GError **error)
 {
   g_autoptr (GPtrArray) needed = g_ptr_array_new ();
 
-  if (!find_needed (self, needed, error))
+  if (!find_needed (self, needed, error) || !check_store_limit (self, error))
     return FALSE;
   for (guint i = 0; i < needed->len; i++) {
     ClttsPublishedFile *file = needed->pdata[i];
@@ -460,4 +491,10 @@ gst_cltts_download_job_get_model (GstClttsDownloadJob *self)
 {
   g_return_val_if_fail (GST_IS_CLTTS_DOWNLOAD_JOB (self), NULL);
   return self->installed;
+}
+
+void
+gst_cltts_download_job_limit_store (GstClttsDownloadJob *self, guint64 bytes)
+{
+  self->store_limit = bytes;
 }

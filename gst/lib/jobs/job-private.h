@@ -9,3 +9,7 @@ void gst_cltts_job_warn (GstClttsJob *self, const gchar *format, ...) G_GNUC_PRI
 /* @sentences: (element-type utf8) */
 void gst_cltts_job_warn_all (GstClttsJob *self, const GPtrArray *sentences);
 void gst_cltts_job_set_written (GstClttsJob *self, const gchar *const *paths);
+
+/* Has the job fail with G_IO_ERROR_NO_SPACE, before it downloads anything, if the store would then
+ * hold more than @bytes. Call this before the job runs. */
+void gst_cltts_download_job_limit_store (GstClttsDownloadJob *self, guint64 bytes);

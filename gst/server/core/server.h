@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "gst/server/core/downloads.h"
 #include "gst/server/core/error.h"
 #include "gst/server/core/metrics.h"
 #include "gst/server/core/models.h"
@@ -34,6 +35,7 @@ typedef struct {
   /* The settings that a synthesis starts from: the usual ones, and those with low latency. */
   GstClttsSettings *settings, *stream_settings;
   ClttsModels *models;
+  ClttsDownloads *downloads; /* nullable */
   ClttsMetrics metrics;
   gboolean is_draining; /* a signal has come, and the last requests are finishing */
 

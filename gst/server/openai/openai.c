@@ -77,10 +77,19 @@ cltts_openai_list_models (ClttsHttpRequest *request)
           json_node_copy (list), NULL));
 }
 
+static JsonNode *
+describe_voice (const gchar *id, const gchar *label, const gchar *model, gboolean takes_style)
+{
+  return cltts_json_new_object ("id", cltts_json_new_string (id), "name",
+      cltts_json_new_string (label), "model", cltts_json_new_string (model), "takes_instructions",
+      cltts_json_new_boolean (takes_style), NULL);
+}
+
 void
 cltts_openai_list_voices (ClttsHttpRequest *request)
 {
   g_autoptr (GPtrArray) voices = cltts_choices_list (request->client->server->models);
+  g_autoptr (GPtrArray) downloads = cltts_downloads_list (request->client->server->downloads);
   JsonNode *list = cltts_json_new_array ();
 
   for (guint i = 0; i < voices->len; i++) {
@@ -91,10 +100,13 @@ cltts_openai_list_voices (ClttsHttpRequest *request)
         voice->id ? g_strdup_printf ("%s (%s)", voice->id, model) : g_strdup (model);
 
     cltts_json_append (list,
-        cltts_json_new_object ("id", cltts_json_new_string (voice->name), "name",
-            cltts_json_new_string (label), "model", cltts_json_new_string (model),
-            "takes_instructions",
-            cltts_json_new_boolean (description->capabilities & CLTTS_MODEL_TAKES_STYLE), NULL));
+        describe_voice (
+            voice->name, label, model, (description->capabilities & CLTTS_MODEL_TAKES_STYLE) != 0));
+  }
+  for (guint i = 0; i < downloads->len; i++) {
+    const gchar *name = ((GstClttsVoice *) downloads->pdata[i])->name;
+
+    cltts_json_append (list, describe_voice (name, name, name, FALSE));
   }
   cltts_http_request_reply_json (request, cltts_json_new_object ("voices", list, NULL));
 }

@@ -16,8 +16,9 @@ typedef struct {
   GSource *watch;
   gpointer tag;
   GByteArray *input, *output;
-  gboolean is_closing;      /* once the output is written */
-  gboolean has_input_ended; /* the client may still be reading */
+  gboolean is_closing;        /* once the output is written */
+  gboolean has_input_ended;   /* the client may still be reading */
+  ClttsWyomingEvent deferred; /* has a type while its voice is being downloaded */
 
   /* The request under way. A stream gets its synthesis only with its first text. */
   ClttsChoice choice; /* has no model between requests */
@@ -46,18 +47,20 @@ describe_artifact (
       NULL);
 }
 
+/* @model: (nullable): NULL for a voice that is downloaded at its first use. Even such a voice
+ * counts as installed, since Home Assistant shows no others. */
 static JsonNode *
-describe_voice (const ClttsCatalogueVoice *voice, const ClttsModel *model)
+describe_voice (const gchar *name, GStrv codes, const ClttsModel *model)
 {
-  const ClttsDistribution *distribution = model->family->distribution;
-  JsonNode *object =
-      describe_artifact (voice->name, voice->name, distribution->author, distribution->url);
+  const ClttsDistribution *distribution = model ? model->family->distribution : NULL;
+  JsonNode *object = describe_artifact (
+      name, name, model ? distribution->author : "", model ? distribution->url : "");
   JsonNode *languages = cltts_json_new_array ();
-  JsonNode *speakers = model->speakers ? cltts_json_new_array () : cltts_json_new_null ();
+  JsonNode *speakers = model && model->speakers ? cltts_json_new_array () : cltts_json_new_null ();
 
-  for (guint i = 0; voice->languages[i]; i++)
-    cltts_json_append (languages, cltts_json_new_string (voice->languages[i]));
-  for (guint i = 0; model->speakers && model->speakers[i]; i++)
+  for (guint i = 0; codes[i]; i++)
+    cltts_json_append (languages, cltts_json_new_string (codes[i]));
+  for (guint i = 0; model && model->speakers && model->speakers[i]; i++)
     cltts_json_append (
         speakers, cltts_json_new_object ("name", cltts_json_new_string (model->speakers[i]), NULL));
   cltts_json_set (object, "languages", languages);
@@ -70,6 +73,7 @@ describe (Session *self)
 {
   JsonNode *program = describe_artifact ("cltts", "Text-to-speech on OpenCL", "gst-cltts", "");
   JsonNode *programs = cltts_json_new_array (), *list = cltts_json_new_array ();
+  g_autoptr (GPtrArray) downloads = cltts_downloads_list (self->client->server->downloads);
   g_autoptr (GPtrArray) voices = NULL;
 
   cltts_models_refresh (self->client->server->models);
@@ -80,7 +84,12 @@ describe (Session *self)
 
     /* Wyoming lists a model's speakers inside the model's own entry. */
     if (*voice->languages && !(voice->id && model->speakers))
-      cltts_json_append (list, describe_voice (voice, model));
+      cltts_json_append (list, describe_voice (voice->name, voice->languages, model));
+  }
+  for (guint i = 0; i < downloads->len; i++) {
+    const GstClttsVoice *voice = downloads->pdata[i];
+
+    cltts_json_append (list, describe_voice (voice->name, voice->languages, NULL));
   }
   cltts_json_set (program, "version", cltts_json_new_string (CLTTS_VERSION));
   cltts_json_set (program, "supports_synthesize_streaming", cltts_json_new_boolean (TRUE));
@@ -254,6 +263,33 @@ fail (Session *self, const GError *error)
   self->is_closing = TRUE;
 }
 
+static void
+on_downloaded (gpointer data, const GError *failure)
+{
+  Session *self = data;
+  g_auto (ClttsWyomingEvent) event = self->deferred;
+  g_autoptr (GError) error = failure ? g_error_copy (failure) : NULL;
+
+  self->deferred = (ClttsWyomingEvent){ 0 };
+  if (!error)
+    handle (self, &event, &error);
+  if (error)
+    fail (self, error);
+  cltts_client_set_awaited (self->client, !self->synthesis || self->takes_text);
+  advance (self);
+}
+
+static void
+handle_or_defer (Session *self, const ClttsWyomingEvent *event, GError **error)
+{
+  if (!self->takes_text && g_str_has_prefix (event->type, "synthesize") &&
+      cltts_downloads_fetch (self->client->server->downloads,
+          get_string (event->data, "voice.name"), on_downloaded, self))
+    self->deferred = (ClttsWyomingEvent){ g_strdup (event->type), json_node_ref (event->data) };
+  else
+    handle (self, event, error);
+}
+
 /* Returns: whether there was anything to do */
 static gboolean
 take_turn (Session *self)
@@ -264,7 +300,7 @@ take_turn (Session *self)
 
   if ((!self->synthesis || self->takes_text) &&
       cltts_wyoming_event_take (&event, self->input, CLTTS_MAX_REQUEST_BYTES, &error))
-    handle (self, &event, &error);
+    handle_or_defer (self, &event, &error);
   else if (self->has_input_ended && self->takes_text && self->synthesis && !error)
     end_text (self, &error);
   else if (self->synthesis && !error)
@@ -281,6 +317,8 @@ static void
 session_free (Session *self)
 {
   conclude (self, CLTTS_STATUS_GONE, NULL);
+  cltts_downloads_forget (self->client->server->downloads, self);
+  cltts_wyoming_event_clear (&self->deferred);
   g_source_destroy (self->watch);
   g_source_unref (self->watch);
   cltts_client_close (self->client);
@@ -310,14 +348,14 @@ advance (gpointer data)
   ClttsClient *client = self->client;
   gboolean has_moved = FALSE, takes_input;
 
-  while (flush (self) && !self->is_closing && take_turn (self))
+  while (flush (self) && !self->is_closing && !self->deferred.type && take_turn (self))
     has_moved = TRUE;
   /* Only a write tells a client that has left from one that has just stopped sending. */
   if (self->has_input_ended && self->synthesis && !self->has_audio) {
     start_audio (self);
     flush (self);
   }
-  client->is_busy = self->synthesis || self->output->len > 0;
+  client->is_busy = self->synthesis || self->deferred.type || self->output->len > 0;
   if (!client->is_busy &&
       (self->is_closing || self->has_input_ended ||
           (client->server->is_draining && !self->takes_text))) {
@@ -325,8 +363,8 @@ advance (gpointer data)
     return;
   }
   if (has_moved)
-    cltts_client_set_awaited (
-        client, !self->synthesis || self->takes_text || self->output->len > 0);
+    cltts_client_set_awaited (client,
+        !(self->synthesis || self->deferred.type) || self->takes_text || self->output->len > 0);
   cltts_client_set_held (client, self->input->len);
   takes_input = !self->has_input_ended && self->input->len <= CLTTS_MAX_REQUEST_BYTES;
   g_source_modify_unix_fd (
