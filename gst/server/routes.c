@@ -57,8 +57,10 @@ send_page_file (ClttsHttpRequest *request)
   const gchar *name = request->name[1] ? request->name + 1 : "index.html";
   g_autofree gchar *path = g_strconcat ("/cltts/page/", name, NULL);
   g_autoptr (GBytes) file = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-  g_autofree gchar *type = g_strdup_printf ("text/%s; charset=utf-8",
-      g_str_has_suffix (name, ".js") ? "javascript" : strrchr (name, '.') + 1);
+  g_autofree gchar *type = g_str_has_suffix (name, ".json")
+      ? g_strdup (CLTTS_JSON)
+      : g_strdup_printf ("text/%s; charset=utf-8",
+            g_str_has_suffix (name, ".js") ? "javascript" : strrchr (name, '.') + 1);
 
   cltts_http_request_reply (
       request, SOUP_STATUS_OK, type, g_strdup (g_bytes_get_data (file, NULL)));
@@ -91,7 +93,8 @@ typedef struct {
 #define TTS "/v1/text-to-speech/{voice}"
 #define DIALOGUE "/v1/text-to-dialogue"
 
-/* The first route that matches counts. */
+/* The first route that matches counts. page/openapi.json describes each route but the WebSockets.
+ */
 static const Route routes[] = {
   { "/v1/audio/speech", SPEAKS, cltts_openai_speak },
   { "/dev/captioned_speech", SPEAKS, cltts_openai_speak, CLTTS_ROUTE_TIMED },
@@ -121,6 +124,7 @@ static const Route routes[] = {
   { "/health", OPEN, report_health, CLTTS_ROUTE_ROUTINE },
   { "/ready", OPEN, report_readiness, CLTTS_ROUTE_ROUTINE },
   { "/", OPEN, send_page_file },
+  { "/openapi.json", OPEN, send_page_file },
   { "/page.js", OPEN, send_page_file },
   { "/page.css", OPEN, send_page_file },
 };

@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/cltts/page">
     <file>index.html</file>
+    <file>openapi.json</file>
     <file>page.css</file>
     <file>page.js</file>
   </gresource>
