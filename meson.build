@@ -15,6 +15,9 @@ clblast_dep = dependency('clblast')
 json_dep = dependency('json-glib-1.0', version : '>= 1.6')
 espeak_dep = dependency('espeak-ng', required : get_option('espeak'))
 icu_dep = [dependency('icu-i18n', version : '>= 70'), dependency('icu-uc')]
+# MeCab has no pkg-config file.
+mecab_dep = cc.find_library('mecab', has_headers : 'mecab.h', required : get_option('japanese'))
+opencc_dep = dependency('opencc', required : get_option('mandarin'))
 ebur128_dep = dependency('libebur128', version : '>= 1.2', required : get_option('ebur128'))
 archive_dep = dependency('libarchive', version : '>= 3.3', required : get_option('libarchive'))
 xml_dep = dependency('libxml-2.0', version : '>= 2.9', required : get_option('libxml2'))
@@ -40,6 +43,8 @@ add_project_arguments(
   # espeak-ng is GPL, and so is a plugin that links it.
   '-DCLTTS_LICENSE="@0@"'.format(espeak_dep.found() ? 'GPL' : 'LGPL'),
   espeak_dep.found() ? ['-DCLTTS_HAVE_ESPEAK'] : [],
+  mecab_dep.found() ? ['-DCLTTS_HAVE_MECAB'] : [],
+  opencc_dep.found() ? ['-DCLTTS_HAVE_OPENCC'] : [],
   ebur128_dep.found() ? ['-DCLTTS_HAVE_EBUR128'] : [],
   archive_dep.found() ? ['-DCLTTS_HAVE_LIBARCHIVE'] : [],
   md4c_dep.found() ? ['-DCLTTS_HAVE_MD4C'] : [],

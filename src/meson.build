@@ -13,7 +13,8 @@ subdir('phonemes')
 subdir('text')
 subdir('voices')
 
-core_deps = [opencl_deps, json_dep, espeak_dep, icu_dep, ebur128_dep, xml_dep, archive_dep, md4c_dep]
+core_deps = [opencl_deps, json_dep, espeak_dep, icu_dep, mecab_dep, opencc_dep,
+  ebur128_dep, xml_dep, archive_dep, md4c_dep]
 core_lib = static_library('cltts-core', core_sources,
   include_directories : root_inc,
   implicit_include_directories : false,

@@ -55,6 +55,7 @@ struct _ClttsVoice {
   /* The language of its text, interned. It is NULL if nobody has named one. */
   const gchar *language;
   gboolean has_dictionary; /* of whole words, so that a word which it lacks is unusual */
+  gboolean reads_kanji;    /* in Japanese; espeak-ng reads only kana */
   gboolean lacks_latin;    /* the voice cannot read Latin letters, only another script */
 };
 

@@ -15,3 +15,14 @@ core_sources += gnome.compile_resources('heteronyms-resources',
   'heteronyms/heteronyms.gresource.xml',
   source_dir : 'heteronyms',
   c_name : 'cltts_heteronyms')
+
+core_sources += files(
+  'cjk/counters.c',
+  'cjk/japanese.c',
+  'cjk/kana.c',
+  'cjk/mandarin-dictionary.c',
+  'cjk/mandarin.c',
+  'cjk/numbers.c',
+  'cjk/pinyin.c',
+  'cjk/reader.c',
+)

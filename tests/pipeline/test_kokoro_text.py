@@ -100,17 +100,10 @@ def test_ipa_is_mapped(tmp_path):
     )
 
 
-@pytest.mark.parametrize(
-    ("text", "properties"),
-    [
-        ("こんにちは。", ""),
-        ("你好，世界。", "voice-id=jm_kumo"),
-        ("Hello.", "voice-id=jm_kumo"),
-        ("Hello.", "language-code=zh-CN"),
-    ],
-)
-def test_japanese_and_mandarin_are_refused(text, properties):
-    assert "cannot read Japanese or Mandarin" in error_of(text, properties, KOKORO)
+def test_japanese_is_left_out_by_an_english_voice():
+    with speaker(model=KOKORO) as pipeline:
+        assert pipeline.play().push("こんにちは。Hello.", end=True).finish().said() == ["Hello."]
+        assert "Chinese or Japanese" in pipeline.warnings()[0]
 
 
 def test_japanese_voice_takes_symbols():

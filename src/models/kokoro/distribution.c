@@ -25,7 +25,8 @@ static const ClttsKnownModel known_models[] = {
       .origin = "hexgrad/Kokoro-82M",
       .languages = "en-US en-GB es fr-FR hi it pt-BR",
       .summary =
-          "natural voices in English, Spanish, French, Hindi, Italian and Portuguese, 366 MB",
+          "natural voices in English, Spanish, French, Hindi, Italian, Japanese, Mandarin and "
+          "Portuguese, 366 MB",
   },
   { 0 },
 };

@@ -1,7 +1,7 @@
 /* From a sentence to Kokoro's ids: its words in the model's symbols, with its marks between.
  *
  * A word's symbols come from the first of these that has them: a pronunciation in the text or
- * the lexicon, misaki's dictionary, and espeak-ng. */
+ * the lexicon, the reader of Japanese or Mandarin, misaki's dictionary, and espeak-ng. */
 #include "src/error.h"
 #include "src/models/kokoro/kokoro-private.h"
 #include "src/phonemes/heteronyms/feature-table.h"
@@ -22,6 +22,7 @@ typedef struct {
   ClttsSpan span;
   GString *symbols;
   gboolean is_given; /* by the text or the lexicon */
+  gboolean is_read;  /* by the reader of Japanese or Mandarin */
   gboolean is_known; /* to the dictionary */
 } Word;
 
@@ -29,13 +30,16 @@ typedef struct {
   const ClttsKokoro *model;
   const ClttsKokoroVoice *voice;
   const ClttsText *text;
-  GArray *pronunciations; /* ClttsNote: those in an alphabet that we take */
-  ClttsTagger *tagger;    /* NULL unless the language is English */
-  GArray *heteronyms;     /* ClttsHeteronym, in the model's symbols; NULL likewise */
-  GArray *words;          /* Word */
-  GArray *ids;            /* guint */
-  GString *symbols;       /* of those ids */
-  GArray *spans;          /* ClttsSpan: the ids of each word */
+  /* For the words that espeak-ng reads. In Japanese and Mandarin, those are English. */
+  ClttsKokoroAccent accent;
+  const ClttsKokoroDictionary *dictionary; /* nullable */
+  GArray *pronunciations;                  /* ClttsNote: those in an alphabet that we take */
+  ClttsTagger *tagger;                     /* NULL unless the language is English */
+  GArray *heteronyms; /* ClttsHeteronym, in the model's symbols; NULL likewise */
+  GArray *words;      /* Word */
+  GArray *ids;        /* guint */
+  GString *symbols;   /* of those ids */
+  GArray *spans;      /* ClttsSpan: the ids of each word */
   gunichar last_symbol;
 } Sentence;
 
@@ -65,41 +69,6 @@ find_pronunciation (const Sentence *self, guint index)
   return cltts_notes_find (self->pronunciations, self->text->chars[index].offset);
 }
 
-static gboolean
-refuse_language (const Sentence *self, GError **error)
-{
-  const ClttsKokoroLanguage *language = self->voice->language;
-
-  if (language->espeak_voice)
-    return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "model",
-        "Kokoro cannot read Japanese or Mandarin text here: they need a dictionary of readings and "
-        "tones that espeak-ng lacks. Give the phonemes in SSML, or choose another model.");
-  return cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
-      "The voice %s is set to %s, and Kokoro cannot read Japanese or Mandarin text here: they need "
-      "a dictionary of readings and tones that espeak-ng lacks. For text in another language, name "
-      "that language, such as en-US. Else give the phonemes in SSML.",
-      self->voice->name, language->name);
-}
-
-/* A few ideographs in other text are left out, of which the element warns. */
-static gboolean
-check_language (const Sentence *self, GError **error)
-{
-  guint ideographs = 0, others = 0;
-
-  for (guint i = 0; i < self->text->length; i++) {
-    gunichar c = self->text->chars[i].c;
-
-    if (!g_unichar_isalnum (c) || find_pronunciation (self, i))
-      continue;
-    ideographs += cltts_char_is_ideograph (c);
-    others += !cltts_char_is_ideograph (c);
-  }
-  if (ideographs > others || (!self->voice->language->espeak_voice && others > 0))
-    return refuse_language (self, error);
-  return TRUE;
-}
-
 /* Whether the heteronym is part of a word, such as "close-up", that the dictionary has whole. */
 static gboolean
 is_in_known_compound (const Sentence *self, const ClttsHeteronym *heteronym)
@@ -114,14 +83,14 @@ is_in_known_compound (const Sentence *self, const ClttsHeteronym *heteronym)
       g_unichar_isalpha (cltts_text_at (self->text, end)) || cltts_text_at (self->text, end) == '-')
     end++;
   compound = cltts_text_range_to_utf8 (self->text, start, end);
-  return self->voice->dictionary && strchr (compound, '-') &&
-      cltts_kokoro_dictionary_has (self->voice->dictionary, compound);
+  return self->dictionary && strchr (compound, '-') &&
+      cltts_kokoro_dictionary_has (self->dictionary, compound);
 }
 
 static void
 choose_heteronyms (Sentence *self)
 {
-  ClttsKokoroAccent accent = self->voice->language->accent;
+  ClttsKokoroAccent accent = self->accent;
 
   if (accent == CLTTS_KOKORO_NOT_ENGLISH)
     return;
@@ -141,9 +110,9 @@ choose_heteronyms (Sentence *self)
 }
 
 static gchar *
-convert_espeak (const gchar *ipa, gconstpointer language)
+convert_espeak (const gchar *ipa, gconstpointer sentence)
 {
-  return cltts_kokoro_symbols_from_espeak (ipa, ((const ClttsKokoroLanguage *) language)->accent);
+  return cltts_kokoro_symbols_from_espeak (ipa, ((const Sentence *) sentence)->accent);
 }
 
 /* Gives each word espeak-ng's symbols. A sound that belongs to no word, such as the name of a
@@ -171,28 +140,22 @@ share_out (Sentence *self, const GArray *phonemes)
   }
 }
 
+/* Reads the words of @text, which is the sentence with spaces in the place of all else. */
 static gboolean
-transcribe (Sentence *self, GError **error)
+transcribe (Sentence *self, const ClttsText *text, GError **error)
 {
-  g_autoptr (ClttsText) readable = cltts_text_new ();
   const ClttsTranscriptParams params = {
     .voice = self->voice->language->espeak_voice,
     .tie = CLTTS_KOKORO_TIE,
     .convert = convert_espeak,
-    .user_data = self->voice->language,
+    .user_data = self,
     .pronunciations = self->pronunciations,
     .heteronyms = self->heteronyms,
     .max_phonemes = 2 * self->model->sizes.max_ids,
   };
   g_autoptr (GArray) spans = NULL;
-  g_autoptr (GArray) phonemes = NULL;
+  g_autoptr (GArray) phonemes = cltts_transcribe (text, &params, &spans, error);
 
-  for (guint i = 0; i < self->text->length; i++) {
-    ClttsChar c = self->text->chars[i];
-
-    cltts_text_append (readable, cltts_char_is_ideograph (c.c) ? ' ' : c.c, c.offset);
-  }
-  phonemes = cltts_transcribe (readable, &params, &spans, error);
   if (!phonemes)
     return FALSE;
   if (phonemes->len > params.max_phonemes)
@@ -204,6 +167,80 @@ transcribe (Sentence *self, GError **error)
   }
   share_out (self, phonemes);
   return TRUE;
+}
+
+static gboolean
+is_latin (gunichar c)
+{
+  return g_unichar_get_script (c) == G_UNICODE_SCRIPT_LATIN;
+}
+
+static gint
+compare_words (gconstpointer a, gconstpointer b)
+{
+  return (gint) ((const Word *) a)->span.start - (gint) ((const Word *) b)->span.start;
+}
+
+/* Reads a Japanese or Mandarin sentence, and then its words in Latin letters as English. */
+static gboolean
+read_with_reader (Sentence *self, GError **error)
+{
+  g_autoptr (ClttsText) rest = cltts_text_new ();
+  g_autoptr (GArray) read = NULL;
+  gboolean has_english = FALSE, has_words = FALSE;
+
+  /* The reader sees nothing of a word that has a pronunciation, so that no word overlaps it. */
+  for (guint i = 0; i < self->text->length; i++) {
+    ClttsChar c = self->text->chars[i];
+
+    cltts_text_append (rest, find_pronunciation (self, i) ? ' ' : c.c, c.offset);
+    has_words |= g_unichar_isalnum (rest->chars[i].c);
+  }
+  if (!has_words)
+    return TRUE;
+  read = self->voice->language->reader->read (rest, error);
+  if (!read)
+    return FALSE;
+  for (guint i = 0; i < read->len; i++) {
+    const ClttsReadWord *word = &g_array_index (read, ClttsReadWord, i);
+
+    for (guint j = word->start; j < word->end; j++)
+      rest->chars[j].c = ' ';
+  }
+  for (guint i = 0; i < rest->length; i++) {
+    has_english |= is_latin (rest->chars[i].c);
+    if (!is_latin (rest->chars[i].c) && !cltts_char_in (rest->chars[i].c, "'’"))
+      rest->chars[i].c = ' ';
+  }
+  if (has_english &&
+      (!cltts_kokoro_dictionaries_get (
+           self->model->dictionaries, self->accent, &self->dictionary, error) ||
+          !transcribe (self, rest, error)))
+    return FALSE;
+  for (guint i = 0; i < read->len; i++) {
+    const ClttsReadWord *found = &g_array_index (read, ClttsReadWord, i);
+    Word word = { { found->start, found->end }, g_string_new (found->phonemes), .is_read = TRUE,
+      .is_known = *found->phonemes != 0 };
+
+    g_array_append_val (self->words, word);
+  }
+  g_array_sort (self->words, compare_words);
+  return TRUE;
+}
+
+/* espeak-ng would say "Chinese letter" for each ideograph. The element warns that they are left
+ * out. */
+static gboolean
+read_with_espeak (Sentence *self, GError **error)
+{
+  g_autoptr (ClttsText) readable = cltts_text_new ();
+
+  for (guint i = 0; i < self->text->length; i++) {
+    ClttsChar c = self->text->chars[i];
+
+    cltts_text_append (readable, cltts_char_is_ideograph (c.c) ? ' ' : c.c, c.offset);
+  }
+  return transcribe (self, readable, error);
 }
 
 /* Puts one word with the symbols of @note in the place of those that it covers. */
@@ -255,7 +292,7 @@ get_next_symbols (const Sentence *self, guint index)
 static void
 apply_dictionary (Sentence *self, gboolean normalize)
 {
-  gboolean is_english = self->voice->language->accent != CLTTS_KOKORO_NOT_ENGLISH;
+  gboolean is_english = self->accent != CLTTS_KOKORO_NOT_ENGLISH;
 
   for (guint i = self->words->len; is_english && i-- > 0;) {
     Word *word = &g_array_index (self->words, Word, i);
@@ -269,12 +306,12 @@ apply_dictionary (Sentence *self, gboolean normalize)
         cltts_text_range_to_utf8 (self->text, word->span.start, word->span.end);
     g_autofree gchar *symbols = NULL;
 
-    if (word->is_given)
+    if (word->is_given || word->is_read)
       continue;
     if (normalize && cltts_is_letter_a (self->text, word->span.start))
       symbols = g_strdup (LETTER_A);
-    else if (self->voice->dictionary)
-      symbols = cltts_kokoro_dictionary_look_up (self->voice->dictionary, spelling, &context);
+    else if (self->dictionary)
+      symbols = cltts_kokoro_dictionary_look_up (self->dictionary, spelling, &context);
     word->is_known = symbols || context.heteronym;
     if (symbols)
       g_string_assign (word->symbols, symbols);
@@ -298,8 +335,9 @@ add_symbol (Sentence *self, gunichar symbol)
 static gunichar
 convert_mark (const Sentence *self, gint64 index, gboolean is_after_last_word)
 {
-  static const gchar *const alike[][2] = { { "–―", "—" }, { "«„", "“" }, { "»", "”" },
-    { "[{", "(" }, { "]}", ")" }, { "।॥。", "." }, { "，、", "," }, { "！", "!" }, { "？", "?" } };
+  static const gchar *const alike[][2] = { { "–―〜～", "—" }, { "«„「『《【", "“" },
+    { "»」』》】", "”" }, { "[{（", "(" }, { "]}）", ")" }, { "।॥。．", "." }, { "，、", "," },
+    { "！", "!" }, { "？", "?" }, { "：", ":" }, { "；", ";" }, { "・·　", " " } };
   gunichar c = cltts_text_at (self->text, index), before = cltts_text_at (self->text, index - 1);
   gunichar after = cltts_text_at (self->text, index + 1);
 
@@ -319,12 +357,24 @@ convert_mark (const Sentence *self, gint64 index, gboolean is_after_last_word)
   return cltts_char_in (c, PAUSE_MARKS " ()“”") ? c : 0;
 }
 
+/* Japanese and Mandarin are written without spaces, but the model was trained with a space before
+ * each word and each opening mark. */
+static void
+add_missing_space (Sentence *self)
+{
+  if (self->voice->language->reader && self->last_symbol &&
+      !cltts_char_in (self->last_symbol, " “("))
+    add_symbol (self, ' ');
+}
+
 static void
 add_marks (Sentence *self, guint start, guint end)
 {
   for (guint i = start; i < end; i++) {
     gunichar symbol = convert_mark (self, i, end == self->text->length);
 
+    if (cltts_char_in (symbol, "“("))
+      add_missing_space (self);
     if (symbol != ' ' || (self->last_symbol != ' ' && self->last_symbol != 0))
       add_symbol (self, symbol);
   }
@@ -341,6 +391,7 @@ make_ids (Sentence *self)
     ClttsSpan span = word->span;
 
     add_marks (self, position, span.start);
+    add_missing_space (self);
     span.from = self->ids->len;
     for (const gchar *p = word->symbols->str; *p; p = g_utf8_next_char (p))
       add_symbol (self, g_utf8_get_char (p));
@@ -442,10 +493,13 @@ ClttsModelInput *
 cltts_kokoro_prepare (ClttsModel *model, const ClttsText *text, const GArray *pronunciations,
     const ClttsSettings *settings, ClttsVoice *voice, GError **error)
 {
+  const ClttsKokoroLanguage *language = ((const ClttsKokoroVoice *) voice)->language;
   g_auto (Sentence) self = {
     .model = (const ClttsKokoro *) model,
     .voice = (const ClttsKokoroVoice *) voice,
     .text = text,
+    .accent = language->reader ? CLTTS_KOKORO_AMERICAN : language->accent,
+    .dictionary = ((const ClttsKokoroVoice *) voice)->dictionary,
     .pronunciations = cltts_notes_select (pronunciations, model->alphabet),
     .words = g_array_new (FALSE, FALSE, sizeof (Word)),
     .ids = g_array_new (FALSE, FALSE, sizeof (guint)),
@@ -455,7 +509,7 @@ cltts_kokoro_prepare (ClttsModel *model, const ClttsText *text, const GArray *pr
 
   g_array_set_clear_func (self.words, word_clear);
   choose_heteronyms (&self);
-  if (!check_language (&self, error) || !transcribe (&self, error))
+  if (!(language->reader ? read_with_reader : read_with_espeak) (&self, error))
     return NULL;
   for (guint i = 0; i < self.pronunciations->len; i++)
     apply_pronunciation (&self, &g_array_index (self.pronunciations, ClttsNote, i));

@@ -25,8 +25,16 @@ static const ClttsKokoroLanguage languages[] = {
   { .letter = 'h', .code = "hi", .name = "Hindi", .espeak_voice = "hi" },
   { .letter = 'i', .code = "it", .name = "Italian", .espeak_voice = "it" },
   { .letter = 'p', .code = "pt-BR", .name = "Portuguese", .espeak_voice = "pt-br" },
-  { .letter = 'j', .code = "ja", .name = "Japanese" },
-  { .letter = 'z', .code = "zh", .name = "Mandarin" },
+  { .letter = 'j',
+      .code = "ja",
+      .name = "Japanese",
+      .espeak_voice = "en-us",
+      .reader = &cltts_japanese_reader },
+  { .letter = 'z',
+      .code = "zh",
+      .name = "Mandarin",
+      .espeak_voice = "en-us",
+      .reader = &cltts_mandarin_reader },
 };
 
 /* Each table of replacements is applied from top to bottom, and ends with an empty row. */
@@ -166,7 +174,8 @@ cltts_kokoro_language_find (const gchar *code, GError **error)
   }
   if (!nearest)
     cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
-        "Kokoro does not speak \"%s\". Choose en-US, en-GB, es, fr, hi, it or pt, or another "
+        "Kokoro does not speak \"%s\". Choose en-US, en-GB, es, fr, hi, it, ja, pt or zh, or "
+        "another "
         "model.",
         code);
   return nearest;

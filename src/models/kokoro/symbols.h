@@ -5,7 +5,7 @@
  * vowel, not before its syllable. */
 #pragma once
 
-#include <glib.h>
+#include "src/phonemes/cjk/reader.h"
 
 /* Their name in SSML's <phoneme alphabet>. */
 #define CLTTS_KOKORO_ALPHABET "x-kokoro"
@@ -24,7 +24,8 @@ typedef enum {
 typedef struct {
   const gchar *code;
   const gchar *name;
-  const gchar *espeak_voice; /* NULL if espeak-ng cannot read it as the model needs */
+  const gchar *espeak_voice;
+  const ClttsCjkReader *reader; /* nullable; then espeak-ng only reads the text's English words */
   ClttsKokoroAccent accent;
   gchar letter; /* with which its voices' names start */
 } ClttsKokoroLanguage;

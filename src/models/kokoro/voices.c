@@ -89,17 +89,24 @@ cltts_kokoro_list_voices (const ClttsModel *model, GArray *voices)
   }
 }
 
+static gboolean
+can_be_read (const ClttsKokoroLanguage *language)
+{
+  return !language->reader || language->reader->check (NULL);
+}
+
 gchar *
 cltts_kokoro_list_languages (const ClttsKokoro *self)
 {
   g_autoptr (GPtrArray) names = list_names (self);
-  GString *codes = g_string_new (cltts_kokoro_language_of_voice (choose_default (names))->code);
+  const ClttsKokoroLanguage *usual = cltts_kokoro_language_of_voice (choose_default (names));
+  GString *codes = g_string_new (can_be_read (usual) ? usual->code : "");
 
   for (guint i = 0; i < names->len; i++) {
     const ClttsKokoroLanguage *language = cltts_kokoro_language_of_voice (names->pdata[i]);
 
-    if (language->espeak_voice && !strstr (codes->str, language->code))
-      g_string_append_printf (codes, " %s", language->code);
+    if (can_be_read (language) && !strstr (codes->str, language->code))
+      g_string_append_printf (codes, "%s%s", codes->len ? " " : "", language->code);
   }
   return g_string_free (codes, FALSE);
 }
@@ -377,12 +384,12 @@ cltts_kokoro_open_voice (ClttsModel *model, const ClttsVoiceQuery *query, GError
   if (!voice->language)
     return NULL;
   voice->parent.language = g_intern_static_string (voice->language->code);
-  if (voice->language->espeak_voice &&
-      !cltts_espeak_check_voice (voice->language->espeak_voice, error))
+  voice->parent.reads_kanji = voice->language->reader != NULL;
+  if (!voice->language->reader && !cltts_espeak_check_voice (voice->language->espeak_voice, error))
     return NULL;
   if (!cltts_kokoro_dictionaries_get (
           self->dictionaries, voice->language->accent, &voice->dictionary, error))
     return NULL;
-  voice->parent.has_dictionary = voice->dictionary != NULL;
+  voice->parent.has_dictionary = voice->dictionary || voice->language->reader;
   return g_steal_pointer (&owned);
 }

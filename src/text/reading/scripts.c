@@ -55,7 +55,7 @@ get_script (gunichar c)
 
 ClttsForeignLetters
 cltts_scripts_find_foreign (const ClttsText *text, const GArray *pronunciations,
-    const gchar *language, gboolean lacks_latin)
+    const gchar *language, gboolean lacks_latin, gboolean reads_kanji)
 {
   const ClttsLanguageBase base = cltts_language_code_get_base (language);
   UScriptCode known = USCRIPT_COMMON;
@@ -73,7 +73,8 @@ cltts_scripts_find_foreign (const ClttsText *text, const GArray *pronunciations,
 
     if (script <= USCRIPT_INHERITED)
       continue;
-    if (script == known || is_symbol || cltts_notes_find (pronunciations, text->chars[i].offset)) {
+    if (script == known || is_symbol || (reads_kanji && script == USCRIPT_HAN) ||
+        cltts_notes_find (pronunciations, text->chars[i].offset)) {
       can_read_some = TRUE;
     } else if (script == USCRIPT_LATIN ? !lacks_latin : is_written_in (base.name, script)) {
       can_read_some = TRUE;

@@ -13,7 +13,7 @@ typedef struct {
 /* Latin letters are only foreign if the voice @lacks_latin, since espeak-ng reads them anywhere.
  * @pronunciations: (nullable) (element-type ClttsNote): parts of @text that need no reading */
 ClttsForeignLetters cltts_scripts_find_foreign (const ClttsText *text, const GArray *pronunciations,
-    const gchar *language, gboolean lacks_latin);
+    const gchar *language, gboolean lacks_latin, gboolean reads_kanji);
 
 /* Whether @text is in Arabic letters, and few of its vowels are marked. */
 gboolean cltts_scripts_lacks_vowel_marks (const ClttsText *text);

@@ -596,7 +596,8 @@ gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoiceChoice *
 
   if (tells_language_itself (choice))
     return TRUE;
-  foreign = cltts_scripts_find_foreign (text, pronunciations, language, choice->voice->lacks_latin);
+  foreign = cltts_scripts_find_foreign (
+      text, pronunciations, language, choice->voice->lacks_latin, choice->voice->reads_kanji);
   if (foreign.script) {
     g_autoptr (ClttsText) letters = cltts_text_slice (text, foreign.start, foreign.end);
     g_autoptr (GError) reason = NULL;
