@@ -83,7 +83,8 @@ run (guint index, gchar **arguments)
   if (commands[index].run (&argv, &error))
     return EXIT_SUCCESS;
   if (error->domain == G_OPTION_ERROR) {
-    g_printerr ("%s: %s. See `%s --help`.\n", name, error->message, name);
+    g_printerr ("%s: %s%s See `%s --help`.\n", name, error->message,
+        g_str_has_suffix (error->message, "?") ? "" : ".", name);
     return EXIT_USAGE;
   }
   message = cltts_options_describe (error);

@@ -28,7 +28,13 @@ void cltts_command_log (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 /* The same for each of a reader's warnings. @lines: (element-type utf8) */
 void cltts_command_log_all (const GPtrArray *lines);
 
-/* Parses the options out of @argv, and leaves at most @max_operands after argv[0].
+/* In a list of GOptionEntry, this starts a group of options, which --help shows under @title. */
+#define CLTTS_OPTION_GROUP(title) ((GOptionEntry){ .long_name = "", .description = (title) })
+/* The group that --help itself is in. */
+#define CLTTS_GENERAL_OPTIONS "General"
+
+/* Parses the options out of @argv, and leaves at most @max_operands after argv[0]. With --help, it
+ * prints the help and exits.
  * @entries: (nullable) */
 gboolean cltts_command_parse (GStrv *argv, const gchar *operands, guint max_operands,
     const gchar *summary, const GOptionEntry *entries, GError **error);

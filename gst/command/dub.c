@@ -41,8 +41,17 @@ static gboolean
 parse (Dub *self, GStrv *argv, GError **error)
 {
   const GOptionEntry own[] = {
+    CLTTS_OPTION_GROUP ("Input"),
+    { "audio-track", 0, 0, G_OPTION_ARG_STRING, &self->audio_track,
+        "The sound to speak over, by number or language", "TRACK" },
+    { "subtitle-track", 0, 0, G_OPTION_ARG_STRING, &self->subtitle_track,
+        "The film's subtitles, by number or language", "TRACK" },
+    { "list-speakers", 0, 0, G_OPTION_ARG_NONE, &self->lists_speakers,
+        "List the speakers, and write nothing", NULL },
+    CLTTS_OPTION_GROUP ("Output"),
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output, "Write a .mp4, .mkv, .webm...",
         "FILE" },
+    CLTTS_OPTION_GROUP ("The mix"),
     { "mode", 0, 0, G_OPTION_ARG_STRING, &self->mode,
         "voice-over (the default), replace or description", "MODE" },
     { "background", 0, 0, G_OPTION_ARG_FILENAME, &self->background,
@@ -51,12 +60,6 @@ parse (Dub *self, GStrv *argv, GError **error)
         "Keep the film's sound as a track of its own", NULL },
     { "duck", 0, 0, G_OPTION_ARG_DOUBLE, &self->reduction,
         "How much that sound is lowered under the voice (12)", "DB" },
-    { "audio-track", 0, 0, G_OPTION_ARG_STRING, &self->audio_track,
-        "The sound to speak over, by number or language", "TRACK" },
-    { "subtitle-track", 0, 0, G_OPTION_ARG_STRING, &self->subtitle_track,
-        "The film's subtitles, by number or language", "TRACK" },
-    { "list-speakers", 0, 0, G_OPTION_ARG_NONE, &self->lists_speakers,
-        "List the speakers, and write nothing", NULL },
     CLTTS_RUN_OPTIONS (&self->run),
     { NULL },
   };
@@ -162,5 +165,6 @@ cltts_command_dub (GStrv *argv, GError **error)
   written = gst_cltts_job_get_written (GST_CLTTS_JOB (job));
   if (written && *written)
     print_report (&self, job, is_whole);
+  cltts_run_print_written (GST_CLTTS_JOB (job), &self.run, *error);
   return is_whole;
 }

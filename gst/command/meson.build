@@ -13,3 +13,6 @@ command_sources = files(
   'tune.c',
   'voices.c',
 )
+
+install_data('cltts.bash', rename : 'cltts',
+  install_dir : get_option('datadir') / 'bash-completion/completions')

@@ -5,26 +5,26 @@
 #include "src/documents/books/cast.h"
 
 static const struct {
-  const gchar *option;
+  const gchar *group, *option;
   gchar letter;
   const gchar *setting, *help, *value;
 } shorthands[] = {
-  { "model", 'm', "model", "A model by name or path", "MODEL" },
-  { "voice", 'v', "voice-id", "Any voice that `cltts voices` lists", "VOICE" },
-  { "speed", 's', "speed", "From 0.25 to 4", "FACTOR" },
-  { "pitch", 0, "pitch", "From -12 to 12", "SEMITONES" },
-  { "volume", 0, "volume", "From 0 to 10", "FACTOR" },
-  { "loudness", 0, "loudness", "The level of every voice (-18), or off", "LUFS" },
-  { "leading-silence", 0, "leading-silence", "Silence before the speech", "MS" },
-  { "trailing-silence", 0, "trailing-silence", "Silence after it", "MS" },
-  { "reference", 'r', "reference", "A clip for VoxCPM to clone", "FILE" },
-  { "reference-text", 0, "reference-text", "Its transcript", "TEXT" },
-  { "style", 0, "style", "A voice design or style for VoxCPM2", "TEXT" },
-  { "language", 'l', "language-code", "The text's language, such as en-GB", "CODE" },
-  { "lexicon", 0, "lexicon", "Your own pronunciations; see `cltts check`", "FILE" },
-  { "encoding", 'e', "encoding", "Of a file or standard input (UTF-8)", "NAME" },
-  { "seed", 0, "seed", "Of the model's noise; -1 is random", "N" },
-  { "device", 'd', "device", "The OpenCL device", "DEVICE" },
+  { "Voices", "model", 'm', "model", "A model by name or path", "MODEL" },
+  { "Voices", "voice", 'v', "voice-id", "Any voice that `cltts voices` lists", "VOICE" },
+  { "Speech", "speed", 's', "speed", "From 0.25 to 4", "FACTOR" },
+  { "Speech", "pitch", 0, "pitch", "From -12 to 12", "SEMITONES" },
+  { "Speech", "volume", 0, "volume", "From 0 to 10", "FACTOR" },
+  { "Speech", "loudness", 0, "loudness", "The level of every voice (-18), or off", "LUFS" },
+  { "Speech", "leading-silence", 0, "leading-silence", "Silence before the speech", "MS" },
+  { "Speech", "trailing-silence", 0, "trailing-silence", "Silence after the speech", "MS" },
+  { "Voices", "reference", 'r', "reference", "A clip for VoxCPM to clone", "FILE" },
+  { "Voices", "reference-text", 0, "reference-text", "The transcript of that clip", "TEXT" },
+  { "Voices", "style", 0, "style", "A voice design or style for VoxCPM2", "TEXT" },
+  { "Input", "language", 'l', "language-code", "The text's language, such as en-GB", "CODE" },
+  { "Input", "lexicon", 0, "lexicon", "Your own pronunciations; see `cltts check`", "FILE" },
+  { "Input", "encoding", 'e', "encoding", "The text's encoding (UTF-8)", "NAME" },
+  { "Voices", "seed", 0, "seed", "The seed of the model's noise; -1 is random", "N" },
+  { CLTTS_GENERAL_OPTIONS, "device", 'd', "device", "The OpenCL device", "DEVICE" },
 };
 
 #define N_SHORTHANDS G_N_ELEMENTS (shorthands)
@@ -64,8 +64,10 @@ cltts_options_parse (GStrv *argv, const gchar *operands, guint max_operands, con
   g_auto (GStrv) speakers = NULL, assignments = NULL;
   gchar *values[N_SHORTHANDS] = { 0 };
   const GOptionEntry lists[] = {
+    CLTTS_OPTION_GROUP ("Voices"),
     { "speaker", 0, 0, G_OPTION_ARG_STRING_ARRAY, &speakers,
-        "The voice of one of the text's speakers; may be repeated", "NAME=VOICE" },
+        "The voice of a speaker in a script or in subtitles; may be repeated", "NAME=VOICE" },
+    CLTTS_OPTION_GROUP (CLTTS_GENERAL_OPTIONS),
     { "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &assignments, "Any property of the cltts element",
         "PROPERTY=VALUE" },
   };
@@ -73,7 +75,8 @@ cltts_options_parse (GStrv *argv, const gchar *operands, guint max_operands, con
 
   for (; own->long_name; own++)
     g_array_append_vals (entries, own, 1);
-  for (guint i = 0; i < N_SHORTHANDS; i++)
+  for (guint i = 0; i < N_SHORTHANDS; i++) {
+    g_array_append_vals (entries, &CLTTS_OPTION_GROUP (shorthands[i].group), 1);
     g_array_append_vals (entries,
         &(GOptionEntry){ .long_name = shorthands[i].option,
             .short_name = shorthands[i].letter,
@@ -82,6 +85,7 @@ cltts_options_parse (GStrv *argv, const gchar *operands, guint max_operands, con
             .description = shorthands[i].help,
             .arg_description = shorthands[i].value },
         1);
+  }
   g_array_append_vals (entries, lists, G_N_ELEMENTS (lists));
   ok = cltts_command_parse (
            argv, operands, max_operands, summary, (GOptionEntry *) entries->data, error) &&

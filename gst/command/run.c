@@ -2,12 +2,15 @@
 #include "gst/command/run.h"
 
 #include <glib-unix.h>
+#include <glib/gstdio.h>
+#include <sys/ioctl.h>
 
 #include "gst/command/commands.h"
 #include "gst/command/options.h"
 
-#define BAR "########################"
-#define LINE_WIDTH 72
+#define BAR "############"
+/* With more files than this, the last line names only the first and the last. */
+#define MAX_NAMED_FILES 4
 /* The time to go is judged from the last one or two such spans, since a run that goes on from
  * earlier work starts very fast. */
 #define PACE_SPAN (30 * G_TIME_SPAN_SECOND)
@@ -29,7 +32,7 @@ typedef struct {
   /* For the job's thread. */
   GError *error;
   gint64 bar_from; /* the monotonic time before which no bar is drawn */
-  gboolean is_drawn;
+  guint drawn;     /* the columns that the progress line takes, or 0 if there is none */
   Point older, newer;
 } Run;
 
@@ -42,15 +45,39 @@ typedef struct {
 static void
 end_line (Run *self)
 {
-  if (self->is_drawn)
+  if (self->drawn > 0)
     g_printerr ("\n");
-  self->is_drawn = FALSE;
+  self->drawn = 0;
+}
+
+/* Draws @line over the last one. A line that wraps could not be drawn over, so @line is cut to
+ * leave room on the terminal for @tail, which is ASCII. */
+static void
+draw (Run *self, const gchar *line, const gchar *tail)
+{
+  g_autoptr (GString) shown = g_string_new (NULL);
+  struct winsize terminal = { 0 };
+  guint width = strlen (tail), room = G_MAXUINT;
+
+  if (ioctl (STDERR_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col > 0)
+    room = terminal.ws_col - 1;
+  for (const gchar *p = line; *p; p = g_utf8_next_char (p)) {
+    gunichar c = g_utf8_get_char (p);
+
+    if (width + 1 + g_unichar_iswide (c) > room)
+      break;
+    width += 1 + g_unichar_iswide (c);
+    g_string_append_unichar (shown, g_unichar_iscntrl (c) ? ' ' : c);
+  }
+  g_printerr ("\r%s%s%*s", shown->str, tail,
+      (gint) (CLAMP (self->drawn, width, MAX (room, width)) - width), "");
+  self->drawn = width;
 }
 
 static void
 on_progress (Run *self, gdouble fraction, const gchar *activity)
 {
-  g_autoptr (GString) line = g_string_new (NULL);
+  g_autoptr (GString) line = g_string_new (NULL), tail = g_string_new (NULL);
   Point now = { .time = g_get_monotonic_time (), .fraction = fraction };
 
   if (fraction >= 0 && (!self->newer.time || now.time > self->newer.time + PACE_SPAN)) {
@@ -68,10 +95,9 @@ on_progress (Run *self, gdouble fraction, const gchar *activity)
         (1 - fraction) / (fraction - self->older.fraction));
 
     g_string_append_printf (
-        line, ", %u:%02u:%02u to go", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        tail, ", %u:%02u:%02u to go", seconds / 3600, seconds / 60 % 60, seconds % 60);
   }
-  g_printerr ("\r%-*s", LINE_WIDTH, line->str);
-  self->is_drawn = TRUE;
+  draw (self, line->str, tail->str);
   if (fraction == 1)
     end_line (self);
 }
@@ -167,4 +193,29 @@ cltts_run_job (
   }
   g_propagate_error (error, self.error);
   return FALSE;
+}
+
+void
+cltts_run_print_written (GstClttsJob *job, const ClttsRunOptions *options, const GError *error)
+{
+  const gchar *const *paths = gst_cltts_job_get_written (job);
+  guint count = paths ? g_strv_length ((GStrv) paths) : 0;
+  g_autoptr (GString) names = g_string_new (NULL);
+  g_autofree gchar *size = NULL;
+  guint64 bytes = 0;
+
+  /* The message of a stop names the files itself. */
+  if (options->is_quiet || count == 0 || (error && error->domain == CLTTS_SIGNAL_ERROR))
+    return;
+  for (guint i = 0; i < count; i++) {
+    GStatBuf info;
+
+    bytes += g_stat (paths[i], &info) == 0 ? info.st_size : 0;
+    g_string_append_printf (
+        names, "%s%s", i == 0 ? "" : (i + 1 < count ? ", " : " and "), paths[i]);
+  }
+  if (count > MAX_NAMED_FILES)
+    g_string_printf (names, "%u files, from %s to %s", count, paths[0], paths[count - 1]);
+  size = g_format_size (bytes);
+  cltts_command_log ("Wrote %s (%s).", names->str, size);
 }

@@ -55,6 +55,7 @@ parse (Say *self, GStrv *argv, GError **error)
 {
   g_autofree gchar *dialogue_voice = NULL;
   const GOptionEntry own[] = {
+    CLTTS_OPTION_GROUP ("Input"),
     { "file", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->files,
         "Read text, Markdown, HTML, EPUB, SSML, subtitles or a film's; may be repeated", "FILE" },
     { "input-format", 0, 0, G_OPTION_ARG_STRING, &self->input_format,
@@ -66,6 +67,10 @@ parse (Say *self, GStrv *argv, GError **error)
         "List the chapters, and speak nothing", NULL },
     { "chapters", 0, 0, G_OPTION_ARG_STRING, &self->selection, "Speak only these, such as 2-5,7",
         "LIST" },
+    CLTTS_OPTION_GROUP ("Voices"),
+    { "dialogue-voice", 0, 0, G_OPTION_ARG_STRING, &dialogue_voice, "The voice of quoted speech",
+        "VOICE" },
+    CLTTS_OPTION_GROUP ("Output"),
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output_path,
         "Write a .wav, .mp3, .opus, .flac, .m4b..., or - for standard output", "FILE" },
     { "format", 0, 0, G_OPTION_ARG_STRING, &self->format, "In place of that extension", "NAME" },
@@ -73,6 +78,7 @@ parse (Say *self, GStrv *argv, GError **error)
     { "author", 0, 0, G_OPTION_ARG_STRING, &self->author, "The same for its author", "NAME" },
     { "cover", 0, 0, G_OPTION_ARG_FILENAME, &self->cover_path,
         "The same for its cover, a JPEG or PNG", "FILE" },
+    CLTTS_OPTION_GROUP ("Stopping and mending"),
     { "keep-work", 0, 0, G_OPTION_ARG_NONE, &self->keeps_work,
         "Keep each sentence, so that after an edit only the changes are made", NULL },
     { "restart", 0, 0, G_OPTION_ARG_NONE, &self->restarts,
@@ -80,8 +86,6 @@ parse (Say *self, GStrv *argv, GError **error)
     { "resume", 0, 0, G_OPTION_ARG_NONE, &self->resumes, "Go on from that work, as is the default",
         NULL },
     CLTTS_RUN_OPTIONS (&self->run),
-    { "dialogue-voice", 0, 0, G_OPTION_ARG_STRING, &dialogue_voice, "The voice of quoted speech",
-        "VOICE" },
     /* For `say`, the list ends here. */
     { self->is_check ? "json" : NULL, 0, 0, G_OPTION_ARG_NONE, &self->as_json,
         "Print each sentence with its reading and its phonemes, as JSON", NULL },
@@ -160,6 +164,7 @@ speak (Say *self, const gchar *text, GError **error)
   g_autoptr (GstClttsBookJob) job = text
       ? gst_cltts_book_job_new_for_text (self->settings, text, self->output_path)
       : gst_cltts_book_job_new (self->settings, (const gchar **) self->files, self->output_path);
+  gboolean is_whole;
 
   g_object_set (job, "format", self->format, "captions", self->run.captions, "word-times",
       self->run.stamps_words, "title", self->title, "author", self->author, "cover",
@@ -172,7 +177,9 @@ speak (Say *self, const gchar *text, GError **error)
     self->run.is_quiet = TRUE;
     g_printerr ("Each line is spoken as you enter it. Ctrl-D ends.\n");
   }
-  return cltts_run_job (GST_CLTTS_JOB (job), self->output_path, &self->run, error);
+  is_whole = cltts_run_job (GST_CLTTS_JOB (job), self->output_path, &self->run, error);
+  cltts_run_print_written (GST_CLTTS_JOB (job), &self->run, *error);
+  return is_whole;
 }
 
 static gboolean

@@ -116,6 +116,22 @@ cltts_production_get_position (const ClttsProduction *self)
   return MAX (position, 0);
 }
 
+/* Returns: (transfer full): such as ", in The Gate (2 of 9)"; empty unless there are several */
+static gchar *
+describe_chapter (const ClttsProduction *self)
+{
+  const ClttsBook *book = self->input->book;
+  guint index = 0;
+
+  if (!book || book->chapters->len < 2)
+    return g_strdup ("");
+  while (index + 1 < book->chapters->len &&
+      cltts_book_get_chapter_end (book, index) <= self->last_byte)
+    index++;
+  return g_strdup_printf (", in %s (%u of %u)", cltts_input_get_chapter_title (self->input, index),
+      index + 1, book->chapters->len);
+}
+
 static void
 report_progress (const ClttsProduction *self, gboolean is_done)
 {
@@ -124,10 +140,11 @@ report_progress (const ClttsProduction *self, gboolean is_done)
   guint64 total = self->film_duration ? self->film_duration : self->total;
   guint seconds = position / GST_SECOND;
   gboolean is_loading = !self->has_spoken && self->loaded < 100;
+  g_autofree gchar *chapter = describe_chapter (self);
   g_autofree gchar *activity = is_loading
       ? g_strdup_printf ("Loading the model: %d%%", self->loaded)
-      : g_strdup_printf ("%u:%02u:%02u of %s", seconds / 3600, seconds / 60 % 60, seconds % 60,
-            self->film_duration ? "the film" : "speech");
+      : g_strdup_printf ("%u:%02u:%02u of %s%s", seconds / 3600, seconds / 60 % 60, seconds % 60,
+            self->film_duration ? "the film" : "speech", chapter);
 
   if (is_loading || total == 0)
     gst_cltts_job_report (self->job, -1, activity);
