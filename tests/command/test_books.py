@@ -58,7 +58,7 @@ Section 1. General Terms of Use
 
 def read_aloud(folder, *words, output="a.m4b"):
     """The sentences, and what FFmpeg finds in the file."""
-    result = say(*words, "-o", folder / output, "-c", folder / "a.json")
+    result = say(*words, "-o", folder / output, "-c", folder / "a.json", "--quiet")
     assert (result.returncode, result.stderr) == (0, b"")
     return json.loads((folder / "a.json").read_text())["sentences"], probe(folder / output)
 

@@ -80,8 +80,8 @@ def test_report_of_late_and_fast_cues(tmp_path, film):
     subtitles = write_subtitles(tmp_path / "a.vtt", cues).read_bytes()
     result = dub(film, "-", "-o", tmp_path / "a.mkv", stdin=subtitles)
     assert result.returncode == 0
-    heading, fast, late = result.stderr.decode().splitlines()[-3:]
-    assert "2 of 3 cues" in heading
+    heading, fast, late, last = result.stderr.decode().splitlines()[-4:]
+    assert "2 of 3 cues" in heading and "Wrote" in last
     assert re.fullmatch(rf'  00:00:01.000  sped up 1.50 times  \S+ s past its end  "{long}"', fast)
     assert re.fullmatch(r'  00:00:01.500  \d.\d\d s late  "Late."', late)
 
