@@ -13,8 +13,10 @@ subdir('phonemes')
 subdir('text')
 subdir('voices')
 
+# libarchive needs zlib too.
+zlib_dep = archive_dep.found() ? dependency('zlib') : []
 core_deps = [opencl_deps, json_dep, espeak_dep, icu_dep, mecab_dep, opencc_dep,
-  ebur128_dep, xml_dep, archive_dep, md4c_dep]
+  ebur128_dep, xml_dep, archive_dep, zlib_dep, md4c_dep]
 core_lib = static_library('cltts-core', core_sources,
   include_directories : root_inc,
   implicit_include_directories : false,

@@ -283,6 +283,21 @@ def speak_s16(text, properties="", model=TINY, rate=None):
         return pipeline.play().push(text, end=True).finish().samples(dtype=np.int16).tobytes()
 
 
+class Relevelled:
+    """Equals the same 16-bit speech after one change of its gain, as a short whole file has."""
+
+    def __init__(self, speech):
+        self.samples = np.frombuffer(speech, np.int16).astype(float)
+
+    def __eq__(self, other):
+        actual = np.frombuffer(other, np.int16).astype(float)
+        if len(actual) != len(self.samples):
+            return False
+        gain = actual @ self.samples / (self.samples @ self.samples)
+        # Each side was rounded by up to half a step.
+        return gain > 0 and abs(actual - gain * self.samples).max() < 0.55 * (1 + gain)
+
+
 def conda(name, *packages):
     """A folder of packages from conda-forge. It needs micromamba."""
     home = BUILD.parent / "conda" / name

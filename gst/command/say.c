@@ -27,6 +27,8 @@ typedef struct {
   GStrv files;
   gchar *input_format, *subtitle_track, *selection;
   gchar *output_path, *format, *title, *author, *cover_path;
+  gchar *preset;
+  gint rate, bitrate;
   gboolean is_ssml, lists_chapters, resumes, restarts, keeps_work;
   ClttsRunOptions run;
   GstClttsSettings *settings;
@@ -43,6 +45,7 @@ say_clear (Say *self)
   g_free (self->selection);
   g_free (self->output_path);
   g_free (self->format);
+  g_free (self->preset);
   g_free (self->title);
   g_free (self->author);
   g_free (self->cover_path);
@@ -72,8 +75,13 @@ parse (Say *self, GStrv *argv, GError **error)
         "VOICE" },
     CLTTS_OPTION_GROUP ("Output"),
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self->output_path,
-        "Write a .wav, .mp3, .opus, .flac, .m4b..., or - for standard output", "FILE" },
+        "Write a .wav, .mp3, .m4b, .epub..., a FOLDER/ of chapters, or - for standard output",
+        "FILE" },
     { "format", 0, 0, G_OPTION_ARG_STRING, &self->format, "In place of that extension", "NAME" },
+    { "rate", 0, 0, G_OPTION_ARG_INT, &self->rate, "The sample rate, such as 44100", "HZ" },
+    { "bitrate", 0, 0, G_OPTION_ARG_INT, &self->bitrate, "In kbit/s, such as 128", "NUMBER" },
+    { "preset", 0, 0, G_OPTION_ARG_STRING, &self->preset,
+        "Meet a publisher's requirements, and print each file's figures: acx", "NAME" },
     { "title", 0, 0, G_OPTION_ARG_STRING, &self->title, "The output's, if not the book's", "TEXT" },
     { "author", 0, 0, G_OPTION_ARG_STRING, &self->author, "The same for its author", "NAME" },
     { "cover", 0, 0, G_OPTION_ARG_FILENAME, &self->cover_path,
@@ -164,8 +172,12 @@ speak (Say *self, const gchar *text, GError **error)
   g_autoptr (GstClttsBookJob) job = text
       ? gst_cltts_book_job_new_for_text (self->settings, text, self->output_path)
       : gst_cltts_book_job_new (self->settings, (const gchar **) self->files, self->output_path);
+  g_autofree gchar *report = NULL;
   gboolean is_whole;
 
+  if (self->rate < 0 || self->bitrate < 0)
+    return cltts_command_misuse ("--rate and --bitrate take a positive number", error);
+  g_object_set (job, "rate", self->rate, "bitrate", self->bitrate, "preset", self->preset, NULL);
   g_object_set (job, "format", self->format, "captions", self->run.captions, "word-times",
       self->run.stamps_words, "title", self->title, "author", self->author, "cover",
       self->cover_path, "chapters", self->selection, "input-format", self->input_format,
@@ -178,6 +190,9 @@ speak (Say *self, const gchar *text, GError **error)
     g_printerr ("Each line is spoken as you enter it. Ctrl-D ends.\n");
   }
   is_whole = cltts_run_job (GST_CLTTS_JOB (job), self->output_path, &self->run, error);
+  g_object_get (job, "report", &report, NULL);
+  if (report)
+    g_print ("%s", report);
   cltts_run_print_written (GST_CLTTS_JOB (job), &self->run, *error);
   return is_whole;
 }

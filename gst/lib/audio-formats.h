@@ -13,13 +13,22 @@ typedef struct {
   guint lost_samples; /* the encoder drops this many at the end, so as much silence is added */
 } ClttsAudioFormat;
 
+typedef struct {
+  const ClttsAudioFormat *format;
+  guint rate;     /* in Hz; 0 for what suits the model and the format */
+  guint kilobits; /* a second; 0 for the format's own bitrate */
+} ClttsEncoding;
+
 /* @name: in any case. Returns: (nullable) */
 const ClttsAudioFormat *cltts_audio_format_find (const gchar *name);
 /* Returns: (transfer full): the names of all formats, for a message */
 gchar *cltts_audio_format_list (void);
 /* Returns: (transfer floating) (nullable): a bin that takes the element's audio and gives bytes */
 GstElement *cltts_audio_format_new_encoder (const ClttsAudioFormat *self, GError **error);
-/* Sets the sample rate and the bitrate of MP3, or the bitrate of Opus. Other encoders ignore it. */
+/* The same at a user's rates. Fails, for the setting "rate" or "bitrate", if the format has no such
+ * rate, since an encoder would silently take another. */
+GstElement *cltts_encoding_new_encoder (const ClttsEncoding *self, GError **error);
+/* Sets the bitrate of a lossy encoder, and the sample rate of MP3. A 0 changes nothing. */
 void cltts_encoder_set_rates (GstElement *encoder, guint rate, guint kilobits);
 /* Some encoders go back at the end to write their header again. For an output that cannot seek,
  * this call drops that second header, which would be heard as a click. */

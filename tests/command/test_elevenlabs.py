@@ -12,7 +12,7 @@ from elevenlabs import ElevenLabs, VoiceSettings
 from elevenlabs.core.api_error import ApiError
 
 from serving import Server
-from support import SPEAKERS, TINY, decode, speak_s16, speaker
+from support import SPEAKERS, TINY, Relevelled, decode, speak_s16, speaker
 
 TEXT = "Né here. It costs $5."
 # The ids that ElevenLabs' examples and the agent frameworks use by default.
@@ -38,7 +38,7 @@ def word_starts(text):
 @pytest.mark.parametrize("rate", [8000, 16000, 22050, 24000, 44100, 48000])
 def test_pcm_is_the_elements_samples(client, rate):
     audio = convert(client, model_id=STOCK_MODEL, output_format=f"pcm_{rate}")
-    assert audio == speak_s16(TEXT, rate=rate)
+    assert audio == Relevelled(speak_s16(TEXT, rate=rate))
 
 
 def test_stream_is_the_same_audio(client):
@@ -52,6 +52,7 @@ def test_stream_is_the_same_audio(client):
 def test_telephone_formats(client, name, expand):
     heard = np.frombuffer(expand(convert(client, output_format=name), 2), np.int16).astype(float)
     spoken = np.frombuffer(speak_s16(TEXT, rate=8000), np.int16).astype(float)
+    spoken *= heard.std() / spoken.std()
     # G.711 keeps about 38 dB of speech at a usual level.
     assert np.linalg.norm(heard - spoken) < 0.03 * np.linalg.norm(spoken)
 
@@ -83,7 +84,9 @@ def test_voice_speed_and_normalization(client):
         voice_settings=VoiceSettings(speed=1.2, stability=0.5),
         apply_text_normalization="off",
     )
-    assert audio == speak_s16(TEXT, "voice-id=2 speed=1.2 normalize=false", SPEAKERS, 22050)
+    assert audio == Relevelled(
+        speak_s16(TEXT, "voice-id=2 speed=1.2 normalize=false", SPEAKERS, 22050)
+    )
 
 
 @pytest.mark.parametrize("streamed", [False, True])
@@ -98,7 +101,7 @@ def test_every_character_has_its_time(client, streamed):
     starts = [time for part in timed for time in part.character_start_times_seconds]
     ends = [time for part in timed for time in part.character_end_times_seconds]
 
-    assert audio == speak_s16(TEXT)
+    assert audio == (speak_s16(TEXT) if streamed else Relevelled(speak_s16(TEXT)))
     assert "".join(c for part in timed for c in part.characters) == TEXT
     assert starts == sorted(starts) and ends[-1] == pytest.approx(len(audio) / 2 / 22050, abs=0.002)
     assert all(start <= end for start, end in zip(starts, ends, strict=True))
@@ -144,7 +147,7 @@ def test_key_and_alias():
             assert caught.value.status_code == 401
         expected = speak_s16(TEXT, "voice-id=2", SPEAKERS, 24000)
         client = ElevenLabs(api_key="k", base_url=server.url)
-        assert convert(client, "alloy", output_format="pcm_24000") == expected
+        assert convert(client, "alloy", output_format="pcm_24000") == Relevelled(expected)
         assert server.speech(TEXT, voice="alloy").read() == expected
         assert server.metric("cltts_requests_total", protocol="http", code="200") == 2
 

@@ -9,7 +9,7 @@ from elevenlabs import DialogueInput, ElevenLabs
 from wyoming.tts import Synthesize, SynthesizeChunk, SynthesizeStart, SynthesizeStop
 
 from serving import Server
-from support import KOKORO, RATE, SPEAKERS, TINY, Pipeline, command, speak_s16
+from support import KOKORO, RATE, SPEAKERS, TINY, Pipeline, Relevelled, command, speak_s16
 from test_elevenlabs_socket import Agent
 from test_wyoming import Peer
 
@@ -53,12 +53,12 @@ ELEVENLABS = [
 
 @pytest.mark.parametrize(("text", "meaning"), ELEVENLABS)
 def test_elevenlabs_tags(server, text, meaning):
-    assert elevenlabs(server, text) == ssml(meaning or text)
+    assert elevenlabs(server, text) == Relevelled(ssml(meaning or text))
 
 
 def test_tags_may_be_split_over_messages(server):
     text = 'One.<break time="0.5s" /> [sighs] A <phoneme ph="kˈæt">dog</phoneme>.'
-    expected = elevenlabs(server, text)
+    expected = Relevelled(elevenlabs(server, text))
     rng = random.Random(1)
     with Agent(server.url) as agent:
         for context in "abc":
@@ -92,14 +92,14 @@ def test_flush_inside_a_tag_leaves_the_tag_whole(server):
 def test_kokoro_fastapi_tags(server, text, meaning):
     members = {"allow_voice_tags": True, "voice_aliases": {"me": "bob"}}
     audio = server.speech(text, model="kokoro", stream=False, **members).read()
-    assert audio == ssml(meaning, KOKORO, 24000)
+    assert audio == Relevelled(ssml(meaning, KOKORO, 24000))
 
 
 def test_tags_count_only_on_their_own_routes(server):
     foreign = 'A <break time="2s"/> [laughs] [voice:bob] [rate:2] b.'
     assert server.speech(foreign).read() == speak_s16(foreign, rate=24000)
     foreign = 'A [pause:2s] <prosody rate="2">b.'
-    assert elevenlabs(server, foreign) == speak_s16(foreign)
+    assert elevenlabs(server, foreign) == Relevelled(speak_s16(foreign))
     with (peer := Peer(server)).file:
         assert peer.send(Synthesize("A [pause:2s].")).hear() == speak_s16("A [pause:2s].")
 
@@ -139,10 +139,11 @@ def test_dialogue_through_elevenlabs_client(server):
     api = ElevenLabs(api_key="unused", base_url=server.url).text_to_dialogue
     inputs = [DialogueInput(voice_id=voice, text=text) for voice, text in LINES]
     request = {"inputs": inputs, "model_id": "eleven_v3", "output_format": f"pcm_{RATE}"}
-    assert b"".join(api.convert(**request)) == b"".join(api.stream(**request)) == ssml(DIALOGUE)
+    assert b"".join(api.convert(**request)) == Relevelled(ssml(DIALOGUE))
+    assert b"".join(api.stream(**request)) == ssml(DIALOGUE)
 
     reply = api.convert_with_timestamps(**request)
-    assert base64.b64decode(reply.audio_base_64) == ssml(DIALOGUE)
+    assert base64.b64decode(reply.audio_base_64) == Relevelled(ssml(DIALOGUE))
     characters = "".join(reply.alignment.characters)
     found = [
         (part.voice_id, characters[part.character_start_index : part.character_end_index].strip())

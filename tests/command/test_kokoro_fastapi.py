@@ -7,7 +7,7 @@ import json
 import pytest
 import soundfile
 
-from support import RATE, VOXCPM2, speak_s16, speaker
+from support import RATE, VOXCPM2, Relevelled, speak_s16, speaker
 
 TEXT = "Né here. It costs $5."
 
@@ -19,7 +19,7 @@ def test_whole_file_tells_its_true_length(server, name):
     samples, rate = soundfile.read(io.BytesIO(data), dtype="int16")
     assert int(response.headers["Content-Length"]) == len(data)
     assert soundfile.info(io.BytesIO(data)).frames == len(samples)
-    assert (rate, samples.tobytes()) == (RATE, speak_s16(TEXT))
+    assert (rate, samples.tobytes()) == (RATE, Relevelled(speak_s16(TEXT)))
 
 
 def test_volume_and_language(server):
@@ -40,7 +40,11 @@ def test_captioned_speech(server, stream):
     stamps = [stamp for part in parts for stamp in part["timestamps"]]
 
     assert stream or len(parts) == 1
-    assert b"".join(base64.b64decode(p["audio"]) for p in parts) == speak_s16(TEXT, rate=24000)
+    audio, speech = (
+        b"".join(base64.b64decode(p["audio"]) for p in parts),
+        speak_s16(TEXT, rate=24000),
+    )
+    assert audio == (speech if stream else Relevelled(speech))
     assert [stamp["word"].strip(".") for stamp in stamps] == ["Né", "here", "It", "costs", "$5"]
     assert [stamp["offset"] for stamp in stamps] == [0, 3, 9, 12, 18]
     times = [stamp[key] for stamp in stamps for key in ("start_time", "end_time")]

@@ -37,26 +37,36 @@ open_speakers (ClttsAudioOutput *self, GError **error)
       "There is no sound device to play to. Write a file instead, such as speech.wav.");
 }
 
-gboolean
-cltts_audio_output_init (
-    ClttsAudioOutput *self, const gchar *path, const gchar *format, GError **error)
+const ClttsAudioFormat *
+cltts_audio_output_find_format (const gchar *path, const gchar *format, GError **error)
 {
-  gboolean is_stdout = g_strcmp0 (path, "-") == 0;
-  const gchar *dot = path ? strrchr (path, '.') : NULL;
-  const gchar *name = format ? format : (is_stdout ? "wav" : (dot ? dot + 1 : path));
+  const gchar *dot = strrchr (path, '.');
+  const gchar *name = format ? format : (g_str_equal (path, "-") ? "wav" : (dot ? dot + 1 : path));
+  const ClttsAudioFormat *found = cltts_audio_format_find (name);
   g_autofree gchar *known = cltts_audio_format_list ();
+
+  if (!found)
+    cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, format ? "format" : "output",
+        "\"%s\" is no known format. The formats, and their extensions, are %s.", name, known);
+  return found;
+}
+
+gboolean
+cltts_audio_output_init (ClttsAudioOutput *self, const gchar *path, const gchar *format, guint rate,
+    guint kilobits, GError **error)
+{
   g_autoptr (GstPad) pad = NULL;
 
-  if (!name)
+  if (!path && !format && !rate && !kilobits)
     return open_speakers (self, error);
-  if (!path || (is_stdout && isatty (STDOUT_FILENO)))
+  if (!path || (g_str_equal (path, "-") && isatty (STDOUT_FILENO)))
     return cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "output",
         "Encoded audio needs a file or a pipe to go to. Give the name of a file.");
-  self->format = cltts_audio_format_find (name);
+  self->format = cltts_audio_output_find_format (path, format, error);
   if (!self->format)
-    return cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, format ? "format" : "output",
-        "\"%s\" is no known format. The formats, and their extensions, are %s.", name, known);
-  self->encoder = cltts_audio_format_new_encoder (self->format, error);
+    return FALSE;
+  self->encoder = cltts_encoding_new_encoder (
+      &(ClttsEncoding){ .format = self->format, .rate = rate, .kilobits = kilobits }, error);
   if (!self->encoder)
     return FALSE;
 

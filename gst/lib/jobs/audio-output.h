@@ -16,9 +16,13 @@ typedef struct {
 
 /* Makes the bin, and opens no file yet.
  * @path: (nullable): "-" for standard output, NULL for the loudspeakers
- * @format: (nullable): in place of the extension of @path */
-gboolean cltts_audio_output_init (
-    ClttsAudioOutput *self, const gchar *path, const gchar *format, GError **error);
+ * @format: (nullable): in place of the extension of @path
+ * @rate, @kilobits: as in ClttsEncoding */
+gboolean cltts_audio_output_init (ClttsAudioOutput *self, const gchar *path, const gchar *format,
+    guint rate, guint kilobits, GError **error);
+/* Returns: (nullable): the format that @format (nullable) names, or else the extension of @path */
+const ClttsAudioFormat *cltts_audio_output_find_format (
+    const gchar *path, const gchar *format, GError **error);
 /* Returns: whether @file can seek, so that the encoder can complete its header at the end */
 gboolean cltts_audio_output_set_file (ClttsAudioOutput *self, ClttsOutputFile *file);
 /* Whether the output is a file on a disk. */

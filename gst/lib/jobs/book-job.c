@@ -5,10 +5,12 @@
 #include "gst/lib/jobs/audio-output.h"
 #include "gst/lib/jobs/book-job-private.h"
 #include "gst/lib/jobs/book-voices.h"
+#include "gst/lib/jobs/delivery.h"
 #include "gst/lib/jobs/pace.h"
 #include "gst/lib/jobs/production.h"
 #include "gst/lib/jobs/subtitle-voice.h"
 #include "gst/lib/settings-private.h"
+#include "gst/lib/whole-level.h"
 #include "src/engine/work-folder.h"
 #include "src/error.h"
 #include "src/text/reading/lexicon.h"
@@ -32,6 +34,10 @@ enum {
   PROP_SUBTITLE_TRACK,
   PROP_KEEP_WORK,
   PROP_RESTART,
+  PROP_RATE,
+  PROP_BITRATE,
+  PROP_PRESET,
+  PROP_REPORT,
   N_PROPERTIES
 };
 
@@ -47,6 +53,7 @@ struct _GstClttsBookJob {
 G_DEFINE_FINAL_TYPE (GstClttsBookJob, gst_cltts_book_job, GST_TYPE_CLTTS_JOB)
 
 #define STRING(job, property) g_value_get_string (&(job)->values[PROP_##property])
+#define NUMBER(job, property) g_value_get_uint (&(job)->values[PROP_##property])
 #define FLAG(job, property) g_value_get_boolean (&(job)->values[PROP_##property])
 
 /* One run of a job. */
@@ -56,7 +63,10 @@ typedef struct {
   ClttsInput input;
   GBytes *cover; /* nullable; in place of the book's */
   ClttsProduction production;
+  guint n_chapters; /* of the whole book */
+  /* Only one of these two is used. */
   ClttsAudioOutput output;
+  ClttsDelivery *delivery;
   ClttsWorkFolder *work; /* nullable */
   gboolean has_earlier_work;
 
@@ -73,6 +83,7 @@ run_clear (Run *self)
   g_clear_pointer (&self->work, cltts_work_folder_free);
   g_clear_pointer (&self->cover, g_bytes_unref);
   g_clear_object (&self->hold);
+  g_clear_pointer (&self->delivery, cltts_delivery_free);
   cltts_input_clear (&self->input);
   g_array_unref (self->marks);
 }
@@ -116,6 +127,7 @@ read_input (Run *self, GError **error)
   if (!(job->files ? cltts_input_read (&self->input, (const gchar **) job->files, &params, error)
                    : cltts_input_take_text (&self->input, job->text, &params, error)))
     return FALSE;
+  self->n_chapters = self->input.book ? self->input.book->chapters->len : 0;
   if (self->input.is_terminal)
     gst_cltts_settings_parse (job->settings, "input-mode", "message", NULL);
   return (!STRING (job, COVER) || read_cover (self, STRING (job, COVER), error)) &&
@@ -186,6 +198,8 @@ on_sentence_started (Run *self, const GstClttsSentence *sentence)
   mark.start = self->marks->len ? sentence->start - MIN (sentence->start, CHAPTER_LEAD) : 0;
   if (mark.title)
     g_array_append_val (self->marks, mark);
+  if (self->delivery)
+    cltts_delivery_start_sentence (self->delivery, sentence, MAX (self->next_chapter, 1) - 1);
 }
 
 /* A text that is given directly or that is still arriving gets a folder only if that is asked for.
@@ -197,13 +211,17 @@ open_work_folder (Run *self, GError **error)
   g_autofree gchar *path = NULL;
   GStatBuf output;
 
-  if (!cltts_audio_output_is_stored (&self->output) || fstat (self->output.file->fd, &output) != 0)
+  if (self->delivery)
+    path = cltts_delivery_locate_work (self->delivery, &output);
+  else if (cltts_audio_output_is_stored (&self->output) &&
+      fstat (self->output.file->fd, &output) == 0)
+    path = g_strconcat (job->output, ".resume", NULL);
+  if (!path)
     return !FLAG (job, KEEP_WORK) ||
         cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "keep-work",
             "The work is kept beside the output. Write to a file.");
   if ((!job->files || self->input.head) && !FLAG (job, KEEP_WORK))
     return TRUE;
-  path = g_strconcat (job->output, ".resume", NULL);
   self->has_earlier_work = g_file_test (path, G_FILE_TEST_EXISTS) && !FLAG (job, RESTART);
   self->work = cltts_work_folder_new (path, &output);
   pass_on_work_warnings (self);
@@ -211,6 +229,56 @@ open_work_folder (Run *self, GError **error)
     cltts_work_folder_discard (self->work);
   g_object_set_data (G_OBJECT (gst_cltts_session_get_element (self->production.session)),
       GST_CLTTS_WORK_FOLDER, self->work);
+  return TRUE;
+}
+
+/* Returns: the book's tags, or those that the user gave in their place */
+static ClttsTags
+get_tags (const Run *self)
+{
+  GstClttsBookJob *job = self->job;
+  const ClttsBook *book = self->input.book ? self->input.book : &(ClttsBook){ 0 };
+
+  return (ClttsTags){
+    .title = STRING (job, TITLE) ? STRING (job, TITLE) : book->title,
+    .author = STRING (job, AUTHOR) ? STRING (job, AUTHOR) : book->author,
+    .cover = self->cover ? self->cover : book->cover,
+  };
+}
+
+static gboolean
+build_delivery (Run *self, const ClttsProductionFiles *files, GError **error)
+{
+  GstClttsBookJob *job = self->job;
+  const ClttsDeliveryParams params = { .production = &self->production,
+    .output = job->output,
+    .format = STRING (job, FORMAT),
+    .preset = STRING (job, PRESET),
+    .rate = NUMBER (job, RATE),
+    .kilobits = NUMBER (job, BITRATE),
+    .tags = get_tags (self),
+    .n_chapters = self->n_chapters };
+
+  self->delivery = cltts_delivery_new (&params, *files, error);
+  return self->delivery != NULL;
+}
+
+static gboolean
+build_output (Run *self, const ClttsProductionFiles *files, GError **error)
+{
+  GstClttsBookJob *job = self->job;
+  ClttsProduction *production = &self->production;
+
+  if (!cltts_audio_output_init (&self->output, job->output, STRING (job, FORMAT),
+          NUMBER (job, RATE), NUMBER (job, BITRATE), error) ||
+      !cltts_production_open (production, files, error) ||
+      !cltts_production_build (production, self->output.bin, error))
+    return FALSE;
+  /* A pipe is not ended properly at a stop, since its reader may have stalled. */
+  if (production->file && cltts_audio_output_set_file (&self->output, production->file))
+    production->sink = self->output.bin;
+  if (cltts_audio_output_is_stored (&self->output))
+    cltts_whole_level_attach (production->session, job->settings, self->output.bin);
   return TRUE;
 }
 
@@ -228,13 +296,10 @@ build (Run *self, GError **error)
   if (!job->output &&
       gst_cltts_settings_get_config (job->settings)->low_latency == GST_CLTTS_LOW_LATENCY_AUTO)
     g_object_set (job->settings, "low-latency", GST_CLTTS_LOW_LATENCY_ON, NULL);
-  if (!cltts_audio_output_init (&self->output, job->output, STRING (job, FORMAT), error) ||
-      !cltts_production_open (production, &files, error) ||
-      !cltts_production_build (production, self->output.bin, error))
+  if (cltts_delivery_is_needed (job->output, STRING (job, PRESET))
+          ? !build_delivery (self, &files, error)
+          : !build_output (self, &files, error))
     return FALSE;
-  /* A pipe is not ended properly at a stop, since its reader may have stalled. */
-  if (production->file && cltts_audio_output_set_file (&self->output, production->file))
-    production->sink = self->output.bin;
   g_signal_connect_swapped (
       production->session, "sentence-started", G_CALLBACK (on_sentence_started), self);
   return open_work_folder (self, error);
@@ -246,14 +311,10 @@ add_tags (Run *self, GError **error)
   GstClttsBookJob *job = self->job;
   const ClttsBook *book = self->input.book ? self->input.book : &(ClttsBook){ 0 };
   g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
-  const ClttsTags tags = {
-    .title = STRING (job, TITLE) ? STRING (job, TITLE) : book->title,
-    .author = STRING (job, AUTHOR) ? STRING (job, AUTHOR) : book->author,
-    .cover = self->cover ? self->cover : book->cover,
-    .chapters = self->marks,
-    .duration = cltts_production_get_position (&self->production),
-  };
+  ClttsTags tags = get_tags (self);
 
+  tags.chapters = self->marks;
+  tags.duration = cltts_production_get_position (&self->production);
   /* One chapter of several is worth a mark, since it has a name. A text without chapters is not. */
   if (book->chapters && book->chapters->len == 1 && !STRING (job, CHAPTERS) &&
       !(job->files && g_str_equal (self->output.format->name, "m4b")))
@@ -280,10 +341,24 @@ remember_pace (Run *self)
 }
 
 static gboolean
+commit (Run *self, GError **error)
+{
+  g_autoptr (GString) report = g_string_new (NULL);
+  gboolean ok;
+
+  if (!self->delivery)
+    return (!cltts_audio_output_is_stored (&self->output) || add_tags (self, error)) &&
+        cltts_production_commit (&self->production, error);
+  ok = cltts_delivery_commit (self->delivery, report, error);
+  g_value_set_string (&self->job->values[PROP_REPORT], report->len ? report->str : NULL);
+  return ok;
+}
+
+static gboolean
 speak (Run *self, GError **error)
 {
   ClttsProduction *production = &self->production;
-  gboolean is_stored = cltts_audio_output_is_stored (&self->output);
+  gboolean is_stored = self->delivery || cltts_audio_output_is_stored (&self->output);
 
   if (!cltts_production_play (production, error))
     return FALSE;
@@ -293,9 +368,9 @@ speak (Run *self, GError **error)
     return TRUE;
   }
   remember_pace (self);
-  if (!production->file && !production->was_stopped)
+  if (!self->job->output && !production->was_stopped)
     g_usleep (LOUDSPEAKERS_TAIL);
-  if ((is_stored && !add_tags (self, error)) || !cltts_production_commit (production, error))
+  if (!commit (self, error))
     return FALSE;
   if (self->work)
     cltts_work_folder_finish (
@@ -376,6 +451,7 @@ static GParamSpec *properties[N_PROPERTIES];
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
 #define NEW_STRING(name, blurb) g_param_spec_string (name, NULL, blurb, NULL, FLAGS)
+#define NEW_NUMBER(name, blurb) g_param_spec_uint (name, NULL, blurb, 0, G_MAXINT, 0, FLAGS)
 #define NEW_FLAG(name, blurb) g_param_spec_boolean (name, NULL, blurb, FALSE, FLAGS)
 
 static void
@@ -402,6 +478,12 @@ gst_cltts_book_job_class_init (GstClttsBookJobClass *klass)
       NEW_STRING ("subtitle-track", "A film's subtitles, by number or language");
   properties[PROP_KEEP_WORK] = NEW_FLAG ("keep-work", "Keep each sentence for a run after an edit");
   properties[PROP_RESTART] = NEW_FLAG ("restart", "Discard the work of earlier runs");
+  properties[PROP_RATE] = NEW_NUMBER ("rate", "The sample rate in Hz; 0 for the model's");
+  properties[PROP_BITRATE] = NEW_NUMBER ("bitrate", "In kbit/s; 0 for the format's own");
+  properties[PROP_PRESET] = NEW_STRING ("preset", "A publisher's requirements to meet: acx");
+  properties[PROP_REPORT] = g_param_spec_string ("report", NULL,
+      "After a run with a preset, a line of figures for each file", NULL,
+      G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   g_object_class_install_properties (object_class, N_PROPERTIES, properties);
 }
 

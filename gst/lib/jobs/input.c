@@ -509,8 +509,10 @@ cltts_input_select_chapters (ClttsInput *self, const gchar *selection, GError **
   }
   self->book = cltts_book_new ();
   for (guint i = 0; i < all->chapters->len; i++) {
-    if (chosen[i])
-      cltts_book_append_chapter (self->book, all, i);
+    if (!chosen[i])
+      continue;
+    cltts_book_append_chapter (self->book, all, i);
+    g_array_index (self->book->chapters, ClttsChapter, self->book->chapters->len - 1).index = i;
   }
   return TRUE;
 }

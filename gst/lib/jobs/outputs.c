@@ -260,6 +260,23 @@ cltts_output_file_rewrite (
   return TRUE;
 }
 
+static gboolean
+sync_file (const File *self, GError **error)
+{
+  return self->parent.fd < 0 || fsync (self->parent.fd) == 0 || errno == EINVAL ||
+      refuse (self->given, errno, error);
+}
+
+gboolean
+cltts_output_file_close (ClttsOutputFile *file, GError **error)
+{
+  if (!sync_file ((File *) file, error))
+    return FALSE;
+  g_close (file->fd, NULL);
+  file->fd = -1;
+  return TRUE;
+}
+
 /* Returns: (transfer full): "book.partial.m4b" for the @number 1, then "book.partial-2.m4b"... */
 static gchar *
 make_partial_name (const File *self, guint number)
@@ -323,8 +340,8 @@ cltts_outputs_commit (ClttsOutputs *self, gboolean is_whole, GError **error)
   guint count = self->stored->len;
 
   for (guint i = 0; i < count; i++) {
-    if (fsync (files[i]->parent.fd) != 0 && errno != EINVAL)
-      return refuse (files[i]->given, errno, error);
+    if (!sync_file (files[i], error))
+      return FALSE;
   }
   for (guint number = is_whole ? 0 : 1; !choose_names (self, number);)
     number++;

@@ -44,6 +44,9 @@ typedef gboolean (*ClttsRewriteFunc) (
 gboolean cltts_output_file_rewrite (
     ClttsOutputFile *file, ClttsRewriteFunc func, gpointer user_data, GError **error);
 
+/* Writes out and closes a @file that is complete and not direct, which gives up its lock. */
+gboolean cltts_output_file_close (ClttsOutputFile *file, GError **error);
+
 /* Gives all the files their names, or none of them if there is an error. Call it at most once.
  * @is_whole: FALSE after a stop. The files then take names that no existing file has. */
 gboolean cltts_outputs_commit (ClttsOutputs *self, gboolean is_whole, GError **error);

@@ -171,7 +171,10 @@ cltts_production_play (ClttsProduction *self, GError **error)
     return TRUE;
   gst_cltts_session_start (self->session);
   while (!gst_cltts_session_is_finished (self->session)) {
-    gst_cltts_session_pull_audio (self->session, TICK, &problem);
+    g_autoptr (GstSample) sample = gst_cltts_session_pull_audio (self->session, TICK, &problem);
+
+    if (sample)
+      self->take_audio (self->taker, sample, &problem);
     if (problem) {
       g_propagate_error (error, problem);
       return FALSE;

@@ -21,9 +21,12 @@ typedef struct {
   ClttsOutputFile *file; /* the audio or the film; NULL for the loudspeakers */
   GstClttsSession *session;
 
-  /* The job may set these two before it plays. */
+  /* The job may set these before it plays. */
   GstElement *sink;           /* gets EOS at a stop; NULL if no file has to be ended properly */
   GstClockTime film_duration; /* for a film: times are then the sink's, and not the speech's */
+  /* Gets what comes out of a downstream that has a pad "src". */
+  gboolean (*take_audio) (gpointer taker, GstSample *sample, GError **error);
+  gpointer taker;
 
   gboolean has_spoken;
   gboolean was_stopped;
@@ -53,7 +56,7 @@ gboolean cltts_production_open (
     ClttsProduction *self, const ClttsProductionFiles *files, GError **error);
 /* Notes @text as left out, for the commit to list. Call it at any time after the opening. */
 void cltts_production_add_unspoken (ClttsProduction *self, const gchar *text);
-/* Makes the session. @downstream: as for gst_cltts_session_new_full(), with no pad "src" */
+/* Makes the session. @downstream: as for gst_cltts_session_new_full() */
 gboolean cltts_production_build (ClttsProduction *self, GstElement *downstream, GError **error);
 /* Speaks until the end or a stop.
  * Returns: whether the output is worth finishing, which it may be after a stop too */

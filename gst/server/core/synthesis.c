@@ -9,6 +9,7 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/session-private.h"
 #include "gst/lib/settings-private.h"
+#include "gst/lib/whole-level.h"
 #include "opencl/base/regex.h"
 #include "src/error.h"
 
@@ -226,6 +227,8 @@ make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthe
   if (!self->session)
     return FALSE;
   set_markup (self, choice, params);
+  if (params->is_whole && !params->is_dry)
+    cltts_whole_level_attach (self->session, settings, downstream);
   if (params->is_dry)
     cltts_check_attach (self->check = cltts_check_new (), self->session);
   g_object_connect (self->session, "swapped-signal::message", on_message, self,

@@ -120,7 +120,10 @@ cltts_book_append_chapter (ClttsBook *self, const ClttsBook *other, guint index)
     g_array_append_val (self->passages, passage);
   }
   g_array_append_vals (self->chapters,
-      &(ClttsChapter){ .title = g_strdup (chapter->title), .start = self->text->len }, 1);
+      &(ClttsChapter){ .title = g_strdup (chapter->title),
+          .start = self->text->len,
+          .index = self->chapters->len },
+      1);
   g_string_append_len (
       self->text, other->text->str + chapter->start, (gssize) (end - chapter->start));
 }

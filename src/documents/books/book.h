@@ -10,6 +10,7 @@
 typedef struct {
   gchar *title; /* nullable */
   gsize start;  /* in bytes of the book's text */
+  guint index;  /* among all the chapters, also if the book holds only a selection */
 } ClttsChapter;
 
 typedef struct {

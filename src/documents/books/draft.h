@@ -14,7 +14,13 @@ typedef struct {
   guint level;      /* 1 for the largest headings */
 } ClttsHeading;
 
+/* Where some bytes of the draft's text stand in the finished book, which has its notes moved. */
 typedef struct {
+  gsize from, to, size;
+} ClttsMove;
+
+typedef struct {
+  GArray *moves;    /* nullable, and borrowed: gets a ClttsMove for each passage that is kept */
   ClttsBook *book;  /* has no chapters yet */
   GArray *headings; /* ClttsHeading, in order */
   GArray *contents; /* ClttsHeading, in any order */

@@ -10,10 +10,10 @@
 typedef struct {
   ClttsZip zip;
   xmlNode *metadata, *manifest, *spine; /* the first two are nullable */
+  gchar *path;                          /* of the package */
+  xmlDoc *document;
 
   /*< private >*/
-  gchar *path; /* of the package */
-  xmlDoc *document;
   GHashTable *items; /* the manifest's elements, by id */
 } ClttsEpubPackage;
 

@@ -1,9 +1,9 @@
 /* Reads the pages of an EPUB 2 or 3 in the order of its spine, with its table of contents. */
+#include "src/documents/books/epub.h"
+
 #include <string.h>
 
-#include "src/documents/books/epub-package.h"
 #include "src/documents/books/finish.h"
-#include "src/documents/books/html.h"
 #include "src/error.h"
 
 #define ENCRYPTION "/META-INF/encryption.xml"
@@ -19,9 +19,10 @@ typedef struct {
 typedef struct {
   ClttsEpubPackage package;
   ClttsDraft draft;
-  GArray *entries;     /* Entry */
-  GHashTable *anchors; /* places in the draft's text, by a path with or without "#id" */
-  GHashTable *sheets;  /* ClttsStyleSheet by path */
+  ClttsEpubSource *source; /* nullable */
+  GArray *entries;         /* Entry */
+  GHashTable *anchors;     /* places in the draft's text, by a path with or without "#id" */
+  GHashTable *sheets;      /* ClttsStyleSheet by path */
   /* Sets of paths. */
   GHashTable *listed, *encrypted, *visited;
 } Epub;
@@ -141,16 +142,16 @@ add_sheet (Epub *self, GPtrArray *sheets, const gchar *path, guint *room)
   g_ptr_array_add (sheets, sheet);
 }
 
-/* @anchors: (nullable) */
+/* @params: all but the sheets */
 static void
-append_page (Epub *self, ClttsDraft *draft, xmlDoc *page, const gchar *path, GHashTable *anchors)
+append_page (Epub *self, ClttsDraft *draft, xmlDoc *page, ClttsHtmlParams params)
 {
   g_autoptr (GPtrArray) sheets = g_ptr_array_new ();
   xmlNode *root = xmlDocGetRootElement (page);
   guint room = MAX_SHEETS_OF_A_PAGE;
 
   CLTTS_XML_FOR_EACH (link, root, "link") {
-    g_autofree gchar *sheet = cltts_zip_follow (link, "href", path);
+    g_autofree gchar *sheet = cltts_zip_follow (link, "href", params.path);
     g_autofree gchar *media = cltts_xml_dup_attribute (link, "media");
 
     if (cltts_xml_has_word (link, "rel", "stylesheet") &&
@@ -158,8 +159,8 @@ append_page (Epub *self, ClttsDraft *draft, xmlDoc *page, const gchar *path, GHa
         (!media || cltts_css_media_applies (media)))
       add_sheet (self, sheets, sheet, &room);
   }
-  cltts_html_append (
-      draft, page, &(ClttsHtmlParams){ .sheets = sheets, .anchors = anchors, .path = path });
+  params.sheets = sheets;
+  cltts_html_append (draft, page, &params);
 }
 
 /* Notes and answers may stand outside the order of reading. The user is told if they have text. */
@@ -169,7 +170,7 @@ leave_out (Epub *self, xmlDoc *page, const gchar *path)
   g_auto (ClttsDraft) aside = { 0 };
 
   cltts_draft_init (&aside);
-  append_page (self, &aside, page, path, NULL);
+  append_page (self, &aside, page, (ClttsHtmlParams){ .path = path });
   if (aside.book->text->len > 0)
     g_ptr_array_add (self->draft.book->warnings,
         g_strdup_printf (
@@ -196,9 +197,15 @@ read_page (Epub *self, const xmlNode *reference, GError **error)
 
   if (!cltts_xml_has_word (reference, "linear", "no") ||
       g_hash_table_contains (self->listed, path)) {
+    GArray *places = self->source ? g_array_new (FALSE, FALSE, sizeof (ClttsHtmlPlace)) : NULL;
+
     g_hash_table_insert (
         self->anchors, g_strdup (path), GSIZE_TO_POINTER (self->draft.book->text->len));
-    append_page (self, &self->draft, page, path, self->anchors);
+    append_page (self, &self->draft, page,
+        (ClttsHtmlParams){ .anchors = self->anchors, .path = path, .places = places });
+    if (places)
+      g_array_append_vals (self->source->pages,
+          &(ClttsEpubPage){ g_steal_pointer (&path), g_steal_pointer (&page), places }, 1);
   } else if (!cltts_xml_has_word (item, "properties", "nav")) {
     leave_out (self, page, path);
   }
@@ -255,10 +262,30 @@ new_table (GDestroyNotify free_value)
   return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_value);
 }
 
+static void
+page_clear (gpointer data)
+{
+  ClttsEpubPage *page = data;
+
+  g_free (page->path);
+  xmlFreeDoc (page->document);
+  g_array_unref (page->places);
+}
+
+void
+cltts_epub_source_clear (ClttsEpubSource *self)
+{
+  g_clear_pointer (&self->pages, g_array_unref);
+  g_clear_pointer (&self->moves, g_array_unref);
+  if (self->text)
+    g_string_free (g_steal_pointer (&self->text), TRUE);
+}
+
 ClttsBook *
-cltts_book_read_epub (GBytes *file, GError **error)
+cltts_epub_read (GBytes *file, ClttsEpubSource *source, GError **error)
 {
   g_auto (Epub) self = {
+    .source = source,
     .entries = g_array_new (FALSE, FALSE, sizeof (Entry)),
     .anchors = new_table (NULL),
     .sheets = new_table ((GDestroyNotify) cltts_style_sheet_free),
@@ -269,7 +296,20 @@ cltts_book_read_epub (GBytes *file, GError **error)
 
   g_array_set_clear_func (self.entries, entry_clear);
   cltts_draft_init (&self.draft);
+  if (source) {
+    source->pages = g_array_new (FALSE, FALSE, sizeof (ClttsEpubPage));
+    g_array_set_clear_func (source->pages, page_clear);
+    source->moves = self.draft.moves = g_array_new (FALSE, FALSE, sizeof (ClttsMove));
+  }
   if (!cltts_epub_package_open (&self.package, file, error) || !read_book (&self, error))
     return NULL;
+  if (source)
+    source->text = g_string_new (self.draft.book->text->str);
   return cltts_draft_finish (&self.draft);
+}
+
+ClttsBook *
+cltts_book_read_epub (GBytes *file, GError **error)
+{
+  return cltts_epub_read (file, NULL, error);
 }

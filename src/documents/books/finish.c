@@ -10,6 +10,7 @@
 typedef struct {
   const ClttsBook *from;
   ClttsBook *to;
+  GArray *moves;      /* the draft's */
   ClttsBreak carried; /* the strongest break of the passages that were just dropped */
 } Copy;
 
@@ -36,6 +37,9 @@ copy_passage (Copy *self, ClttsPassage passage, const gchar *text, gsize size, g
     return;
   }
   passage.start = self->to->text->len;
+  if (self->moves)
+    g_array_append_vals (self->moves,
+        &(ClttsMove){ .from = text - self->from->text->str, .to = passage.start, .size = size }, 1);
   passage.before = self->carried;
   self->carried = CLTTS_BREAK_NONE;
   g_array_append_val (self->to->passages, passage);
@@ -63,14 +67,16 @@ copy_chapter (Copy *self, guint index)
   }
   if (self->to->text->len > start)
     g_array_append_vals (self->to->chapters,
-        &(ClttsChapter){ .title = g_strdup (chapter->title), .start = start }, 1);
+        &(ClttsChapter){
+            .title = g_strdup (chapter->title), .start = start, .index = self->to->chapters->len },
+        1);
 }
 
 ClttsBook *
 cltts_draft_finish (ClttsDraft *draft)
 {
   ClttsBook *from = draft->book;
-  Copy copy = { .from = from, .to = cltts_book_new () };
+  Copy copy = { .from = from, .to = cltts_book_new (), .moves = draft->moves };
 
   cltts_draft_blank_gutenberg (draft);
   cltts_draft_settle_languages (draft);

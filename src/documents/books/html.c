@@ -411,9 +411,19 @@ note_anchor (Walk *self, const xmlNode *element, const gchar *attribute)
 }
 
 static void
+note_place (Walk *self, xmlNode *node, gsize start)
+{
+  if (self->params->places)
+    g_array_append_vals (self->params->places,
+        &(ClttsHtmlPlace){ .node = node, .start = start, .end = self->draft->book->text->len }, 1);
+}
+
+static void
 enter (Walk *self, xmlNode *node)
 {
   const Frame outer = *get_frame (self);
+  gsize start = self->draft->book->text->len;
+  gboolean had_drop_cap = self->drop_cap != NULL;
 
   if (node->type == XML_ELEMENT_NODE) {
     g_array_append_vals (self->frames,
@@ -436,23 +446,29 @@ enter (Walk *self, xmlNode *node)
       node->content) {
     append_text (self, (const gchar *) node->content);
   }
+  /* An element that is not skipped can have added only a comma between two cells. */
+  if ((node->type != XML_ELEMENT_NODE || get_frame (self)->is_skipped) &&
+      (self->draft->book->text->len > start || (self->drop_cap && !had_drop_cap)))
+    note_place (self, node, start);
 }
 
 /* A picture is read if it is all that a heading has. */
 static void
-end_heading (Walk *self, const xmlNode *element)
+end_heading (Walk *self, xmlNode *element)
 {
   g_autofree gchar *picture = g_steal_pointer (&self->heading_picture);
 
-  if (picture && self->draft->book->text->len == self->heading_start)
+  if (picture && self->draft->book->text->len == self->heading_start) {
     append_text (self, picture);
+    note_place (self, element, self->heading_start);
+  }
   if (!get_frame (self)->style.is_note)
     cltts_draft_add_heading (
         self->draft, self->heading_start, cltts_xml_get_name (element)[1] - '0');
 }
 
 static void
-leave_element (Walk *self, const xmlNode *element)
+leave_element (Walk *self, xmlNode *element)
 {
   const Frame frame = *get_frame (self), *outer = get_frame (self) - 1;
 

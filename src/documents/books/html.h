@@ -4,6 +4,13 @@
 #include "src/documents/books/css.h"
 #include "src/documents/books/draft.h"
 
+/* A node that has given text to the draft: a text node, or an element that is read as a whole, such
+ * as a formula. The bytes may begin with text that the reader added, such as a list's number. */
+typedef struct {
+  xmlNode *node;
+  gsize start, end; /* in the draft's text */
+} ClttsHtmlPlace;
+
 /* Every field is optional. */
 typedef struct {
   const GPtrArray *sheets; /* ClttsStyleSheet: those that the page links to */
@@ -11,6 +18,7 @@ typedef struct {
    * that the draft's text had there. */
   GHashTable *anchors;
   const gchar *path;
+  GArray *places;     /* gets ClttsHtmlPlace, in the page's order */
   gboolean main_only; /* if the page has a <main>, leave out what is around that */
 } ClttsHtmlParams;
 

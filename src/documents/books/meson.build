@@ -15,6 +15,8 @@ if xml_dep.found()
   core_sources += files('css.c', 'html-roles.c', 'html.c', 'mathml.c', 'unclosed.c', 'xml.c')
   if archive_dep.found()
     core_sources += files('epub-package.c', 'epub.c', 'zip.c')
+    core_sources += files(
+      'epub-upgrade.c', 'read-along.c', 'sentence-spans.c', 'xml-edit.c', 'zip-writer.c')
   endif
   if md4c_dep.found()
     core_sources += files('markdown.c')

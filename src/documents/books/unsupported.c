@@ -1,5 +1,5 @@
 /* What takes the place of the readers whose libraries a build lacks. */
-#include "src/documents/books/book.h"
+#include "src/documents/books/read-along.h"
 #include "src/error.h"
 
 #ifndef CLTTS_HAVE_LIBXML2
@@ -22,6 +22,40 @@ cltts_book_read_epub (GBytes *file, GError **error)
       "convert "
       "the book with `pandoc FILE -o book.md`.");
   return NULL;
+}
+
+ClttsReadAlong *
+cltts_read_along_new (GBytes *file, const ClttsBook *spoken, GOutputStream *stream, GError **error)
+{
+  cltts_book_read_epub (file, error);
+  return NULL;
+}
+
+void
+cltts_read_along_free (ClttsReadAlong *self)
+{
+}
+
+void
+cltts_read_along_add_sentence (ClttsReadAlong *self, guint64 offset, guint64 length, gint64 start)
+{
+}
+
+void
+cltts_read_along_add_word (ClttsReadAlong *self, guint64 offset, gint64 start)
+{
+}
+
+gboolean
+cltts_read_along_add_narration (ClttsReadAlong *self, const ClttsNarration *part, GError **error)
+{
+  g_return_val_if_reached (FALSE);
+}
+
+gboolean
+cltts_read_along_finish (ClttsReadAlong *self, GError **error)
+{
+  g_return_val_if_reached (FALSE);
 }
 #endif
 

@@ -8,6 +8,8 @@
 
 #define MAX_FILE_MEGABYTES 64
 #define MAX_UNPACKED_MEGABYTES 256
+/* A copy of the book also passes its pictures and films through memory, one at a time. */
+#define MAX_COPIED_MEGABYTES 1024
 /* XML entities may make a file so many times as large, and add so many bytes beyond that. */
 #define MAX_ENTITY_FACTOR 4
 #define MAX_ENTITY_BYTES 16384
@@ -68,14 +70,14 @@ refuse_archive (const ClttsZip *self, Archive *archive, GError **error)
 }
 
 static GBytes *
-unpack_entry (ClttsZip *self, Archive *archive, GError **error)
+unpack_entry (ClttsZip *self, Archive *archive, guint max_megabytes, GError **error)
 {
   g_autoptr (GByteArray) content = g_byte_array_new ();
   guint8 piece[16384];
   la_ssize_t size;
 
   while ((size = archive_read_data (archive, piece, sizeof (piece))) > 0 &&
-      (gsize) size <= self->room && content->len >> 20 < MAX_FILE_MEGABYTES) {
+      (gsize) size <= self->room && content->len >> 20 < max_megabytes) {
     g_byte_array_append (content, piece, size);
     self->room -= size;
   }
@@ -89,8 +91,9 @@ unpack_entry (ClttsZip *self, Archive *archive, GError **error)
   return size == 0 ? g_byte_array_free_to_bytes (g_steal_pointer (&content)) : NULL;
 }
 
+/* @func: (nullable): gets every file; without it, the wanted files are kept */
 static gboolean
-unpack_wanted (ClttsZip *self, GError **error)
+read_archive (ClttsZip *self, ClttsZipFileFunc func, gpointer user_data, GError **error)
 {
   g_autoptr (Archive) archive = archive_read_new ();
   struct archive_entry *entry;
@@ -108,9 +111,15 @@ unpack_wanted (ClttsZip *self, GError **error)
 
     name = name ? name : archive_entry_pathname (entry);
     path = make_path (name ? name : "", "/");
-    if (!g_hash_table_lookup_extended (self->files, path, NULL, &content) || content)
+    if (func && name && archive_entry_filetype (entry) != AE_IFDIR) {
+      g_autoptr (GBytes) file = unpack_entry (self, archive, MAX_COPIED_MEGABYTES, error);
+
+      if (!file || !func (name, path, file, user_data, error))
+        return FALSE;
+    }
+    if (func || !g_hash_table_lookup_extended (self->files, path, NULL, &content) || content)
       continue;
-    content = unpack_entry (self, archive, error);
+    content = unpack_entry (self, archive, MAX_FILE_MEGABYTES, error);
     if (!content)
       return FALSE;
     g_hash_table_insert (self->files, g_steal_pointer (&path), content);
@@ -121,15 +130,25 @@ unpack_wanted (ClttsZip *self, GError **error)
 /* libarchive passes every name through the locale's encoding, and in the C locale it loses a name
  * with an accent. So this thread alone uses UTF-8 meanwhile. */
 gboolean
-cltts_zip_unpack (ClttsZip *self, GError **error)
+cltts_zip_for_each (ClttsZip *self, ClttsZipFileFunc func, gpointer user_data, GError **error)
 {
   locale_t utf8 = newlocale (LC_CTYPE_MASK, "C.UTF-8", NULL), usual = uselocale (utf8);
-  gboolean ok = unpack_wanted (self, error);
+  gboolean ok;
 
+  /* Pictures and films hardly shrink in an archive. */
+  if (func)
+    self->room = ((gsize) MAX_UNPACKED_MEGABYTES << 20) + 2 * g_bytes_get_size (self->archive);
+  ok = read_archive (self, func, user_data, error);
   uselocale (usual);
   if (utf8)
     freelocale (utf8);
   return ok;
+}
+
+gboolean
+cltts_zip_unpack (ClttsZip *self, GError **error)
+{
+  return cltts_zip_for_each (self, NULL, NULL, error);
 }
 
 void

@@ -30,6 +30,12 @@ xmlDoc *cltts_zip_parse (const ClttsZip *self, const gchar *path, GError **error
 /* Unpacks one file, and parses it. @path: (nullable) */
 xmlDoc *cltts_zip_load (ClttsZip *self, const gchar *path, GError **error);
 
+/* Gives @func each file of the archive in turn, with its @name as it is stored, and keeps none. */
+typedef gboolean (*ClttsZipFileFunc) (
+    const gchar *name, const gchar *path, GBytes *content, gpointer user_data, GError **error);
+gboolean cltts_zip_for_each (
+    ClttsZip *self, ClttsZipFileFunc func, gpointer user_data, GError **error);
+
 /* Follows the link in the @attribute of @node (nullable), an element of the file @base.
  * Returns: (transfer full) (nullable): a path, with "#id" if the link has that */
 gchar *cltts_zip_follow (const xmlNode *node, const gchar *attribute, const gchar *base);

@@ -30,6 +30,8 @@ typedef struct {
   GBytes *cover;               /* nullable */
   GArray *chapters;            /* ClttsChapterMark; it may be empty */
   GstClockTime duration;
+  const gchar *album;    /* of a file that is one chapter; NULL to repeat the title */
+  guint track, n_tracks; /* 0 for a whole book */
 } ClttsTags;
 
 typedef struct {

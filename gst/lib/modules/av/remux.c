@@ -237,7 +237,15 @@ cltts_av_remux (const ClttsRemuxParams *params, GError **error)
   self.out = out;
   self.metadata = is_ogg (&self) ? &stream->metadata : &out->metadata;
   av_dict_set (self.metadata, "title", tags->title, 0);
-  av_dict_set (self.metadata, "album", tags->title, 0);
+  av_dict_set (self.metadata, "album", tags->album ? tags->album : tags->title, 0);
+  if (tags->track) {
+    /* Vorbis comments have a bare number. */
+    g_autofree gchar *track = is_ogg (&self) || is_muxer (&self, "flac")
+        ? g_strdup_printf ("%u", tags->track)
+        : g_strdup_printf ("%u/%u", tags->track, tags->n_tracks);
+
+    av_dict_set (self.metadata, "track", track, 0);
+  }
   av_dict_set (self.metadata, "artist", tags->author, 0);
   if (g_str_equal (params->format, "m4b"))
     av_dict_set (self.metadata, "media_type", AUDIOBOOK, 0);

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
  * Speaks documents or a text into an audio file with chapters, tags and captions, as `cltts say`
  * does. The job's properties are that command's options of the same names: `format`, `captions`,
  * `word-times`, `title`, `author`, `cover`, `chapters`, `input-format`, `subtitle-track`,
- * `keep-work` and `restart`. Set them before the job runs.
+ * `keep-work`, `restart`, `rate`, `bitrate` and `preset`. Set them before the job runs. After a run
+ * with a preset, the property `report` has a line of measured figures for each file.
  *
  * The settings' `speaker-map` gives voices to the speakers of a script, whose lines start with
  * labels such as "ANN:". The speaker `dialogue` stands for all quoted speech.
@@ -32,7 +33,8 @@ G_DECLARE_FINAL_TYPE (GstClttsBookJob, gst_cltts_book_job, GST, CLTTS_BOOK_JOB, 
  * @files: (array zero-terminated=1) (element-type filename): EPUB, HTML, Markdown, plain text, SSML
  *   or subtitles, in the order in which they are spoken; "-" is standard input
  * @output: (type filename) (nullable): the audio file, whose extension names its format; "-" for
- *   standard output, or %NULL for the loudspeakers
+ *   standard output, or %NULL for the loudspeakers. A folder, or a name that ends in a slash, gets
+ *   a file for each chapter. A name that ends in .epub gets the input EPUB with its narration.
  *
  * Returns: (transfer full): a job to run
  */
