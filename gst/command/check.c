@@ -48,7 +48,8 @@ print_lexicon (const ClttsCheck *check, const GPtrArray *words)
     const ClttsLeftOut *piece = &g_array_index (check->left_out, ClttsLeftOut, i);
 
     print_comment ("Left out: ", piece->text);
-    print_comment ("  ", piece->reason);
+    if (i + 1 == check->left_out->len || !g_str_equal (piece->reason, piece[1].reason))
+      print_comment ("Reason: ", piece->reason);
   }
   if (words->len > 0)
     g_print (

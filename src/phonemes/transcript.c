@@ -1,5 +1,6 @@
 #include "src/phonemes/transcript.h"
 
+#include "opencl/base/regex.h"
 #include "src/phonemes/espeak.h"
 #include "src/phonemes/heteronyms/feature-table.h"
 #include "src/phonemes/stress-marks.h"
@@ -58,6 +59,19 @@ append_ipa (GArray *phonemes, const ClttsTranscriptParams *params, const gchar *
   append_symbols (phonemes, symbols, word);
 }
 
+/* When another voice meets Hangul, espeak-ng 1.51 switches to Korean, and sometimes crashes there.
+ * The element has already warned that the voice cannot read those letters.
+ * Returns: (transfer full): what espeak-ng is to read of @piece */
+static gchar *
+remove_unreadable (const gchar *piece, const gchar *voice)
+{
+  g_autofree gchar *unmarked = cltts_stress_marks_remove (piece);
+
+  if (g_str_is_ascii (unmarked) || cltts_language_code_is_same (voice, "ko"))
+    return g_steal_pointer (&unmarked);
+  return cltts_regex_replace ("\\p{Hangul}(?<=\\pL)", unmarked, " ");
+}
+
 /* Appends the phonemes of @span, after a space. */
 static gboolean
 transcribe (GArray *phonemes, const ClttsTranscriptParams *params, const ClttsText *text,
@@ -68,9 +82,9 @@ transcribe (GArray *phonemes, const ClttsTranscriptParams *params, const ClttsTe
   do {
     guint end = voice ? find_safe_end (text, span.start, span.end) : span.end;
     g_autofree gchar *piece = cltts_text_range_to_utf8 (text, span.start, end);
-    g_autofree gchar *unmarked = cltts_stress_marks_remove (piece);
+    g_autofree gchar *readable = voice ? remove_unreadable (piece, voice) : NULL;
     g_autofree gchar *ipa =
-        voice ? cltts_espeak_phonemize (voice, unmarked, params->tie, error) : g_strdup (piece);
+        voice ? cltts_espeak_phonemize (voice, readable, params->tie, error) : g_strdup (piece);
 
     if (!ipa)
       return FALSE;

@@ -128,7 +128,7 @@ def count_classes(corpus: list[Sentence]) -> Table:
 
 def pack(table: Table) -> bytes:
     """The format is described in feature-table.h."""
-    hashed = {}
+    hashed: dict[int, int] = {}
     for key, value in table.items():
         code = 2166136261
         for byte in key.encode("latin-1"):
@@ -223,7 +223,7 @@ def train_tagger(probe: Path, corpus: list[Sentence], table: Table) -> Table:
         matrix, right = groups[tags]
         matrix.add([f for f in example.features if not f.startswith(("word ", "topic "))])
         right.append(tags.index(example.label))
-    trained = {}
+    trained: Table = {}
     for tags, (matrix, right) in groups.items():
         fit = matrix.fit(right, np.zeros((len(right), len(tags))), np.ones(len(right)), 3, 4)
         # This undoes some of the shrinking that the penalty and the pruning cause.
@@ -256,7 +256,7 @@ def score_tags(example: Example, table: Table) -> list[float]:
 
 def train_forms(examples: list[tuple[Example, int, float]], table: Table) -> Table:
     """Each of the examples comes with its right form and its weight."""
-    trained = {}
+    trained: Table = {}
     for stem, forms in FORMS.items():
         own = [row for row in examples if row[0].stem == stem and row[0].tags[row[1]]]
         if not own:

@@ -106,6 +106,10 @@ def test_japanese_is_left_out_by_an_english_voice():
         assert "Chinese or Japanese" in pipeline.warnings()[0]
 
 
+def test_hangul_never_reaches_an_english_phonemizer():
+    assert our_symbols(KOKORO, ["Goats 한국 chase."], "af_heart") == ["ɡˈOts ʧˈAs."]
+
+
 def test_japanese_voice_takes_symbols():
     assert len(speak_symbols("koɲɲiʧiβa.", "voice-id=jm_kumo")) > 0
 

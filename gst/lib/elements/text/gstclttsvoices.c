@@ -603,7 +603,8 @@ gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoiceChoice *
     g_autoptr (GError) reason = NULL;
 
     cltts_fail_setting (&reason, CLTTS_ERROR_UTTERANCE, "model",
-        "The voice's language is %s, and it cannot read the %s script. Choose another model.",
+        "The voice's language is %s, and it cannot read the %s script. Choose another voice or "
+        "model.",
         language, foreign.script);
     gst_cltts_warn_unspoken (self->shared->element, foreign.is_all ? written : letters, reason);
   }
