@@ -23,6 +23,8 @@ archive_dep = dependency('libarchive', version : '>= 3.3', required : get_option
 xml_dep = dependency('libxml-2.0', version : '>= 2.9', required : get_option('libxml2'))
 md4c_dep = dependency('md4c-html', version : '>= 0.4.8', required : get_option('md4c'))
 avformat_dep = dependency('libavformat', version : '>= 59.27', required : get_option('libav'))
+poppler_dep = dependency('poppler-glib', version : '>= 0.82', required : get_option('poppler'),
+  include_type : 'system')
 soup_dep = dependency('libsoup-3.0', version : '>= 3.2')
 gst_dep = [
   dependency('gstreamer-1.0', version : gst_version),

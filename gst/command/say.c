@@ -60,7 +60,8 @@ parse (Say *self, GStrv *argv, GError **error)
   const GOptionEntry own[] = {
     CLTTS_OPTION_GROUP ("Input"),
     { "file", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->files,
-        "Read text, Markdown, HTML, EPUB, SSML, subtitles or a film's; may be repeated", "FILE" },
+        "Read text, Markdown, HTML, EPUB, DOCX, PDF, SSML, subtitles or a film's; may be repeated",
+        "FILE" },
     { "input-format", 0, 0, G_OPTION_ARG_STRING, &self->input_format,
         "What the input is, if not what it seems", "NAME" },
     { "ssml", 0, 0, G_OPTION_ARG_NONE, &self->is_ssml, "The text is SSML", NULL },

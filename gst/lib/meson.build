@@ -43,6 +43,7 @@ library_sources = files(
   'modules/av/av.c',
   'modules/av/tracks.c',
   'modules/loader.c',
+  'modules/pdf/pdf.c',
 )
 subdir('elements')
 

@@ -29,6 +29,8 @@ static const struct {
   { "htm", CLTTS_KIND_HTML },
   { "xhtml", CLTTS_KIND_HTML },
   { "epub", CLTTS_KIND_EPUB },
+  { "docx", CLTTS_KIND_DOCX },
+  { "pdf", CLTTS_KIND_PDF },
   { "ssml", CLTTS_KIND_SSML },
   { "subtitles", CLTTS_KIND_SUBTITLES },
   { "srt", CLTTS_KIND_SUBTITLES },
@@ -47,13 +49,11 @@ typedef struct {
 } Foreign;
 
 static const Foreign foreigners[] = {
-  { 0, "%PDF-", NULL, "a PDF", "pdftotext FILE book.txt" },
-  { 0, ZIP, "word/document", "a Word document (DOCX)", "pandoc FILE -o book.epub" },
   { 0, ZIP, "opendocument.text", "an OpenDocument text (ODT)", "pandoc FILE -o book.epub" },
   { 0, ZIP, "ppt/presentation", "a PowerPoint file (PPTX)", "libreoffice --convert-to pdf FILE" },
   { 0, ZIP, "xl/workbook", "an Excel file (XLSX)", "libreoffice --convert-to csv FILE" },
   { 0, ZIP, NULL, "a ZIP archive", "unzip FILE" },
-  { 0, "\xD0\xCF\x11\xE0", NULL, "an older Office document (DOC)",
+  { 0, "\xD0\xCF\x11\xE0", NULL, "an older Office document (DOC), or one with a password",
       "libreoffice --convert-to txt FILE" },
   { 0, "{\\rtf", NULL, "an RTF document", "pandoc FILE -o book.epub" },
   { 60, "BOOKMOBI", NULL, "a Kindle book (MOBI or AZW)", "ebook-convert FILE book.epub" },
@@ -99,7 +99,7 @@ cltts_file_kind_parse (const gchar *name, GError **error)
 {
   if (!look_up (name))
     cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "input-format",
-        "\"%s\" is not one of text, markdown, html, epub, ssml and subtitles.", name);
+        "\"%s\" is not one of text, markdown, html, epub, docx, pdf, ssml and subtitles.", name);
   return look_up (name);
 }
 
@@ -185,6 +185,11 @@ cltts_file_kind_find (const gchar *path, GBytes *head, const gchar *encoding, GE
       (by_name == CLTTS_KIND_EPUB || has_member (head, "META-INF/container.xml") ||
           has_member (head, "epub+zip")))
     return CLTTS_KIND_EPUB;
+  if (has_magic (head, 0, ZIP) &&
+      (by_name == CLTTS_KIND_DOCX || has_member (head, "word/document")))
+    return CLTTS_KIND_DOCX;
+  if (has_magic (head, 0, "%PDF-"))
+    return CLTTS_KIND_PDF;
   for (const Foreign *f = foreigners; f < foreigners + G_N_ELEMENTS (foreigners); f++) {
     if (has_magic (head, f->offset, f->magic) && (!f->member || has_member (head, f->member)))
       return refuse (path, f->what, f->command, error);

@@ -175,11 +175,10 @@ def test_damaged_epub_is_refused(tmp_path):
 
 
 def test_other_files_are_named_with_a_way_to_convert_them(tmp_path):
-    (tmp_path / "a.txt").write_text("%PDF-1.4\n1 0 obj\n")
-    with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
-        archive.writestr("[Content_Types].xml", "<Types/>")
-        archive.writestr("word/document.xml", "<document/>")
-    for name, pattern in ("a.txt", b"PDF.*`pdftotext "), ("a.docx", b"DOCX.*`pandoc "):
+    (tmp_path / "a.txt").write_text("%!PS\nshowpage\n")
+    with zipfile.ZipFile(tmp_path / "a.odt", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.text")
+    for name, pattern in ("a.txt", b"PostScript.*`ps2ascii "), ("a.odt", b"ODT.*`pandoc "):
         result = say("-f", tmp_path / name, *RAW)
         assert (result.returncode, result.stdout) == (4, b"") and re.search(pattern, result.stderr)
 

@@ -5,7 +5,7 @@
 #include <archive_entry.h>
 #endif
 
-#include "src/documents/books/book.h"
+#include "src/documents/books/cast.h"
 #include "src/documents/subtitles/subtitles.h"
 #include "src/text/core/decoder.h"
 
@@ -105,9 +105,14 @@ read_plain (const guint8 *data, gsize size)
 {
   g_autofree gchar *text = decode (data, size);
   g_autoptr (ClttsBook) book = text ? cltts_book_read_plain (text) : NULL;
+  g_autoptr (GPtrArray) speakers = g_ptr_array_new ();
 
-  if (text)
-    check_book (book, NULL);
+  if (!text)
+    return;
+  check_book (book, NULL);
+  cltts_book_cast_script (book, (const gchar *[]){ "Ann", NULL }, speakers);
+  cltts_book_cast_dialogue (book);
+  check_book (book, NULL);
 }
 
 void
@@ -142,10 +147,8 @@ append_packed (struct archive *archive, void *packed, const void *data, size_t s
 /* A mutation of a ZIP file would only break a checksum, so the files are packed after it.
  * Returns: (transfer full) */
 static GBytes *
-pack_epub (const guint8 *data, gsize size)
+pack (const gchar *const *names, const guint8 *data, gsize size)
 {
-  static const gchar *const names[] = { "META-INF/container.xml", "b/p.opf", "b/nav", "b/t",
-    "META-INF/encryption.xml" };
   GByteArray *packed = g_byte_array_new ();
   struct archive *archive = archive_write_new ();
   struct archive_entry *entry = archive_entry_new ();
@@ -155,7 +158,7 @@ pack_epub (const guint8 *data, gsize size)
   archive_write_set_bytes_per_block (archive, 0);
   archive_write_open (archive, packed, NULL, append_packed, NULL);
   archive_entry_set_filetype (entry, AE_IFREG);
-  for (gsize i = 0, start = 0; i < G_N_ELEMENTS (names) && start < size; i++) {
+  for (gsize i = 0, start = 0; names[i] && start < size; i++) {
     const guint8 *end = memchr (data + start, '\f', size - start);
     gsize length = (end ? (gsize) (end - data) : size) - start;
 
@@ -173,9 +176,23 @@ pack_epub (const guint8 *data, gsize size)
 void
 read_epub (const guint8 *data, gsize size)
 {
-  g_autoptr (GBytes) bytes = pack_epub (data, size);
+  static const gchar *const names[] = { "META-INF/container.xml", "b/p.opf", "b/nav", "b/t",
+    "META-INF/encryption.xml", NULL };
+  g_autoptr (GBytes) bytes = pack (names, data, size);
   g_autoptr (GError) error = NULL;
   g_autoptr (ClttsBook) book = cltts_book_read_epub (bytes, &error);
+
+  check_book (book, error);
+}
+
+void
+read_docx (const guint8 *data, gsize size)
+{
+  static const gchar *const names[] = { "word/document.xml", "word/_rels/document.xml.rels",
+    "word/s", NULL };
+  g_autoptr (GBytes) bytes = pack (names, data, size);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClttsBook) book = cltts_book_read_docx (bytes, &error);
 
   check_book (book, error);
 }

@@ -12,4 +12,5 @@ void read_html (const guint8 *data, gsize size);
 #define CAN_READ_EPUB
 /* @data: the files of a book, with a form feed between them */
 void read_epub (const guint8 *data, gsize size);
+void read_docx (const guint8 *data, gsize size);
 #endif

@@ -250,6 +250,8 @@ static const struct {
           "2\n00:00:09,000 --> 10:00:03\n- BOB:\n\nNOTE e\n00:04.000 -> 00:05.000\n<i>f</i>\n" } },
   { "plain", read_plain,
       { "=---\ntitle: \"A\"\n---\n# B *c* {#d}\nOne.[^1] Two[2] [Pg 3]\n\nE\n===\n```\n# f\n```\n",
+          "=Ann: a \"b.\" BO (c): d\n\n# E\n\n\u2014f \u2014g\u2014. \u00abh\n\n\u00bbi\u00bb 'j' "
+          "k's\n",
           "=Title: A\nAuthor: B\n*** START OF THE PROJECT GUTENBERG EBOOK A ***\n\nCHAPTER I\n\n"
           "CHAPTER I\nC\n\nCaf\u00e9s\u00b2\n\n7\n\fII.\n\nD\n*** END OF THE PROJECT GUTENBERG" } },
   { "markdown", read_markdown,
@@ -275,6 +277,21 @@ static const struct {
         "<html><nav type='toc'><a href='t'>C</a><a href='../b/t#d'>D</a></nav><p>e</p></html>\f"
         "<!DOCTYPE html [<!ENTITY f 'g'>]><html><h1>C</h1><p>&f; \u00e9</p><h1>D<a id='d'/></h1>"
         "h</html>" } },
+  { "docx", read_docx,
+      { "=<d><body><p><pPr><pStyle val='h'/><numPr><numId "
+        "val='1'/></numPr></pPr><r><t>A</t></r></p>"
+        "<p><r><t>b \u00e9</t><br/><footnoteReference "
+        "id='2'/></r><del><r><t>c</t></r></del><r><rPr>"
+        "<vertAlign val='superscript'/><lang "
+        "val='fr'/></rPr><t>3</t><txbxContent><p><r><t>d</t></r>"
+        "</p></txbxContent></r></p><tbl><tr><tc><p><r><t>e</t></r></p></tc><tc/></tr></tbl></"
+        "body></d>\f"
+        "<r><Relationship Type='/styles' Target='s'/><Relationship Type='/numbering' Target='s'/>"
+        "<Relationship Type='/footnotes' Target='s'/></r>\f"
+        "<s><style styleId='h'><name val='heading 1'/><basedOn val='h'/></style>"
+        "<abstractNum abstractNumId='0'><lvl ilvl='0'><lvlText val='%1.%2'/></lvl></abstractNum>"
+        "<num numId='1'><abstractNumId val='0'/></num><footnote id='2'><p><r><t>f</t>"
+        "<footnoteReference id='2'/></r></p></footnote></s>" } },
 #endif
 };
 

@@ -7,6 +7,7 @@
 
 #include "gst/lib/jobs/subtitle-voice.h"
 #include "gst/lib/modules/av/tracks.h"
+#include "gst/lib/modules/pdf/pdf.h"
 #include "gst/lib/settings-private.h"
 #include "opencl/base/regex.h"
 #include "src/documents/books/cast.h"
@@ -298,6 +299,10 @@ read_book (GBytes *bytes, ClttsFileKind kind, gboolean is_file, const ClttsInput
 
   if (kind == CLTTS_KIND_EPUB)
     return cltts_book_read_epub (bytes, error);
+  if (kind == CLTTS_KIND_DOCX)
+    return cltts_book_read_docx (bytes, error);
+  if (kind == CLTTS_KIND_PDF)
+    return cltts_pdf_read (bytes, params->cancellable, error);
   if (kind == CLTTS_KIND_HTML)
     return cltts_book_read_html (bytes, gst_cltts_settings_get_encoding (params->settings), error);
   text = cltts_decode_text (bytes, get_encoding (params), error);

@@ -20,6 +20,16 @@ if avformat_dep.found()
     install_dir : module_dir)
 endif
 
+if poppler_dep.found()
+  shared_module('cltts-pdf', 'pdf/module.c',
+    include_directories : root_inc,
+    implicit_include_directories : false,
+    gnu_symbol_visibility : 'hidden',
+    dependencies : [poppler_dep, gio_dep],
+    install : true,
+    install_dir : module_dir)
+endif
+
 shared_module('cltts-hub', 'hub/hub-client.c', 'hub/module.c', 'hub/proxies.c',
   include_directories : root_inc,
   implicit_include_directories : false,

@@ -37,6 +37,7 @@ ClttsBook *cltts_book_read_markdown (const gchar *text, GError **error);
 /* @encoding: (nullable): overrides the encoding that the page declares; the default is UTF-8 */
 ClttsBook *cltts_book_read_html (GBytes *file, const gchar *encoding, GError **error);
 ClttsBook *cltts_book_read_epub (GBytes *file, GError **error);
+ClttsBook *cltts_book_read_docx (GBytes *file, GError **error);
 
 /* These two return the byte offset at which the chapter or passage @index ends. */
 gsize cltts_book_get_chapter_end (const ClttsBook *self, guint index);

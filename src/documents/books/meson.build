@@ -7,6 +7,8 @@ core_sources += files(
   'front-matter.c',
   'gutenberg.c',
   'languages.c',
+  'pdf-layout.c',
+  'pdf.c',
   'plain.c',
   'quotations.c',
   'unsupported.c',
@@ -14,7 +16,7 @@ core_sources += files(
 if xml_dep.found()
   core_sources += files('css.c', 'html-roles.c', 'html.c', 'mathml.c', 'unclosed.c', 'xml.c')
   if archive_dep.found()
-    core_sources += files('epub-package.c', 'epub.c', 'zip.c')
+    core_sources += files('docx-styles.c', 'docx.c', 'epub-package.c', 'epub.c', 'zip.c')
     core_sources += files(
       'epub-upgrade.c', 'read-along.c', 'sentence-spans.c', 'xml-edit.c', 'zip-writer.c')
   endif

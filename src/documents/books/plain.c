@@ -1,6 +1,8 @@
 /* Reads a plain text file. Its structure comes from its layout: blank lines, short lines, and lines
  * such as "Chapter 3". Tags are text. The few conventions that plain text shares with Markdown are
  * understood: "# Heading", an underlined heading, bullets, "> quotation" and ``` around code. */
+#include "src/documents/books/plain.h"
+
 #include <string.h>
 
 #include "opencl/base/regex.h"
@@ -82,11 +84,10 @@ measure_piece (const gchar *line)
   return size;
 }
 
-/* Appends @line without the marks of pages and footnotes. */
-static void
-append_line (ClttsDraft *draft, const gchar *line)
+void
+cltts_plain_append (ClttsDraft *draft, const gchar *text)
 {
-  while (*line) {
+  for (const gchar *line = text; *line;) {
     g_autofree gchar *piece = g_strndup (line, measure_piece (line));
     g_autofree gchar *unpaged = cltts_regex_replace (PAGE_MARK, piece, "");
     g_autofree gchar *unmarked = cltts_regex_replace (FOOTNOTE_MARK, unpaged, "");
@@ -94,6 +95,42 @@ append_line (ClttsDraft *draft, const gchar *line)
     cltts_draft_append (draft, unmarked, -1);
     line += strlen (piece);
   }
+}
+
+void
+cltts_plain_raise (GString *text, const gchar *raised)
+{
+  static const gchar *const digits[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹" };
+  /* A power follows a digit or a short unit, as in "10³" and "km²". */
+  g_autofree gchar *end = g_utf8_make_valid (text->str + text->len - MIN (text->len, 16), -1);
+  gboolean is_power = cltts_regex_matches ("(?:[0-9]|(?<!\\pL)(?:\\pL|[cdkm]m|ft))$", end);
+
+  if (!is_power && cltts_regex_matches ("^[0-9*∗†‡§,–\\s-]++$", raised) && text->len > 0) {
+    g_string_append (text, g_ascii_isspace (raised[strlen (raised) - 1]) ? " " : "");
+    return;
+  }
+  for (const gchar *p = raised; *p; p++) {
+    if (is_power && g_ascii_isdigit (*p))
+      g_string_append (text, digits[*p - '0']);
+    else
+      g_string_append_c (text, *p);
+  }
+}
+
+guint
+cltts_plain_rank_heading (const gchar *line)
+{
+  if (strlen (line) > MAX_HEADING_BYTES)
+    return 0;
+  if (cltts_regex_matches (ROMAN_HEADING, line))
+    return WORDED_LEVEL + 1;
+  return cltts_regex_matches (WORDED_HEADING, line) ? WORDED_LEVEL : 0;
+}
+
+static void
+append_line (ClttsDraft *draft, const gchar *line)
+{
+  cltts_plain_append (draft, line);
   draft->pending_space = '\n';
 }
 
@@ -116,8 +153,8 @@ measure_heading (GStrv lines, gboolean starts_paragraph, guint *level)
     return 2;
   }
 
-  *level = WORDED_LEVEL + cltts_regex_matches (ROMAN_HEADING, *lines);
-  if (*level == WORDED_LEVEL && !cltts_regex_matches (WORDED_HEADING, *lines))
+  *level = cltts_plain_rank_heading (*lines);
+  if (*level == 0)
     return 0;
   while (count <= MAX_HEADING_LINES && !is_blank (lines[count]))
     count++;

@@ -15,6 +15,15 @@ cltts_book_read_html (GBytes *file, const gchar *encoding, GError **error)
 
 #if !defined(CLTTS_HAVE_LIBXML2) || !defined(CLTTS_HAVE_LIBARCHIVE)
 ClttsBook *
+cltts_book_read_docx (GBytes *file, GError **error)
+{
+  cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+      "This build reads no DOCX. Build again with -Dlibxml2=enabled -Dlibarchive=enabled, or "
+      "convert the document with `pandoc FILE -o book.md`.");
+  return NULL;
+}
+
+ClttsBook *
 cltts_book_read_epub (GBytes *file, GError **error)
 {
   cltts_fail (error, CLTTS_ERROR_NOT_FOUND,

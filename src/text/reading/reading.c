@@ -39,8 +39,8 @@ is_own_hyphen (const ClttsText *text, guint index, const ClttsLanguage *language
       (language->compounds && cltts_regex_matches (language->compounds, word));
 }
 
-/* Soft hyphens stand where a line ended inside a word. They were written, and most are not spoken.
- */
+/* Soft hyphens stand where a line ended inside a word. The word is joined, in speech and in
+ * captions, unless the hyphen is its own. */
 static void
 resolve_hyphens (ClttsReading *self, const ClttsLanguage *language)
 {
@@ -54,6 +54,9 @@ resolve_hyphens (ClttsReading *self, const ClttsLanguage *language)
     if (!is_soft || is_own_hyphen (self->written, i, language))
       cltts_text_append (self->spoken, c->c, c->offset);
   }
+  self->written->length = 0;
+  for (guint i = 0; i < self->spoken->length; i++)
+    cltts_text_append (self->written, self->spoken->chars[i].c, self->spoken->chars[i].offset);
 }
 
 void

@@ -30,8 +30,8 @@ G_DECLARE_FINAL_TYPE (GstClttsBookJob, gst_cltts_book_job, GST, CLTTS_BOOK_JOB, 
 /**
  * gst_cltts_book_job_new:
  * @settings: who speaks, and how
- * @files: (array zero-terminated=1) (element-type filename): EPUB, HTML, Markdown, plain text, SSML
- *   or subtitles, in the order in which they are spoken; "-" is standard input
+ * @files: (array zero-terminated=1) (element-type filename): EPUB, DOCX, PDF, HTML, Markdown,
+ *   plain text, SSML or subtitles, in the order in which they are spoken; "-" is standard input
  * @output: (type filename) (nullable): the audio file, whose extension names its format; "-" for
  *   standard output, or %NULL for the loudspeakers. A folder, or a name that ends in a slash, gets
  *   a file for each chapter. A name that ends in .epub gets the input EPUB with its narration.
