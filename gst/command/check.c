@@ -69,9 +69,10 @@ print_lexicon (const ClttsCheck *check, const GPtrArray *words)
 static JsonNode *
 new_seconds (GstClockTime time)
 {
-  return GST_CLOCK_TIME_IS_VALID (time)
-      ? cltts_json_new_double ((gdouble) GST_TIME_AS_MSECONDS (time) / 1000)
-      : cltts_json_new_null ();
+  guint64 milliseconds = GST_TIME_AS_MSECONDS (time);
+
+  return GST_CLOCK_TIME_IS_VALID (time) ? cltts_json_new_double ((gdouble) milliseconds / 1000)
+                                        : cltts_json_new_null ();
 }
 
 static void

@@ -99,6 +99,14 @@ def test_lexicon_wins(read, tmp_path):
     assert read("ja", ["東京の先生です。"], "--lexicon", tmp_path / "words") == ["edo no bob desɨ."]
 
 
+def test_each_word_is_timed():
+    with speaker("voice-id=jm_kumo", KOKORO) as pipeline:
+        pipeline.play().push("先生は東京で、本を3冊買った。", end=True).finish()
+        [started] = pipeline.posted("cltts-started")
+    words = [word["text"] for word in started["words"]]
+    assert words == ["先生", "は", "東京", "で", "本", "を", "3冊", "買った"]
+
+
 def test_long_sentence_loses_nothing():
     text = "、".join(["東京の先生に会いました"] * 14) + "。"
     with speaker("voice-id=jm_kumo", KOKORO) as pipeline:

@@ -128,11 +128,10 @@ change_tones (ClttsHanzi *hanzi)
     guint *tone = &hanzi[i].syllable.tone, next = hanzi[i + 1].syllable.tone;
     gboolean next_falls = next == 4 || hanzi[i + 1].c == U'个';
 
-    if (hanzi[i].c == U'不' && *tone == 4 && next_falls)
-      *tone = 2;
-    else if (hanzi[i].c == U'一' && *tone == 1 && !is_plain_one (hanzi, i))
+    if (hanzi[i].c == U'一' && *tone == 1 && !is_plain_one (hanzi, i))
       *tone = next_falls ? 2 : 4;
-    else if (*tone == 3 && next == 3 && !hanzi[i + 1].starts_word)
+    else if ((hanzi[i].c == U'不' && *tone == 4 && next_falls) ||
+        (*tone == 3 && next == 3 && !hanzi[i + 1].starts_word))
       *tone = 2;
   }
 }

@@ -55,12 +55,12 @@ look_up_classes (const ClttsTagger *self, ClttsToken *token, gboolean starts_sen
   tags[0] = (gchar) cltts_feature_table_look_up (self->table, "1", key);
   tags[1] = (gchar) cltts_feature_table_look_up (self->table, "2", key);
   if (g_ascii_isdigit (*token->word))
-    strcpy (tags, "#");
+    g_strlcpy (tags, "#", sizeof (token->usual_tags));
   else if (token->has_capital && !strchr (token->word, '\'') &&
       (!is_known || (!starts_sentence && strchr (OPEN_CLASSES, *tags))))
-    strcpy (tags, "P");
+    g_strlcpy (tags, "P", sizeof (token->usual_tags));
   else if (!*tags)
-    strcpy (tags, "N");
+    g_strlcpy (tags, "N", sizeof (token->usual_tags));
 }
 
 static gboolean
@@ -263,7 +263,7 @@ cltts_tagger_choose (const ClttsTagger *self, guint position, const gchar *tags)
 {
   g_auto (GStrv) features = NULL;
   gint index = 0, best = G_MININT;
-  ClttsTag chosen = *tags;
+  ClttsTag chosen = (guchar) *tags;
 
   while (index + 1 < (gint) self->tokens->len && get_token (self, index + 1)->start <= position)
     index++;
@@ -274,7 +274,7 @@ cltts_tagger_choose (const ClttsTagger *self, guint position, const gchar *tags)
     gint score = cltts_tagger_score (self, (const gchar *const *) features, (gchar[]){ *tags, 0 }) +
         (is_usual ? USUAL_CLASS_BONUS : 0);
 
-    chosen = score > best ? (ClttsTag) *tags : chosen;
+    chosen = score > best ? (ClttsTag) (guchar) *tags : chosen;
     best = MAX (best, score);
   }
   return chosen;

@@ -103,6 +103,14 @@ cltts_words_new (void)
   return words;
 }
 
+static gboolean
+has_ideographs (const ClttsText *text, ClttsSpan span)
+{
+  while (span.start < span.end && !cltts_char_is_ideograph (text->chars[span.start].c))
+    span.start++;
+  return span.start < span.end;
+}
+
 /* The characters of @written that @span stands for, widened to whole @tokens. */
 static ClttsSpan
 find_source (
@@ -110,6 +118,7 @@ find_source (
 {
   const ClttsSpan *token = (const ClttsSpan *) tokens->data;
   guint first = 0, last;
+  ClttsSpan source;
 
   while (first + 1 < tokens->len &&
       written->chars[token[first].end - 1].offset < spoken->chars[span->start].offset)
@@ -117,9 +126,19 @@ find_source (
   for (last = first; last + 1 < tokens->len &&
        written->chars[token[last + 1].start].offset <= spoken->chars[span->end - 1].offset;)
     last++;
-  return (ClttsSpan){
+  source = (ClttsSpan){
     .start = token[first].start, .end = token[last].end, .from = span->from, .to = span->to
   };
+  /* Without spaces a token is a whole clause, so the model's own words are kept. */
+  if (!has_ideographs (written, source))
+    return source;
+  while (source.start + 1 < source.end &&
+      written->chars[source.start].offset < spoken->chars[span->start].offset)
+    source.start++;
+  while (source.start + 1 < source.end &&
+      written->chars[source.end - 1].offset > spoken->chars[span->end - 1].offset)
+    source.end--;
+  return source;
 }
 
 void
