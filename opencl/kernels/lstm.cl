@@ -60,7 +60,10 @@ run (PLAN, TENSOR (y), TENSOR (gates), TENSOR (carried), global const floatv *we
 #if ACROSS > 1
     barrier (CLK_LOCAL_MEM_FENCE);
 #endif
-    for (int v = get_local_id (0); v < vectors; v += ACROSS) {
+    for (int i = get_local_id (0); i < vectors; i += ACROSS) {
+      /* The weights may not fit a core's cache, so each step starts with those that were used last.
+       */
+      int v = ACROSS == 1 && step % 2 ? vectors - 1 - i : i;
       global const float *own = at (gates, position) + backwards * GATES * hidden + v * WIDTH;
       int count = hidden - v * WIDTH;
       floatv sums[GATES], h;

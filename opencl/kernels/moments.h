@@ -12,11 +12,16 @@ measure_span (Tensor moments, Tensor x, int first, int span, int channel)
   global float *to = at (moments, first / span) + channel;
   floatv origin = load (from, lanes), sum = 0.0f, squares = 0.0f;
 
-  for (int i = 1; i < count; i++) {
-    floatv distance = load (from + (size_t) i * x.stride, lanes) - origin;
+  /* Four positions at once, so that a sum does not wait for each term. Past the end, the first
+   * position stands in, whose distance is zero. */
+  for (int i = 0; i < count; i += 4) {
+    floatv d[4];
 
-    sum += distance;
-    squares = fma (distance, distance, squares);
+#pragma unroll
+    for (int j = 0; j < 4; j++)
+      d[j] = load (from + (size_t) (i + j < count ? i + j : 0) * x.stride, lanes) - origin;
+    sum += (d[0] + d[1]) + (d[2] + d[3]);
+    squares += fma (d[0], d[0], d[1] * d[1]) + fma (d[2], d[2], d[3] * d[3]);
   }
   store (origin + sum / (float) count, to, lanes);
   store (squares - sum * sum / (float) count, to + x.channels, lanes);
