@@ -62,10 +62,9 @@ find_hazard (const gchar *data, gsize size)
   return NULL;
 }
 
-JsonNode *
-cltts_json_parse (const gchar *data, gsize size, GError **error)
+static JsonNode *
+parse (JsonParser *parser, const gchar *data, gsize size, GError **error)
 {
-  g_autoptr (JsonParser) parser = json_parser_new ();
   g_autoptr (GError) cause = NULL;
   const gchar *problem = find_hazard (data, size);
   JsonNode *root;
@@ -81,7 +80,15 @@ cltts_json_parse (const gchar *data, gsize size, GError **error)
 }
 
 JsonNode *
-cltts_json_load (const gchar *path, GError **error)
+cltts_json_parse (const gchar *data, gsize size, GError **error)
+{
+  g_autoptr (JsonParser) parser = json_parser_new ();
+
+  return parse (parser, data, size, error);
+}
+
+static JsonNode *
+load (JsonParser *parser, const gchar *path, GError **error)
 {
   g_autoptr (ClttsFile) file = cltts_file_open (path, error);
   g_autoptr (GError) cause = NULL;
@@ -90,12 +97,62 @@ cltts_json_load (const gchar *path, GError **error)
   if (!file)
     return NULL;
   cltts_file_fetch (file, cltts_file_get_data (file), CLTTS_JSON_MAX_BYTES);
-  root = cltts_json_parse (
-      (const gchar *) cltts_file_get_data (file), cltts_file_get_size (file), &cause);
+  root = parse (
+      parser, (const gchar *) cltts_file_get_data (file), cltts_file_get_size (file), &cause);
   if (cause)
     cltts_fail (error, CLTTS_ERROR_FORMAT,
         "%s is not the JSON that it should be (%s). " CLTTS_FETCH_AGAIN, path, cause->message);
   return root;
+}
+
+JsonNode *
+cltts_json_load (const gchar *path, GError **error)
+{
+  g_autoptr (JsonParser) parser = json_parser_new ();
+
+  return load (parser, path, error);
+}
+
+typedef struct {
+  ClttsJsonMemberFunc func;
+  gpointer user_data;
+  guint depth; /* the objects that are open */
+} Visitor;
+
+static void
+enter_object (Visitor *self)
+{
+  self->depth++;
+}
+
+static void
+leave_object (Visitor *self)
+{
+  self->depth--;
+}
+
+static void
+visit_member (Visitor *self, JsonObject *object, const gchar *name)
+{
+  if (self->depth > 1)
+    return;
+  self->func (name, json_object_get_member (object, name), self->user_data);
+  json_object_remove_member (object, name);
+}
+
+gboolean
+cltts_json_load_members (
+    const gchar *path, ClttsJsonMemberFunc func, gpointer user_data, GError **error)
+{
+  Visitor visitor = { .func = func, .user_data = user_data };
+  g_autoptr (JsonParser) parser = json_parser_new ();
+  g_autoptr (JsonNode) emptied = NULL;
+
+  g_signal_connect_swapped (parser, "object-start", G_CALLBACK (enter_object), &visitor);
+  g_signal_connect_swapped (parser, "object-end", G_CALLBACK (leave_object), &visitor);
+  g_signal_connect_swapped (parser, "object-member", G_CALLBACK (visit_member), &visitor);
+  emptied = load (parser, path, error);
+  return emptied != NULL;
 }
 
 JsonNode *

@@ -12,6 +12,13 @@
 JsonNode *cltts_json_parse (const gchar *data, gsize size, GError **error);
 JsonNode *cltts_json_load (const gchar *path, GError **error);
 
+/* @name, @value: (transfer none): valid during the call */
+typedef void (*ClttsJsonMemberFunc) (const gchar *name, JsonNode *value, gpointer user_data);
+/* Calls @func for each member of the file's object, and holds only one of them at a time. A parsed
+ * document is ten times as large as its text. After an error, some members may have been given. */
+gboolean cltts_json_load_members (
+    const gchar *path, ClttsJsonMemberFunc func, gpointer user_data, GError **error);
+
 /* The nodes and strings that the functions below return belong to the document. */
 JsonNode *cltts_json_member (JsonNode *object, const gchar *name);
 /* A member's member, as in "audio.sample_rate". */

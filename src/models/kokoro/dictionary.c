@@ -93,29 +93,25 @@ join_forms (JsonNode *entry)
   return g_string_free (forms, FALSE);
 }
 
+static void
+add_word (const gchar *word, JsonNode *entry, gpointer user_data)
+{
+  ClttsKokoroDictionary *self = user_data;
+  g_autofree gchar *forms = join_forms (entry);
+
+  if (*forms && !g_hash_table_contains (self->words, word))
+    g_hash_table_insert (self->words, g_string_chunk_insert (self->strings, word),
+        g_string_chunk_insert (self->strings, forms));
+}
+
 /* Adds the words that it does not have yet. A file that is not there adds none. */
 static gboolean
 read_file (ClttsKokoroDictionary *self, const gchar *folder, const gchar *name, GError **error)
 {
   g_autofree gchar *path = g_build_filename (folder, name, NULL);
-  g_autoptr (JsonNode) root = NULL;
-  JsonObjectIter iter;
-  const gchar *word;
-  JsonNode *entry;
 
-  if (!g_file_test (path, G_FILE_TEST_EXISTS))
-    return TRUE;
-  root = cltts_json_load (path, error);
-  if (!cltts_json_iterate (root, &iter))
-    return FALSE;
-  while (json_object_iter_next (&iter, &word, &entry)) {
-    g_autofree gchar *forms = join_forms (entry);
-
-    if (*forms && !g_hash_table_contains (self->words, word))
-      g_hash_table_insert (self->words, g_string_chunk_insert (self->strings, word),
-          g_string_chunk_insert (self->strings, forms));
-  }
-  return TRUE;
+  return !g_file_test (path, G_FILE_TEST_EXISTS) ||
+      cltts_json_load_members (path, add_word, self, error);
 }
 
 gboolean
