@@ -110,8 +110,8 @@ typedef struct {
   /* These are set by the model. */
   gpointer state;
   GBytes *audio; /* by step(): mono floats, if there are new ones */
-  /* Set by step() if the model's audio comes only at the end: the samples that this step's share of
-   * the work is worth, from which the engine learns the model's speed. */
+  /* Set by step() if the model's work and its audio come at different times: the samples that this
+   * step's share of the work is worth, from which the engine learns the model's speed. */
   guint64 samples_worked;
   gboolean was_skipped; /* by step(), if it left this row for a later step */
   gboolean finished;
@@ -188,11 +188,13 @@ struct _ClttsModelFamily {
 };
 
 typedef enum {
-  CLTTS_MODEL_CLONES = 1 << 0,           /* it takes "reference" and saved voices */
-  CLTTS_MODEL_TAKES_STYLE = 1 << 1,      /* it takes "style" */
-  CLTTS_MODEL_TAKES_LORA = 1 << 2,       /* it takes "lora" */
-  CLTTS_MODEL_ANY_LANGUAGE = 1 << 3,     /* it detects a text's language by itself */
-  CLTTS_MODEL_SPEAKS_WHOLE = 1 << 4,     /* an utterance has no audio until all of it is computed */
+  CLTTS_MODEL_CLONES = 1 << 0,       /* it takes "reference" and saved voices */
+  CLTTS_MODEL_TAKES_STYLE = 1 << 1,  /* it takes "style" */
+  CLTTS_MODEL_TAKES_LORA = 1 << 2,   /* it takes "lora" */
+  CLTTS_MODEL_ANY_LANGUAGE = 1 << 3, /* it detects a text's language by itself */
+  /* Its first audio takes longer the longer the utterance is, and without low latency there is none
+   * until all is computed. */
+  CLTTS_MODEL_SPEAKS_WHOLE = 1 << 4,
   CLTTS_MODEL_LANGUAGE_LETTERS = 1 << 5, /* it takes one letter as "language-code" */
   CLTTS_MODEL_FIXED_COST = 1 << 6,       /* most of a step is reading weights, whatever its rows */
 } ClttsCapabilities;

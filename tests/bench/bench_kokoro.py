@@ -1,4 +1,4 @@
-"""Kokoro beside its peers, all on all cores and on the same ids; then Piper beside Kokoro."""
+"""Kokoro beside its peers, all on all cores and on the same ids; unloads; Piper beside Kokoro."""
 
 import json
 import os
@@ -28,6 +28,12 @@ def peer(model: Path, lines: list[str], runtime: str = "onnxruntime", graph: str
     return {**json.loads(result.output), "memory": result.peak_megabytes}
 
 
+def show_unloading(work: str, times: int, properties: list[str]) -> None:
+    script = [sys.executable, str(HERE / "unload.py"), str(times), *properties]
+    memory = json.loads(run(script).output)
+    show(f"{work}, {times} times", "MB", Series([memory["after"]]), Series([memory["before"]]))
+
+
 def main() -> None:
     model = kokoro_voices.install(BUILD.parent / "models")
     int8 = hf_hub_download(
@@ -39,6 +45,9 @@ def main() -> None:
     def ours(lines: list[str]) -> Figures:
         return speak("\n".join(lines), properties)
 
+    def streamed(lines: list[str]) -> Figures:
+        return speak("\n".join(lines), [*properties, "low-latency=on"])
+
     ours(["Hello."])
     five = SENTENCES[:5]
     peers = {
@@ -46,7 +55,8 @@ def main() -> None:
         "onnxruntime in int8": partial(peer, model, five, graph=int8),
         "OpenVINO": partial(peer, model, five, "openvino"),
     }
-    few, *others = measure(partial(ours, five), *peers.values())
+    # The first sentence has no clause and is short, so low latency does not cut it.
+    few, live, *others = measure(partial(ours, five), partial(streamed, five), *peers.values())
 
     def find_speed(figures: dict[str, Series]) -> Series:
         """We trim the silent ends, so all are credited with the audio of the f32 graph."""
@@ -57,17 +67,26 @@ def main() -> None:
         work = f"5 sentences, beside {name}"
         show(work, "audio s/s", find_speed(few), find_speed(theirs), share_of(peak, few))
     show_heading("onnxruntime in f32")
-    show("first audio of a sentence", "ms", few["first"], others[0]["first"])
+    show("5 sentences, streamed", "audio s/s", find_speed(live), find_speed(others[0]))
+    show("first audio of a sentence, exact", "ms", few["first"], others[0]["first"])
+    show("first audio of a sentence, streamed", "ms", live["first"], others[0]["first"])
     for lines in SENTENCES[:1], [", ".join(line[:-1] for line in SENTENCES[:3])]:
-        one, theirs = measure(partial(ours, lines), partial(peer, model, lines), rounds=1)
+        # After a first word, low latency does not cut the long sentence either.
+        contenders = partial(ours, lines), partial(streamed, ["No.", *lines])
+        one, chunks, theirs = measure(*contenders, partial(peer, model, lines), rounds=1)
         work = f"peak memory, a sentence of {theirs['audio'].median:.1f} s"
-        show(work, "MB", one["memory"], theirs["memory"])
+        show(f"{work}, exact", "MB", one["memory"], theirs["memory"])
+        show(f"{work}, streamed", "MB", chunks["memory"], theirs["memory"])
 
     show_heading("cltts on 5 sentences")
     many, few = measure(partial(ours, 2 * SENTENCES), partial(ours, five), rounds=1)
     show("40 sentences, peak memory", "MB", many["memory"], few["memory"])
 
     piper = pull("en_US-ljspeech-medium")
+    show_heading("before the first load")
+    show_unloading("memory after Kokoro was loaded and unloaded", 3, properties)
+    show_unloading("memory after Piper was loaded and unloaded", 6, [f"model={piper}"])
+
     alone = measure_live_stream(piper, SENTENCES[:5], [])
     beside = measure_live_stream(piper, SENTENCES[:5], properties)
     show_heading("cltts without the book")

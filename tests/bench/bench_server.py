@@ -7,11 +7,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.request import Request, urlopen
 
 from bench_piper import SENTENCES, pull
-from harness import Figures, measure, show, show_heading
+from harness import Figures, measure, resident_megabytes, show, show_heading
 
 CLIENTS, REQUESTS = 32, 500
 HEADER_BYTES, BYTES_A_SECOND = 44, 2 * 22050
@@ -27,11 +26,6 @@ def ask(url: str, body: dict[str, str]) -> tuple[float, float]:
         response.read(HEADER_BYTES + 2)
         first = time.perf_counter() - start
         return first, len(response.read()) / BYTES_A_SECOND
-
-
-def resident_megabytes(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.partition("VmRSS:")[2].split()[0]) * 1024 / 1e6
 
 
 def wait_for(port: int) -> None:

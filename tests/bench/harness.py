@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 ROUNDS = 5
 
@@ -50,6 +51,11 @@ def run(command: Sequence[str], text: str = "", env: Mapping[str, str] | None = 
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command, output)
     return Run(output, first, usage.ru_maxrss * 1024 / 1e6)
+
+
+def resident_megabytes(pid: int | str = "self") -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmRSS:")[2].split()[0]) * 1024 / 1e6
 
 
 def speak(text: str, properties: Sequence[str], streams: int = 1, buffers: int = -1) -> Figures:

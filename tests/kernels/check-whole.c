@@ -1,4 +1,4 @@
-/* Checks the ops that see a sequence whole, and runs that go in slices. */
+/* Checks the ops that need a whole sequence or look ahead in it, and runs that go in slices. */
 #include <math.h>
 
 #include "tests/kernels/check.h"
@@ -100,7 +100,7 @@ test_instance_norm (gconstpointer variant)
     check_norms (open_variant (variant), &odd[i]);
 }
 
-/* A plan that does not stream has the right context at hand, and so nothing runs late. */
+/* Each case runs over the whole sequence, and then as a stream if it can. */
 void
 test_centred_resampling (gconstpointer variant)
 {
@@ -116,11 +116,12 @@ test_centred_resampling (gconstpointer variant)
     { CLTTS_CONV_STRIDED, 3, 2, 1 },
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+  for (guint n = 0; n < 2 * G_N_ELEMENTS (cases); n++) {
+    guint i = n / 2, chunk = n % 2 && cases[i].kind != CLTTS_CONV_DEPTHWISE_TRANSPOSED ? 5 : 0;
     gboolean is_strided = cases[i].kind == CLTTS_CONV_STRIDED;
     guint fan_in = cases[i].kind == CLTTS_CONV_DEPTHWISE_TRANSPOSED ? 1 : CHANNELS;
     guint rate = is_strided ? cases[i].stride : 1;
-    g_autoptr (Rig) rig = rig_new (open_variant (variant), LENGTH, 0);
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), LENGTH, chunk);
     g_autoptr (ClttsMatrix) frames = matrix_random (LENGTH, rate * CHANNELS, 1);
     g_autoptr (ClttsMatrix) x = cltts_matrix_new (LENGTH * rate, CHANNELS);
     g_autoptr (ClttsMatrix) weight = matrix_random (CHANNELS, fan_in * cases[i].taps, 1);
@@ -128,13 +129,15 @@ test_centred_resampling (gconstpointer variant)
       .weight = as_array (weight, CHANNELS, fan_in, cases[i].taps),
       .stride = cases[i].stride,
       .padding = cases[i].padding };
-    /* The one position more is left over by a strided convolution, which still reads it. */
+    /* The one position more is left over by a strided convolution, which still reads it. A stream
+     * gets it at the end, since a strided convolution cannot take an input that lags. */
+    guint mirrored = is_strided && !chunk, zeros = is_strided && chunk;
     g_autoptr (ClttsMatrix) longer = NULL;
     ClttsTensor *y = cltts_plan_reshape (rig->plan, rig_input (rig, frames, FALSE), CHANNELS);
 
     memcpy (x->values, frames->values, sizeof (gfloat) * x->length * CHANNELS);
-    longer = cltts_twin_pad (x, is_strided, 0);
-    y = cltts_conv (rig->plan, cltts_pad (rig->plan, y, is_strided, 0),
+    longer = cltts_twin_pad (x, mirrored, zeros);
+    y = cltts_conv (rig->plan, cltts_pad (rig->plan, y, mirrored, zeros),
         cltts_conv_new (rig->weights, &spec), CLTTS_WITH (.rectify = TRUE, .slope = 0.2f));
     assert_close (rig_run (rig, cltts_pad (rig->plan, y, 0, 0), "resampling", 0),
         cltts_twin_conv (longer, &spec, &(ClttsTwinOptions){ .slope = 0.2, .scale = 1 }),
@@ -282,10 +285,12 @@ test_stft (gconstpointer variant)
   enum { LENGTH = 11, HOPS = 3 };
   static const guint shapes[][2] = { { 20, 5 }, { 14, 4 }, { 38, 7 } };
 
-  for (guint i = 0; i < 2 * G_N_ELEMENTS (shapes); i++) {
-    guint size = shapes[i / 2][0], hop = shapes[i / 2][1], channels = i % 2 ? size + 2 : 1;
-    guint rate = i % 2 ? HOPS : HOPS * hop;
-    g_autoptr (Rig) rig = rig_new (open_variant (variant), LENGTH, 0);
+  /* For each shape: the forward transform, the inverse one, and the inverse one as a stream. */
+  for (guint i = 0; i < 3 * G_N_ELEMENTS (shapes); i++) {
+    gboolean is_inverse = i % 3 > 0;
+    guint size = shapes[i / 3][0], hop = shapes[i / 3][1], channels = is_inverse ? size + 2 : 1;
+    guint rate = is_inverse ? HOPS : HOPS * hop;
+    g_autoptr (Rig) rig = rig_new (open_variant (variant), LENGTH, i % 3 == 2 ? 3 : 0);
     g_autoptr (ClttsMatrix) frames = matrix_random (LENGTH, rate * channels, 3);
     g_autoptr (ClttsMatrix) x = cltts_matrix_new (LENGTH * rate, channels);
     g_autoptr (ClttsMatrix) longer = NULL;
@@ -296,16 +301,16 @@ test_stft (gconstpointer variant)
     memcpy (x->values, frames->values, sizeof (gfloat) * x->length * channels);
     longer = cltts_twin_pad (x, 1, 0);
     actual = rig_run (rig,
-        i % 2 ? cltts_inverse_stft (rig->plan, cltts_pad (rig->plan, in, 1, 0), stft)
-              : cltts_stft (rig->plan, in, stft),
+        is_inverse ? cltts_inverse_stft (rig->plan, cltts_pad (rig->plan, in, 1, 0), stft)
+                   : cltts_stft (rig->plan, in, stft),
         "STFT", 0);
-    expected = i % 2 ? cltts_twin_inverse_stft (longer, hop) : cltts_twin_stft (x, size, hop);
+    expected = is_inverse ? cltts_twin_inverse_stft (longer, hop) : cltts_twin_stft (x, size, hop);
 
     /* The first frame is its own mirror image, so it is real, and rounding picks the sign of pi. */
-    for (guint c = 0; i % 2 == 0 && c < expected->channels; c++) {
+    for (guint c = 0; !is_inverse && c < expected->channels; c++) {
       CLTTS_AT (actual, 0, c) = fabsf (CLTTS_AT (actual, 0, c));
       CLTTS_AT (expected, 0, c) = fabsf (CLTTS_AT (expected, 0, c));
     }
-    assert_close (actual, expected, i % 2 ? "inverse STFT" : "STFT");
+    assert_close (actual, expected, is_inverse ? "inverse STFT" : "STFT");
   }
 }

@@ -61,8 +61,10 @@ def test_weights_without_a_table_stay_exact():
     assert not in_chunks and np.array_equal(samples, speak(TEXT, model=KOKORO))
 
 
-def test_voice_unlike_the_fitted_ones_stays_exact(model, tmp_path):
-    (4 * read_voice(model, "af_heart")).tofile(tmp_path / "af_odd.bin")
+@pytest.mark.parametrize(("fitted", "new"), [(4, 0), (1, 0.4)])
+def test_voice_unlike_the_fitted_ones_stays_exact(model, tmp_path, fitted, new):
+    table = fitted * read_voice(model, "af_heart") + new * read_voice(KOKORO, "ef_dora")
+    table.tofile(tmp_path / "af_odd.bin")
     voice = f"voice-id={tmp_path}/af_odd.bin"
     samples, _, in_chunks = speak_and_watch(f"{voice} {STREAMED}", model)
     assert not in_chunks and np.array_equal(samples, speak(TEXT, voice, model))

@@ -3,9 +3,10 @@
 #include "opencl/base/macros.h"
 #include "opencl/ops/fold.h"
 
-/* The audio of a sentence's first chunk: short, to come early, but long enough to be still playing
- * when the next chunk is ready. */
-#define FIRST_FRAMES 8
+/* The frames of audio from a sentence's first chunk: 0.1 s, so that it comes early. Each later
+ * chunk is twice as long, until the plan is full. A device that is twice as fast as real time then
+ * has every chunk ready before the audio runs out. */
+#define FIRST_FRAMES 4
 /* A stream starts this many frames before the first wanted sample. Its convolutions take the frames
  * that were skipped for zeros, and by then that no longer shows. */
 #define RUN_UP_FRAMES 2
@@ -91,6 +92,22 @@ cltts_kokoro_read_whole (ClttsPlan *plan, guint index, ClttsKokoroSamples wanted
       sizeof (gfloat) * (wanted.to - wanted.from));
 }
 
+/* @silent: the frames that go in before the first wanted sample comes out */
+static ClttsChunkJob *
+plan_chunks (guint total, guint silent, GError **error)
+{
+  g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (ClttsRange));
+  guint size = FIRST_FRAMES;
+
+  for (ClttsRange range = { 0 }; range.end < total; range.start = range.end) {
+    range.end = MIN (MAX (range.start, silent) + size, range.start + CLTTS_KOKORO_CHUNK_FRAMES);
+    range.end = MIN (range.end, total);
+    g_array_append_val (ranges, range);
+    size = MIN (2 * size, CLTTS_KOKORO_CHUNK_FRAMES);
+  }
+  return cltts_chunk_job_new ((ClttsRange *) ranges->data, ranges->len, total, NULL, NULL, error);
+}
+
 static void
 take_next_range (ClttsKokoroChunks *self)
 {
@@ -115,9 +132,8 @@ cltts_kokoro_chunks_new (
   self.wanted.to = wanted.to - self.first_frame * hop;
   self.row.length = (gint) (sentence->n_frames - self.first_frame);
   /* The samples lag behind the frames that go in, since each convolution also looks ahead. */
-  self.job = cltts_chunk_job_new_sized (CLTTS_DIV_UP (self.wanted.to + output->lag, hop),
-      (self.wanted.from + output->lag) / hop + FIRST_FRAMES, CLTTS_KOKORO_CHUNK_FRAMES, NULL, NULL,
-      error);
+  self.job = plan_chunks (CLTTS_DIV_UP (self.wanted.to + output->lag, hop),
+      CLTTS_DIV_UP (self.wanted.from + output->lag, hop), error);
   if (!self.job)
     return NULL;
   take_next_range (&self);

@@ -3,7 +3,8 @@
 #include "src/error.h"
 #include "src/formats/file.h"
 
-/* Far above any model, and low enough that no position overflows. */
+/* The most positions that a convolution's taps may span. That is far above any real model, and low
+ * enough that no position overflows. */
 #define MAX_REACH 256
 
 #define name_of(self, ...) cltts_reader_name (&(self)->reader, __VA_ARGS__)
@@ -169,7 +170,7 @@ cltts_kokoro_graph_find_shortcut (
 const ClttsConv *
 cltts_kokoro_graph_make_conv (ClttsKokoroGraph *self, ClttsConvSpec spec)
 {
-  /* Layers may share a tensor, but a small file must not stand for a huge model. */
+  /* Layers may share a tensor, so a small crafted file could otherwise fill the memory. */
   self->n_weights += cltts_array_count (&spec.weight);
   require (self, self->n_weights <= cltts_file_get_size (self->file), "its layers",
       "repeat too many weights");

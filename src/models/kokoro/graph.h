@@ -1,8 +1,9 @@
 /* Finds the layers of a PyTorch model in its ONNX export, and checks their shapes.
  *
  * Biases keep their PyTorch names. The exporter has folded or transposed most weights, and
- * numbered them, so those are found from their biases by the graph's edges. A fault sticks to
- * the reader's weights, and the functions here then return what has no data. */
+ * numbered them, so those are found from their biases by the graph's edges. The first error is kept
+ * in the reader, and later calls return empty arrays and specs, so a caller checks only at the end.
+ */
 #pragma once
 
 #include "opencl/ops/conv.h"
@@ -16,8 +17,8 @@ typedef struct {
   gsize n_weights; /* of its convolutions so far */
 } ClttsKokoroGraph;
 
-/* Refuses a file that is no graph, or a quantised one. @weights: (nullable) if nothing is to be
- * checked */
+/* Refuses a file that is no graph, or a quantised one.
+ * @weights: (nullable): NULL for a caller that only looks at the graph, and checks no shapes */
 gboolean cltts_kokoro_graph_open (
     ClttsKokoroGraph *self, const gchar *path, ClttsWeights *weights, GError **error);
 void cltts_kokoro_graph_clear (ClttsKokoroGraph *self);

@@ -84,8 +84,9 @@ open_model (const ClttsModelSpec *spec, GError **error)
     .family = &cltts_kokoro_family,
     .capabilities = CLTTS_MODEL_SPEAKS_WHOLE | CLTTS_MODEL_LANGUAGE_LETTERS,
     .sample_rate = CLTTS_KOKORO_SAMPLE_RATE,
-    /* Stretching is better than the model's own speed. Faster, that swallows sounds: at 2, Whisper
-     * misses 70% of the words, against 8%. Slower, it misses the length by up to 12%. */
+    /* The time stretcher does better than the model's own speed setting. At a speed of 2 the model
+     * swallows sounds, and Whisper misses 70% of the words, against 8% after stretching. At low
+     * speeds the model misses the wanted length by up to 12%. */
     .min_speed = 1,
     .max_speed = 1,
     .alphabet = CLTTS_KOKORO_ALPHABET,

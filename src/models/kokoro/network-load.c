@@ -6,7 +6,7 @@
 
 #define ANY CLTTS_ANY
 #define MAX_LAYERS CLTTS_KOKORO_MAX_LAYERS
-/* These are far above the published model's 12, 600, 20 and 512. */
+/* Limits against damaged files. The published model has 12, 600, 20 and 512. */
 #define MAX_ALBERT_LAYERS 64
 #define MAX_HOP 4096
 #define MAX_STFT_SIZE 256
@@ -43,7 +43,7 @@ typedef struct {
   ClttsArray weight, bias;
 } Affine;
 
-/* A tensor as one layer leaves it for the next. */
+/* The shape of the tensor that one layer passes to the next. */
 typedef struct {
   guint channels;
   guint64 rate; /* its positions in a frame */
@@ -303,8 +303,8 @@ repeat_before (ClttsConvSpec spec, guint stride)
   return spec;
 }
 
-/* The convolutions that do most of the work may take integers. The
- * light ones would gain little, and have inputs of such unlike sizes that they would lose 10 dB.
+/* Only the convolutions that do most of the work may use 16-bit integers. The light ones would gain
+ * little time, and their input channels differ so much in size that they would lose 10 dB.
  * @is_compact: see ClttsConvSpec */
 static const ClttsConv *
 make_heavy_conv (Loader *l, ClttsConvSpec spec, gboolean is_compact)
@@ -330,7 +330,7 @@ read_block (Loader *l, const gchar *prefix, ClttsKokoroBlock *w, Shape *shape)
     stride = pool.stride;
     w->pool = make_conv (l, pool);
   }
-  /* The decoder's blocks have most of the weights, and few positions. */
+  /* These have many weights and few positions, so Winograd's form is not worth its memory. */
   w->convs[0] = make_heavy_conv (
       l, find_conv (l, name_of (l, "%s.conv1", prefix), CLTTS_CONV_PLAIN, outputs, inputs), TRUE);
   w->affines[1] = read_affine (l, name_of (l, "%s.norm2", prefix), outputs);
@@ -356,7 +356,7 @@ read_blocks (Loader *l, const gchar *prefix, ClttsKokoroBlocks *w, guint extra, 
   }
 }
 
-/* Returns: its values in a frame */
+/* Returns: the contour's values in a frame */
 static guint
 read_contour (Loader *l, const gchar *name, ClttsKokoroContour *w, guint width)
 {
@@ -379,7 +379,8 @@ read_decoder (Loader *l, ClttsKokoroNetwork *w)
   ClttsConvSpec text;
 
   read_block (l, DECODER ".encode", &w->decoder_in, &shape);
-  /* Durations and pitch are decided by now. An error in that first block would grow the most. */
+  /* The layers so far stay in floats: later ones amplify a rounding error in the durations, the
+   * pitch or the decoder's first block the most. */
   l->allows_integers = TRUE;
   text = find_conv (l, DECODER ".asr_res.0", CLTTS_CONV_PLAIN, ANY, w->text_width);
   w->text_shortcut = make_conv (l, text);

@@ -1,5 +1,5 @@
 /* StyleTTS 2 (Li et al., 2023), as Kokoro runs it. A voice gives two styles: p for the prosody,
- * and a for the sound.
+ * and a for the sound. "f (x | s)" is f of x under the style s.
  *
  *   d = LSTMs (ALBERT (ids) | p);  t = LSTM (Convs (ids))
  *   frames of each id = round (sum (sigmoid (W LSTM (d | p))))

@@ -1,36 +1,42 @@
-/* The weights of a Kokoro network on a device, and its stages. */
+/* The weights of a Kokoro network on a device, and the functions that record its stages in a plan.
+ * network.c has the equations, and network-load.c reads the weights.
+ *
+ * An *id* is one phoneme or mark of a sentence, and a *frame* is 25 ms of its audio. A *style* is a
+ * vector from the voice's table. An *affine* is a linear layer that turns a style into the gamma
+ * and the beta of a norm; its bias includes the 1 that the model adds to gamma. */
 #pragma once
 
 #include "opencl/ops/ops.h"
 #include "opencl/ops/signal.h"
 #include "src/formats/onnx.h"
 
-/* The training code fixes it, and the graph does not name it. */
+/* The sample rate is fixed by the training code, and is not in the graph. */
 #define CLTTS_KOKORO_SAMPLE_RATE 24000
-/* The most of anything that repeats. The published model has up to 4. */
+/* The longest list of layers, blocks or stages. The published model's longest has 6. */
 #define CLTTS_KOKORO_MAX_LAYERS 16
 /* What every norm but ALBERT's adds to the variance. */
 #define CLTTS_KOKORO_EPSILON 1e-5f
-/* Of the leaky ReLU before each of the generator's upsamplers. */
+/* The slope of the leaky ReLU before each of the generator's upsamplers. */
 #define CLTTS_KOKORO_GENERATOR_SLOPE 0.1f
 
-/* The meanings of a row's values. */
+/* Indices into ClttsRow.value: the factor for the harmonic source's noise. */
 enum { CLTTS_KOKORO_NOISE };
 
-/* What is needed of a network before it is loaded. */
+/* The sizes that are needed to prepare text and voices, before the weights are loaded. */
 typedef struct {
   guint n_symbols;
-  guint max_ids;     /* of a sentence, with the pad at each end */
-  guint style_width; /* of each half of a voice's row */
+  guint max_ids;     /* in a sentence, counting the pad at each end */
+  guint style_width; /* a row of a voice's table has two styles of this width */
 } ClttsKokoroSizes;
 
+/* The gates are input (x) + style (s) + the recurrence. */
 typedef struct {
   const ClttsConv *input;
   const ClttsConv *style; /* NULL unless the style is a part of the input */
   const ClttsLstm *recurrence;
 } ClttsKokoroLstm;
 
-/* ALBERT runs the same layer each time. */
+/* A transformer that runs one layer's weights n_layers times. */
 typedef struct {
   guint embedding_width, head_size, n_layers;
   ClttsBuffer *symbols;
@@ -39,6 +45,7 @@ typedef struct {
   const ClttsConv *in, *q, *k, *v, *attention_out, *expand, *contract, *out;
 } ClttsKokoroAlbert;
 
+/* Turns ALBERT's result into the features for prosody, and those into each id's duration. */
 typedef struct {
   guint n_layers;
   struct {
@@ -50,6 +57,7 @@ typedef struct {
   guint n_logits;
 } ClttsKokoroDurations;
 
+/* Turns the ids into the features that the decoder reads. */
 typedef struct {
   guint width, n_layers;
   ClttsBuffer *symbols;
@@ -60,12 +68,11 @@ typedef struct {
   ClttsKokoroLstm lstm;
 } ClttsKokoroTextEncoder;
 
-/* An affine is the layer that makes a norm's gamma and beta of the style. Its bias holds the 1
- * that is added to gamma. */
+/* A residual block of the decoder or of a contour: two convolutions, each after a norm. */
 typedef struct {
   const ClttsConv *affines[2], *convs[2];
   const ClttsConv *pool;     /* NULL unless the block upsamples */
-  const ClttsConv *shortcut; /* NULL if the input is added as it is; it upsamples too */
+  const ClttsConv *shortcut; /* upsamples if the block does; NULL to add the input unchanged */
 } ClttsKokoroBlock;
 
 typedef struct {
@@ -73,13 +80,14 @@ typedef struct {
   ClttsKokoroBlock blocks[CLTTS_KOKORO_MAX_LAYERS];
 } ClttsKokoroBlocks;
 
-/* Predicts the pitch, or the energy. */
+/* Predicts a contour: the pitch or the energy over time. */
 typedef struct {
   ClttsKokoroBlocks blocks;
   const ClttsConv *out;
   const ClttsConv *downsample; /* to the decoder's rate */
 } ClttsKokoroContour;
 
+/* A residual block of the generator. Each convolution comes after a norm and a snake. */
 typedef struct {
   guint n_layers;
   struct {
@@ -89,6 +97,8 @@ typedef struct {
   } layers[CLTTS_KOKORO_MAX_LAYERS];
 } ClttsKokoroResblock;
 
+/* One stage of the generator. It upsamples, adds what it makes of the source's spectrum, and takes
+ * the mean of its resblocks. */
 typedef struct {
   const ClttsConv *up, *source;
   ClttsKokoroResblock source_resblock;
@@ -106,6 +116,7 @@ typedef struct {
   const gfloat *tap_sums; /* [input][output] */
 } ClttsKokoroNorm;
 
+/* The vocoder, an iSTFTNet. */
 typedef struct {
   const ClttsHarmonicSource *source;
   const ClttsStft *stft;
@@ -143,18 +154,19 @@ typedef struct {
 
 /* Refuses a graph that is quantised, or not Kokoro's. */
 gboolean cltts_kokoro_read_sizes (const gchar *path, ClttsKokoroSizes *sizes, GError **error);
-/* Checks every shape, also against the @sizes that were read before.
+/* Packs and uploads the weights. Fails if a shape does not fit the others, or @sizes.
  * Returns: (transfer none): owned by @weights */
 ClttsKokoroNetwork *cltts_kokoro_network_load (
     const gchar *path, const ClttsKokoroSizes *sizes, ClttsWeights *weights, GError **error);
 
-/* What the network knows of each symbol, or of each frame once they are repeated. */
+/* The features of each id. The host then repeats them for each of the id's frames. */
 typedef struct {
   ClttsTensor *prosody; /* for durations, pitch and energy */
   ClttsTensor *text;    /* for the decoder */
 } ClttsKokoroFeatures;
 
-/* In these two, a frame is a symbol. @positions counts from 0. */
+/* In the plan for the next two functions, each frame stands for one id.
+ * @positions: 0, 1, 2 and so on */
 ClttsKokoroFeatures cltts_kokoro_encode (ClttsPlan *plan, const ClttsKokoroNetwork *self,
     ClttsTensor *ids, ClttsTensor *positions, ClttsTensor *prosody_style);
 /* Returns: logits, whose sigmoids add up to each symbol's frames */
@@ -176,8 +188,7 @@ typedef struct {
   /* Gamma and beta, from the generator's `affines`. With these, each norm measures the mean and the
    * variance of its own input, so the plan must hold the whole sentence. */
   ClttsTensor *affines;
-  /* Or else the finished scales and shifts. With these nothing is measured, so the plan may stream.
-   */
+  /* Or the finished scales and shifts. Nothing is measured then, so the plan may stream. */
   ClttsTensor *given;
   /* Optional: gets the scales and shifts of each norm, in the order of the generator's `norms`. */
   ClttsTensor **used;

@@ -7,6 +7,9 @@
 
 /* The generator's share of the time that a sentence takes. */
 #define GENERATOR_SHARE 0.75
+/* The statistics are predicted as if the temperature were 1. Up to this one, that is good enough.
+ */
+#define MAX_STREAMED_TEMPERATURE 2
 
 void
 cltts_kokoro_sentence_clear (ClttsKokoroSentence *self)
@@ -173,7 +176,8 @@ predict_norms (ClttsKokoroSentence *self, const gfloat *pitch)
   const ClttsKokoro *model = self->model;
   g_autoptr (GArray) features = NULL;
 
-  if (!self->input->low_latency || !model->statistics)
+  if (!self->input->low_latency || !model->statistics ||
+      self->input->temperature > MAX_STREAMED_TEMPERATURE)
     return FALSE;
   features =
       cltts_kokoro_find_features (model->network, &self->decoded, pitch, self->input->styles);

@@ -10,7 +10,7 @@
 /* A table is a serialised GVariant, little-endian. Its members are the version, the fingerprint of
  * the weights, and then those of ClttsKokoroStatistics. GVariant has no type for floats of 32 bits,
  * so they are kept as arrays of "u". */
-#define TABLE_TYPE "(usdauauauauauay)"
+#define TABLE_TYPE "(usdauauauauauauay)"
 #define TABLE_VERSION 1
 #define BUILT_IN_TABLE "/cltts/kokoro/" CLTTS_KOKORO_STATISTICS_FILE
 
@@ -28,12 +28,16 @@
 struct _ClttsKokoroStatistics {
   const ClttsKokoroGenerator *generator;
   GVariant *table; /* holds the arrays below */
-  gsize n_features, rank;
+  gsize n_features, style_width, rank;
 
-  /* Each feature has its centre subtracted, and is then multiplied by its weight. If the length of
-   * the result is over max_distance, the regression is not to be trusted. */
+  /* Each feature has its centre subtracted, and is then multiplied by its weight. The length of the
+   * result is the sentence's distance, and beyond max_distance the regression is not to be trusted.
+   * It also knows nothing of styles that are no blend of the fitted ones, so a matrix takes the
+   * part of the style that lies outside of those, enlarged, and that counts towards the distance
+   * too. */
   gdouble max_distance;
   const gfloat *centres, *weights;
+  const gfloat *novelty;    /* [style][style] */
   const gfloat *projection; /* [rank][feature] */
   /* The rest are vectors for all the norms. A component's integers count steps. */
   const gfloat *offsets, *steps;
@@ -63,19 +67,22 @@ read_table (GBytes *bytes, const ClttsKokoroNetwork *network)
 {
   g_autoptr (GVariant) table =
       g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (TABLE_TYPE), bytes, FALSE));
-  g_autoptr (GVariant) projection = g_variant_get_child_value (table, 5);
+  g_autoptr (GVariant) projection = g_variant_get_child_value (table, 6);
   gsize n_features = count_features (network), width = network->generator.norms_width;
-  gsize rank = g_variant_n_children (projection) / n_features;
+  gsize rank = g_variant_n_children (projection) / n_features,
+        style_width = network->sizes.style_width;
   ClttsKokoroStatistics self = {
     .generator = &network->generator,
     .n_features = n_features,
+    .style_width = style_width,
     .rank = rank,
     .centres = get_array (table, 3, n_features, sizeof (gfloat)),
     .weights = get_array (table, 4, n_features, sizeof (gfloat)),
-    .projection = get_array (table, 5, rank * n_features, sizeof (gfloat)),
-    .offsets = get_array (table, 6, width, sizeof (gfloat)),
-    .steps = get_array (table, 7, width, sizeof (gfloat)),
-    .components = get_array (table, 8, rank * width, sizeof (gint8)),
+    .novelty = get_array (table, 5, style_width * style_width, sizeof (gfloat)),
+    .projection = get_array (table, 6, rank * n_features, sizeof (gfloat)),
+    .offsets = get_array (table, 7, width, sizeof (gfloat)),
+    .steps = get_array (table, 8, width, sizeof (gfloat)),
+    .components = get_array (table, 9, rank * width, sizeof (gint8)),
   };
   const gchar *fingerprint;
   guint32 version;
@@ -84,8 +91,8 @@ read_table (GBytes *bytes, const ClttsKokoroNetwork *network)
   g_variant_get_child (table, 1, "&s", &fingerprint);
   g_variant_get_child (table, 2, "d", &self.max_distance);
   if (version != TABLE_VERSION || !g_str_equal (fingerprint, network->fingerprint) ||
-      !self.centres || !self.weights || !self.projection || !self.offsets || !self.steps ||
-      !self.components)
+      !self.centres || !self.weights || !self.novelty || !self.projection || !self.offsets ||
+      !self.steps || !self.components)
     return NULL;
   self.table = g_steal_pointer (&table);
   return g_memdup2 (&self, sizeof (self));
@@ -167,6 +174,20 @@ add_multiple (gfloat *restrict sums, const gfloat *restrict values, gfloat facto
     sums[i] += factor * values[i];
 }
 
+/* The same for values of 8 bits. */
+static void
+add_component (gfloat *restrict sums, const gint8 *restrict values, gfloat factor, gsize count)
+{
+  gsize i = 0;
+
+  for (; i + BLOCK <= count; i += BLOCK) {
+    for (gsize j = 0; j < BLOCK; j++)
+      sums[i + j] += factor * (gfloat) values[i + j];
+  }
+  for (; i < count; i++)
+    sums[i] += factor * (gfloat) values[i];
+}
+
 /* Adds the expected mean of Conv (Snake (Norm (x))) to @means, but for the convolution's bias.
  * For a normal z, the mean of sin² (alpha z) is (1 - cos (2 alpha beta) exp (-2 alpha² gamma²))
  * / 2.
@@ -223,34 +244,50 @@ cltts_kokoro_find_baseline (const ClttsKokoroGenerator *generator, const gfloat 
   return baseline;
 }
 
-/* Returns: (transfer full) (nullable): the sum of the components, in steps */
+static gfloat
+dot (const gfloat *a, const gfloat *b, gsize count)
+{
+  gfloat sum = 0;
+
+  for (gsize i = 0; i < count; i++)
+    sum += a[i] * b[i];
+  return sum;
+}
+
+/* @weighted: the features, of which the style comes last */
+static gdouble
+measure_distance (const ClttsKokoroStatistics *self, const gfloat *weighted)
+{
+  gsize width = self->style_width;
+  gdouble squares = dot (weighted, weighted, self->n_features);
+
+  for (gsize i = 0; i < width; i++)
+    squares += pow (dot (self->novelty + i * width, weighted + self->n_features - width, width), 2);
+  return sqrt (squares);
+}
+
+/* Returns: (transfer full) (nullable): the sum of the components in steps, or NULL if the features
+ * are too far away */
 static gfloat *
 regress (const ClttsKokoroStatistics *self, const gfloat *features)
 {
   g_autofree gfloat *weighted = g_new (gfloat, self->n_features);
   gsize width = self->generator->norms_width;
-  gdouble squares = 0;
+  gdouble distance;
   gfloat *sums;
 
-  for (gsize i = 0; i < self->n_features; i++) {
+  for (gsize i = 0; i < self->n_features; i++)
     weighted[i] = (features[i] - self->centres[i]) * self->weights[i];
-    squares += weighted[i] * weighted[i];
-  }
-  CLTTS_LOG (ENGINE, "the sentence's features are at a distance of %.2f, of at most %.2f",
-      sqrt (squares), self->max_distance);
-  if (!(sqrt (squares) <= self->max_distance))
+  distance = measure_distance (self, weighted);
+  CLTTS_LOG (ENGINE, "the sentence's features are at a distance of %.2f, of at most %.2f", distance,
+      self->max_distance);
+  if (!(distance <= self->max_distance))
     return NULL;
 
   sums = g_new0 (gfloat, width);
-  for (gsize k = 0; k < self->rank; k++) {
-    const gint8 *component = self->components + k * width;
-    gfloat amount = 0;
-
-    for (gsize i = 0; i < self->n_features; i++)
-      amount += self->projection[k * self->n_features + i] * weighted[i];
-    for (gsize i = 0; i < width; i++)
-      sums[i] += amount * (gfloat) component[i];
-  }
+  for (gsize k = 0; k < self->rank; k++)
+    add_component (sums, self->components + k * width,
+        dot (self->projection + k * self->n_features, weighted, self->n_features), width);
   return sums;
 }
 

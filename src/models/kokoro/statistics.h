@@ -32,7 +32,7 @@ void cltts_kokoro_statistics_free (ClttsKokoroStatistics *self);
 /* Replaces the gammas and betas in the norms of @sentence by predicted scales and shifts.
  * @features: from cltts_kokoro_find_features()
  * Returns: FALSE, with no change, if the sentence is very short, or if its features are far from
- * those that the table was fitted on, as with a voice that is unlike any published one */
+ * those that the table was fitted on, as with a voice that is no blend of the published ones */
 gboolean cltts_kokoro_statistics_predict (
     const ClttsKokoroStatistics *self, const GArray *features, ClttsKokoroDecoded *sentence);
 
