@@ -85,8 +85,8 @@ typedef enum {
 
 typedef struct {
   const gchar *path; /* {voice} stands for any text, which becomes the request's name */
-  Kind kind;
   void (*handle) (ClttsHttpRequest *request);
+  Kind kind;
   ClttsRouteFlags flags;
 } Route;
 
@@ -96,37 +96,37 @@ typedef struct {
 /* The first route that matches counts. page/openapi.json describes each route but the WebSockets.
  */
 static const Route routes[] = {
-  { "/v1/audio/speech", SPEAKS, cltts_openai_speak },
-  { "/dev/captioned_speech", SPEAKS, cltts_openai_speak, CLTTS_ROUTE_TIMED },
-  { "/dev/phonemize", SPEAKS, cltts_openai_phonemize },
-  { "/v1/audio/voices", READS, cltts_openai_list_voices },
-  { "/v1/audio/models", READS, cltts_openai_list_models },
-  { "/v1/models", READS, list_models },
-  { TTS "/multi-stream-input", SOCKET, cltts_elevenlabs_open_socket, CLTTS_ROUTE_CONTEXTS },
-  { TTS "/stream-input", SOCKET, cltts_elevenlabs_open_socket },
-  { TTS "/stream/with-timestamps", SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_TIMED },
-  { TTS "/with-timestamps", SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_WHOLE | CLTTS_ROUTE_TIMED },
-  { TTS "/stream", SPEAKS, cltts_elevenlabs_speak },
-  { TTS, SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_WHOLE },
-  { DIALOGUE "/multi-stream-input", SOCKET, cltts_elevenlabs_open_socket,
+  { "/v1/audio/speech", cltts_openai_speak, SPEAKS },
+  { "/dev/captioned_speech", cltts_openai_speak, SPEAKS, CLTTS_ROUTE_TIMED },
+  { "/dev/phonemize", cltts_openai_phonemize, SPEAKS },
+  { "/v1/audio/voices", cltts_openai_list_voices, READS },
+  { "/v1/audio/models", cltts_openai_list_models, READS },
+  { "/v1/models", list_models, READS },
+  { TTS "/multi-stream-input", cltts_elevenlabs_open_socket, SOCKET, CLTTS_ROUTE_CONTEXTS },
+  { TTS "/stream-input", cltts_elevenlabs_open_socket, SOCKET },
+  { TTS "/stream/with-timestamps", cltts_elevenlabs_speak, SPEAKS, CLTTS_ROUTE_TIMED },
+  { TTS "/with-timestamps", cltts_elevenlabs_speak, SPEAKS, CLTTS_ROUTE_WHOLE | CLTTS_ROUTE_TIMED },
+  { TTS "/stream", cltts_elevenlabs_speak, SPEAKS },
+  { TTS, cltts_elevenlabs_speak, SPEAKS, CLTTS_ROUTE_WHOLE },
+  { DIALOGUE "/multi-stream-input", cltts_elevenlabs_open_socket, SOCKET,
       CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_CONTEXTS },
-  { DIALOGUE "/stream-input", SOCKET, cltts_elevenlabs_open_socket, CLTTS_ROUTE_DIALOGUE },
-  { DIALOGUE "/stream/with-timestamps", SPEAKS, cltts_elevenlabs_speak,
+  { DIALOGUE "/stream-input", cltts_elevenlabs_open_socket, SOCKET, CLTTS_ROUTE_DIALOGUE },
+  { DIALOGUE "/stream/with-timestamps", cltts_elevenlabs_speak, SPEAKS,
       CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_TIMED },
-  { DIALOGUE "/with-timestamps", SPEAKS, cltts_elevenlabs_speak,
+  { DIALOGUE "/with-timestamps", cltts_elevenlabs_speak, SPEAKS,
       CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_WHOLE | CLTTS_ROUTE_TIMED },
-  { DIALOGUE "/stream", SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_DIALOGUE },
-  { DIALOGUE, SPEAKS, cltts_elevenlabs_speak, CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_WHOLE },
-  { "/v1/voices", READS, cltts_elevenlabs_list_voices },
-  { "/v2/voices", READS, cltts_elevenlabs_list_voices },
-  { "/v1/voices/{voice}", READS, cltts_elevenlabs_show_voice },
-  { "/metrics", READS, report_metrics, CLTTS_ROUTE_ROUTINE },
-  { "/health", OPEN, report_health, CLTTS_ROUTE_ROUTINE },
-  { "/ready", OPEN, report_readiness, CLTTS_ROUTE_ROUTINE },
-  { "/", OPEN, send_page_file },
-  { "/openapi.json", OPEN, send_page_file },
-  { "/page.js", OPEN, send_page_file },
-  { "/page.css", OPEN, send_page_file },
+  { DIALOGUE "/stream", cltts_elevenlabs_speak, SPEAKS, CLTTS_ROUTE_DIALOGUE },
+  { DIALOGUE, cltts_elevenlabs_speak, SPEAKS, CLTTS_ROUTE_DIALOGUE | CLTTS_ROUTE_WHOLE },
+  { "/v1/voices", cltts_elevenlabs_list_voices, READS },
+  { "/v2/voices", cltts_elevenlabs_list_voices, READS },
+  { "/v1/voices/{voice}", cltts_elevenlabs_show_voice, READS },
+  { "/metrics", report_metrics, READS, CLTTS_ROUTE_ROUTINE },
+  { "/health", report_health, OPEN, CLTTS_ROUTE_ROUTINE },
+  { "/ready", report_readiness, OPEN, CLTTS_ROUTE_ROUTINE },
+  { "/", send_page_file, OPEN },
+  { "/openapi.json", send_page_file, OPEN },
+  { "/page.js", send_page_file, OPEN },
+  { "/page.css", send_page_file, OPEN },
 };
 
 /* Also sets what @request takes from its route. Returns: (nullable) */

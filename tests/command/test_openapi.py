@@ -51,7 +51,7 @@ def check(server, case):
 def test_each_route_is_described(operations):
     source = (ROOT / "gst/server/routes.c").read_text()
     prefixes = dict(re.findall(r'#define (\w+) "(/.*)"', source))
-    routes = re.findall(r'\{ ([A-Z]*) ?(?:"(.*?)")?,\s+(OPEN|READS|SPEAKS),', source)
+    routes = re.findall(r'\{ ([A-Z]*) ?(?:"(.*?)")?,\s+\w+,\s+(OPEN|READS|SPEAKS)', source)
     served = {
         ("post" if kind == "SPEAKS" else "get", prefixes.get(prefix, "") + path)
         for prefix, path, kind in routes

@@ -160,7 +160,7 @@ cltts_choices_map (const ClttsModels *models, const ClttsChoice *usual)
   for (GList *alias = aliases; alias; alias = alias->next) {
     g_auto (ClttsChoice) choice = { 0 };
 
-    if (cltts_choice_init (&choice, models, "", alias->data, NULL))
+    if (cltts_choice_init (&choice, models, "", alias->data, NULL) && choice.model)
       g_hash_table_insert (map, g_strdup (alias->data), cltts_choice_to_string (&choice));
   }
   return map;

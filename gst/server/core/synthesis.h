@@ -49,8 +49,8 @@ ClttsSynthesis *cltts_synthesis_new (ClttsServer *server, const ClttsChoice *cho
 void cltts_synthesis_free (ClttsSynthesis *self);
 /* Whether the server would take one more request now. */
 gboolean cltts_syntheses_have_room (const ClttsServer *server);
-/* Starts each synthesis that has been waiting and now may start. @server: a ClttsServer */
-void cltts_syntheses_start_waiting (gpointer server);
+/* Starts each synthesis that has been waiting and now may start. @data: a ClttsServer */
+void cltts_syntheses_start_waiting (gpointer data);
 
 /* Refuses @text if the whole text would then be over the server's limit. */
 gboolean cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError **error);
