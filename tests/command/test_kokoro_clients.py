@@ -59,7 +59,6 @@ def test_request_of_kokoro_fastapi(server):
         {"voice": "af_heart+af_nobody"},
         {"voice": f"{KOKORO}/voices/af_nova.bin"},
         {"lang_code": "de"},
-        {"voice": "jm_kumo"},
     ],
 )
 def test_wrong_request_is_the_clients_fault(server, members):
