@@ -116,3 +116,11 @@ def test_faults_of_the_dialogue_voice_are_named(tmp_path):
     assert "no quoted speech" in hear(tmp_path, "ANN: Nobody speaks.", *DIALOGUE)[1]
     result = say('"Hello."', "-o", tmp_path / "b.wav", "--dialogue-voice", "nobody")
     assert result.returncode != 0 and re.search(rb"--dialogue-voice: .*nobody", result.stderr)
+
+
+@pytest.mark.parametrize("kind", ["text", "markdown"])
+def test_labels_in_bold_and_after_a_short_sentence(tmp_path, kind):
+    text = "**ANN:** Hello there\n**BOB**: OK. ANN: Bye."
+    sentences, _ = hear(tmp_path, text, "--speaker", f"Ann={TINY}", "--input-format", kind)
+    heard = [(s["speaker"], words(s["text"])) for s in sentences]
+    assert heard == [("ANN", ["Hello", "there"]), ("BOB", ["OK"]), ("ANN", ["Bye"])]

@@ -63,17 +63,24 @@ on_message (ClttsProduction *self, GstMessage *message)
     gst_cltts_job_warn_error (self->job, warning);
 }
 
-/* Returns: (nullable): who speaks @sentence in a book with a cast */
+static void
+on_sentence_started (ClttsProduction *self, const GstClttsSentence *sentence)
+{
+  const ClttsBook *book = self->input->book;
+
+  for (; book && self->last_character < sentence->offset && self->last_byte < book->text->len;
+       self->last_character++)
+    self->last_byte += g_utf8_skip[(guchar) book->text->str[self->last_byte]];
+}
+
+/* Returns: (nullable): who speaks the sentence that started last, in a book with a cast */
 static const gchar *
-find_speaker (ClttsProduction *self, const GstClttsSentence *sentence)
+find_speaker (const ClttsProduction *self)
 {
   const ClttsBook *book = self->input->book;
 
   if (!book)
     return NULL;
-  for (; self->last_character < sentence->offset && self->last_byte < book->text->len;
-       self->last_character++)
-    self->last_byte += g_utf8_skip[(guchar) book->text->str[self->last_byte]];
   return g_array_index (
       book->passages, ClttsPassage, cltts_book_find_passage (book, self->last_byte))
       .speaker;
@@ -82,7 +89,7 @@ find_speaker (ClttsProduction *self, const GstClttsSentence *sentence)
 static void
 on_sentence_finished (ClttsProduction *self, const GstClttsSentence *sentence)
 {
-  cltts_captions_add (self->captions, sentence, find_speaker (self, sentence));
+  cltts_captions_add (self->captions, sentence, find_speaker (self));
   self->done = self->input->subtitles ? self->done + 1
                                       : sentence->offset + g_utf8_strlen (sentence->text, -1);
 }
@@ -100,6 +107,8 @@ cltts_production_build (ClttsProduction *self, GstElement *downstream, GError **
   if (self->input->subtitles)
     self->total = self->input->subtitles->cues->len;
   g_signal_connect_swapped (self->session, "message", G_CALLBACK (on_message), self);
+  g_signal_connect_swapped (
+      self->session, "sentence-started", G_CALLBACK (on_sentence_started), self);
   g_signal_connect_swapped (
       self->session, "sentence-finished", G_CALLBACK (on_sentence_finished), self);
   return TRUE;

@@ -151,15 +151,15 @@ find_labels (Cast *self, gsize start, gsize end)
     from = find_character_start (text, MAX (searched, i - MIN (i, BYTES_BEFORE_COLON)));
     part = g_strndup (
         text + from, find_character_start (text, MIN (end, i + BYTES_AFTER_COLON)) - from);
-    part[strcspn (part, "\n")] = '\0';
+    part[i + 1 - from + strcspn (part + i + 1 - from, ":\n")] = '\0';
     label_end = from == line ? 0 : g_utf8_skip[(guchar) *part];
     name = cltts_speaker_find_label (part, self->known, &label_start, &label_end);
     searched = i;
-    if (!name || from + label_end != i + 1)
+    if (!name || from + label_end <= i)
       continue;
     add_turn (self, turn, from + label_start, register_speaker (self, name), CLTTS_BREAK_SENTENCE);
     memset (text + from + label_start, ' ', label_end - label_start);
-    turn = i + 1;
+    turn = from + label_end;
   }
 }
 

@@ -88,7 +88,8 @@ cltts_draft_append (ClttsDraft *self, const gchar *text, gssize length)
     if (c == 0x2028 || c == 0x2029)
       cltts_draft_break (self, c == 0x2028 ? CLTTS_BREAK_LINE : CLTTS_BREAK_PARAGRAPH);
     else if (g_unichar_isspace (c))
-      self->pending_space = self->pending_space == '\n' ? '\n' : ' ';
+      self->pending_space =
+          self->pending_space == '\n' || (c == '\n' && self->keeps_line_ends) ? '\n' : ' ';
     else if (c != WORD_JOINER && !(c == PILCROW && self->style.kind == CLTTS_PASSAGE_HEADING))
       append_visible (self, c);
   }

@@ -28,7 +28,8 @@ typedef struct {
   /* Readers may set these three, which apply to the text that is appended next. */
   ClttsPassage style; /* its start and its break are not used */
   ClttsBreak pending_break;
-  gchar pending_space; /* ' ', '\n' where a line of plain text was wrapped, or 0 for none */
+  gchar pending_space;      /* ' ', '\n' where a line of plain text was wrapped, or 0 for none */
+  gboolean keeps_line_ends; /* a line feed in the text counts as such a wrap */
 } ClttsDraft;
 
 void cltts_draft_init (ClttsDraft *self);

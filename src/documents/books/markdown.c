@@ -125,6 +125,8 @@ cltts_book_read_markdown (const gchar *text, GError **error)
   g_autofree gchar *html = NULL;
 
   cltts_draft_init (&draft);
+  /* A script's labels stand at the starts of lines. */
+  draft.keeps_line_ends = TRUE;
   body = mend_fences (cltts_front_matter_read (draft.book, text));
   source = substitute (cltts_mend_unclosed_tags (body, CLTTS_SOURCE_MARKDOWN), before_parsing);
   if (md_html (source, strlen (source), append_html, rendered, EXTENSIONS, 0) != 0) {

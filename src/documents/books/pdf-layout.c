@@ -149,7 +149,7 @@ runs (const ClttsPdfLine *line, const ClttsPdfLine *other)
           !cltts_regex_matches ("[0-9]\\D++[0-9]", line->text)))
     return FALSE;
   for (guint i = 0; i < 4; i++) {
-    gint number = find_number (line->text, i & 1), others = find_number (other->text, i & 2);
+    gint number = find_number (line->text, i % 2 == 1), others = find_number (other->text, i >= 2);
 
     if (number >= 0 && others >= 0 && others - number == (gint) other->page - (gint) line->page)
       return TRUE;

@@ -18,25 +18,25 @@
 #define MAX_PARAGRAPHS 20
 
 typedef struct {
-  gunichar opening;
   const gchar *closing;
+  gunichar opening;
   gboolean may_be_apostrophe;
 } Marks;
 
 static const Marks all_marks[] = {
-  { '"', "\"”" },
-  { 0x201C /* “ */, "”\"" },
-  { 0x201E /* „ */, "“”\"" },
-  { 0x201D /* ” */, "”" },
-  { 0xAB /* « */, "»" },
-  { 0xBB /* » */, "«»" },
-  { 0x2039 /* ‹ */, "›" },
-  { 0x203A /* › */, "‹›" },
-  { 0x300C /* 「 */, "」" },
-  { 0x300E /* 『 */, "』" },
-  { 0x201A /* ‚ */, "‘’'" },
-  { 0x2018 /* ‘ */, "’'", TRUE },
-  { '\'', "'’", TRUE },
+  { .opening = '"', .closing = "\"”" },
+  { .opening = 0x201C /* “ */, .closing = "”\"" },
+  { .opening = 0x201E /* „ */, .closing = "“”\"" },
+  { .opening = 0x201D /* ” */, .closing = "”" },
+  { .opening = 0xAB /* « */, .closing = "»" },
+  { .opening = 0xBB /* » */, .closing = "«»" },
+  { .opening = 0x2039 /* ‹ */, .closing = "›" },
+  { .opening = 0x203A /* › */, .closing = "‹›" },
+  { .opening = 0x300C /* 「 */, .closing = "」" },
+  { .opening = 0x300E /* 『 */, .closing = "』" },
+  { .opening = 0x201A /* ‚ */, .closing = "‘’'" },
+  { .opening = 0x2018 /* ‘ */, .closing = "’'", .may_be_apostrophe = TRUE },
+  { .opening = '\'', .closing = "'’", .may_be_apostrophe = TRUE },
 };
 
 /* The functions below take the whole @text, and @p, a character in it. */

@@ -3,16 +3,18 @@
 #include "opencl/base/regex.h"
 
 /* Up to three words and a colon, at the start of a line or after a sentence. A dash or a remark, as
- * in "- ANN (shouting):", belongs to it. The first group is what stands before it. */
+ * in "- ANN (shouting):", belongs to the label, as do Markdown's stars in "**ANN:**". The second
+ * group is the name. */
 #define NAME "[\\pL][\\pL\\pM\\pN.'’-]*+(?: [\\pL\\pN#][\\pL\\pM\\pN.'’-]*+){0,2}"
+#define BOLD "(?:\\*\\*)?"
 #define LABEL \
-  "(^|(?<=[.!?…\\])] ))\\s*+(?:[-‐–—]|>>++)?\\s*+(" NAME \
-  ")\\s*+(?:[(\\[][^][()]*+[)\\]]\\s*+)?:(?!//|[0-9])"
+  "(^|(?<=[.!?…\\])] ))\\s*+(?:[-‐–—]|>>++)?\\s*+" BOLD "(" NAME ")" BOLD \
+  "\\s*+(?:[(\\[][^][()]*+[)\\]]\\s*+)?:(?!//|[0-9])(?:\\*\\*(?!\\S))?"
 /* These are said by somebody, and are nobody's name. */
 #define NOT_A_NAME \
   "^(?:NOTE|NOTICE|WARNING|CAUTION|DANGER|ATTENTION|ALERT|IMPORTANT|BREAKING(?: " \
   "NEWS)?|UPDATE|TIP|" \
-  "HINT|REMEMBER|ERROR|SUBJECT|RE|TO|FROM|P\\.?S\\.?|N\\.?B\\.?|OK|YES|NO|" \
+  "HINT|REMEMBER|ERROR|SUBJECT|RE|TO|FROM|P\\.?S\\.?|N\\.?B\\.?|(?:OK|YES|NO)(?:\\. .*)?|" \
   "(?:CHAPTER|PART|STEP|EPISODE|ACT|SCENE|DAY|RULE|LESSON|ROUND)(?: .*)?)$"
 
 gchar *

@@ -39,10 +39,11 @@ is_own_hyphen (const ClttsText *text, guint index, const ClttsLanguage *language
       (language->compounds && cltts_regex_matches (language->compounds, word));
 }
 
-/* Soft hyphens stand where a line ended inside a word. The word is joined, in speech and in
- * captions, unless the hyphen is its own. */
+/* Soft hyphens stand where a line ended inside a word. Most are not spoken.
+ * @is_typeset: as in a PDF, the author did not write those hyphens, so captions leave them out too
+ */
 static void
-resolve_hyphens (ClttsReading *self, const ClttsLanguage *language)
+resolve_hyphens (ClttsReading *self, const ClttsLanguage *language, gboolean is_typeset)
 {
   self->spoken->length = 0;
   for (guint i = 0; i < self->written->length; i++) {
@@ -54,9 +55,10 @@ resolve_hyphens (ClttsReading *self, const ClttsLanguage *language)
     if (!is_soft || is_own_hyphen (self->written, i, language))
       cltts_text_append (self->spoken, c->c, c->offset);
   }
-  self->written->length = 0;
-  for (guint i = 0; i < self->spoken->length; i++)
-    cltts_text_append (self->written, self->spoken->chars[i].c, self->spoken->chars[i].offset);
+  if (is_typeset) {
+    cltts_text_free (self->written);
+    self->written = cltts_text_slice (self->spoken, 0, self->spoken->length);
+  }
 }
 
 void
@@ -68,7 +70,7 @@ cltts_reading_init (ClttsReading *self, const ClttsSentence *sentence, gboolean 
   self->written = cltts_text_slice (sentence->text, 0, sentence->text->length);
   self->spoken = cltts_text_slice (sentence->text, 0, sentence->text->length);
   if (normalize)
-    resolve_hyphens (self, language);
+    resolve_hyphens (self, language, sentence->is_literal);
   /* First, so that an entry can name an emoji, or a word with a star in it. */
   if (lexicon)
     cltts_lexicon_apply (lexicon, self->spoken, sentence->pronunciations);
