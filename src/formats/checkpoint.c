@@ -37,12 +37,6 @@ cltts_checkpoint_free (ClttsCheckpoint *self)
   g_free (self);
 }
 
-const gchar *
-cltts_checkpoint_get_path (const ClttsCheckpoint *self)
-{
-  return cltts_file_get_path (self->file);
-}
-
 ClttsArray
 cltts_checkpoint_get (const ClttsCheckpoint *self, const gchar *name)
 {

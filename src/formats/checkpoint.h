@@ -11,7 +11,6 @@ ClttsCheckpoint *cltts_checkpoint_open (const gchar *path, GError **error);
 ClttsCheckpoint *cltts_checkpoint_new (ClttsFile *file, GError **error);
 void cltts_checkpoint_free (ClttsCheckpoint *self);
 
-const gchar *cltts_checkpoint_get_path (const ClttsCheckpoint *self);
 /* Reads a tensor from the file. Its data is NULL if there is no f32, bf16 or f16 tensor @name. A
  * tensor of more than three axes loses its leading axes of size 1. In a torch file that holds one
  * bare tensor, the name is "". */

@@ -1,6 +1,5 @@
 /* Reads a Kokoro network from its ONNX graph. Every size comes from the graph. */
 #include "src/error.h"
-#include "src/formats/file.h"
 #include "src/models/kokoro/graph.h"
 #include "src/models/kokoro/network.h"
 
@@ -27,7 +26,7 @@
 #define GENERATOR DECODER ".generator"
 
 typedef struct {
-  ClttsKokoroGraph *graph;
+  ClttsReader *graph;
   ClttsWeights *weights;
   ClttsKokoroNetwork *network;
   guint n_lstms; /* read so far; they have no names, and are taken in the graph's order */
@@ -49,26 +48,14 @@ typedef struct {
   guint64 rate; /* its positions in a frame */
 } Shape;
 
-#define name_of(l, ...) cltts_reader_name (&(l)->graph->reader, __VA_ARGS__)
-#define require(l, ...) cltts_reader_require (&(l)->graph->reader, __VA_ARGS__)
-#define check_shape(l, ...) cltts_reader_check (&(l)->graph->reader, __VA_ARGS__)
-#define get_array(l, ...) cltts_kokoro_graph_get ((l)->graph, __VA_ARGS__)
+#define name_of(l, ...) cltts_reader_name ((l)->graph, __VA_ARGS__)
+#define require(l, ...) cltts_reader_require ((l)->graph, __VA_ARGS__)
+#define check_shape(l, ...) cltts_reader_check ((l)->graph, __VA_ARGS__)
+#define get_array(l, ...) cltts_reader_get ((l)->graph, __VA_ARGS__)
+#define count(l, ...) cltts_reader_count ((l)->graph, __VA_ARGS__, MAX_LAYERS)
 #define find_linear(l, ...) cltts_kokoro_graph_find_linear ((l)->graph, __VA_ARGS__)
 #define find_conv(l, ...) cltts_kokoro_graph_find_conv ((l)->graph, __VA_ARGS__)
 #define make_conv(l, ...) cltts_kokoro_graph_make_conv ((l)->graph, __VA_ARGS__)
-
-/* How many of @prefix.N.@suffix there are, for N = @first, @first + @step, and so on. */
-static guint
-count (Loader *l, const gchar *prefix, guint first, guint step, const gchar *suffix)
-{
-  guint n = 0;
-
-  while (n <= MAX_LAYERS &&
-      cltts_kokoro_graph_has (l->graph, name_of (l, "%s.%u", prefix, first + n * step), suffix))
-    n++;
-  require (l, n > 0, name_of (l, "%s.%u.%s", prefix, first, suffix), "is missing");
-  return require (l, n <= MAX_LAYERS, prefix, "has too many layers") ? n : 0;
-}
 
 /* @width: (inout): of the input, and then of the result */
 static const ClttsConv *
@@ -323,7 +310,7 @@ read_block (Loader *l, const gchar *prefix, ClttsKokoroBlock *w, Shape *shape)
   guint outputs = get_array (l, second, "bias", ANY, 1, 1).size[0];
 
   w->affines[0] = read_affine (l, name_of (l, "%s.norm1", prefix), inputs);
-  if (cltts_kokoro_graph_has (l->graph, prefix, "pool.bias")) {
+  if (cltts_reader_has (l->graph, prefix, "pool.bias")) {
     ClttsConvSpec pool =
         find_conv (l, name_of (l, "%s.pool", prefix), CLTTS_CONV_DEPTHWISE_TRANSPOSED, inputs, 1);
 
@@ -549,7 +536,7 @@ read_generator (Loader *l, ClttsKokoroGenerator *w, Shape shape)
 gboolean
 cltts_kokoro_read_sizes (const gchar *path, ClttsKokoroSizes *sizes, GError **error)
 {
-  g_auto (ClttsKokoroGraph) graph = { 0 };
+  g_auto (ClttsReader) graph = { 0 };
 
   if (!cltts_kokoro_graph_open (&graph, path, NULL, error))
     return FALSE;
@@ -571,7 +558,7 @@ ClttsKokoroNetwork *
 cltts_kokoro_network_load (
     const gchar *path, const ClttsKokoroSizes *sizes, ClttsWeights *weights, GError **error)
 {
-  g_auto (ClttsKokoroGraph) graph = { 0 };
+  g_auto (ClttsReader) graph = { 0 };
   ClttsKokoroNetwork *self = cltts_weights_alloc (weights, sizeof (ClttsKokoroNetwork));
   g_autoptr (GArray) affines = g_array_new (FALSE, FALSE, sizeof (Affine));
   g_autoptr (GArray) norms = g_array_new (FALSE, FALSE, sizeof (ClttsKokoroNorm));
@@ -602,5 +589,5 @@ cltts_kokoro_network_load (
 
   read_generator (&l, &self->generator, decoded);
   cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, 1);
-  return cltts_reader_finish (&graph.reader, graph.file, error) ? self : NULL;
+  return cltts_reader_finish (&graph, error) ? self : NULL;
 }

@@ -5,8 +5,6 @@
 #include <math.h>
 
 #include "src/error.h"
-#include "src/formats/file.h"
-#include "src/formats/onnx.h"
 #include "src/formats/reader.h"
 #include "src/models/piper/matrices.h"
 #include "src/models/piper/network.h"
@@ -22,49 +20,18 @@
 
 typedef struct {
   ClttsReader *reader;
-  ClttsFile *file;
   const ClttsOnnx *onnx;
   ClttsWeights *weights;
   ClttsPiperNetwork *network;
-  gsize n_weights; /* of its convolutions so far */
 } Reader;
 
 #define name_of(r, ...) cltts_reader_name ((r)->reader, __VA_ARGS__)
 #define require(r, ...) cltts_reader_require ((r)->reader, __VA_ARGS__)
 #define check_shape(r, ...) cltts_reader_check ((r)->reader, __VA_ARGS__)
-
-static gboolean
-has (Reader *r, const gchar *name)
-{
-  return cltts_onnx_get_array (r->onnx, name).data != NULL;
-}
-
-/* How many of @prefix.N.@suffix there are, for N = @first, @first + @step, ... */
-static guint
-count (Reader *r, const gchar *prefix, guint first, guint step, const gchar *suffix, guint limit)
-{
-  guint n = 0;
-
-  while (n <= limit && has (r, name_of (r, "%s.%u.%s", prefix, first + n * step, suffix)))
-    n++;
-  require (r, n > 0, name_of (r, "%s.%u.%s", prefix, first, suffix), "is missing");
-  return require (r, n <= limit, prefix, "has too many layers") ? n : 0;
-}
-
-static guint
-count_layers (Reader *r, const gchar *prefix, const gchar *suffix)
-{
-  return count (r, prefix, 0, 1, suffix, CLTTS_PIPER_MAX_LAYERS);
-}
-
-static ClttsArray
-read_array (
-    Reader *r, const gchar *prefix, const gchar *suffix, guint size0, guint size1, guint size2)
-{
-  const gchar *name = name_of (r, "%s.%s", prefix, suffix);
-
-  return check_shape (r, cltts_onnx_get_array (r->onnx, name), name, size0, size1, size2);
-}
+#define has(r, ...) cltts_reader_has ((r)->reader, __VA_ARGS__)
+#define read_array(r, ...) cltts_reader_get ((r)->reader, __VA_ARGS__)
+#define count(r, ...) cltts_reader_count ((r)->reader, __VA_ARGS__)
+#define count_layers(r, prefix, suffix) count (r, prefix, 0, 1, suffix, CLTTS_PIPER_MAX_LAYERS)
 
 /* Weight norm leaves the flow's weights nameless, beside their named biases.
  * Elsewhere a nameless weight is one that a simplifier has rescaled, and only read_after_gelu()
@@ -123,15 +90,11 @@ static const ClttsConv *
 make_conv (Reader *r, ClttsConvSpec spec, guint rate)
 {
   r->network->frame_cost += 2.0 * (gdouble) cltts_array_count (&spec.weight) * rate;
-  /* Layers may share a tensor, but a small file must not expand to a huge voice. */
-  r->n_weights += cltts_array_count (&spec.weight);
-  require (
-      r, r->n_weights <= cltts_file_get_size (r->file), "its layers", "repeat too many weights");
   /* The text's layers decide the durations, and those whose taps span a frame decide the pitch. An
    * error there shifts the phase of all that follows, and so grows by up to 45 dB. */
   spec.allows_integers = spec.weight.size[2] / MAX (spec.stride, 1) < rate;
   spec.fast = TRUE;
-  return cltts_reader_make_conv (r->reader, r->file, &spec);
+  return cltts_reader_make_conv (r->reader, &spec);
 }
 
 static const ClttsConv *
@@ -202,7 +165,7 @@ read_qkv (Reader *r, const gchar *attention, guint width)
   all = cltts_piper_matrix_new (r->weights, 3 * width, width);
   for (guint i = 0; i < 3; i++) {
     cltts_piper_matrix_copy (&all, i * width, &parts[i]);
-    cltts_file_drop_array (r->file, parts[i].weight);
+    cltts_file_drop_array (r->reader->file, parts[i].weight);
   }
   return make_conv (r, cltts_piper_matrix_get_spec (&all), 0);
 }
@@ -280,7 +243,7 @@ read_after_gelu (Reader *r, const gchar *prefix, guint width)
   const ClttsOnnxNode *node = find_conv (r, "Conv", prefix);
   g_auto (ClttsPiperMatrix) restored = { 0 };
 
-  if (!node || has (r, name_of (r, "%s.weight", prefix)))
+  if (!node || has (r, prefix, "weight"))
     return make_conv (r, spec, 0);
   restored = cltts_piper_matrix_new (r->weights, width, width);
   cltts_piper_matrix_copy (&restored, 0, &spec);
@@ -373,7 +336,7 @@ read_update (Reader *r, const gchar *name, guint residual, const ClttsConvSpec *
   cltts_piper_matrix_copy (&update, 0, &state);
   cltts_piper_matrix_copy (&inner, 0, &skip);
   cltts_piper_matrix_subtract_product (&update, residual, post, &inner);
-  cltts_file_drop_array (r->file, both.weight);
+  cltts_file_drop_array (r->reader->file, both.weight);
   return make_conv (r, cltts_piper_matrix_get_spec (&update), 1);
 }
 
@@ -423,7 +386,7 @@ static void
 read_resblock (Reader *r, ClttsPiperResblock *block, guint index, guint width, guint rate)
 {
   const gchar *prefix = name_of (r, "dec.resblocks.%u", index);
-  gboolean paired = has (r, name_of (r, "%s.convs1.0.weight", prefix));
+  gboolean paired = has (r, prefix, "convs1.0.weight");
   const gchar *second = paired ? "convs2" : "convs";
 
   block->n_layers = count_layers (r, name_of (r, "%s.%s", prefix, second), "weight");
@@ -459,7 +422,7 @@ static void
 read_vocoder (Reader *r, ClttsPiperVocoder *vocoder)
 {
   const gchar *marker =
-      has (r, "dec.resblocks.0.convs1.0.weight") ? "convs1.0.weight" : "convs.0.weight";
+      has (r, "dec.resblocks.0", "convs1.0.weight") ? "convs1.0.weight" : "convs.0.weight";
   guint n_resblocks =
       count (r, "dec.resblocks", 0, 1, marker, CLTTS_PIPER_MAX_LAYERS * CLTTS_PIPER_MAX_LAYERS);
   guint width = vocoder->width, rate = 1;
@@ -494,17 +457,14 @@ read_vocoder (Reader *r, ClttsPiperVocoder *vocoder)
 ClttsPiperNetwork *
 cltts_piper_network_load (const gchar *path, ClttsWeights *weights, GError **error)
 {
-  g_autoptr (ClttsFile) file = cltts_file_open (path, error);
-  g_autoptr (ClttsOnnx) onnx = file ? cltts_onnx_new (file, error) : NULL;
-  g_auto (ClttsReader) reader = CLTTS_READER_INIT (weights, path);
+  g_auto (ClttsReader) reader = { 0 };
   ClttsPiperNetwork *network = cltts_weights_alloc (weights, sizeof (ClttsPiperNetwork));
-  Reader r = {
-    .reader = &reader, .file = file, .onnx = onnx, .weights = weights, .network = network
-  };
+  Reader r = { .reader = &reader, .weights = weights, .network = network };
 
-  if (!onnx)
+  if (!cltts_reader_open_onnx (&reader, path, weights, error))
     return NULL;
-  if (cltts_onnx_is_quantised (onnx)) {
+  r.onnx = reader.onnx;
+  if (cltts_onnx_is_quantised (r.onnx)) {
     cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The file %s is a quantised voice, and only weights in 32-bit or 16-bit floats can be "
         "read. Use the file that it was made from.",
@@ -523,5 +483,5 @@ cltts_piper_network_load (const gchar *path, ClttsWeights *weights, GError **err
 
   read_vocoder_input (&r, &network->vocoder, network->n_couplings % 2 == 1);
   read_vocoder (&r, &network->vocoder);
-  return cltts_reader_finish (&reader, file, error) ? network : NULL;
+  return cltts_reader_finish (&reader, error) ? network : NULL;
 }

@@ -2,8 +2,6 @@
 
 #include "opencl/ops/merge.h"
 #include "src/error.h"
-#include "src/formats/checkpoint.h"
-#include "src/formats/file.h"
 #include "src/formats/reader.h"
 
 struct _ClttsVoxLora {
@@ -93,18 +91,16 @@ gfloat *
 cltts_vox_lora_merge (
     ClttsVoxLora *self, ClttsWeights *weights, const gchar *module, ClttsArray base)
 {
-  g_auto (ClttsReader) reader =
-      CLTTS_READER_INIT (weights, cltts_checkpoint_get_path (self->checkpoint));
-  const gchar *a = cltts_reader_name (&reader, "%s.lora_A", module),
-              *b = cltts_reader_name (&reader, "%s.lora_B", module);
-  ClttsArray down = cltts_checkpoint_get (self->checkpoint, a),
-             up = cltts_checkpoint_get (self->checkpoint, b);
+  g_auto (ClttsReader) reader = cltts_reader_for_checkpoint (weights, self->checkpoint);
+  ClttsArray down, up;
 
-  if (!is_target (self, module) || (!down.data && !up.data))
+  if (!is_target (self, module) ||
+      (!cltts_reader_has (&reader, module, "lora_A") &&
+          !cltts_reader_has (&reader, module, "lora_B")))
     return NULL;
   self->used = TRUE;
-  down = cltts_reader_check (&reader, down, a, self->rank, base.size[1], 1);
-  up = cltts_reader_check (&reader, up, b, base.size[0], self->rank, 1);
+  down = cltts_reader_get (&reader, module, "lora_A", self->rank, base.size[1], 1);
+  up = cltts_reader_get (&reader, module, "lora_B", base.size[0], self->rank, 1);
   return cltts_merge_low_rank (weights, base, up, down, self->scale);
 }
 
@@ -117,5 +113,5 @@ cltts_vox_lora_check_used (const ClttsVoxLora *self, GError **error)
     return TRUE;
   return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "lora",
       "The file %s changes nothing in this model. Give a LoRA that was trained for it.",
-      cltts_checkpoint_get_path (self->checkpoint));
+      cltts_file_get_path (cltts_checkpoint_get_file (self->checkpoint)));
 }

@@ -8,7 +8,7 @@
 #define MIN_INTEGER_WEIGHTS (1 << 15)
 
 typedef struct {
-  ClttsReader reader;
+  ClttsReader *reader;
   const ClttsVoxSource *source;
   const ClttsVoxConfig *config;
   GPtrArray *merged; /* the matrices that the LoRA made for the next product */
@@ -17,32 +17,20 @@ typedef struct {
   gboolean in_decision; /* a product whose result is rounded to a level, or to yes or no */
 } Loader;
 
-#define name_of(l, ...) cltts_reader_name (&(l)->reader, __VA_ARGS__)
-
-static ClttsFile *
-get_file (const Loader *l)
-{
-  return cltts_checkpoint_get_file (l->source->checkpoint);
-}
-
-static ClttsArray
-read_array (Loader *l, const gchar *name, guint size0, guint size1, guint size2)
-{
-  return cltts_reader_check (
-      &l->reader, cltts_checkpoint_get (l->source->checkpoint, name), name, size0, size1, size2);
-}
+#define name_of(l, ...) cltts_reader_name ((l)->reader, __VA_ARGS__)
+#define read_array(l, ...) cltts_reader_get ((l)->reader, __VA_ARGS__)
 
 static ClttsArray
 read_matrix (Loader *l, const gchar *module, guint outputs, guint inputs)
 {
-  ClttsArray matrix = read_array (l, name_of (l, "%s.weight", module), outputs, inputs, 1);
+  ClttsArray matrix = read_array (l, module, "weight", outputs, inputs, 1);
   gfloat *merged = l->source->lora
-      ? cltts_vox_lora_merge (l->source->lora, l->reader.weights, module, matrix)
+      ? cltts_vox_lora_merge (l->source->lora, l->reader->weights, module, matrix)
       : NULL;
 
   if (!merged)
     return matrix;
-  cltts_file_drop_array (get_file (l), matrix);
+  cltts_file_drop_array (l->reader->file, matrix);
   g_ptr_array_add (l->merged, merged);
   return cltts_array (merged, outputs, inputs, 1);
 }
@@ -60,10 +48,10 @@ pack (Loader *l, ClttsLinearSpec spec)
   spec.epsilon = l->config->epsilon;
   /* Another part of the same tensor may have been packed and dropped already. */
   for (guint i = 0; i < CLTTS_LINEAR_PARTS; i++)
-    cltts_file_fetch_array (get_file (l), spec.parts[i]);
-  linear = cltts_linear_new (l->reader.weights, &spec);
+    cltts_file_fetch_array (l->reader->file, spec.parts[i]);
+  linear = cltts_linear_new (l->reader->weights, &spec);
   for (guint i = 0; i < CLTTS_LINEAR_PARTS; i++)
-    cltts_file_drop_array (get_file (l), spec.parts[i]);
+    cltts_file_drop_array (l->reader->file, spec.parts[i]);
   return linear;
 }
 
@@ -74,7 +62,7 @@ read_biased (
   ClttsArray matrix = read_matrix (l, module, outputs, inputs);
 
   return (ClttsLinearSpec){ .parts = { matrix },
-    .bias = read_array (l, name_of (l, "%s.bias", module), outputs, 1, 1),
+    .bias = read_array (l, module, "bias", outputs, 1, 1),
     .activation = activation,
     .levels = l->config->levels };
 }
@@ -89,7 +77,7 @@ read_linear (
 static ClttsArray
 read_norm (Loader *l, const gchar *prefix, const gchar *norm, guint width)
 {
-  return read_array (l, name_of (l, "%s.%s.weight", prefix, norm), width, 1, 1);
+  return read_array (l, name_of (l, "%s.%s", prefix, norm), "weight", width, 1, 1);
 }
 
 static void
@@ -130,7 +118,7 @@ read_stack (Loader *l, ClttsVoxStack *stack, const gchar *prefix, const ClttsVox
   const ClttsVoxConfig *config = l->config;
   guint all_layers = config->base.layers + config->residual.layers + config->local_encoder.layers +
       config->dit.layers;
-  ClttsWeights *weights = l->reader.weights;
+  ClttsWeights *weights = l->reader->weights;
 
   stack->config = own;
   stack->layers = cltts_weights_alloc (weights, sizeof (ClttsVoxLayer) * own->layers);
@@ -149,13 +137,14 @@ read_stack (Loader *l, ClttsVoxStack *stack, const gchar *prefix, const ClttsVox
 static void
 read_embedding (Loader *l, ClttsVoxNetwork *self)
 {
-  ClttsWeights *weights = l->reader.weights;
+  ClttsWeights *weights = l->reader->weights;
   guint width = l->config->base.width;
-  ClttsArray table = read_array (l, "base_lm.embed_tokens.weight", l->config->vocabulary, width, 1);
+  ClttsArray table =
+      read_array (l, "base_lm.embed_tokens", "weight", l->config->vocabulary, width, 1);
   gfloat *start;
 
   self->embedding = cltts_weights_keep_on_host (weights, table);
-  cltts_file_drop_array (get_file (l), table);
+  cltts_file_drop_array (l->reader->file, table);
   start = cltts_weights_stage (weights, width);
   if (!start)
     return;
@@ -217,7 +206,7 @@ read_local_encoder (Loader *l, ClttsVoxNetwork *self)
 
   read_stack (l, &self->local_encoder, "feat_encoder.encoder", &config->local_encoder, FALSE);
   self->summary_token = cltts_weights_upload_array (
-      l->reader.weights, read_array (l, "feat_encoder.special_token", 1, 1, width), 1);
+      l->reader->weights, read_array (l, "feat_encoder", "special_token", 1, 1, width), 1);
   self->encoder_in = read_linear (l, "feat_encoder.in_proj", width, config->latent, CLTTS_ACT_NONE);
   self->encoder_out = read_linear (l, "enc_to_lm_proj", config->base.width, width, CLTTS_ACT_NONE);
 }
@@ -255,11 +244,8 @@ cltts_vox_network_load (const ClttsVoxConfig *config, const ClttsVoxSource *sour
 {
   ClttsVoxNetwork *self = cltts_weights_alloc (weights, sizeof (ClttsVoxNetwork));
   g_autoptr (GPtrArray) merged = g_ptr_array_new_with_free_func (g_free);
-  Loader l = { .reader =
-                   CLTTS_READER_INIT (weights, cltts_checkpoint_get_path (source->checkpoint)),
-    .source = source,
-    .config = config,
-    .merged = merged };
+  g_auto (ClttsReader) reader = cltts_reader_for_checkpoint (weights, source->checkpoint);
+  Loader l = { .reader = &reader, .source = source, .config = config, .merged = merged };
 
   self->config = config;
   self->rope = make_rope (weights, config);
@@ -267,9 +253,8 @@ cltts_vox_network_load (const ClttsVoxConfig *config, const ClttsVoxSource *sour
   read_language_models (&l, self);
   read_local_encoder (&l, self);
   read_dit (&l, self);
-  cltts_reader_clear (&l.reader);
 
-  if (!cltts_reader_finish (&l.reader, get_file (&l), error))
+  if (!cltts_reader_finish (&reader, error))
     return NULL;
   return !source->lora || cltts_vox_lora_check_used (source->lora, error) ? self : NULL;
 }

@@ -7,25 +7,15 @@
 #define TAPS 7
 
 typedef struct {
-  ClttsReader reader;
-  ClttsCheckpoint *checkpoint;
+  ClttsReader *reader;
   const ClttsVoxConfig *config;
   /* While the encoder is read: the positions in a frame, and its cost so far. */
   guint encoder_rate;
   gdouble cost;
 } Loader;
 
-#define name_of(l, ...) cltts_reader_name (&(l)->reader, __VA_ARGS__)
-
-static ClttsArray
-read_array (
-    Loader *l, const gchar *module, const gchar *suffix, guint size0, guint size1, guint size2)
-{
-  const gchar *name = name_of (l, "%s.%s", module, suffix);
-
-  return cltts_reader_check (
-      &l->reader, cltts_checkpoint_get (l->checkpoint, name), name, size0, size1, size2);
-}
+#define name_of(l, ...) cltts_reader_name ((l)->reader, __VA_ARGS__)
+#define read_array(l, ...) cltts_reader_get ((l)->reader, __VA_ARGS__)
 
 /* w[i] = g[i] v[i] / |v[i]| */
 static gfloat *
@@ -33,7 +23,7 @@ fold_weight_norm (Loader *l, const gchar *module, const guint *size)
 {
   ClttsArray v = read_array (l, module, "weight_v", size[0], size[1], size[2]);
   ClttsArray g = read_array (l, module, "weight_g", size[0], 1, 1);
-  gfloat *folded = cltts_weights_stage (l->reader.weights, cltts_array_count (&v));
+  gfloat *folded = cltts_weights_stage (l->reader->weights, cltts_array_count (&v));
   gsize count = (gsize) size[1] * size[2];
 
   for (guint i = 0; folded && i < size[0]; i++) {
@@ -48,7 +38,7 @@ fold_weight_norm (Loader *l, const gchar *module, const guint *size)
     for (gsize j = 0; j < count; j++)
       w[j] *= scale;
   }
-  cltts_file_drop_array (cltts_checkpoint_get_file (l->checkpoint), v);
+  cltts_file_drop_array (l->reader->file, v);
   return folded;
 }
 
@@ -57,7 +47,7 @@ static ClttsArray
 read_weight (Loader *l, const gchar *module, const guint *size, gfloat **folded)
 {
   /* Some conversions of the file are folded already. */
-  if (cltts_checkpoint_get (l->checkpoint, name_of (l, "%s.weight", module)).data)
+  if (cltts_reader_has (l->reader, module, "weight"))
     return read_array (l, module, "weight", size[0], size[1], size[2]);
   *folded = fold_weight_norm (l, module, size);
   return cltts_array (*folded, size[0], size[1], size[2]);
@@ -77,7 +67,7 @@ read_conv (
   if (spec.stride == 0)
     spec.padding = (taps - 1) * MAX (spec.dilation, 1);
   l->cost += 2.0 * outputs * inputs * taps * l->encoder_rate;
-  return cltts_reader_make_conv (&l->reader, cltts_checkpoint_get_file (l->checkpoint), &spec);
+  return cltts_reader_make_conv (l->reader, &spec);
 }
 
 static const ClttsUpsampler *
@@ -87,7 +77,7 @@ read_upsampler (Loader *l, const gchar *module, guint width, guint stride)
   ClttsArray weight = read_weight (l, module, (guint[]){ width, width / 2, 2 * stride }, &folded);
 
   return cltts_upsampler_new (
-      l->reader.weights, weight, read_array (l, module, "bias", width / 2, 1, 1));
+      l->reader->weights, weight, read_array (l, module, "bias", width / 2, 1, 1));
 }
 
 static const ClttsConv *
@@ -103,7 +93,7 @@ read_conditioning (Loader *l, const gchar *module, const gchar *suffix, guint wi
       module ? read_array (l, module, suffix, CLTTS_ANY, width, 1) : (ClttsArray){ 0 };
 
   if (!table.data ||
-      !cltts_reader_require (&l->reader, (guint) l->config->rate_class < table.size[0], module,
+      !cltts_reader_require (l->reader, (guint) l->config->rate_class < table.size[0], module,
           "has too few sample rates"))
     return (ClttsArray){ 0 };
   return cltts_array_slice (table, 0, l->config->rate_class, 1);
@@ -116,7 +106,7 @@ read_snake (Loader *l, const gchar *module, guint width, const gchar *conditioni
   ClttsArray alpha = read_array (l, module, "alpha", 1, width, 1);
   ClttsArray scale = read_conditioning (l, conditioning, "scale_embed.weight", width);
 
-  return cltts_snake_new (l->reader.weights, alpha, scale,
+  return cltts_snake_new (l->reader->weights, alpha, scale,
       read_conditioning (l, conditioning, "bias_embed.weight", width), 1e-9f);
 }
 
@@ -206,15 +196,12 @@ cltts_vox_vae_load (const ClttsVoxConfig *config, ClttsCheckpoint *checkpoint,
     ClttsWeights *weights, GError **error)
 {
   ClttsVoxVae *self = cltts_weights_alloc (weights, sizeof (ClttsVoxVae));
-  Loader l = { .reader = CLTTS_READER_INIT (weights, cltts_checkpoint_get_path (checkpoint)),
-    .checkpoint = checkpoint,
-    .config = config };
+  g_auto (ClttsReader) reader = cltts_reader_for_checkpoint (weights, checkpoint);
+  Loader l = { .reader = &reader, .config = config };
 
   self->config = config;
   read_encoder (&l, self);
   read_decoder (&l, self);
-  cltts_reader_clear (&l.reader);
-  cltts_file_drop_all (cltts_checkpoint_get_file (checkpoint));
-  return cltts_reader_finish (&l.reader, cltts_checkpoint_get_file (checkpoint), error) ? self
-                                                                                        : NULL;
+  cltts_file_drop_all (reader.file);
+  return cltts_reader_finish (&reader, error) ? self : NULL;
 }
