@@ -3,13 +3,15 @@
 
 #include "gst/command/commands.h"
 #include "gst/lib/modules/hub/hub.h"
+#include "src/formats/json-writer.h"
 #include "src/voices/store.h"
 
 typedef struct {
   gchar *filter;
   GStrv installed;
   gboolean shows_speakers;
-  JsonBuilder *json; /* NULL for a listing that people read */
+  JsonNode *json; /* NULL for a listing that people read */
+  JsonNode *part; /* the array in @json that is being filled */
 } Listing;
 
 static gboolean
@@ -21,35 +23,25 @@ matches (const Listing *self, const gchar *name, const gchar *details)
   return strstr (g_strdelimit (small, "_", '-'), self->filter) != NULL;
 }
 
-static void
-add_string (const Listing *self, const gchar *member, const gchar *value)
-{
-  g_autofree gchar *valid = g_utf8_make_valid (value, -1);
-
-  if (member)
-    json_builder_set_member_name (self->json, member);
-  json_builder_add_string_value (self->json, valid);
-}
-
 /* @values: (nullable) */
-static void
-add_strings (const Listing *self, const gchar *member, GStrv values)
+static JsonNode *
+new_strings (GStrv values)
 {
-  json_builder_begin_array (json_builder_set_member_name (self->json, member));
+  JsonNode *array = cltts_json_new_array ();
+
   for (; values && *values; values++)
-    add_string (self, NULL, *values);
-  json_builder_end_array (self->json);
+    cltts_json_append (array, cltts_json_new_string (*values));
+  return array;
 }
 
-/* Opens the object of a model or a voice. @languages: with spaces between */
-static void
-begin_entry (const Listing *self, const gchar *name, const gchar *languages)
+/* The object of a model or a voice. @languages: with spaces between */
+static JsonNode *
+new_entry (const gchar *name, const gchar *languages)
 {
   g_auto (GStrv) codes = g_strsplit (languages, " ", -1);
 
-  json_builder_begin_object (self->json);
-  add_string (self, "name", name);
-  add_strings (self, "languages", codes);
+  return cltts_json_new_object (
+      "name", cltts_json_new_string (name), "languages", new_strings (codes), NULL);
 }
 
 /* @member: what @details are called in JSON */
@@ -58,14 +50,12 @@ print_line (const Listing *self, const gchar *name, const gchar *member, const g
 {
   if (!matches (self, name, details))
     return FALSE;
-  if (!self->json) {
+  if (self->json)
+    cltts_json_append (self->part,
+        cltts_json_new_object (
+            "name", cltts_json_new_string (name), member, cltts_json_new_string (details), NULL));
+  else
     g_print ("  %-36s %s\n", name, details);
-    return TRUE;
-  }
-  json_builder_begin_object (self->json);
-  add_string (self, "name", name);
-  add_string (self, member, details);
-  json_builder_end_object (self->json);
   return TRUE;
 }
 
@@ -75,49 +65,37 @@ static void
 add_model (const Listing *self, const gchar *name, const ClttsModel *model, const gchar *details)
 {
   g_autoptr (GArray) voices = cltts_model_list_voices (model);
-  gboolean clones = (model->capabilities & CLTTS_MODEL_CLONES) != 0,
-           is_match = matches (self, name, details);
+  gboolean clones = (model->capabilities & CLTTS_MODEL_CLONES) != 0;
+  g_autoptr (JsonNode) shown = cltts_json_new_array ();
+  JsonNode *entry;
 
-  for (guint i = voices->len; i-- > 0;) {
+  for (guint i = 0; !clones && i < voices->len; i++) {
     const ClttsVoiceInfo *voice = &g_array_index (voices, ClttsVoiceInfo, i);
 
-    if (clones || !(matches (self, name, "") || matches (self, voice->name, voice->languages)))
-      g_array_remove_index (voices, i);
+    if (matches (self, name, "") || matches (self, voice->name, voice->languages))
+      cltts_json_append (shown, new_entry (voice->name, voice->languages));
   }
-  if (!is_match && voices->len == 0)
+  if (!matches (self, name, details) && json_array_get_length (json_node_get_array (shown)) == 0)
     return;
 
-  begin_entry (self, name, model->languages);
-  add_string (self, "family", model->family->name);
-  json_builder_add_int_value (
-      json_builder_set_member_name (self->json, "sample_rate"), model->sample_rate);
-  json_builder_add_boolean_value (json_builder_set_member_name (self->json, "default"),
-      g_str_equal (name, CLTTS_DEFAULT_MODEL));
-  json_builder_add_boolean_value (json_builder_set_member_name (self->json, "clones"), clones);
-  add_strings (self, "speakers", model->speakers);
-  json_builder_begin_array (json_builder_set_member_name (self->json, "voices"));
-  for (guint i = 0; i < voices->len; i++) {
-    begin_entry (self, g_array_index (voices, ClttsVoiceInfo, i).name,
-        g_array_index (voices, ClttsVoiceInfo, i).languages);
-    json_builder_end_object (self->json);
-  }
-  json_builder_end_object (json_builder_end_array (self->json));
+  entry = new_entry (name, model->languages);
+  cltts_json_set (entry, "family", cltts_json_new_string (model->family->name));
+  cltts_json_set (entry, "sample_rate", cltts_json_new_int (model->sample_rate));
+  cltts_json_set (
+      entry, "default", cltts_json_new_boolean (g_str_equal (name, CLTTS_DEFAULT_MODEL)));
+  cltts_json_set (entry, "clones", cltts_json_new_boolean (clones));
+  cltts_json_set (entry, "speakers", new_strings (model->speakers));
+  cltts_json_set (entry, "voices", g_steal_pointer (&shown));
+  cltts_json_append (self->part, entry);
 }
 
 static void
-begin_part (const Listing *self, const gchar *member, const gchar *heading)
+begin_part (Listing *self, const gchar *member, const gchar *heading)
 {
   if (self->json)
-    json_builder_begin_array (json_builder_set_member_name (self->json, member));
+    cltts_json_set (self->json, member, self->part = cltts_json_new_array ());
   else
     g_print ("%s", heading);
-}
-
-static void
-end_part (const Listing *self)
-{
-  if (self->json)
-    json_builder_end_array (self->json);
 }
 
 static void
@@ -161,7 +139,7 @@ print_installed (const Listing *self, const gchar *name)
 }
 
 static void
-print_downloadable (const Listing *self)
+print_downloadable (Listing *self)
 {
   g_autoptr (GPtrArray) models =
       g_ptr_array_new_with_free_func ((GDestroyNotify) cltts_publication_free);
@@ -179,13 +157,12 @@ print_downloadable (const Listing *self)
     if (!g_strv_contains ((const gchar *const *) self->installed, model->name))
       print_line (self, model->name, "summary", model->summary);
   }
-  end_part (self);
   if (!self->json)
     g_print ("\n");
 }
 
 static void
-print_own (const Listing *self)
+print_own (Listing *self)
 {
   g_auto (GStrv) saved = cltts_store_list_voices ();
 
@@ -194,29 +171,18 @@ print_own (const Listing *self)
                        : "Installed: none. `cltts pull` gets the default voice.\n");
   for (guint i = 0; self->installed[i]; i++)
     print_installed (self, self->installed[i]);
-  end_part (self);
 
   begin_part (self, "saved", *saved ? "\nSaved voices:\n" : "");
   for (guint i = 0; saved[i]; i++)
     print_line (self, saved[i], "summary", "for any VoxCPM model");
-  end_part (self);
-}
-
-static void
-print_json (JsonBuilder *json)
-{
-  g_autoptr (JsonNode) root = json_builder_get_root (json_builder_end_object (json));
-  g_autofree gchar *text = json_to_string (root, TRUE);
-
-  /* JSON is UTF-8 in every locale. */
-  (void) puts (text);
 }
 
 gboolean
 cltts_command_voices (GStrv *argv, GError **error)
 {
   g_auto (GStrv) installed = cltts_store_list_models ();
-  g_autoptr (JsonBuilder) json = json_builder_new ();
+  g_autoptr (JsonNode) json = cltts_json_new_object (NULL, NULL);
+  g_autofree gchar *text = NULL;
   g_autofree gchar *filter = NULL;
   gboolean only_installed = FALSE, is_json = FALSE;
   Listing self = { .installed = installed };
@@ -239,11 +205,12 @@ cltts_command_voices (GStrv *argv, GError **error)
   self.filter = filter =
       g_strdelimit (g_ascii_strdown ((*argv)[1] ? (*argv)[1] : "", -1), "_", '-');
 
-  self.json = is_json ? json_builder_begin_object (json) : NULL;
+  self.json = is_json ? json : NULL;
   if (!only_installed)
     print_downloadable (&self);
   print_own (&self);
+  /* JSON is UTF-8 in every locale. */
   if (is_json)
-    print_json (json);
+    (void) puts (text = json_to_string (json, TRUE));
   return TRUE;
 }
