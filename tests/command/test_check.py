@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from kokoro_support import our_symbols
+from serving import Server
 from support import DATA, KOKORO, SENTENCES, TINY, command, say, write_subtitles
 
 
@@ -109,3 +110,11 @@ def test_time_to_make_is_known_after_a_run(tmp_path):
 def test_log_has_the_phonemes(tmp_path):
     result = say("Goats.", "-o", tmp_path / "a.wav", env={"GST_DEBUG": "cltts*:5"})
     assert 'the phonemes are "ɡˈ' in result.stderr.decode()
+
+
+def test_server_takes_a_lexicon(tmp_path):
+    (tmp_path / "words").write_text("goats = sheep\n")
+    with Server("--model", TINY, "--lexicon", tmp_path / "words") as server:
+        replies = [server.speech(text, response_format="pcm") for text in ("Goats.", "sheep.")]
+        assert [reply.status for reply in replies] == [200, 200]
+        assert replies[0].read() == replies[1].read()
