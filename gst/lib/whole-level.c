@@ -56,7 +56,8 @@ copy_samples (Level *self, gfloat *samples, gboolean is_back)
       continue;
     for (gsize i = 0; i < map.size / self->info.bpf; i++, samples++) {
       if (!is_back)
-        *samples = is_float ? ((gfloat *) map.data)[i] : ((gint16 *) map.data)[i] / FULL_SCALE;
+        *samples =
+            is_float ? ((gfloat *) map.data)[i] : (gfloat) ((gint16 *) map.data)[i] / FULL_SCALE;
       else if (is_float)
         ((gfloat *) map.data)[i] = *samples;
       else

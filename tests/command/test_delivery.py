@@ -224,6 +224,14 @@ def test_the_books_markup_is_kept(tmp_path):
     ]
 
 
+def test_a_cast_is_highlighted_too(tmp_path):
+    page = books.make_page("<p>Zoé: Who is there?</p><p>Zoé: Come in.</p>")
+    book = books.make_epub(tmp_path / "a.epub", **{"b/text/z one.xhtml": page})
+    deliver("-f", book, "-o", tmp_path / "b.epub", "--speaker", f"Zoé={TINY}")
+    heard = [text for text, *_ in read_clips(zipfile.ZipFile(tmp_path / "b.epub"))]
+    assert heard[:3] == ["Zoé: Who is there?", "Zoé: Come in.", "Café Nights"]
+
+
 def make_valid_epub(path, version):
     """A book that epubcheck accepts. Version 2 has markup that EPUB 3 has dropped."""
     page = books.make_page(MIXED.replace("aside", "span").replace("<p>A note.</p>", "A note."))

@@ -32,7 +32,8 @@ def ssml(text, model=TINY, rate=RATE):
 
 
 def elevenlabs(server, text):
-    return server.call(f"/v1/text-to-speech/alloy?output_format=pcm_{RATE}", {"text": text}).read()
+    route = f"/v1/text-to-speech/alloy/stream?output_format=pcm_{RATE}"
+    return server.call(route, {"text": text}).read()
 
 
 ELEVENLABS = [
@@ -53,12 +54,12 @@ ELEVENLABS = [
 
 @pytest.mark.parametrize(("text", "meaning"), ELEVENLABS)
 def test_elevenlabs_tags(server, text, meaning):
-    assert elevenlabs(server, text) == Relevelled(ssml(meaning or text))
+    assert elevenlabs(server, text) == ssml(meaning or text)
 
 
 def test_tags_may_be_split_over_messages(server):
     text = 'One.<break time="0.5s" /> [sighs] A <phoneme ph="kˈæt">dog</phoneme>.'
-    expected = Relevelled(elevenlabs(server, text))
+    expected = elevenlabs(server, text)
     rng = random.Random(1)
     with Agent(server.url) as agent:
         for context in "abc":
@@ -99,7 +100,7 @@ def test_tags_count_only_on_their_own_routes(server):
     foreign = 'A <break time="2s"/> [laughs] [voice:bob] [rate:2] b.'
     assert server.speech(foreign).read() == speak_s16(foreign, rate=24000)
     foreign = 'A [pause:2s] <prosody rate="2">b.'
-    assert elevenlabs(server, foreign) == Relevelled(speak_s16(foreign))
+    assert elevenlabs(server, foreign) == speak_s16(foreign)
     with (peer := Peer(server)).file:
         assert peer.send(Synthesize("A [pause:2s].")).hear() == speak_s16("A [pause:2s].")
 

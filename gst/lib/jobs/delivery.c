@@ -379,7 +379,8 @@ open_epub (ClttsDelivery *self, GError **error)
   g_autoptr (GBytes) bytes = file ? g_mapped_file_get_bytes (file) : NULL;
   g_autoptr (GOutputStream) stream = g_unix_output_stream_new (production->file->fd, FALSE);
 
-  if (!bytes || g_bytes_get_size (bytes) < 2 || memcmp (g_bytes_get_data (bytes, NULL), "PK", 2))
+  if (!bytes || g_bytes_get_size (bytes) < 2 ||
+      memcmp (g_bytes_get_data (bytes, NULL), "PK", 2) != 0)
     return cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "output",
         "An EPUB with narration is made from one EPUB file. Read such a file, or write audio.");
   self->epub = cltts_read_along_new (bytes, input->book, stream, error);

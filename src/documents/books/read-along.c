@@ -396,17 +396,19 @@ compare_moves (gconstpointer one, gconstpointer other)
   return (a->from > b->from) - (a->from < b->from);
 }
 
+/* The texts themselves may differ, since a script's labels are blanked where they stand. */
 static gboolean
-has_spoken_text (const ClttsReadAlong *self)
+has_same_chapters (const ClttsReadAlong *self)
 {
-  for (guint i = 0; i < self->spoken->chapters->len; i++) {
-    const ClttsChapter *chapter = &g_array_index (self->spoken->chapters, ClttsChapter, i);
+  const ClttsChapter *spoken = (const ClttsChapter *) self->spoken->chapters->data;
+  const ClttsChapter *all = (const ClttsChapter *) self->whole->chapters->data;
 
-    if (chapter->index >= self->whole->chapters->len ||
-        strncmp (self->spoken->text->str + chapter->start,
-            self->whole->text->str +
-                g_array_index (self->whole->chapters, ClttsChapter, chapter->index).start,
-            cltts_book_get_chapter_end (self->spoken, i) - chapter->start) != 0)
+  for (guint i = 0; i < self->spoken->chapters->len; i++) {
+    guint index = spoken[i].index;
+
+    if (index >= self->whole->chapters->len ||
+        cltts_book_get_chapter_end (self->spoken, i) - spoken[i].start !=
+            cltts_book_get_chapter_end (self->whole, index) - all[index].start)
       return FALSE;
   }
   return TRUE;
@@ -424,7 +426,7 @@ open_book (ClttsReadAlong *self, GError **error)
     return FALSE;
   if (!package->metadata || !package->manifest)
     return cltts_fail (error, CLTTS_ERROR_FORMAT, "The EPUB has no metadata. " CLTTS_ZIP_GET_AGAIN);
-  if (!has_spoken_text (self))
+  if (!has_same_chapters (self))
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The text to speak is not the EPUB's own, so its sentences cannot be found in the pages. "
         "Write audio instead.");
