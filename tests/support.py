@@ -147,7 +147,10 @@ class Pipeline:
         return self
 
     def of_type(self, kind):
-        return [message for message in self.messages if message.type & kind]
+        """An extended type, such as a player's STREAMS_SELECTED, is a number and not a flag."""
+        if kind & Gst.MessageType.EXTENDED:
+            return [message for message in self.messages if message.type == kind]
+        return [m for m in self.messages if m.type & kind and not m.type & Gst.MessageType.EXTENDED]
 
     def wait(self):
         wait_until(lambda: self.of_type(Gst.MessageType.EOS | Gst.MessageType.ERROR))

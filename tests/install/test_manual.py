@@ -33,11 +33,11 @@ def inspected(element):
 
 
 @pytest.mark.parametrize(
-    "element", ["cltts", "clttssrc", "clttssubparse", "clttsduck", "clttslevel"]
+    "element", ["cltts", "clttssrc", "clttssubparse", "clttsduck", "clttssink", "clttslevel"]
 )
 def test_elements_as_gst_inspect_shows_them(element):
     properties, actions = inspected(element)
-    shared = documented("cltts") if element == "clttssrc" else {}
+    shared = documented("cltts") if element in ("clttssrc", "clttssink") else {}
     assert properties == documented(element) | shared != {}
     signals = re.findall(r"^\| `[\w *]*?([\w-]+) \(.*\)` \|", MANUAL, re.MULTILINE)
     speaks = element in ("cltts", "clttssrc")

@@ -387,6 +387,15 @@ test_live_cues (void)
   run_until (&rig, 9 * GST_SECOND);
   g_assert_cmpuint (rig.first_sound - position, <=, RATE / 100);
   assert_warning (&rig, "\"latency\"");
+
+  g_object_set (rig.harness->element, "max-lateness", 500, NULL);
+  rig.first_sound = G_MAXUINT64;
+  push (&rig, "Dropped. Both of these.", 8 * GST_SECOND, GST_SECOND);
+  push (&rig, "In time.", 11 * GST_SECOND, 2 * GST_SECOND);
+  wait_for_speech (4);
+  run_until (&rig, 13 * GST_SECOND);
+  assert_warning (&rig, "\"max-lateness\"");
+  g_assert_cmpuint (rig.first_sound, ==, 11 * RATE);
 }
 
 static void

@@ -217,3 +217,24 @@ def test_latency_probe_needs_no_model():
         assert log.count("using engine") == 0
         pipeline.play()
         wait_until(lambda: log.count("using engine") == 1)
+
+
+def test_voice_that_joins_a_running_pipeline_starts_at_the_present():
+    clock = Gst.SystemClock(clock_type=Gst.ClockType.REALTIME)
+    with Pipeline(f"clttssrc is-live=true model={TINY} ! fakesink name=sink") as pipeline:
+        pipeline.pipeline.use_clock(clock)
+        pipeline.pipeline.set_start_time(Gst.CLOCK_TIME_NONE)
+        pipeline.pipeline.set_base_time(clock.get_time() - 18 * Gst.SECOND)
+        pipeline.play()
+        wait_until(lambda: pipeline.buffers["sink"])
+        assert pipeline.buffers["sink"][0].pts >= 18 * Gst.SECOND
+
+
+def test_live_output_is_tagged_with_its_language():
+    with agent("language-code=de") as pipeline:
+        tags = Gst.TagList.new_from_string("taglist, title=News, language-code=fr")
+        pipeline["src"].send_event(Gst.Event.new_tag(tags))
+        pipeline.push("Ja.", end=True).finish()
+        seen = [message.parse_tag() for message in pipeline.of_type(Gst.MessageType.TAG)]
+    assert {tags.get_string("language-code")[1] for tags in seen} == {"de"}
+    assert [tags.get_string("title")[1] for tags in seen] == [None, "News"]

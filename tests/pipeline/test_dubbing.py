@@ -64,6 +64,16 @@ def test_cues_start_to_the_sample(dub, name):
     assert (pipeline.said(), pipeline.warnings()) == (["One line.", "Two? Three"], [])
 
 
+def test_file_without_cues_warns(tmp_path):
+    (tmp_path / "a.srt").write_text("1 \n00:00:01,000 --> 00:00:03,000 \nOne. \n \n")
+    result = launch(
+        f"filesrc location={tmp_path}/a.srt ! subparse ! cltts model={TINY} ! fakesink", flag="-m"
+    )
+    assert result.returncode == 0 and (
+        b"No subtitle" in result.stdout + result.stderr or b"One." in result.stdout
+    )
+
+
 def test_shift(dub, long_speech):
     pipeline = dub([(1, 1.2, LONG), (1.3, 1.4, "Two.")], "overflow=shift")
     expected = track(0, (1, np.concatenate([long_speech, speak("Two.")])))

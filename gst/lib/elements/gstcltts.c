@@ -332,7 +332,7 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
     case GST_QUERY_LATENCY:
       /* No maximum: a live appsrc has one of 0, which no mixer could meet. */
       latency = update_latency (self);
-      gst_cltts_pacer_set_deadline_heeded (self->shared->pacer, TRUE);
+      gst_cltts_pacer_heed_deadline (self->shared->pacer);
       gst_query_set_latency (
           query, gst_cltts_pacer_is_live (self->shared->pacer), latency, GST_CLOCK_TIME_NONE);
       return TRUE;
@@ -408,8 +408,7 @@ change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
     gst_cltts_context_request (element, self->srcpad, self->sinkpad);
     gst_cltts_shared_reset (self->shared);
-    gst_cltts_pacer_set_deadline_heeded (self->shared->pacer, FALSE);
-    gst_cltts_pacer_set_sink_latency (self->shared->pacer, 0);
+    gst_cltts_pacer_reset (self->shared->pacer);
     update_latency (self);
   }
   gst_cltts_pacer_set_playing (
@@ -465,6 +464,19 @@ list_voices (GstElement *element)
   return gst_cltts_list_installed ();
 }
 
+GstMessage *
+gst_cltts_adopt_message (GstBin *bin, GstMessage *message)
+{
+  if (GST_IS_CLTTS (GST_MESSAGE_SRC (message)) &&
+      GST_MESSAGE_TYPE (message) &
+          (GST_MESSAGE_ELEMENT | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_PROGRESS) &&
+      !GST_MESSAGE_TYPE_IS_EXTENDED (message)) {
+    message = gst_message_make_writable (message);
+    gst_object_replace (&GST_MESSAGE_SRC (message), GST_OBJECT (bin));
+  }
+  return message;
+}
+
 void
 gst_cltts_install_interface (
     GObjectClass *klass, guint first_id, const GstClttsSignalHandlers *handlers)
@@ -481,6 +493,8 @@ gst_cltts_install_interface (
       g_param_spec_boxed ("stats", "Statistics",
           "Diagnostic counters of the process and of this element", GST_TYPE_STRUCTURE,
           G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  if (!handlers)
+    return;
 
   /**
    * GstCltts::speak:

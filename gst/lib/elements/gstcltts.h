@@ -25,6 +25,10 @@ typedef struct {
 } GstClttsSignalHandlers;
 
 /* Installs the properties and the signals of cltts on @klass, which may be that of a bin around a
- * cltts element. The properties get the ids from @first_id on. */
+ * cltts element. The properties get the ids from @first_id on.
+ * @handlers: (nullable): NULL installs no signals */
 void gst_cltts_install_interface (
     GObjectClass *klass, guint first_id, const GstClttsSignalHandlers *handlers);
+/* For the handle_message() of such a @bin: applications know the bin, and not the cltts inside.
+ * @message: (transfer full). Returns: (transfer full): the message, with @bin as its source */
+GstMessage *gst_cltts_adopt_message (GstBin *bin, GstMessage *message);

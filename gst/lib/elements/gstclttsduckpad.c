@@ -1,5 +1,8 @@
 #include "gst/lib/elements/gstclttsduckpad.h"
 
+#include <math.h>
+
+#include "gst/lib/elements/audio/gstclttsstretcher.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 
 #define GST_CAT_DEFAULT gst_cltts_duck_debug
@@ -14,6 +17,9 @@ struct _GstClttsDuckPad {
   GstAudioInfo in;              /* its rate is 0 until there are caps */
   GstAudioInfo out;             /* the same until the first fill */
   GstAudioConverter *converter; /* made for the first buffer of a run without holes */
+  gdouble speed;                /* the rate of the output's segment */
+  gdouble tempo;                /* of the current buffer: its segment's rate, divided by @speed */
+  GstClttsStretcher *stretcher; /* made with the converter, for a voice whose tempo is not 1 */
 
   GArray *held; /* doubles: the frames from @start on */
   gint64 start;
@@ -28,6 +34,7 @@ static void
 forget_audio (GstClttsDuckPad *self)
 {
   g_clear_pointer (&self->converter, gst_audio_converter_free);
+  g_clear_pointer (&self->stretcher, gst_cltts_stretcher_free);
   g_array_set_size (self->held, 0);
   self->start = self->silent_until = 0;
   self->next = -1;
@@ -60,16 +67,36 @@ get_held_end (const GstClttsDuckPad *self)
   return self->start + self->held->len / MAX (self->out.channels, 1);
 }
 
+/* @time: a running time */
 static gint64
 to_frames (const GstClttsDuckPad *self, GstClockTime time)
 {
-  return (gint64) gst_util_uint64_scale_int_round (time, self->out.rate, GST_SECOND);
+  return llround ((gdouble) time * self->speed * self->out.rate / GST_SECOND);
 }
 
 static void
 drop_first (GstClttsDuckPad *self, gint64 frames)
 {
   g_array_remove_range (self->held, 0, MIN (frames * self->out.channels, (gint64) self->held->len));
+}
+
+/* Replaces the mono frames from @first on by their stretched version. */
+static void
+stretch (GstClttsDuckPad *self, guint first, gboolean is_last)
+{
+  gsize count = self->held->len - first, size;
+  gfloat *floats = g_new (gfloat, count);
+  g_autoptr (GBytes) in = g_bytes_new_take (floats, count * sizeof (gfloat));
+  g_autoptr (GBytes) out = NULL;
+  const gfloat *stretched;
+
+  for (gsize i = 0; i < count; i++)
+    floats[i] = (gfloat) g_array_index (self->held, gdouble, first + i);
+  out = gst_cltts_stretcher_process (self->stretcher, in, is_last);
+  stretched = g_bytes_get_data (out, &size);
+  g_array_set_size (self->held, first + size / sizeof (gfloat));
+  for (gsize i = 0; i < size / sizeof (gfloat); i++)
+    g_array_index (self->held, gdouble, first + i) = stretched[i];
 }
 
 /* @data: (nullable): NULL for silence. Frames from before the output's position are dropped. */
@@ -84,17 +111,22 @@ convert (GstClttsDuckPad *self, gpointer data, gsize n_in)
   g_array_set_size (self->held, old_length + n_out * self->out.channels);
   out = (gdouble *) self->held->data + old_length;
   gst_audio_converter_samples (self->converter, 0, data ? &data : NULL, n_in, &out, n_out);
-  self->next += (gint64) n_out;
+  self->next += self->stretcher ? llround ((gdouble) n_out / self->tempo) : (gint64) n_out;
+  if (self->stretcher)
+    stretch (self, old_length, FALSE);
   if (n_late > 0)
     drop_first (self, n_late);
 }
 
-/* Takes what the resampler still holds. */
+/* Takes what the resampler and the stretcher still hold. */
 static void
 end_run (GstClttsDuckPad *self)
 {
   if (self->converter && gst_audio_converter_get_max_latency (self->converter) > 0)
     convert (self, NULL, gst_audio_converter_get_max_latency (self->converter));
+  if (self->stretcher)
+    stretch (self, self->held->len, TRUE);
+  g_clear_pointer (&self->stretcher, gst_cltts_stretcher_free);
   g_clear_pointer (&self->converter, gst_audio_converter_free);
   self->next = -1;
 }
@@ -142,6 +174,8 @@ take_audio (GstClttsDuckPad *self, GstBuffer *buffer, gint64 position)
     else if (!self->keeps_late_audio)
       g_array_set_size (self->held, MAX (position - self->start, 0) * self->out.channels);
   }
+  if (!self->converter && self->keeps_late_audio && self->tempo != 1)
+    self->stretcher = gst_cltts_stretcher_new (self->out.rate, self->tempo);
   if (!self->converter)
     self->converter = gst_audio_converter_new (0, &self->in, &self->out, NULL);
   if (!self->converter || !gst_buffer_map (buffer, &map, GST_MAP_READ))
@@ -158,7 +192,8 @@ take_gap (GstClttsDuckPad *self, GstBuffer *buffer, gint64 position)
   GstClockTime duration = GST_BUFFER_DURATION_IS_VALID (buffer) ? GST_BUFFER_DURATION (buffer) : 0;
 
   end_run (self);
-  self->silent_until = position + to_frames (self, duration);
+  self->silent_until =
+      position + llround ((gdouble) to_frames (self, duration) / self->speed / self->tempo);
 }
 
 /* Returns: (transfer full) (nullable): the part of @buffer (transfer full) that is in @segment */
@@ -171,11 +206,13 @@ clip (const GstClttsDuckPad *self, GstBuffer *buffer, const GstSegment *segment)
 }
 
 GstClttsFill
-gst_cltts_duck_pad_fill (GstClttsDuckPad *self, const GstAudioInfo *info, gint64 start, gint64 end)
+gst_cltts_duck_pad_fill (
+    GstClttsDuckPad *self, const GstAudioInfo *info, gdouble speed, gint64 start, gint64 end)
 {
   GstAggregatorPad *pad = GST_AGGREGATOR_PAD (self);
 
   self->out = *info;
+  self->speed = speed;
   drop_first (self, MAX (start - self->start, 0));
   self->start = start;
 
@@ -195,6 +232,7 @@ gst_cltts_duck_pad_fill (GstClttsDuckPad *self, const GstAudioInfo *info, gint64
     GST_OBJECT_LOCK (pad);
     segment = pad->segment;
     GST_OBJECT_UNLOCK (pad);
+    self->tempo = ABS (segment.rate) / speed;
     buffer = clip (self, buffer, &segment);
     position = buffer ? locate (self, buffer, &segment) : 0;
     if (position >= end)

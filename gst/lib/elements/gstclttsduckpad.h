@@ -25,9 +25,11 @@ typedef enum {
 
 /* Takes buffers until the pad has the frames from @start, which is the output's position, up to
  * @end.
- * @info: the format to convert to, with doubles. It stays the same until a reset. */
+ * @info: the format to convert to, with doubles. It stays the same until a reset.
+ * @speed: the rate of the output's segment. At 2, a second of running time has twice the frames,
+ * and a voice that was made for the normal rate is stretched to twice its length. */
 GstClttsFill gst_cltts_duck_pad_fill (
-    GstClttsDuckPad *self, const GstAudioInfo *info, gint64 start, gint64 end);
+    GstClttsDuckPad *self, const GstAudioInfo *info, gdouble speed, gint64 start, gint64 end);
 /* Returns: the position after the last frame once EOS is reached, else G_MAXINT64 */
 gint64 gst_cltts_duck_pad_get_end (GstClttsDuckPad *self);
 /* Copies @count frames from the @start of the last fill on. Missing frames are silent. */

@@ -89,18 +89,11 @@ change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
-/* Applications know this element, not the one inside. */
 static void
 handle_message (GstBin *bin, GstMessage *message)
 {
-  if (GST_MESSAGE_SRC (message) == GST_OBJECT (GST_CLTTS_SRC (bin)->tts) &&
-      GST_MESSAGE_TYPE (message) &
-          (GST_MESSAGE_ELEMENT | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_PROGRESS) &&
-      !GST_MESSAGE_TYPE_IS_EXTENDED (message)) {
-    message = gst_message_make_writable (message);
-    gst_object_replace (&GST_MESSAGE_SRC (message), GST_OBJECT (bin));
-  }
-  GST_BIN_CLASS (gst_cltts_src_parent_class)->handle_message (bin, message);
+  GST_BIN_CLASS (gst_cltts_src_parent_class)
+      ->handle_message (bin, gst_cltts_adopt_message (bin, message));
 }
 
 static void

@@ -363,6 +363,9 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *given)
       break;
     case GST_EVENT_FLUSH_STOP:
       g_byte_array_set_size (self->file, 0);
+      /* A cue that a seek plays again must not be taken for a line that is only shown again. */
+      if (is_track (self))
+        renew_subtitles (self);
       break;
     case GST_EVENT_EOS:
       if (!is_track (self))

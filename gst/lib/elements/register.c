@@ -4,6 +4,7 @@
 #include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/elements/gstclttsduck.h"
 #include "gst/lib/elements/gstclttslevel.h"
+#include "gst/lib/elements/gstclttssink.h"
 #include "gst/lib/elements/gstclttssrc.h"
 #include "gst/lib/elements/gstclttssubparse.h"
 
@@ -14,5 +15,5 @@ gst_cltts_register_elements (GstPlugin *plugin)
   gst_cltts_log_init ();
   return GST_ELEMENT_REGISTER (cltts, plugin) && GST_ELEMENT_REGISTER (clttssrc, plugin) &&
       GST_ELEMENT_REGISTER (clttslevel, plugin) && GST_ELEMENT_REGISTER (clttsduck, plugin) &&
-      GST_ELEMENT_REGISTER (clttssubparse, plugin);
+      GST_ELEMENT_REGISTER (clttssubparse, plugin) && GST_ELEMENT_REGISTER (clttssink, plugin);
 }

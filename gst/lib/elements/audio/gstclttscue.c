@@ -101,8 +101,10 @@ gst_cltts_cue_warn_of_losses (
   const gchar *content = gst_cltts_speech_get_content (speech);
 
   if (self->lateness > 0 && *content)
-    gst_cltts_warn (element, "The cue \"%s\" starts %" G_GUINT64_FORMAT " ms late. %s", content,
-        (self->lateness + GST_MSECOND - 1) / GST_MSECOND, remedy);
+    gst_cltts_warn_setting (element, remedy ? NULL : "latency",
+        "The cue \"%s\" starts %" G_GUINT64_FORMAT " ms late. %s", content,
+        (self->lateness + GST_MSECOND - 1) / GST_MSECOND,
+        remedy ? remedy : "Raise the latency, or choose a faster model.");
   if (has_overflow (self, GST_CLTTS_OVERFLOW_FIT) && gst_cltts_speech_was_clipped (speech))
     gst_cltts_warn_setting (element, "max-compression",
         "The speech of \"%s\" does not fit its cue even when sped up, and was clipped. Shorten the "

@@ -32,6 +32,6 @@ guint64 gst_cltts_cue_choose_start (
 void gst_cltts_cue_fit (const GstClttsCue *self, GstElement *element, guint64 length, guint64 room,
     GstClttsPlacement *placement);
 /* Call once all of @speech is written. Warns if it was late or clipped.
- * @remedy: the advice to give about a late cue */
+ * @remedy: the advice about a late cue; NULL in a live stream, which needs more "latency" */
 void gst_cltts_cue_warn_of_losses (const GstClttsCue *self, GstElement *element,
     const GstClttsSpeech *speech, const gchar *remedy);

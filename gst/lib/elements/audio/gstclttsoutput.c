@@ -8,7 +8,7 @@
 
 /* The length of a buffer, unless the output is live. */
 #define BLOCK (40 * GST_MSECOND)
-/* Further behind the clock than this, as when joining a running pipeline, it
+/* Further behind the clock than this, as after a suspend, a live output
  * leaves a hole in place of the silence that it owes. */
 #define MAX_DEBT (30 * GST_SECOND)
 /* After a flush, a pipeline whose sinks preroll again takes a new base time. */
@@ -467,9 +467,11 @@ gst_cltts_output_end_stream (GstClttsOutput *self)
 static GstFlowReturn
 catch_up (GstClttsOutput *self)
 {
+  GstClockTime start = gst_cltts_pacer_get_start (self->params.shared->pacer), missed;
   GstFlowReturn flow = GST_FLOW_OK;
-  GstClockTime missed;
 
+  if (get_time (self) < start && is_idle (self))
+    restart_timeline (self, start);
   if (self->params.time_was_reset)
     flow = gst_cltts_output_step (self, get_position (self));
   if (flow != GST_FLOW_OK || !is_idle (self))

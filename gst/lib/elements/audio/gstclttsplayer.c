@@ -283,6 +283,43 @@ new_speech (GstClttsPlayer *self, guint64 id)
       get_element (self), gst_cltts_timeline_get_rate (get_timeline (self)), id);
 }
 
+/* Whether the live cue in hand could only start later than "max-lateness" allows. */
+static gboolean
+is_too_late (const GstClttsPlayer *self)
+{
+  GstClttsCue *cue = self->job.cue;
+  gint limit = cue && self->is_live && !cue->is_continued ? cue->item->config->max_lateness : -1;
+
+  return limit >= 0 &&
+      gst_cltts_cue_choose_start (cue, self->output, FALSE) >
+      to_position (self, cue->item->start + limit * GST_MSECOND);
+}
+
+/* Drops the cue in hand, which also ends the work on its speech. */
+static GstFlowReturn
+drop_late_cue (GstClttsPlayer *self)
+{
+  Job *job = &self->job;
+  g_autoptr (GstClttsItem) next = NULL;
+
+  if (!job->cue->is_last_part) {
+    next = g_queue_pop_head (&self->items);
+    if (!next)
+      return fetch_item (self, self->epoch);
+    job->cue->is_last_part = next->kind == GST_CLTTS_ITEM_END || next->kind == GST_CLTTS_ITEM_ERROR;
+    if (next->kind == GST_CLTTS_ITEM_ERROR)
+      g_queue_push_head (&self->items, g_steal_pointer (&next));
+    return GST_FLOW_OK;
+  }
+  gst_cltts_warn_setting (get_element (self), "max-lateness",
+      "The cue at %" GST_TIME_FORMAT " would start too late, and is not spoken. Raise the latency, "
+      "or choose a faster model.",
+      GST_TIME_ARGS (job->cue->item->start));
+  clear_job (self);
+  set_state (self, STATE_IDLE);
+  return GST_FLOW_OK;
+}
+
 /* The last utterance stays open, so that a cue can start before all of it is made. */
 static GstFlowReturn
 run_gathering (GstClttsPlayer *self)
@@ -290,6 +327,8 @@ run_gathering (GstClttsPlayer *self)
   Job *job = &self->job;
   const GstClttsItem *next = g_queue_peek_head (&self->items);
 
+  if (is_too_late (self))
+    return drop_late_cue (self);
   if (!next)
     return fetch_item (self, self->epoch);
   job->cue->is_last_part = next->kind == GST_CLTTS_ITEM_END || next->kind == GST_CLTTS_ITEM_ERROR;
@@ -334,6 +373,8 @@ run_buffering (GstClttsPlayer *self)
 {
   Job *job = &self->job;
 
+  if (is_too_late (self))
+    return drop_late_cue (self);
   if (!gst_cltts_speech_can_be_placed (job->speech))
     return read_audio (self, job->cue ? 0 : self->reserve, NO_LIMIT);
   if (job->cue && gst_cltts_cue_may_be_compressed (job->cue) &&
@@ -433,7 +474,7 @@ static const gchar *
 advise_on_late_cue (const GstClttsPlayer *self)
 {
   if (self->is_live)
-    return "Raise the latency, or choose a faster model.";
+    return NULL;
   if (upstream_may_need_audio (self) && !is_out_of_order (self))
     return "Behind a demuxer, a cue cannot start inside another. Read the subtitles from a file.";
   return "Put the cues in the order of their times.";

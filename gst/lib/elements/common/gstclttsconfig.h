@@ -50,6 +50,7 @@ typedef struct {
   guint max_overflow;
   gdouble max_compression;
   guint latency;
+  gint max_lateness; /* in ms; -1 for no limit */
   gchar *device;
   guint slots;
   gint64 scratch_limit;

@@ -6,6 +6,8 @@
 #define LEAD (40 * GST_MSECOND)
 /* A buffer needs some time to get from us to whoever is waiting for it. */
 #define TRANSIT (5 * GST_MSECOND)
+/* An element that first plays later than this was added to a running pipeline. */
+#define LATE_START GST_SECOND
 
 struct _GstClttsPacer {
   GstElement *element;
@@ -18,6 +20,8 @@ struct _GstClttsPacer {
   GstClockTime latency;
   GstClockTime sink_latency;
   GstClockID waiting;
+  gboolean has_played;
+  GstClockTime joined_at; /* see gst_cltts_pacer_get_start() */
 
   gboolean deadline_is_heeded;
   GstClockTime pushed_at;  /* when the last push returned */
@@ -45,6 +49,26 @@ gst_cltts_pacer_free (GstClttsPacer *self)
   g_free (self);
 }
 
+void
+gst_cltts_pacer_reset (GstClttsPacer *self)
+{
+  CLTTS_LOCKED (&self->lock);
+
+  self->deadline_is_heeded = self->has_played = FALSE;
+  self->sink_latency = 0;
+}
+
+static gboolean
+can_seek (GstPad *sinkpad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
+  gboolean is_seekable = FALSE;
+
+  if (gst_pad_peer_query (sinkpad, query))
+    gst_query_parse_seeking (query, NULL, &is_seekable, NULL, NULL);
+  return is_seekable;
+}
+
 GstClockTime
 gst_cltts_pacer_update (GstClttsPacer *self, GstPad *sinkpad, GstClockTime own)
 {
@@ -54,6 +78,9 @@ gst_cltts_pacer_update (GstClttsPacer *self, GstPad *sinkpad, GstClockTime own)
 
   if (gst_pad_peer_query (sinkpad, query))
     gst_query_parse_latency (query, &live, &latency, NULL);
+  /* playbin's selector of subtitles calls every stream live, even that of a file. */
+  if (live && latency == 0 && can_seek (sinkpad))
+    live = FALSE;
   latency = live ? latency + own : 0;
 
   g_mutex_lock (&self->lock);
@@ -64,11 +91,11 @@ gst_cltts_pacer_update (GstClttsPacer *self, GstPad *sinkpad, GstClockTime own)
 }
 
 void
-gst_cltts_pacer_set_deadline_heeded (GstClttsPacer *self, gboolean is_heeded)
+gst_cltts_pacer_heed_deadline (GstClttsPacer *self)
 {
   CLTTS_LOCKED (&self->lock);
 
-  self->deadline_is_heeded = is_heeded;
+  self->deadline_is_heeded = TRUE;
 }
 
 void
@@ -92,8 +119,12 @@ void
 gst_cltts_pacer_set_playing (GstClttsPacer *self, gboolean playing)
 {
   g_autoptr (GstClock) clock = gst_element_get_clock (self->element);
+  GstClockTime now = gst_element_get_current_running_time (self->element);
   CLTTS_LOCKED (&self->lock);
 
+  if (playing && !self->has_played && GST_CLOCK_TIME_IS_VALID (now) && now > LATE_START)
+    self->joined_at = now;
+  self->has_played |= playing;
   self->playing = playing;
   self->clockless = playing && !clock;
   wake (self);
@@ -105,7 +136,7 @@ gst_cltts_pacer_set_flushing (GstClttsPacer *self, gboolean flushing)
   CLTTS_LOCKED (&self->lock);
 
   self->flushing = flushing;
-  self->pushed_at = self->own_delay = self->hold_until = 0;
+  self->pushed_at = self->own_delay = self->hold_until = self->joined_at = 0;
   wake (self);
 }
 
@@ -225,6 +256,14 @@ gst_cltts_pacer_end_push (GstClttsPacer *self)
 
   if (GST_CLOCK_TIME_IS_VALID (now))
     self->pushed_at = now;
+}
+
+GstClockTime
+gst_cltts_pacer_get_start (GstClttsPacer *self)
+{
+  CLTTS_LOCKED (&self->lock);
+
+  return self->joined_at;
 }
 
 GstClockTime

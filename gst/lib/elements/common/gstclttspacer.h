@@ -13,12 +13,15 @@ typedef struct _GstClttsPacer GstClttsPacer;
 /* @element: (transfer none): outlives the pacer */
 GstClttsPacer *gst_cltts_pacer_new (GstElement *element);
 void gst_cltts_pacer_free (GstClttsPacer *self);
+/* Call when the element starts. */
+void gst_cltts_pacer_reset (GstClttsPacer *self);
 
 /* Asks upstream whether it is live, and adds @own to its latency if so.
  * Returns: the minimum latency at our output */
 GstClockTime gst_cltts_pacer_update (GstClttsPacer *self, GstPad *sinkpad, GstClockTime own);
-/* Set once downstream has queried the latency, since a mixer then drops buffers that come later. */
-void gst_cltts_pacer_set_deadline_heeded (GstClttsPacer *self, gboolean is_heeded);
+/* Call once downstream has queried the latency, since a mixer then drops buffers that come later.
+ */
+void gst_cltts_pacer_heed_deadline (GstClttsPacer *self);
 /* The pipeline's latency, from a LATENCY event. */
 void gst_cltts_pacer_set_sink_latency (GstClttsPacer *self, GstClockTime latency);
 void gst_cltts_pacer_set_playing (GstClttsPacer *self, gboolean playing);
@@ -38,6 +41,8 @@ GstClockTime gst_cltts_pacer_begin_push (GstClttsPacer *self, GstClockTime time)
 /* Call right after each push. */
 void gst_cltts_pacer_end_push (GstClttsPacer *self);
 
+/* Returns: the time at which the element was added to a running pipeline, or else 0 */
+GstClockTime gst_cltts_pacer_get_start (GstClttsPacer *self);
 /* Returns: the earliest timestamp that a buffer can have and still be heard */
 GstClockTime gst_cltts_pacer_get_missed (GstClttsPacer *self);
 /* Returns: the running time, or GST_CLOCK_TIME_NONE unless the element is playing to a clock */

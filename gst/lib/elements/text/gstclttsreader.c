@@ -4,6 +4,7 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 #include "gst/lib/elements/text/gstclttsmarker.h"
+#include "src/text/core/language-code.h"
 
 #define GST_CAT_DEFAULT gst_cltts_text_debug
 
@@ -19,6 +20,7 @@ struct _GstClttsReader {
   /* These belong to the thread while it runs. */
   GstClttsVoices *voices;
   gboolean has_caps;
+  gboolean has_had_buffers;
   ClttsFormat format;
   GstSegment segment;
   GstClttsFrontend *stream; /* for the untimed text; made at its first buffer */
@@ -232,6 +234,7 @@ read_buffers (GstClttsReader *self, const GstClttsInput *input)
       gst_buffer_list_get (input->buffers, gst_buffer_list_length (input->buffers) - 1);
   Interval cue;
 
+  self->has_had_buffers = TRUE;
   if (!is_timed (self, first) || !is_timed (self, last)) {
     if (config->input_mode == GST_CLTTS_INPUT_MESSAGE)
       read_document (self, input, config, NULL);
@@ -286,11 +289,33 @@ read_custom_event (GstClttsReader *self, GstEvent *event)
   }
 }
 
+/* A live channel is tagged with its voice's language. Other output is not, since any tag makes
+ * wavenc write a chunk after the samples, which a reader of a pipe would play.
+ * @upstream: (nullable): tags that the new ones replace
+ * Returns: whether a tag event was queued */
+static gboolean
+queue_language (GstClttsReader *self, const GstTagList *upstream)
+{
+  g_autoptr (GstClttsConfig) config = gst_cltts_shared_dup_config (self->shared);
+  const ClttsLanguageBase language = cltts_language_code_get_base (
+      gst_cltts_voices_find_language (self->voices, config, &(ClttsVoiceMarkup){ 0 }));
+  GstTagList *tags;
+
+  if (!*language.name)
+    return FALSE;
+  tags = upstream ? gst_tag_list_copy (upstream) : gst_tag_list_new_empty ();
+  gst_tag_list_add (tags, GST_TAG_MERGE_REPLACE, GST_TAG_LANGUAGE_CODE, language.name, NULL);
+  queue_item (
+      self, (GstClttsItem){ .kind = GST_CLTTS_ITEM_EVENT, .event = gst_event_new_tag (tags) });
+  return TRUE;
+}
+
 static void
 read_event (GstClttsReader *self, GstEvent *event)
 {
   Interval reached = { 0 };
   GstClockTime time, duration;
+  GstTagList *tags;
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
@@ -300,6 +325,12 @@ read_event (GstClttsReader *self, GstEvent *event)
       gst_event_copy_segment (event, &self->segment);
       reached.end = self->segment.format == GST_FORMAT_TIME ? self->segment.base : 0;
       break;
+    case GST_EVENT_TAG:
+      gst_event_parse_tag (event, &tags);
+      if (gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM &&
+          gst_cltts_pacer_is_live (self->shared->pacer) && queue_language (self, tags))
+        return;
+      break;
     case GST_EVENT_GAP:
       gst_event_parse_gap (event, &time, &duration);
       if (!to_running_times (
@@ -307,6 +338,12 @@ read_event (GstClttsReader *self, GstEvent *event)
         return;
       break;
     case GST_EVENT_EOS:
+      /* subparse is silent when it can read no cue, as in a file with spaces after the numbers. */
+      if (self->format == CLTTS_FORMAT_PANGO && !self->has_had_buffers)
+        gst_cltts_warn (self->shared->element,
+            "No subtitle arrived. If the file has some, read it with clttssubparse.");
+      end_stream (self);
+      break;
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT_DONE:
       end_stream (self);
@@ -355,6 +392,8 @@ reader_thread (gpointer data)
    * after each flush too, which may have dropped the items that it queues. */
   if (!gst_cltts_voices_open_all (self->voices, &error))
     gst_cltts_queue_fail (self->shared->queue, error);
+  else if (gst_cltts_pacer_is_live (pacer))
+    queue_language (self, NULL);
 
   while (gst_cltts_inbox_pop (self->inbox, self->release_at, &input) == GST_FLOW_OK) {
     if (input) {
