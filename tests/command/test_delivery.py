@@ -145,7 +145,7 @@ def test_short_prompts_are_at_the_target(tmp_path, request, voice):
     with Server("--model", model) as server:
         for prompt in PROMPTS:
             deliver(prompt, "-o", tmp_path / "a.wav", "--loudness", -20, model=model)
-            reply = decode(server.speech(prompt, response_format="wav").read())
+            reply = decode(server.speech(prompt, response_format="wav", stream=False).read())
             for (level, peak), target in (
                 (loudness_of(tmp_path / "a.wav"), -20),
                 (measure_loudness(*reply), -18),
