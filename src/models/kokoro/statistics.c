@@ -259,10 +259,11 @@ static gdouble
 measure_distance (const ClttsKokoroStatistics *self, const gfloat *weighted)
 {
   gsize width = self->style_width;
+  const gfloat *style = weighted + self->generator->input_width + PITCH_BANDS;
   gdouble squares = dot (weighted, weighted, self->n_features);
 
   for (gsize i = 0; i < width; i++)
-    squares += pow (dot (self->novelty + i * width, weighted + self->n_features - width, width), 2);
+    squares += pow (dot (self->novelty + i * width, style, width), 2);
   return sqrt (squares);
 }
 
@@ -271,7 +272,7 @@ measure_distance (const ClttsKokoroStatistics *self, const gfloat *weighted)
 static gfloat *
 regress (const ClttsKokoroStatistics *self, const gfloat *features)
 {
-  g_autofree gfloat *weighted = g_new (gfloat, self->n_features);
+  g_autofree gfloat *weighted = g_new0 (gfloat, self->n_features);
   gsize width = self->generator->norms_width;
   gdouble distance;
   gfloat *sums;
