@@ -71,8 +71,8 @@ def main() -> None:
     show("first audio of a sentence, exact", "ms", few["first"], others[0]["first"])
     show("first audio of a sentence, streamed", "ms", live["first"], others[0]["first"])
     for lines in SENTENCES[:1], [", ".join(line[:-1] for line in SENTENCES[:3])]:
-        # After a first word, low latency does not cut the long sentence either.
-        contenders = partial(ours, lines), partial(streamed, ["No.", *lines])
+        # After a short first sentence, low latency does not cut the long sentence either.
+        contenders = partial(ours, lines), partial(streamed, [SENTENCES[0], *lines])
         one, chunks, theirs = measure(*contenders, partial(peer, model, lines), rounds=1)
         work = f"peak memory, a sentence of {theirs['audio'].median:.1f} s"
         show(f"{work}, exact", "MB", one["memory"], theirs["memory"])
