@@ -49,6 +49,7 @@ def test_man_page_has_every_command_and_option():
     sections = {part.split()[0]: part for part in page.split("\n.SS cltts ")[1:]}
     commands = re.findall(r"^  (\w+)   ", command("cltts", "--help").stdout.decode(), re.MULTILINE)
     assert commands == list(sections)
+    sections["check"] += sections["say"]
     for name, section in sections.items():
         usage = command("cltts", name, "--help").stdout.decode()
         options = set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", usage, re.MULTILINE)) - {"--help"}
