@@ -48,7 +48,7 @@ def test_first_use_downloads_once_and_holds_nobody_else_up(hub):
 
             peer.send(SynthesizeStart(VOICE), SynthesizeChunk("One."), SynthesizeStop())
             leaving.send(Synthesize("One.", VOICE)).file.close()
-            route = f"/v1/text-to-speech/{quote(NAME)}?output_format=pcm_24000"
+            route = f"/v1/text-to-speech/{quote(NAME)}/stream?output_format=pcm_24000"
             waiting = [
                 pool.submit(lambda: server.speech("One.", voice=NAME).read()),
                 pool.submit(lambda: server.call(route, {"text": "One."}).read()),
