@@ -7,7 +7,7 @@
 #include "gst/lib/settings-private.h"
 #include "src/audio/master.h"
 
-#define MAX_HELD_SECONDS 30
+#define MAX_HELD_SECONDS 120
 #define FULL_SCALE 32768.0f
 
 /* Two probes share this. The audio pad's stream lock guards all but the last field. */
