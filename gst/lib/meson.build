@@ -60,6 +60,8 @@ cltts_parts_dep = declare_dependency(link_with : parts_lib,
 
 gstcltts_lib = library('gstcltts-1.0',
   link_whole : [parts_lib, core_lib, opencl_lib],
+  link_args : '-Wl,--version-script=' + meson.current_source_dir() / 'symbols.map',
+  link_depends : 'symbols.map',
   dependencies : library_deps,
   version : meson.project_version(),
   install : true)

@@ -41,7 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsFeed, cltts_feed_free)
   } \
   G_STMT_END
 
-/* Like cltts_feed_push(), unless the task would have to wait for other users of the device.
- * Returns: whether the task was pushed; if not, the caller still owns @data */
+/* Like cltts_feed_push(), which waits while the feed is full, but refuses the task if the worker
+ * has other work to do first.
+ * Returns: whether the task was pushed; if not, the caller still owns
+ * @data */
 gboolean cltts_feed_push_if_idle (
     ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNotify destroy);

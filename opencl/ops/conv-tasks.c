@@ -83,7 +83,7 @@ cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv, guin
 
 /* At such a rate even a run of one frame takes Winograd's form, and no run ends inside a unit. */
 gboolean
-cltts_conv_is_fast_uncut (guint rate)
+cltts_conv_fast_ignores_cuts (guint rate)
 {
   return rate >= FEW_POSITIONS && rate % 4 == 0;
 }

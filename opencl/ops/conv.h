@@ -27,18 +27,19 @@ typedef struct {
   guint padding;
   gfloat scale; /* multiplies the weight and the bias */
   /* Allows Winograd's algorithm on a CPU, which needs about half the multiplies. Its rounding
-   * depends on where a sequence is cut into runs; see cltts_conv_is_fast_uncut(). */
+   * depends on where a sequence is cut into runs; see cltts_conv_fast_ignores_cuts(). */
   gboolean fast;
-  /* Allows 16-bit integer products, if the ClttsWeights has them; see opencl/ops/dot.h. Integer
-   * weights in Winograd's form take about as much memory as floats, and otherwise half. */
+  /* Allows 16-bit integer products, if the ClttsWeights is set to use integers; see
+   * opencl/ops/dot.h. Integer weights in Winograd's form take about as much memory as floats, and
+   * otherwise half. */
   gboolean allows_integers;
   gboolean is_compact; /* saves memory: integers skip Winograd's form even if `fast` is set */
-  gboolean large;      /* runs outside the batched step, so CLBlast may compute it */
+  gboolean large;      /* is one long job outside the batch, so CLBlast may compute it */
 } ClttsConvSpec;
 
 /* Returns: whether `fast` gives the same bits wherever a sequence is cut into runs, for a causal
  * convolution with no dilation and @rate positions in a frame */
-gboolean cltts_conv_is_fast_uncut (guint rate);
+gboolean cltts_conv_fast_ignores_cuts (guint rate);
 
 /* Packs the weights in the layout of the device's kernel, and uploads them.
  * Returns: (transfer none) (nullable): owned by @weights */
@@ -46,8 +47,9 @@ const ClttsConv *cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *giv
 
 /* The operations that are fused into a convolution. Fields that are zero are left out.
  *   y = scale (residual + addend + conv (activation (norm (x))) + row_bias)
- * A gate is applied after row_bias. A depthwise convolution supports only `snake`, a waveform one
- * only the leaky ReLU, and a transposed one only the norm and the activation. */
+ * A gate is applied after row_bias. A depthwise convolution supports only `snake`, the periodic
+ * activation that is applied last, a waveform one only the leaky ReLU, and a transposed one only
+ * the norm and the activation. */
 typedef struct {
   ClttsTensor *norm; /* from cltts_instance_norm() */
   /* The input's activation is a snake or a leaky ReLU, not both. */

@@ -1,4 +1,7 @@
-/* The interface with which an op adds its kernel launches to a plan. Model code does not use it. */
+/* The interface with which an op adds its kernel launches to a plan. Model code does not use it.
+ *
+ * A *light op* is one whose time goes to memory and not to arithmetic, such as a copy or a norm. It
+ * has one kernel for all devices. plan.h defines rows, frames and positions. */
 #pragma once
 
 #include "opencl/base/macros.h"
@@ -57,7 +60,7 @@ typedef struct {
 #define CLTTS_MAX_ARGS 16
 
 /* A convolution as matrix products for CLBlast. The result already holds the bias, and for each
- * tap, window[position + tap dilation] weights[tap] is added to it. */
+ * tap, window[position + tap * dilation] * weights[tap] is added to the result. */
 typedef struct {
   const ClttsTensor *window;
   const ClttsBuffer *weights;
@@ -78,20 +81,24 @@ typedef struct {
   guint tile;           /* positions for each work-item */
   guint across;         /* a light op's channels, which a GPU divides among work-items */
   gboolean shares;      /* one work-item for each compute unit, with work stealing */
-  gboolean
-      is_divisible; /* can run in parts: by row.part if it shares, else by an offset on axis 1 */
-  gboolean flat;    /* the positions of all rows make one axis */
+
+  /* A sliced run may split the launch. With `shares` set, the kernel then does only the fraction of
+   * its tasks that ClttsRow.part and .parts name. Otherwise each part is enqueued with an offset on
+   * the second axis. */
+  gboolean is_divisible;
+  gboolean flat; /* the positions of all rows make one axis */
   /* Each tile of positions is enqueued by itself, in order, so a tile can read the results of the
    * tile before it. The kernel finds its tile by get_global_id (1). */
   gboolean is_sequential;
-  ClttsPositions only;    /* if set, runs with another number of positions skip the launch */
-  const gchar *shape;     /* interned: the tuner's name for this shape; nullable */
-  ClttsProducts products; /* optional: tried first, in a run of one row */
+  /* If set, the launch is skipped unless the run's number of positions is in this range. */
+  ClttsPositions only;
+  const gchar *shape;     /* interned: the key under which `cltts tune` stores a tile; nullable */
+  ClttsProducts products; /* optional: in a run of one row, CLBlast is tried before the kernel */
   gdouble flops;          /* for each position, for the profile */
   gboolean has_integers;  /* the flops are products of 16-bit integers */
   guint64 weight_bytes;   /* the weights read; 0 means all of the first buffer argument */
-  /* The kernel's arguments after PLAN. The first is a tensor: each run
-   * launches enough work-groups for its positions. */
+  /* The kernel's own arguments, after those that its macro PLAN declares. The first is a tensor:
+   * each run launches enough work-groups for its positions. */
   ClttsArg args[CLTTS_MAX_ARGS];
 } ClttsLaunch;
 
@@ -115,7 +122,7 @@ gboolean cltts_plan_expect (ClttsPlan *self, gboolean condition, const gchar *wh
 /* A temporary on the time axis of @like. */
 ClttsTensor *cltts_plan_temporary (ClttsPlan *self, const ClttsView *like, guint channels);
 /* Adds @positions to the end of each sequence on @axis. A run of a whole sequence needs room for
- * them. In a plan that streams, they come with the run that goes past the sequence's last frame. */
+ * them. In a plan that streams, the run that reaches the sequence's end computes them. */
 void cltts_plan_lengthen (ClttsPlan *self, ClttsView *axis, gint positions);
 /* Adds x->moments, with one position for each @span positions of @x. The caller's kernel fills
  * it. */

@@ -5,6 +5,10 @@
  * checks. Finishing the plan places its temporaries in one buffer, the arena, reusing memory after
  * a tensor's last use. A run borrows the arena from the scratch pool, and only enqueues.
  *
+ * A tensor has channels and *positions*, which are its indexes in time. A *frame* is the model's
+ * own unit of time, and has one position or many. A *row* is one sequence's part in a run, and a
+ * *slot* is the place where a sequence keeps its state between runs.
+ *
  * Any one thread may record a plan. Only the device's worker may run it. */
 #pragma once
 
@@ -51,18 +55,18 @@ ClttsTensor *cltts_plan_slice (ClttsPlan *self, ClttsTensor *tensor, guint first
 ClttsTensor *cltts_plan_span (ClttsPlan *self, ClttsTensor *tensor, guint first, guint positions);
 /* The same values, as positions of @channels each. */
 ClttsTensor *cltts_plan_reshape (ClttsPlan *self, ClttsTensor *tensor, guint channels);
-/* Views a tensor with one position for each frame as one of fixed length, or the reverse. The
- * positions past a run's last frame are undefined. */
+/* Views a tensor whose length follows the run's frames as a tensor of fixed length, or the reverse.
+ * The positions past a run's last frame are undefined. */
 ClttsTensor *cltts_plan_retime (ClttsPlan *self, ClttsTensor *tensor);
 
 gboolean cltts_plan_finish (ClttsPlan *self, GError **error);
 
-/* Builds each program of @plans, which share their weights, and has the worker launch it once. Call
- * on the loading thread.
+/* Builds each program of @plans, which share their weights, and has the worker launch each program
+ * once. Call on the loading thread.
  *
  * Fails with CLTTS_CL_ERROR_GROUP_SIZE if the driver allows a kernel fewer work-items than it was
- * recorded with. The weights remember the limit, so the caller can pack and record again with new
- * weights from cltts_weights_new_beside(). */
+ * recorded with. The weights remember the limit, so the caller can load the weights and record the
+ * plans again, with the ClttsWeights from cltts_weights_new_beside(). */
 gboolean cltts_plan_warm (ClttsPlan **plans, guint n_plans, GError **error);
 
 /* Advances @n_rows rows together, and returns when the outputs are read. */

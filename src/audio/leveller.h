@@ -8,7 +8,7 @@
 #include <glib.h>
 
 /* The loudness of some speech. `lufs` is lowered by what the limiter would take off at the target,
- * so that the gain target - lufs reaches the target after limiting. */
+ * so that a gain of (target - lufs) dB reaches the target after limiting. */
 typedef struct {
   gdouble lufs;
   gdouble seconds; /* 0 if it was silent */
@@ -21,7 +21,7 @@ ClttsLoudness cltts_loudness_measure (const GArray *samples, guint rate, gdouble
  * one at a time may use it. */
 typedef struct _ClttsVoiceLevel ClttsVoiceLevel;
 
-/* @target: in LUFS. @known: a first measurement, or one of no seconds */
+/* @target: in LUFS. @known: a first measurement; its `seconds` are 0 if there is none */
 ClttsVoiceLevel *cltts_voice_level_new (gdouble target, ClttsLoudness known);
 ClttsVoiceLevel *cltts_voice_level_ref (ClttsVoiceLevel *self);
 void cltts_voice_level_unref (ClttsVoiceLevel *self);
@@ -29,7 +29,8 @@ void cltts_voice_level_unref (ClttsVoiceLevel *self);
 /* Amplifies and limits one utterance. */
 typedef struct _ClttsLeveller ClttsLeveller;
 
-/* @learns: whether to add the utterance's loudness to @level. An empty @level always learns. */
+/* @learns: whether to add the utterance's loudness to @level. A @level with no measurement yet
+ * always learns. */
 ClttsLeveller *cltts_leveller_new (ClttsVoiceLevel *level, guint rate, gboolean learns);
 void cltts_leveller_free (ClttsLeveller *self);
 

@@ -1,6 +1,10 @@
 /* Continuous batching: a queue of requests, a table with a fixed number of slots, and the rules
  * that admit requests to slots and choose the rows of each step.
  *
+ * A *step* is one run of the model, and a *row* is a request that takes part in the step. A
+ * *listener* is whoever plays a stream's audio. A request's *deadline* is when that listener would
+ * run out of audio.
+ *
  * The batch knows nothing of devices or models. Any thread may submit, close and fail. The other
  * calls are for the batch's owner, the one thread that runs its steps. */
 #pragma once
@@ -65,8 +69,9 @@ gboolean cltts_batch_find_dead (ClttsBatch *self, guint *slot);
 /* Ends the request in @slot, with @error (nullable), and frees the slot. */
 void cltts_batch_vacate (ClttsBatch *self, guint slot, const GError *error, gint64 now);
 
-/* The oldest background job. It needs no slot, so it is served while the table is full.
- * Returns: (transfer none) (nullable): valid until it is ended or peeked anew */
+/* The oldest background job: device work with no audio, such as encoding a clip. Such a job needs
+ * no slot, so it is served while the table is full.
+ * Returns: (transfer none) (nullable): valid until the job is ended, or until the next peek */
 ClttsRequest *cltts_batch_peek_background_job (ClttsBatch *self);
 void cltts_batch_end_background_job (ClttsBatch *self, const GError *error);
 

@@ -1,8 +1,9 @@
 /* A chunk job: long device work, cut into ranges that run one at a time.
  *
- * Examples are one sentence's vocoding, one prefill, or the encoding of one clip. The ranges depend
- * only on the job, never on the other rows of the batch, so its result does not either. State that
- * passes from one chunk to the next stays on the device. For one thread. */
+ * Examples are one sentence's vocoding, a language model's pass over its prompt, or the encoding of
+ * one clip. The ranges depend only on the job, never on the other rows of the batch, so its result
+ * does not either. State that passes from one chunk to the next stays on the device. For one
+ * thread. */
 #pragma once
 
 #include <glib.h>
@@ -25,7 +26,8 @@ guint cltts_chunk_size (guint max_count, gdouble unit_cost, gdouble max_cost, gu
  * @state: (transfer full) (nullable): freed with the job, or on failure */
 ClttsChunkJob *cltts_chunk_job_new (const ClttsRange *ranges, guint n_ranges, guint total,
     gpointer state, GDestroyNotify free_state, GError **error);
-/* Makes ranges of at most @size units. Unless @lead is 0, one ends there, for an early result. */
+/* Makes ranges of at most @size units. If @lead is not 0, a range ends at the unit @lead, so that a
+ * first result comes early. */
 ClttsChunkJob *cltts_chunk_job_new_sized (
     guint total, guint lead, guint size, gpointer state, GDestroyNotify free_state, GError **error);
 /* May be called at any time, even while a chunk is active. */

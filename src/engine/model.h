@@ -24,8 +24,8 @@ typedef struct {
   ClttsPrecision precision;
 } ClttsModelSpec;
 
-/* Returns: (transfer full): a string that names the precision and the files. It is the same however
- * their paths are spelled, and changes when they do. */
+/* Returns: (transfer full): a string that names the precision and the files. The string does not
+ * depend on how the paths are spelled, and changes when the files change. */
 gchar *cltts_model_spec_identify (const ClttsModelSpec *self);
 
 /* Decodes an audio file or a saved voice.
@@ -54,7 +54,7 @@ struct _ClttsVoice {
   void (*follow) (ClttsVoice *self, ClttsRequest *request, const ClttsText *text);
   /* The language of its text, interned. It is NULL if nobody has named one. */
   const gchar *language;
-  gboolean has_dictionary; /* of whole words, so that a word which it lacks is unusual */
+  gboolean has_dictionary; /* a pronouncing dictionary, so a missing word is worth reporting */
   gboolean reads_kanji;    /* in Japanese; espeak-ng reads only kana */
   gboolean lacks_latin;    /* the voice cannot read Latin letters, only another script */
 };
@@ -72,9 +72,9 @@ typedef struct {
 /* An utterance as its model needs it, such as phoneme ids, in host memory. Families extend this. */
 struct _ClttsModelInput {
   void (*free) (ClttsModelInput *self);
-  /* Adds to @checksum all in this input that decides the samples, but for the keys of the noise.
-   * A work folder stores the samples under that hash, so a field that is left out here would bring
-   * stale audio back. */
+  /* Adds to @checksum all in this input that decides the samples, except for the seeds of the
+   * noise, which the caller adds. A book's work folder, its cache on the disk, stores the samples
+   * under that hash, so a field that is left out here would bring stale audio back. */
   void (*hash) (const ClttsModelInput *self, const ClttsModel *model, GChecksum *checksum);
   guint64 max_samples;
   /* These two are for people, in the log and in `cltts check`. A model that takes letters has
@@ -89,7 +89,7 @@ struct _ClttsModelInput {
   gdouble speed; /* the speed really reached; 0 if the model has no speed control */
   GArray *words; /* ClttsSpan */
   /* The worker sets these. Other threads may read them once the request has ended. */
-  guint takes;
+  guint takes; /* how many attempts the model made at the utterance */
   GBytes
       *latents; /* nullable: the whole speech in the form that the model can clone a voice from */
 };
@@ -97,7 +97,8 @@ struct _ClttsModelInput {
 /* For the free() of a family's input: frees the fields above. */
 void cltts_model_input_clear (ClttsModelInput *self);
 
-/* For that hash. The size is summed too, so that the bytes of two fields cannot run together. */
+/* For that hash. The size goes into the checksum too, so that the bytes of two fields cannot run
+ * together. */
 void cltts_checksum_add (GChecksum *checksum, gconstpointer data, gsize size);
 #define CLTTS_CHECKSUM_FIELD(checksum, field) \
   cltts_checksum_add (checksum, &(field), sizeof (field))
@@ -150,7 +151,8 @@ struct _ClttsModelFamily {
 
   /* On any thread, also during the load. */
 
-  /* Optional: appends the voices that are there now, other than numbered speakers.
+  /* Optional: appends the named voices that are installed now. ClttsModel.speakers lists the
+   * numbered ones.
    * @voices: (element-type ClttsVoiceInfo) */
   void (*list_voices) (const ClttsModel *self, GArray *voices);
   /* Looks up a @name that an untrusted client gave, and so never takes it for a path.
@@ -195,7 +197,7 @@ typedef enum {
   /* Its first audio takes longer the longer the utterance is, and without low latency there is none
    * until all is computed. */
   CLTTS_MODEL_SPEAKS_WHOLE = 1 << 4,
-  CLTTS_MODEL_LANGUAGE_LETTERS = 1 << 5, /* it takes one letter as "language-code" */
+  CLTTS_MODEL_LANGUAGE_LETTERS = 1 << 5, /* it has one-letter codes for "language-code" */
   CLTTS_MODEL_FIXED_COST = 1 << 6,       /* most of a step is reading weights, whatever its rows */
 } ClttsCapabilities;
 

@@ -8,7 +8,8 @@
 #include <gio/gio.h>
 
 /* A request is not admitted if its stream's requests could then hold more audio than this, unless
- * the request is the stream's first. That bounds the memory behind a slow reader. */
+ * the request is the oldest that the stream still has. That bounds the memory behind a slow reader.
+ */
 #define CLTTS_STREAM_ROOM (240 * G_TIME_SPAN_SECOND)
 
 typedef struct _ClttsStream ClttsStream;
@@ -16,7 +17,8 @@ typedef struct _ClttsRequest ClttsRequest;
 
 ClttsStream *cltts_stream_new (void);
 void cltts_stream_unref (ClttsStream *self);
-/* Cancels all of the stream's requests. The next request is scheduled as if the stream were new. */
+/* Cancels all of the stream's requests. The stream forgets how far ahead of its listener it was, so
+ * its next request is urgent. */
 void cltts_stream_cancel (ClttsStream *self);
 
 typedef struct {

@@ -8,7 +8,7 @@
 /* How sure a family is that a path holds one of its models. */
 typedef enum {
   CLTTS_PROBE_NO,
-  CLTTS_PROBE_POSSIBLE, /* if no family is surer, this one says what is wrong with it */
+  CLTTS_PROBE_POSSIBLE, /* if no family is surer, this family reports what the path lacks */
   CLTTS_PROBE_LIKELY,
   CLTTS_PROBE_CERTAIN,
 } ClttsProbe;
@@ -28,7 +28,7 @@ typedef struct {
    * that the rest need not be downloaded. */
   gboolean (*check_support) (const gchar *path, GError **error);
 
-  /* With no size, the hub is asked for all three. A SHA-1 is that of the Git blob. */
+  /* If the size is 0, the hub is asked for these three fields. A SHA-1 is that of the Git blob. */
   guint64 size;
   const gchar *digest; /* in hexadecimal */
   GChecksumType digest_type;
@@ -85,15 +85,16 @@ struct _ClttsDistribution {
   const gchar *author;
   const gchar *url;
 
-  /* Completes "Set the model to ...". */
+  /* Completes "Give ...". */
   const gchar *path_description;
-  /* @path exists. It reads little, and reports nothing. */
+  /* The caller has checked that @path exists. A probe reads little, and gives no errors. */
   ClttsProbe (*probe) (const gchar *path);
 
-  /* A family has either a collection, or the two after it. */
+  /* A family has either a collection, or both known_models and list_published_files. */
   const ClttsCollection *collection;
   const ClttsKnownModel *known_models; /* ends with an empty entry */
-  /* Appends the files of such a repository. The first tells it from other families'.
+  /* Appends the files of a known model's repository. A repository that has the first of these files
+   * is taken to be of this family.
    * @files: (element-type ClttsPublishedFile) */
   void (*list_published_files) (GArray *files);
 };

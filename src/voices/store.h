@@ -13,7 +13,7 @@
 /* Marks @folder as a model that came from @source. */
 gboolean cltts_store_write_manifest (const gchar *folder, const gchar *source, GError **error);
 
-/* @model: (nullable): a path or a name; the default voice if NULL
+/* @model: (nullable): a path or a name; the default model if NULL
  * Returns: (transfer full): the path to open with @family */
 gchar *cltts_store_resolve (const gchar *model, const ClttsModelFamily **family, GError **error);
 
@@ -22,12 +22,13 @@ ClttsModel *cltts_store_open (const gchar *model, GError **error);
 /* Returns: (transfer full): the names of the installed models, sorted */
 GStrv cltts_store_list_models (void);
 /* Appends the files and folders in the store that hold the model @name, or a download of it that
- * was cut off. A path is no name, and gives none. @paths: (element-type filename) */
+ * was cut off. If @name is a path, nothing is appended. @paths: (element-type filename) */
 void cltts_store_list_own_paths (const gchar *name, GPtrArray *paths);
 /* Whether @name is that of a model, installed or not, rather than of a voice. */
 gboolean cltts_store_is_model (const gchar *name);
 
-/* The name in the store of a known model, however it was written. Any other name stays.
+/* The name in the store of a known model, however it was written. Any other name is returned
+ * unchanged.
  * Returns: (transfer none) */
 const gchar *cltts_store_expand_name (const gchar *name);
 /* Whether @name has the form of a repository's, "owner/model". */

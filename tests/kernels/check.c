@@ -194,10 +194,10 @@ test_fast_uncut (gconstpointer variant)
   whole = run_conv (device, &data, x->length, "uncut");
   g_assert_cmpint (
       cltts_matrix_error (whole, direct) > 0, ==, device->kernels == CLTTS_KERNELS_CPU);
-  g_assert_true (cltts_conv_is_fast_uncut (LEAST_FAST));
+  g_assert_true (cltts_conv_fast_ignores_cuts (LEAST_FAST));
   for (guint rate = 1; rate < 2 * LEAST_FAST; rate++) {
     g_autoptr (ClttsMatrix) cut =
-        cltts_conv_is_fast_uncut (rate) ? run_conv (device, &data, rate, "uncut") : NULL;
+        cltts_conv_fast_ignores_cuts (rate) ? run_conv (device, &data, rate, "uncut") : NULL;
 
     if (cut)
       g_assert_cmpmem (cut->values, SIZE, whole->values, SIZE);

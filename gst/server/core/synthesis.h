@@ -13,7 +13,7 @@
 typedef struct _ClttsSynthesis ClttsSynthesis;
 
 typedef struct {
-  ClttsRecord *record; /* the synthesis fills it in, until cltts_synthesis_free() */
+  ClttsRecord *record; /* the request's log entry; written to until cltts_synthesis_free() */
   const ClttsAudioFormat *format;
   guint rate;    /* 0 for what suits the model and the format */
   guint bitrate; /* in kbit/s, for MP3 and Opus; 0 for the format's own */
@@ -24,7 +24,7 @@ typedef struct {
   gboolean is_verbatim;  /* the text is not normalised */
 
   gboolean is_ssml;
-  ClttsInlineTags tags; /* that count in a text that is not SSML */
+  ClttsInlineTags tags; /* the kinds of tag to honour in a text that is not SSML */
   /* Nullable: the names that the text may give as a voice, if not those of cltts_choices_map(). The
    * table must not change afterwards. */
   GHashTable *named_voices;
@@ -32,9 +32,9 @@ typedef struct {
   const GPtrArray *other_voices;
 
   gboolean is_streamed; /* the text comes in pieces, while a person waits */
-  gboolean is_whole;    /* no audio is given until all is made, so that its header is true */
+  gboolean is_whole;    /* no audio is given until all is made, so that a WAV has its length */
   gboolean is_timed;    /* the synthesis has a ClttsTiming */
-  gboolean is_dry; /* the text is only checked, and the one pull that gives anything is empty */
+  gboolean is_dry;      /* the text is only checked, so a pull gives nothing but the end */
 
   /* Is called when a pull may give something. The callback may free the synthesis. */
   void (*on_ready) (gpointer user_data);
@@ -57,7 +57,7 @@ gboolean cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError *
 /* Starts a line of a dialogue, which ends the sentence before.
  * @voice: 0 for the chosen voice, else 1 + an index into other_voices. @speaker: for the timing */
 void cltts_synthesis_start_line (ClttsSynthesis *self, guint voice, const gchar *speaker);
-/* Has all the text so far spoken, without waiting for the end of its sentence. */
+/* Speaks all the text so far, without waiting for the end of its sentence. */
 void cltts_synthesis_flush (ClttsSynthesis *self);
 void cltts_synthesis_end_text (ClttsSynthesis *self);
 /* Whether the text is streamed, all of it so far is spoken, and more may come. */
@@ -70,7 +70,7 @@ gboolean cltts_synthesis_is_idle (const ClttsSynthesis *self);
 GBytes *cltts_synthesis_pull (ClttsSynthesis *self, GError **error);
 /* Returns: how much speech has been made since the last call */
 GTimeSpan cltts_synthesis_take_duration (ClttsSynthesis *self);
-/* Returns: the bytes of a whole file, once a pull has given any */
+/* Returns: the size of a whole file, once a pull has given audio */
 goffset cltts_synthesis_get_size (const ClttsSynthesis *self);
 /* Returns: (transfer none): the times so far, which may be a little ahead of the pulled audio */
 ClttsTiming *cltts_synthesis_get_timing (ClttsSynthesis *self);

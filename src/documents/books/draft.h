@@ -1,8 +1,8 @@
 /* A book while a reader builds it.
  *
  * A reader appends the document's text in order, asks for breaks, and reports headings. The draft
- * collapses white space and makes the passages. finish.h then does what is the same for every
- * format. */
+ * collapses white space and makes the passages, which are runs of text in one style. finish.h then
+ * does what is the same for every format. */
 #pragma once
 
 #include "src/documents/books/book.h"
@@ -44,7 +44,8 @@ void cltts_draft_break (ClttsDraft *self, ClttsBreak strength);
 void cltts_draft_describe (gchar **field, const gchar *value);
 /* Records that the text from the byte @start to the present end is a heading. */
 void cltts_draft_add_heading (ClttsDraft *self, gsize start, guint level);
-/* @start: the length that the text had when the reader met the entry's target */
+/* @start: the length that the text had when the reader came to the anchor that the entry links to
+ */
 void cltts_draft_add_to_contents (ClttsDraft *self, gsize start, const gchar *title);
 
 /* Whether a letter or a digit stands between the bytes @start and @end of the text. */

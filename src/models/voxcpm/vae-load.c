@@ -175,7 +175,7 @@ read_decoder (Loader *l, ClttsVoxVae *self)
         l->config->rate_class >= 0 ? name_of (l, "decoder.sr_cond_model.%u", index) : NULL;
     ClttsConvSpec spec = { .kind = CLTTS_CONV_TRANSPOSED,
       .stride = config->rates[i],
-      .fast = cltts_conv_is_fast_uncut (rate) };
+      .fast = cltts_conv_fast_ignores_cuts (rate) };
 
     self->up[i].snake = read_snake (l, name_of (l, "%s.0", prefix), width, conditioning);
     if (i == 0)

@@ -1,5 +1,6 @@
 /* Rewrites text with regular expressions, and keeps its offsets. A replacement inherits the offsets
- * of its match: if "$5" at offsets 7 and 8 becomes "five dollars", that runs from 7 to 8. */
+ * of its match: if "$5" at offsets 7 and 8 becomes "five dollars", its first character has the
+ * offset 7 and its last has 8. */
 #pragma once
 
 #include "src/text/core/text.h"
@@ -23,7 +24,7 @@ typedef struct {
 } ClttsRule;
 
 typedef struct {
-  const ClttsRule *rules; /* applied in order; the last has no pattern */
+  const ClttsRule *rules; /* applied in order; an empty rule ends the list */
   gboolean makes_words;   /* put spaces between a replacement and adjacent letters or digits */
   const gchar *needs;     /* nullable: the rules are skipped unless this pattern is in the text */
   /*< private >*/

@@ -1,6 +1,7 @@
-/* The composer builds sentences from what a dialect gives it: characters, breaks, and changes of
- * voice. A ClttsSplitter finds where each sentence ends. The composer adds the voice, the language,
- * the marks and the pronunciations, and passes the finished ClttsSentence to a callback. */
+/* The composer builds sentences from what the parser of a markup (a ClttsDialect) gives it:
+ * characters, breaks, and changes of voice. A ClttsSplitter finds where each sentence ends. The
+ * composer adds the voice, the language, the marks and the pronunciations, and passes the finished
+ * ClttsSentence to a callback. */
 #pragma once
 
 #include "src/text/core/notes.h"
@@ -47,7 +48,7 @@ typedef const gchar *(*ClttsLanguageFunc) (const ClttsVoiceMarkup *markup, gpoin
 
 typedef struct {
   const ClttsTextOptions *options; /* outlives the composer */
-  /* A sentence may go on in the next cue, so no full stop is added at the end of a cue. */
+  /* A sentence may go on in the next subtitle cue, so no full stop is added at the end of a cue. */
   gboolean is_cue;
   /* Nullable; outlives the composer. Lets the cues of one film share a guess of their language. */
   ClttsGuesser *guesser;
@@ -65,8 +66,8 @@ void cltts_composer_free (ClttsComposer *self);
 gboolean cltts_composer_is_empty (const ClttsComposer *self);
 /* Returns: (nullable): the language of the text that comes next, named or guessed */
 const gchar *cltts_composer_get_language (const ClttsComposer *self);
-/* Starts a turn, whose first clause may be emitted early. If @is_new_text, the language is guessed
- * again from the start. */
+/* Starts a turn, which is one reply in a conversation, whose first clause may be emitted early. If
+ * @is_new_text, the language is guessed again from the start. */
 void cltts_composer_start_turn (ClttsComposer *self, gboolean is_new_text);
 
 /* Sets ClttsSentence.is_literal for the sentence under way and those after it. */
@@ -76,7 +77,8 @@ void cltts_composer_push (ClttsComposer *self, ClttsChar c);
 void cltts_composer_push_text (ClttsComposer *self, const ClttsText *text);
 /* Ends the sentence under way, with a break of at least @strength after it. */
 void cltts_composer_break (ClttsComposer *self, ClttsBreak strength);
-/* Cuts the sentence under way, with a pause only if the sentence ends before the character @next.
+/* Emits the text so far, although its sentence may be unfinished. A pause follows only if the
+ * splitter would end the sentence before the character @next.
  */
 void cltts_composer_cut (ClttsComposer *self, gunichar next);
 /* Ends a heading or a list item, which is a whole sentence even without a full stop. */

@@ -12,11 +12,12 @@ typedef struct {
   guint64 position;
   GstStructure *message; /* to post; it gets a "running-time" unless it has one */
   GstBufferList *metas;  /* to copy to the buffer that holds the position */
-  GstClttsHeard heard;   /* to note as how far the speech has got */
+  GstClttsHeard heard;   /* the place in the text that an interruption will report */
 } GstClttsAction;
 
 void gst_cltts_action_free (GstClttsAction *self);
-/* Takes over the fields of @action, and inserts it after all actions up to its position. */
+/* Takes over the fields of @action, and inserts it after all actions whose position is not later.
+ */
 void gst_cltts_actions_insert (GQueue *actions, const GstClttsAction *action);
 
 typedef struct _GstClttsOutput GstClttsOutput;
@@ -60,7 +61,8 @@ void gst_cltts_output_write (GstClttsOutput *self, guint64 position, GBytes *sam
 guint64 gst_cltts_output_get_end (const GstClttsOutput *self);
 /* Takes the fields of @action. */
 void gst_cltts_output_schedule (GstClttsOutput *self, const GstClttsAction *action);
-/* Sets the monotonic time from which "first-audio-time" counts. Only the first call has an effect.
+/* Sets the monotonic time from which the statistic "first-audio-time" counts. Only the first call
+ * on an output has an effect.
  */
 void gst_cltts_output_set_busy (GstClttsOutput *self, gint64 since);
 

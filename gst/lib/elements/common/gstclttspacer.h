@@ -1,6 +1,6 @@
 /* Keeps a live element's output in step with the pipeline's clock. With a latency of 200 ms, the
- * buffer with the timestamp 1.00 s is due at 1.17 s, and comes too late after 1.20 s. Times are
- * running times. All calls are thread-safe. */
+ * buffer with the timestamp 1.00 s is played at 1.20 s, and is due to be pushed at 1.17 s, which
+ * leaves a fixed margin. Times are running times. All calls are thread-safe. */
 #pragma once
 
 #include <gst/gst.h>

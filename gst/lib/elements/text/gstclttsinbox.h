@@ -1,9 +1,12 @@
 /* The bounded queue that carries input to the reader: buffers, events and drain queries from the
  * sink pad, and the texts of the "speak" signal.
  *
- * The inbox gives each input its epoch, and so decides where an interruption cuts the text. Text
- * that was sent before an interruption, but arrives after it, gets the cancelled epoch and is never
- * spoken. All calls are thread-safe. */
+ * An *epoch* is all the text between two interruptions. The inbox gives each input its epoch, and
+ * so decides where an interruption cuts the text. Text that was sent before an interruption, but
+ * arrives after it, gets the cancelled epoch and is never spoken. All calls are thread-safe.
+ *
+ * A *cue* is a buffer with a duration, as a subtitle has. The *marker* shows where old text ends
+ * when buffers have no timestamps; see gstclttsmarker.h. */
 #pragma once
 
 #include "gst/lib/elements/common/gstclttsconfig.h"

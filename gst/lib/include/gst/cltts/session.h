@@ -90,7 +90,7 @@ GstClttsSession *gst_cltts_session_new (GstClttsSettings *settings, GstCaps *cap
  * gst_cltts_session_set_ssml:
  * @self: a session that has had no text yet
  *
- * Has the text read as SSML, and not as plain text or Markdown.
+ * Makes the session read its text as SSML, and not as plain text or Markdown.
  */
 void gst_cltts_session_set_ssml (GstClttsSession *self);
 
@@ -107,7 +107,7 @@ void gst_cltts_session_push_text (GstClttsSession *self, const gchar *text);
  * gst_cltts_session_flush_text:
  * @self: a session
  *
- * Has all the text so far spoken, without waiting for the end of its sentence. More text may
+ * Speaks all the text so far, without waiting for the end of its sentence. More text may
  * follow.
  */
 void gst_cltts_session_flush_text (GstClttsSession *self);
@@ -146,7 +146,8 @@ gboolean gst_cltts_session_is_finished (GstClttsSession *self);
  * @self: a session
  * @context: (nullable): the context of the session's thread; %NULL for the default context
  *
- * Has @context emit #GstClttsSession::ready, for a program that has a main loop and must not wait.
+ * Makes @context emit #GstClttsSession::ready, for a program that has a main loop and must not
+ * wait.
  */
 void gst_cltts_session_attach (GstClttsSession *self, GMainContext *context);
 
