@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import SPEAKERS, TINY, say
+from support import SPEAKERS, TINY, say, write_subtitles
 
 DIALOGUE = "--dialogue-voice", TINY
 # Braces stand around what the dialogue's voice should speak.
@@ -124,3 +124,13 @@ def test_labels_in_bold_and_after_a_short_sentence(tmp_path, kind):
     sentences, _ = hear(tmp_path, text, "--speaker", f"Ann={TINY}", "--input-format", kind)
     heard = [(s["speaker"], words(s["text"])) for s in sentences]
     assert heard == [("ANN", ["Hello", "there"]), ("BOB", ["OK"]), ("ANN", ["Bye"])]
+
+
+def test_captions_of_subtitles_name_the_speakers_who_have_voices(tmp_path):
+    lines = "ANN: One.", "[door slams]", "Two.", "BOB: Three.", "ANN: Four.\nBOB: Five."
+    cues = write_subtitles(tmp_path / "a.srt", [(3 * n, 3 * n + 2, x) for n, x in enumerate(lines)])
+    captions = tmp_path / "a.json"
+    result = say("-f", cues, "-o", tmp_path / "a.wav", "-c", captions, "--speaker", f"Ann={TINY}")
+    assert result.returncode == 0, result.stderr
+    sentences = json.loads(captions.read_text())["sentences"]
+    assert [sentence.get("speaker") for sentence in sentences] == ["ANN", "ANN", None, None]

@@ -122,3 +122,10 @@ def test_missing_dictionary_names_its_package(tmp_path, language, name, status):
     words = "cltts", "check", "-m", KOKORO, "-l", language, text
     result = command(*words, env={variable: tmp_path / name})
     assert result.returncode == status and package in result.stderr
+
+
+@pytest.mark.parametrize(("language", "text"), [("ja", "これは鿔です。"), ("zh", "这是𰀀的。")])
+def test_character_without_a_reading_is_listed(tmp_path, language, text):
+    result = command("cltts", "say", "-m", KOKORO, "-l", language, "-o", tmp_path / "a.wav", text)
+    assert result.returncode == 4 and (tmp_path / "a.wav").exists()
+    assert text[-4 if language == "ja" else -3] in result.stderr.decode()

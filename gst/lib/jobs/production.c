@@ -40,6 +40,26 @@ cltts_production_add_unspoken (ClttsProduction *self, const gchar *text)
   g_ptr_array_add (self->unspoken, g_strdup (text));
 }
 
+/* Notes who speaks the cue that @fields, a "cltts-utterance", tells of. As in a script, only a
+ * speaker who is given a voice is named. */
+static void
+note_cue_speaker (ClttsProduction *self, const GstStructure *fields)
+{
+  const GArray *cues = self->input->subtitles->cues;
+  const ClttsCue *cue = (const ClttsCue *) cues->data;
+  g_autofree gchar *speaker = NULL, *voice = NULL;
+  GstClockTime start = 0;
+
+  gst_structure_get_uint64 (fields, "input-pts", &start);
+  while (
+      self->next_cue < cues->len && (GstClockTime) cue[self->next_cue].start * GST_USECOND < start)
+    self->next_cue++;
+  if (self->next_cue < cues->len && (GstClockTime) cue[self->next_cue].start * GST_USECOND == start)
+    speaker = cltts_cue_dup_speaker (&cue[self->next_cue++]);
+  voice = gst_cltts_config_dup_voice_of (gst_cltts_settings_get_config (self->settings), speaker);
+  self->cue_speaker = voice ? g_intern_string (speaker) : NULL;
+}
+
 static void
 on_message (ClttsProduction *self, GstMessage *message)
 {
@@ -51,6 +71,8 @@ on_message (ClttsProduction *self, GstMessage *message)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_PROGRESS)
     gst_structure_get_int (gst_message_get_structure (message), "percent", &self->loaded);
   self->has_spoken |= gst_message_has_name (message, "cltts-started");
+  if (self->input->subtitles && gst_message_has_name (message, "cltts-utterance"))
+    note_cue_speaker (self, gst_message_get_structure (message));
   if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING)
     return;
 
@@ -73,14 +95,14 @@ on_sentence_started (ClttsProduction *self, const GstClttsSentence *sentence)
     self->last_byte += g_utf8_skip[(guchar) book->text->str[self->last_byte]];
 }
 
-/* Returns: (nullable): who speaks the sentence that started last, in a book with a cast */
+/* Returns: (nullable): who speaks the sentence that started last, if there is a cast */
 static const gchar *
 find_speaker (const ClttsProduction *self)
 {
   const ClttsBook *book = self->input->book;
 
   if (!book)
-    return NULL;
+    return self->cue_speaker;
   return g_array_index (
       book->passages, ClttsPassage, cltts_book_find_passage (book, self->last_byte))
       .speaker;

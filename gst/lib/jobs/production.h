@@ -42,6 +42,8 @@ typedef struct {
   /* Where the last sentence of a book starts. */
   guint64 last_character;
   gsize last_byte;
+  guint next_cue;           /* the first cue that has not been spoken */
+  const gchar *cue_speaker; /* interned; of the last cue; nullable */
 } ClttsProduction;
 
 typedef struct {

@@ -231,6 +231,14 @@ cltts_cue_dup_text (const ClttsCue *self)
   return cltts_markup_unescape_utf8 (escaped);
 }
 
+gchar *
+cltts_cue_dup_speaker (const ClttsCue *self)
+{
+  g_auto (GStrv) groups = cltts_regex_fetch ("(?s)^<v ([^>]*+)>(?!.*<v (?!\\1>))", self->markup);
+
+  return groups ? cltts_markup_unescape_utf8 (groups[1]) : NULL;
+}
+
 gboolean
 cltts_cue_has_speech (const ClttsCue *self)
 {

@@ -12,6 +12,8 @@ typedef struct {
 
 /* Returns: (transfer full): the cue's text, without markup */
 gchar *cltts_cue_dup_text (const ClttsCue *self);
+/* Returns: (transfer full) (nullable): the cue's speaker, if it has exactly one */
+gchar *cltts_cue_dup_speaker (const ClttsCue *self);
 /* Returns FALSE for a cue such as "[door slams]", of which nothing is spoken. */
 gboolean cltts_cue_has_speech (const ClttsCue *self);
 

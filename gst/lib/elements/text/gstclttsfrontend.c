@@ -130,6 +130,27 @@ queue_item (GstClttsFrontend *self, GstClttsItem item)
   return TRUE;
 }
 
+/* A word of ideographs that the dictionary lacks gets no phonemes, so it would be skipped unheard.
+ */
+static void
+warn_of_silent_words (GstClttsFrontend *self, ClttsUtterance *utterance)
+{
+  const GArray *guesses = cltts_utterance_get_input (utterance)->guesses;
+
+  for (guint i = 0; guesses && i < guesses->len; i++) {
+    const ClttsNote *guess = &g_array_index (guesses, ClttsNote, i);
+    g_autoptr (ClttsText) word = NULL;
+    g_autoptr (GError) reason = NULL;
+
+    if (*guess->value || !cltts_char_is_ideograph (cltts_text_at (utterance->text, guess->start)))
+      continue;
+    word = cltts_text_slice (utterance->text, guess->start, guess->end);
+    cltts_fail_setting (&reason, CLTTS_ERROR_UTTERANCE, "lexicon",
+        "The dictionary has no reading for a word. Give the word's reading in a lexicon.");
+    gst_cltts_warn_unspoken (self->params.shared->element, word, reason);
+  }
+}
+
 static gboolean
 on_utterance (ClttsUtterance *utterance, gpointer user_data)
 {
@@ -143,6 +164,8 @@ on_utterance (ClttsUtterance *utterance, gpointer user_data)
 
   if (input->phonemes)
     GST_DEBUG_OBJECT (self->params.shared->element, "the phonemes are \"%s\"", input->phonemes);
+  if (!is_muted)
+    warn_of_silent_words (self, utterance);
   if (dry_run && !is_muted)
     dry_run->func (&(GstClttsDryUtterance){ .utterance = utterance,
                        .voice = sentence->choice->voice,
