@@ -5,6 +5,10 @@ import os
 
 import gi
 
+# Introspection makes the symbols of our espeak-ng global. Piper, the reference, has another version
+# with the same names, and must bind them first.
+import piper.espeakbridge  # noqa: F401
+
 from support import BUILD
 
 FOLDER = BUILD / "gst/lib"
