@@ -9,7 +9,8 @@ cltts_model_spec_identify (const ClttsModelSpec *self)
   g_auto (GStrv) files = self->family->list_files (self);
   GString *all = g_string_new (NULL);
 
-  g_string_printf (all, "%d", self->precision);
+  /* A family that takes no LoRA lists none of its files, and must still get to refuse it. */
+  g_string_printf (all, "%d%s", self->precision, self->lora ? "+lora" : "");
   for (guint i = 0; files[i]; i++) {
     g_autofree gchar *identity = cltts_file_identify (files[i]);
 

@@ -60,7 +60,7 @@ def test_spd_say_lists_the_voices_and_speaks(desktop):
     assert voices["german"] == "de-DE"
     assert voices["kokoro#bf_emma"] == "en-GB"
     assert "tiny-speakers#high" in voices
-    assert "kokoro#jm_kumo" not in voices
+    assert voices["kokoro#jm_kumo"] == "ja"
     desktop.spd_say("-w", "-l", "en", "Hello.\n.\n.NET.")
     assert_says(desktop.heard(), "Hello. NET.", "")
 

@@ -373,6 +373,7 @@ def test_saved_voice(tmp_path, monkeypatch):
     ],
 )
 def test_wrong_property(model, properties, words):
+    speak("An engine that is already loaded hides no error.", "keep-alive=5", TINY)
     error = error_of("One.", properties, model)
     assert all(word in error for word in words), error
 
