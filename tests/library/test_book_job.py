@@ -7,14 +7,14 @@ import pytest
 from gi.repository import Gio, GLib
 
 import mock_hub
-from introspected import ENV, GstCltts
+from introspected import ENV, GstCltts, new_settings
 from media import probe
-from support import ROOT, SENTENCES, TINY, command, read_cues
+from support import ROOT, SENTENCES, command, read_cues
 
 
 def make_job(folder, text, **properties):
     (folder / "book.md").write_text(text)
-    settings = GstCltts.Settings(model=str(TINY))
+    settings = new_settings()
     job = GstCltts.BookJob.new(settings, [str(folder / "book.md")], str(folder / "a.mp3"))
     job.set_properties(captions=[str(folder / "a.srt")], **properties)
     return job

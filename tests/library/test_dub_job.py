@@ -3,15 +3,15 @@
 import pytest
 from gi.repository import Gio, GLib
 
-from introspected import GstCltts
+from introspected import GstCltts, new_settings
 from media import ffmpeg, probe
-from support import TINY, write_subtitles
+from support import write_subtitles
 
 
 def make_job(folder, cues, seconds=4, **properties):
     ffmpeg("-f", "lavfi", "-i", f"sine=r=8000:d={seconds}", "-c:a", "flac", folder / "film.mkv")
     paths = folder / "film.mkv", write_subtitles(folder / "a.srt", cues), folder / "a.mkv"
-    job = GstCltts.DubJob.new(GstCltts.Settings(model=str(TINY)), *map(str, paths))
+    job = GstCltts.DubJob.new(new_settings(), *map(str, paths))
     job.set_properties(**properties)
     return job
 

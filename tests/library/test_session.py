@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gi.repository import GLib
 
-from introspected import GstCltts
+from introspected import MODEL, GstCltts, new_settings
 from support import RATE, TINY, VOXCPM2, Gst, Log, speak, speak_s16, wait_until
 
 TEXT = "Café costs $5. It is late!"
@@ -19,7 +19,7 @@ def pull_all(session):
 
 
 def start(text, caps=None, **properties):
-    settings = GstCltts.Settings(**{"model": str(TINY), **properties})
+    settings = new_settings(**properties)
     session = GstCltts.Session.new(settings, caps and Gst.Caps.from_string(caps))
     for piece in text:
         session.push_text(piece)
@@ -33,7 +33,7 @@ def test_audio_is_the_elements():
     assert pull_all(start(TEXT, caps)) == speak_s16(TEXT, rate=8000)
 
 
-@pytest.mark.parametrize("model", [TINY, VOXCPM2])
+@pytest.mark.parametrize("model", [MODEL, VOXCPM2])
 def test_word_times(model):
     session, sentences = start(TEXT, f"audio/x-raw,rate={RATE}", model=str(model)), []
     session.connect("sentence-finished", lambda _, sentence: sentences.append(sentence))
@@ -51,7 +51,7 @@ def test_word_times(model):
 
 def test_main_loop_is_told_of_audio_and_marks():
     context, audio, marks = GLib.MainContext(), [], []
-    session = GstCltts.Session.new(GstCltts.Settings(model=str(TINY)), None)
+    session = GstCltts.Session.new(new_settings(), None)
     session.connect("ready", lambda _: audio.extend(iter(lambda: session.pull_audio(0), None)))
     session.connect("mark", lambda _, name, time: marks.append((name, time)))
     session.attach(context)
@@ -82,17 +82,17 @@ def test_hold_keeps_the_model_between_sessions(tmp_path):
     model = tmp_path / "held.onnx"
     model.write_bytes(TINY.read_bytes())
     model.with_suffix(".onnx.json").write_bytes(TINY.with_suffix(".onnx.json").read_bytes())
-    hold = GstCltts.ModelHold.new(GstCltts.Settings(model=str(model), keep_alive=0))
+    hold = GstCltts.ModelHold.new(new_settings(model=str(model)))
     assert hold.wait(None)
     with Log("clttsengine") as log:
         for _ in range(2):
-            assert pull_all(start("Hi.", model=str(model), keep_alive=0))
+            assert pull_all(start("Hi.", model=str(model)))
         assert log.count("load") == 0
         del hold
         wait_until(lambda: log.count("unload"))
 
 
 def test_hold_finds_a_wrong_voice():
-    hold = GstCltts.ModelHold.new(GstCltts.Settings(model=str(TINY), voice_id="7"))
+    hold = GstCltts.ModelHold.new(new_settings(voice_id="7"))
     with pytest.raises(GLib.Error, match="no speaker"):
         hold.wait(None)

@@ -373,9 +373,14 @@ def test_saved_voice(tmp_path, monkeypatch):
     ],
 )
 def test_wrong_property(model, properties, words):
-    speak("An engine that is already loaded hides no error.", "keep-alive=5", TINY)
     error = error_of("One.", properties, model)
     assert all(word in error for word in words), error
+
+
+def test_loaded_model_still_refuses_a_lora():
+    with speaker() as first:
+        wait_until(first.play().push("One. Two").said)
+        assert "Piper" in error_of("One.", f"lora={V2}/lora", TINY)
 
 
 @pytest.mark.parametrize(

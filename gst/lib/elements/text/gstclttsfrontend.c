@@ -142,7 +142,7 @@ warn_of_silent_words (GstClttsFrontend *self, ClttsUtterance *utterance)
     g_autoptr (ClttsText) word = NULL;
     g_autoptr (GError) reason = NULL;
 
-    if (*guess->value || !cltts_char_is_ideograph (cltts_text_at (utterance->text, guess->start)))
+    if (*guess->value || !cltts_char_is_ideograph (utterance->text->chars[guess->start].c))
       continue;
     word = cltts_text_slice (utterance->text, guess->start, guess->end);
     cltts_fail_setting (&reason, CLTTS_ERROR_UTTERANCE, "lexicon",
