@@ -18,7 +18,8 @@ from dataclasses import dataclass, field
 from websockets.asyncio.client import ClientConnection, connect
 
 from bench_piper import SENTENCES, pull
-from bench_server import resident_megabytes, wait_for
+from bench_server import wait_for
+from harness import resident_megabytes
 
 AGENTS = 16
 SECONDS = 300
