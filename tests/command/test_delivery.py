@@ -246,7 +246,7 @@ def make_valid_epub(path, version):
             '<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.1//EN" '
             '"http://www.w3.org/TR/xhtml11/DTD/xhtml11.dtd">'
         ) + books.make_page(
-            '<p><tt>One&nbsp;two.</tt> <big>Three</big> <acronym>FAQ</acronym>.</p>'
+            "<p><tt>One&nbsp;two.</tt> <big>Three</big> <acronym>FAQ</acronym>.</p>"
             '<table border="0"'
             ' summary="A" cellpadding="2" width="50%"><col width="9"/><tfoot><tr><td>End</td></tr>'
             '</tfoot><tbody><tr valign="top"><td align="right">Red</td></tr></tbody></table>',
