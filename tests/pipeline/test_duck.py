@@ -67,22 +67,29 @@ def test_voice_that_outlasts_the_sound_is_whole():
 
 
 def test_live_announcement():
+    """In 5.1, the centre less the front left is the voice, however late it comes to the mixer."""
     text = "The train is late."
     expected = speak(text)
-    # A square wave of so long a period is a constant, of which the mix keeps a known share.
-    sound = "audiotestsrc is-live=true wave=square freq=0.001 volume=0.1 ! audio/x-raw,rate=22050"
+    expected = expected[np.abs(expected) > 1e-4]
+    # A square wave of so long a period is a constant, so the front left shows the gain.
+    sound = "audiotestsrc is-live=true wave=square freq=0.001 volume=0.1"
+    sound += " ! audio/x-raw,format=F64LE,rate=22050,channels=6,channel-mask=(bitmask)0x3f"
     with Pipeline(
-        "clttsduck name=duck latency=200000000 ! audio/x-raw,format=F32LE,channels=1"
-        f" ! fakesink name=sink {sound} ! duck.sink"
+        f"clttsduck name=duck latency=200000000 ! fakesink name=sink {sound} ! duck.sink"
         f" clttssrc name=voice is-live=true model={TINY} ! duck.voice"
     ) as pipeline:
+
+        def split_mix():
+            frames = pipeline.samples(dtype=np.float64).reshape(-1, 6)
+            voice = (frames[:, 2] - frames[:, 0]).astype(np.float32)
+            return frames[:, 0] / 0.1, voice[np.abs(voice) > 1e-4]
+
         pipeline.play()
         wait_until(lambda: pipeline.buffers["sink"])
         pipeline["voice"].emit("speak", text)
-        wait_until(lambda: pipeline.posted("cltts-finished"))
-        wait_until(lambda: (pipeline.samples()[-4000:] == np.float32(0.1)).all())
-        heard = pipeline.samples() - np.float32(0.1 * 10 ** (-12 / 20))
+        wait_until(lambda: len(split_mix()[1]) >= len(expected))
+        wait_until(lambda: split_mix()[0][-1] == pytest.approx(1))
+        gain, voice = split_mix()
         assert pipeline.errors() == pipeline.warnings() == []
-    loud = np.abs(expected) > 0.02
-    nearest = np.sort(heard)[np.searchsorted(np.sort(heard), expected[loud] - 1e-6)]
-    assert loud.sum() > 1000 and np.abs(nearest - expected[loud]).max() < 2e-6
+    assert len(expected) > 1000 and np.array_equal(voice, expected)
+    assert gain[gain > 0].min() == pytest.approx(10 ** (-12 / 20))
