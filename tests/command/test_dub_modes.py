@@ -1,12 +1,13 @@
 """`cltts dub --mode`, `--background`, and sentences that run over several cues."""
 
 import json
+import random
 
 import numpy as np
 import pytest
 
 from media import decibels, ffmpeg, measure_tone, probe, read_sound
-from support import DATA, TINY, command, write_subtitles
+from support import DATA, RATE, TINY, command, write_subtitles
 
 # The tiny voice has next to nothing at these frequencies.
 TONE, MUSIC = 13000, 11000
@@ -79,9 +80,65 @@ def test_description_stays_inside_its_cues(tmp_path, film):
 def test_sentence_over_two_cues_has_no_silence_inside(tmp_path, film):
     (sentence,) = dub(film, tmp_path, DATA / "subtitles/split-sentence.srt")[1]
     assert sentence["text"] == "At low tide we walked to the end of the harbour wall."
-    assert sentence["start"] == 0.5 and sentence["end"] <= 6
+    assert sentence["start"] >= 0.5 and sentence["end"] <= 6
     words = sentence["words"]
+    assert words[7]["text"] == "end" and words[7]["start"] == pytest.approx(3.5, abs=0.25)
     assert max(b["start"] - a["end"] for a, b in zip(words, words[1:], strict=False)) < 0.2
+
+
+@pytest.mark.parametrize(
+    "words", [[], ["--speed", "1.7", "--pitch", "3"], ["--mode", "description"]]
+)
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.long) for n in range(1, 6))]
+)
+def test_joined_cues_are_heard_at_their_times(tmp_path, seed, words):
+    """The sound is the plain reading, moved piece by piece to where the captions say."""
+    choices = random.Random(seed)
+    texts = [
+        "<v Zoë>When the tide goes out...",
+        "...we walk to the",
+        "far end. Then we",
+        "go home.",
+    ]
+    film = tmp_path / "film.flac"
+    ffmpeg("-f", "lavfi", "-i", f"anullsrc=r={RATE}:cl=mono:d=20", film)
+
+    def read(cues):
+        (sentence,) = dub(film, tmp_path, cues, *words)[1]
+        return sentence["words"], sentence["end"], read_sound(tmp_path / "a.mkv")[0][:, 0]
+
+    plain, end, usual = read([(1, 19, " ".join(texts).replace("...", ""))])
+    firsts = [0, 5, 9, 13]
+    lengths = np.diff([1, *(plain[i]["start"] for i in firsts[1:]), end])
+    factors = [choices.uniform(*bounds) for bounds in ((1.1, 1.5), (0.85, 1), (1, 1.5), (1.1, 2))]
+    times = np.cumsum([1, *lengths * factors]).round(3)
+    warped, end, sound = read(list(zip(times, times[1:], texts, strict=False)))
+
+    assert [w["text"] for w in warped] == [w["text"] for w in plain] and end <= times[-1]
+    assert [warped[i]["start"] for i in firsts[1:]] == pytest.approx(times[1:-1], abs=0.2)
+    for before, after in zip(plain, warped, strict=True):
+        length = before["end"] - before["start"]
+        assert length / 1.25 - 0.003 <= after["end"] - after["start"] <= length / 0.8 + 0.003
+    # Only the pause between the two sentences is silent, and it lies between their words.
+    sounding = np.flatnonzero(abs(sound) > 1e-4) / RATE
+    (gap,) = np.flatnonzero(np.diff(sounding) > 0.05)
+    usual_sounding = np.flatnonzero(abs(usual) > 1e-4) / RATE
+    (usual_gap,) = np.flatnonzero(np.diff(usual_sounding) > 0.05)
+    for edge, index, key in (0, 10, "end"), (1, 11, "start"):
+        margin = usual_sounding[usual_gap + edge] - plain[index][key]
+        assert sounding[gap + edge] - warped[index][key] == pytest.approx(
+            margin, rel=0.25, abs=0.02
+        )
+
+
+def test_growing_line_follows_its_cues(tmp_path, film):
+    plain = dub(film, tmp_path, [(1, 7, "One more time now.")])[1][0]["words"]
+    later = round(plain[2]["start"] + 1, 3)
+    cues = [(1, later, "One more"), (later, 7, "One more time now.")]
+    result, (sentence,) = dub(film, tmp_path, cues)
+    assert sentence["words"][2]["start"] == pytest.approx(later, abs=0.2)
+    assert b" late" not in result.stderr
 
 
 def test_which_cues_are_joined(tmp_path):

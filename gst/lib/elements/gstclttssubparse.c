@@ -16,6 +16,7 @@
  */
 #include "gst/lib/elements/gstclttssubparse.h"
 
+#include "gst/lib/elements/common/gstclttscuebuffer.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "opencl/base/macros.h"
@@ -121,10 +122,8 @@ push_caps (GstClttsSubParse *self)
 static GstFlowReturn
 push_cue (GstClttsSubParse *self, const ClttsCue *cue)
 {
-  GstBuffer *buffer = gst_buffer_new_memdup (cue->markup, strlen (cue->markup));
+  GstBuffer *buffer = gst_cltts_cue_buffer_new (cue);
 
-  GST_BUFFER_PTS (buffer) = cue->start * GST_USECOND;
-  GST_BUFFER_DURATION (buffer) = (cue->end - cue->start) * GST_USECOND;
   GST_LOG_OBJECT (
       self, "at %" GST_TIME_FORMAT ": %s", GST_TIME_ARGS (GST_BUFFER_PTS (buffer)), cue->markup);
   return gst_pad_push (self->srcpad, buffer);

@@ -89,6 +89,7 @@ typedef struct {
   ClttsInput input;
   ClttsDubMixer mixer;
   ClttsProduction production;
+  GstClockTime spoken_until; /* the end of the last cue's speech */
 } Run;
 
 static void
@@ -259,7 +260,9 @@ on_message (Run *self, GstMessage *message)
     return;
   self->job->n_spoken++;
   cue.text = (gchar *) gst_structure_get_string (fields, "text");
-  cue.lateness = measure_delay (cue.start, start);
+  /* A sentence over several cues may start later by choice, which is not being late. */
+  cue.lateness = measure_delay (cue.start, MIN (start, self->spoken_until));
+  self->spoken_until = start + duration;
   cue.overrun = measure_delay (cue.start + cue_duration, start + duration);
   cue.compression = cue.compression < NOTABLE_COMPRESSION ? 1 : cue.compression;
   if (cue.lateness || cue.overrun || cue.compression > 1 || cue.is_clipped)

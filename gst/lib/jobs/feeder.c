@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "gst/lib/elements/common/gstclttscuebuffer.h"
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
 
 #define PIECE 16384
@@ -48,16 +49,11 @@ static gboolean
 feed_cue (ClttsFeeder *self)
 {
   const GArray *cues = self->input->subtitles->cues;
-  const ClttsCue *cue;
-  GstBuffer *buffer;
 
   if (self->next == cues->len)
     return FALSE;
-  cue = &g_array_index (cues, ClttsCue, self->next++);
-  buffer = gst_buffer_new_memdup (cue->markup, strlen (cue->markup));
-  GST_BUFFER_PTS (buffer) = cue->start * GST_USECOND;
-  GST_BUFFER_DURATION (buffer) = (cue->end - cue->start) * GST_USECOND;
-  gst_app_src_push_buffer (self->source, buffer);
+  gst_app_src_push_buffer (
+      self->source, gst_cltts_cue_buffer_new (&g_array_index (cues, ClttsCue, self->next++)));
   return TRUE;
 }
 

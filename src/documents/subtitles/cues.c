@@ -254,11 +254,12 @@ cltts_cue_has_speech (const ClttsCue *self)
 }
 
 void
-cltts_cue_append (ClttsCue *self, const gchar *separator, const gchar *markup)
+cltts_cue_append (ClttsCue *self, const gchar *separator, const ClttsCue *next, const gchar *markup)
 {
   g_autofree gchar *old = self->markup;
   const gchar *voice = g_str_has_suffix (old, "</v>") ? g_strrstr (old, "<v ") : NULL;
   gsize tag_size = voice ? strcspn (voice, ">") + 1 : 0;
+  glong offset, shift;
 
   /* A new <v> would end the sentence, so the same speaker's old one is continued. */
   if (voice && strncmp (voice, markup, tag_size) == 0) {
@@ -266,6 +267,18 @@ cltts_cue_append (ClttsCue *self, const gchar *separator, const gchar *markup)
     markup += tag_size;
   }
   self->markup = g_strconcat (old, separator, markup, NULL);
+
+  offset = g_utf8_strlen (old, -1);
+  if (!self->parts)
+    self->parts = g_array_new (FALSE, FALSE, sizeof (ClttsCuePart));
+  g_array_append_vals (self->parts, &(ClttsCuePart){ offset, next->start }, 1);
+  shift = g_utf8_strlen (self->markup, -1) - g_utf8_strlen (next->markup, -1);
+  for (guint i = 0; next->parts && i < next->parts->len; i++) {
+    ClttsCuePart part = g_array_index (next->parts, ClttsCuePart, i);
+
+    part.offset = MAX (part.offset + shift, offset);
+    g_array_append_val (self->parts, part);
+  }
 }
 
 void
@@ -288,7 +301,8 @@ cltts_cues_add (ClttsSubtitles *self, const ClttsRawCue *cue)
   if (addition && last && last->end >= self->last_end) {
     last->end = MAX (last->end, cue->end);
     if (*markup)
-      cltts_cue_append (last, *addition == ' ' ? " " : "", markup);
+      cltts_cue_append (last, *addition == ' ' ? " " : "",
+          &(ClttsCue){ .start = cue->start, .markup = markup }, markup);
   } else if (*markup) {
     g_array_append_vals (self->cues,
         &(ClttsCue){ .start = cue->start, .end = cue->end, .markup = g_strdup (markup) }, 1);

@@ -4,11 +4,13 @@
 #include "opencl/base/regex.h"
 #include "src/documents/subtitles/subtitles-private.h"
 
-/* How long a voice takes for a byte of text. An ideograph has three bytes, and takes about as long
- * as three letters. */
-#define TIME_A_BYTE (70 * G_TIME_SPAN_MILLISECOND)
-/* How much earlier than its cue a word may be heard, by that estimate. */
+/* How long a slowed voice takes for a byte of text. An ideograph has three bytes, and takes about
+ * as long as three letters. */
+#define TIME_A_BYTE (87 * G_TIME_SPAN_MILLISECOND)
+/* How far the speech may get ahead of the cues, by that estimate. A later start makes up for the
+ * first cue's lead. After that cue, half of the lead is heard early and half late. */
 #define MAX_LEAD (3 * G_TIME_SPAN_SECOND)
+#define MAX_INNER_LEAD (1200 * G_TIME_SPAN_MILLISECOND)
 /* Automatic captions have no punctuation, so their one sentence would last the whole film. */
 #define MAX_DURATION (20 * G_TIME_SPAN_SECOND)
 #define MAX_BYTES 1000
@@ -48,6 +50,29 @@ continues_sentence (const gchar *first, const gchar *next)
           (!cltts_regex_matches ("\\p{Ll}", next) && strchr (first, ' ')));
 }
 
+/* Whether speech that reads @cue from the character @offset on, from @start, lasts until @time. */
+static gboolean
+lasts_until (const ClttsCue *cue, glong offset, GTimeSpan start, GTimeSpan time)
+{
+  gchar *rest =
+      g_utf8_offset_to_pointer (cue->markup, MIN (offset, g_utf8_strlen (cue->markup, -1)));
+  g_autofree gchar *text = cltts_cue_dup_text (&(ClttsCue){ .markup = rest });
+
+  return start + (GTimeSpan) strlen (text) * TIME_A_BYTE >= time;
+}
+
+static gboolean
+can_follow (const ClttsCue *first, const ClttsCue *next)
+{
+  for (guint i = 0; first->parts && i < first->parts->len; i++) {
+    const ClttsCuePart *part = &g_array_index (first->parts, ClttsCuePart, i);
+
+    if (!lasts_until (first, part->offset, part->start, next->start - MAX_INNER_LEAD))
+      return FALSE;
+  }
+  return lasts_until (first, 0, first->start, next->start - MAX_LEAD);
+}
+
 static gboolean
 should_join (const ClttsCue *first, const ClttsCue *next, GTimeSpan max_gap)
 {
@@ -59,8 +84,7 @@ should_join (const ClttsCue *first, const ClttsCue *next, GTimeSpan max_gap)
     return FALSE;
   first_text = cltts_cue_dup_text (first);
   next_text = cltts_cue_dup_text (next);
-  return first->start + (GTimeSpan) strlen (first_text) * TIME_A_BYTE + MAX_LEAD >= next->start &&
-      continues_sentence (first_text, next_text);
+  return continues_sentence (first_text, next_text) && can_follow (first, next);
 }
 
 static void
@@ -70,7 +94,7 @@ join (ClttsCue *first, const ClttsCue *next)
   g_autofree gchar *rest = cltts_regex_replace (LEADING_DOTS, next->markup, "\\1");
 
   first->markup = cltts_regex_replace (TRAILING_DOTS, dotted, "\\1");
-  cltts_cue_append (first, " ", rest);
+  cltts_cue_append (first, " ", next, rest);
   first->end = MAX (first->end, next->end);
 }
 
@@ -83,10 +107,11 @@ cltts_subtitles_join_sentences (ClttsSubtitles *self, GTimeSpan max_gap)
   for (guint i = 0; i < self->cues->len; i++) {
     ClttsCue cue = cues[i];
 
-    cues[i].markup = NULL;
+    cues[i] = (ClttsCue){ 0 };
     if (n_kept > 0 && should_join (&cues[n_kept - 1], &cue, max_gap)) {
       join (&cues[n_kept - 1], &cue);
       g_free (cue.markup);
+      g_clear_pointer (&cue.parts, g_array_unref);
     } else {
       cues[n_kept++] = cue;
     }

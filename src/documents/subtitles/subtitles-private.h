@@ -42,7 +42,9 @@ gchar *cltts_ass_read_packet (const gchar *packet);
 
 /* Whether @cue shows the last line of @before again, above a new one. */
 gboolean cltts_cues_roll (const ClttsRawCue *before, const ClttsRawCue *cue);
-/* Appends @markup, which is in the form of ClttsCue's, to the text of @self. */
-void cltts_cue_append (ClttsCue *self, const gchar *separator, const gchar *markup);
+/* Appends @next as a part of @self, but leaves the end time alone.
+ * @markup: the markup of @next, perhaps with something taken from near its start */
+void cltts_cue_append (
+    ClttsCue *self, const gchar *separator, const ClttsCue *next, const gchar *markup);
 /* Adds what @cue has to say to self->cues. Call it in the order of the cues' start times. */
 void cltts_cues_add (ClttsSubtitles *self, const ClttsRawCue *cue);

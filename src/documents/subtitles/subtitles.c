@@ -17,7 +17,10 @@
 static void
 cue_clear (gpointer data)
 {
-  g_free (((ClttsCue *) data)->markup);
+  ClttsCue *cue = data;
+
+  g_free (cue->markup);
+  g_clear_pointer (&cue->parts, g_array_unref);
 }
 
 static void

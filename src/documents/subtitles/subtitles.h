@@ -5,9 +5,16 @@
 
 #include <glib.h>
 
+/* One of the later cues that a cue was joined from. */
+typedef struct {
+  glong offset; /* in characters of the markup */
+  GTimeSpan start;
+} ClttsCuePart;
+
 typedef struct {
   GTimeSpan start, end;
   gchar *markup; /* escaped text, with each speaker's part inside <v Name>...</v> */
+  GArray *parts; /* ClttsCuePart; NULL unless the cue was joined from several */
 } ClttsCue;
 
 /* Returns: (transfer full): the cue's text, without markup */
@@ -71,8 +78,8 @@ void cltts_subtitles_add_packet (ClttsSubtitles *self, ClttsCueSyntax syntax, GT
     GTimeSpan end, const gchar *data, gsize size);
 
 /* Makes one cue of the cues that a sentence runs over, so that it is spoken without a break. Cues
- * stay apart if more than @max_gap lies between them, or if the later one's words would then be
- * heard seconds before their time. Call it after adding all cues. */
+ * stay apart if more than @max_gap lies between them, or if their words are so few that even slow
+ * speech could not follow their times. Call it after adding all cues. */
 void cltts_subtitles_join_sentences (ClttsSubtitles *self, GTimeSpan max_gap);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSubtitles, cltts_subtitles_free)

@@ -1,5 +1,6 @@
 #include "gst/lib/elements/audio/gstclttscue.h"
 
+#include "gst/lib/elements/common/gstclttscuebuffer.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 
@@ -37,11 +38,17 @@ gst_cltts_cue_may_be_mixed (const GstClttsCue *self)
       has_overflow (self, GST_CLTTS_OVERFLOW_OVERLAP);
 }
 
-gboolean
-gst_cltts_cue_may_be_compressed (const GstClttsCue *self)
+static gboolean
+may_be_compressed (const GstClttsCue *self)
 {
   return has_overflow (self, GST_CLTTS_OVERFLOW_COMPRESS) ||
       has_overflow (self, GST_CLTTS_OVERFLOW_FIT);
+}
+
+gboolean
+gst_cltts_cue_needs_length (const GstClttsCue *self)
+{
+  return may_be_compressed (self) || self->item->parts;
 }
 
 gboolean
@@ -83,7 +90,7 @@ gst_cltts_cue_fit (const GstClttsCue *self, GstElement *element, guint64 length,
       (has_overflow (self, GST_CLTTS_OVERFLOW_FIT) && needed > most);
   if (placement->may_clip)
     placement->max_length = room;
-  if (!gst_cltts_cue_may_be_compressed (self) || length <= room)
+  if (!may_be_compressed (self) || length <= room)
     return;
 
   placement->compression = MIN (needed, most);
@@ -92,6 +99,27 @@ gst_cltts_cue_fit (const GstClttsCue *self, GstElement *element, guint64 length,
     placement->max_length = room;
   GST_INFO_OBJECT (element, "cue %" G_GUINT64_FORMAT " needs a compression of %.2f, and gets %.2f",
       self->item->id, needed, placement->compression);
+}
+
+void
+gst_cltts_cue_follow_parts (const GstClttsCue *self, GstClttsSpeech *speech,
+    const GstClttsTimeline *timeline, guint64 end, GstClttsPlacement *placement)
+{
+  const GArray *parts = self->item->parts;
+  gint64 start = (gint64) placement->start;
+
+  if (!parts || self->is_continued || !self->is_last_part)
+    return;
+  for (guint i = 0; i < parts->len; i++) {
+    const GstClttsCuePart *part = &g_array_index (parts, GstClttsCuePart, i);
+
+    gst_cltts_speech_pin (speech, part->offset,
+        (gint64) gst_cltts_timeline_to_position (timeline, part->running_time) - start);
+  }
+  gst_cltts_speech_pin (speech, G_MAXUINT64,
+      (gint64) gst_cltts_timeline_to_position (timeline, self->item->end) - start);
+  gst_cltts_speech_warp (speech, end - MIN (end, placement->start),
+      may_be_compressed (self) ? self->item->config->max_compression : 1, placement);
 }
 
 void

@@ -17,8 +17,9 @@ void gst_cltts_cue_free (GstClttsCue *self);
 
 /* Whether the next speech may start before this cue's speech has ended. */
 gboolean gst_cltts_cue_may_be_mixed (const GstClttsCue *self);
-/* Whether the speech may be sped up. Its whole length must then be known before it starts. */
-gboolean gst_cltts_cue_may_be_compressed (const GstClttsCue *self);
+/* Whether the speech's tempo may change, so that its whole length must be known before it starts.
+ */
+gboolean gst_cltts_cue_needs_length (const GstClttsCue *self);
 /* Whether the speech may run on into the silence before the next cue, before it is sped up. */
 gboolean gst_cltts_cue_may_use_free_time (const GstClttsCue *self);
 /* The running time by which the speech should end. */
@@ -31,6 +32,10 @@ guint64 gst_cltts_cue_choose_start (
  * should fit into @room samples. */
 void gst_cltts_cue_fit (const GstClttsCue *self, GstElement *element, guint64 length, guint64 room,
     GstClttsPlacement *placement);
+/* If the cue was joined from several, warps @speech so that the words of each are heard near to
+ * their time, and updates @placement. Call it after fitting. @end: where the room ends */
+void gst_cltts_cue_follow_parts (const GstClttsCue *self, GstClttsSpeech *speech,
+    const GstClttsTimeline *timeline, guint64 end, GstClttsPlacement *placement);
 /* Call once all of @speech is written. Warns if it was late or clipped.
  * @remedy: the advice about a late cue; NULL in a live stream, which needs more "latency" */
 void gst_cltts_cue_warn_of_losses (const GstClttsCue *self, GstElement *element,

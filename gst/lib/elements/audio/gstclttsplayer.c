@@ -377,7 +377,7 @@ run_buffering (GstClttsPlayer *self)
     return drop_late_cue (self);
   if (!gst_cltts_speech_can_be_placed (job->speech))
     return read_audio (self, job->cue ? 0 : self->reserve, NO_LIMIT);
-  if (job->cue && gst_cltts_cue_may_be_compressed (job->cue) &&
+  if (job->cue && gst_cltts_cue_needs_length (job->cue) &&
       !gst_cltts_speech_knows_length (job->speech))
     return read_audio (self, 0, NO_LIMIT);
 
@@ -464,6 +464,7 @@ run_fitting (GstClttsPlayer *self)
       end = MAX (end, to_position (self, last->start));
   }
   gst_cltts_cue_fit (job->cue, get_element (self), length, end - MIN (end, start), &job->placement);
+  gst_cltts_cue_follow_parts (job->cue, job->speech, get_timeline (self), end, &job->placement);
   place_speech (self);
   return GST_FLOW_OK;
 }

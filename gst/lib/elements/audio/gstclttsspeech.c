@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "gst/lib/elements/audio/gstclttsstage.h"
+#include "gst/lib/elements/audio/gstclttswarp.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "src/error.h"
 #include "src/text/core/notes.h"
@@ -38,6 +39,7 @@ struct _GstClttsSpeech {
   GQueue actions;
   guint takes;
 
+  GArray *knots; /* GstClttsKnot; empty unless the speech is warped */
   gboolean is_placed;
   GstClttsPlacement placement;
   GstClockTime start_time;
@@ -78,6 +80,7 @@ gst_cltts_speech_new (GstElement *element, guint rate, guint64 id)
     .text = g_string_new (NULL),
     .words = cltts_words_new (),
     .takes = 1,
+    .knots = g_array_new (FALSE, FALSE, sizeof (GstClttsKnot)),
   };
   return self;
 }
@@ -91,6 +94,7 @@ gst_cltts_speech_free (GstClttsSpeech *self)
   g_string_free (self->content, TRUE);
   g_string_free (self->text, TRUE);
   g_array_unref (self->words);
+  g_array_unref (self->knots);
   g_free (self);
 }
 
@@ -322,13 +326,85 @@ gst_cltts_speech_get_length (const GstClttsSpeech *self)
   return announced ? part_locate (get_open_part (self), announced) : self->length;
 }
 
+void
+gst_cltts_speech_pin (GstClttsSpeech *self, guint64 offset, gint64 wanted)
+{
+  guint64 position = gst_cltts_speech_get_length (self);
+  GstClttsKnot *knot;
+
+  if (self->open)
+    describe_open (self, 0);
+  for (guint i = self->words->len;
+       i-- > 0 && g_array_index (self->words, ClttsWord, i).offset >= offset;)
+    position = MIN (position, g_array_index (self->words, ClttsWord, i).from);
+  knot = gst_cltts_warp_add_knot (self->knots, position);
+  knot->has_time = TRUE;
+  knot->wanted = wanted;
+}
+
+void
+gst_cltts_speech_warp (
+    GstClttsSpeech *self, guint64 room, gdouble max_compression, GstClttsPlacement *placement)
+{
+  guint64 delay;
+
+  gst_cltts_warp_add_knot (self->knots, 0);
+  gst_cltts_warp_add_knot (self->knots, gst_cltts_speech_get_length (self));
+  if (self->knots->len < 2) {
+    g_array_set_size (self->knots, 0);
+    return;
+  }
+  for (const GList *link = self->parts.head; link && link->next; link = link->next) {
+    const Part *part = link->data, *next = link->next->data;
+
+    if (part_locate (part, part->n_read) < next->start) {
+      gst_cltts_warp_add_knot (self->knots, part_locate (part, part->n_read))->starts_pause = TRUE;
+      gst_cltts_warp_add_knot (self->knots, next->start);
+    }
+  }
+  delay = gst_cltts_warp_solve (self->knots,
+      &(GstClttsWarpParams){ .rate = self->rate,
+          .compression = placement->compression,
+          .max_compression = max_compression,
+          .room = room });
+  placement->start += delay;
+  placement->max_length -= delay;
+  placement->compression = 1;
+  for (guint i = 0; i + 1 < self->knots->len; i++)
+    placement->compression =
+        MAX (placement->compression, gst_cltts_warp_get_tempo (self->knots, i));
+}
+
+/* Returns: (transfer full) (element-type GstClttsTempoChange): the warp, as @part's stage takes it
+ */
+static GArray *
+list_tempo_changes (const GstClttsSpeech *self, const Part *part)
+{
+  GArray *changes = g_array_new (FALSE, FALSE, sizeof (GstClttsTempoChange));
+  gdouble scale = part->params.tempo * part->params.model_rate / self->rate;
+
+  for (guint i = 0; i + 1 < self->knots->len; i++) {
+    const GstClttsKnot *knot = &g_array_index (self->knots, GstClttsKnot, i);
+    GstClttsTempoChange change = {
+      .from = (guint64) ((gdouble) (MAX (knot->position, part->start) - part->start) * scale),
+      .factor = gst_cltts_warp_get_tempo (self->knots, i),
+    };
+
+    if (!knot->starts_pause)
+      g_array_append_val (changes, change);
+  }
+  return changes;
+}
+
 /* Returns: where @position is on the timeline */
 static guint64
 to_timeline (const GstClttsSpeech *self, guint64 position)
 {
-  return self->placement.start +
-      MIN ((guint64) llround ((gdouble) position / self->placement.compression),
-          self->placement.max_length);
+  guint64 heard = self->knots->len > 0
+      ? gst_cltts_warp_apply (self->knots, position)
+      : (guint64) llround ((gdouble) position / self->placement.compression);
+
+  return self->placement.start + MIN (heard, self->placement.max_length);
 }
 
 static void
@@ -428,10 +504,12 @@ write_part (GstClttsSpeech *self, Part *part, gboolean is_whole, GstClttsOutput 
   read = g_byte_array_free_to_bytes (part->unwritten);
   part->unwritten = g_byte_array_new ();
   if (!part->stage) {
+    g_autoptr (GArray) changes = self->knots->len > 0 ? list_tempo_changes (self, part) : NULL;
     GstClttsStageParams params = part->params;
 
     self->written = MAX (self->written, to_timeline (self, part->start));
-    params.tempo *= self->placement.compression;
+    params.changes = changes;
+    params.tempo *= changes ? 1 : self->placement.compression;
     params.max_length = self->placement.max_length - (self->written - self->placement.start);
     part->stage = gst_cltts_stage_new (&params);
   }

@@ -29,14 +29,21 @@ gboolean gst_cltts_speech_knows_length (const GstClttsSpeech *self);
 
 typedef struct {
   guint64 start;
-  gdouble compression;
-  guint64 max_length; /* after compression; the audio fades out and ends there */
-  gboolean may_clip;  /* @max_length may cut off words, and not only an error of rounding */
+  gdouble compression; /* with a warp, that of its fastest piece */
+  guint64 max_length;  /* after compression; the audio fades out and ends there */
+  gboolean may_clip;   /* @max_length may cut off words, and not only an error of rounding */
   GstClockTime input_start, input_duration; /* of its cue, or GST_CLOCK_TIME_NONE */
 } GstClttsPlacement;
 
 /* Whether the open utterance, if any, has given audio, and so knows its words' times. */
 gboolean gst_cltts_speech_can_be_placed (const GstClttsSpeech *self);
+/* These two are for a speech that can be placed and knows its length. The first asks that the word
+ * at the text's @offset is heard @wanted samples after the placement's start. Past the last word,
+ * that is asked of the speech's end. The second makes a warp (gstclttswarp.h) from those wishes,
+ * and changes @placement to match. */
+void gst_cltts_speech_pin (GstClttsSpeech *self, guint64 offset, gint64 wanted);
+void gst_cltts_speech_warp (
+    GstClttsSpeech *self, guint64 room, gdouble max_compression, GstClttsPlacement *placement);
 /* Call this once, when the speech can be placed. No item may be added afterwards. */
 void gst_cltts_speech_place (
     GstClttsSpeech *self, const GstClttsPlacement *placement, GstClttsOutput *output);

@@ -37,8 +37,13 @@ gst_cltts_stage_new (const GstClttsStageParams *params)
       sound->pitch, sound->volume);
   self = g_new0 (GstClttsStage, 1);
   self->voice = g_strdup (params->voice);
-  if (tempo != 1)
+  if (tempo != 1 || params->changes)
     self->stretcher = gst_cltts_stretcher_new (params->model_rate, tempo);
+  for (guint i = 0; params->changes && i < params->changes->len; i++) {
+    const GstClttsTempoChange *change = &g_array_index (params->changes, GstClttsTempoChange, i);
+
+    gst_cltts_stretcher_change_tempo (self->stretcher, change->from, tempo * change->factor);
+  }
   self->resampler = gst_cltts_resampler_new (played_rate, params->output_rate);
   if (sound->level)
     self->leveller = cltts_leveller_new (sound->level, params->output_rate, sound->teaches_level);

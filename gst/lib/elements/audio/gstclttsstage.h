@@ -9,9 +9,15 @@
 #define GST_CLTTS_FADE (5 * GST_MSECOND)
 
 typedef struct {
+  guint64 from;   /* a sample of the model's */
+  gdouble factor; /* for the tempo, up to the next change */
+} GstClttsTempoChange;
+
+typedef struct {
   const gchar *voice; /* a name for the log */
   guint model_rate, output_rate;
-  gdouble tempo; /* the speed that the model did not give, times a cue's compression */
+  gdouble tempo;         /* the speed that the model did not give, times a cue's compression */
+  const GArray *changes; /* nullable; GstClttsTempoChange, in order */
   GstClttsSound sound;
   guint64 max_length; /* in samples of the output */
 } GstClttsStageParams;

@@ -9,8 +9,13 @@
 #define SEARCH_SECONDS 0.008
 
 /* Positions count the samples of the input, or of the output, from its start. */
-struct _GstClttsStretcher {
+typedef struct {
+  gdouble input, output; /* where the tempo starts */
   gdouble tempo;
+} Section;
+
+struct _GstClttsStretcher {
+  GArray *sections;
   gint64 hop, search;
   GArray *input; /* gfloat */
   gint64 first;  /* the position of the first of those */
@@ -26,7 +31,8 @@ gst_cltts_stretcher_new (guint rate, gdouble tempo)
   g_return_val_if_fail (rate > 0 && tempo > 0, NULL);
 
   self = g_new0 (GstClttsStretcher, 1);
-  self->tempo = tempo;
+  self->sections = g_array_new (FALSE, FALSE, sizeof (Section));
+  g_array_append_vals (self->sections, &(Section){ .tempo = tempo }, 1);
   self->hop = MAX (llround (HOP_SECONDS * rate), 1);
   self->search = llround (SEARCH_SECONDS * rate);
   self->input = g_array_new (FALSE, TRUE, sizeof (gfloat));
@@ -36,8 +42,33 @@ gst_cltts_stretcher_new (guint rate, gdouble tempo)
 void
 gst_cltts_stretcher_free (GstClttsStretcher *self)
 {
+  g_array_unref (self->sections);
   g_array_unref (self->input);
   g_free (self);
+}
+
+static const Section *
+get_last_section (const GstClttsStretcher *self)
+{
+  return &g_array_index (self->sections, Section, self->sections->len - 1);
+}
+
+static gdouble
+to_output (const GstClttsStretcher *self, gdouble input)
+{
+  const Section *section = get_last_section (self);
+
+  while (section->input > input)
+    section--;
+  return section->output + (input - section->input) / section->tempo;
+}
+
+void
+gst_cltts_stretcher_change_tempo (GstClttsStretcher *self, guint64 from, gdouble tempo)
+{
+  Section section = { (gdouble) from, to_output (self, (gdouble) from), tempo };
+
+  g_array_append_val (self->sections, section);
 }
 
 static const gfloat *
@@ -50,7 +81,11 @@ get_input (const GstClttsStretcher *self, gint64 position)
 static gint64
 get_nominal_start (const GstClttsStretcher *self)
 {
-  return llround ((gdouble) self->n_given * self->tempo);
+  const Section *section = get_last_section (self);
+
+  while (section->output > (gdouble) self->n_given)
+    section--;
+  return llround (section->input + ((gdouble) self->n_given - section->output) * section->tempo);
 }
 
 /* The position after the last sample that the next hop may read. */
@@ -131,7 +166,7 @@ gst_cltts_stretcher_process (GstClttsStretcher *self, GBytes *samples, gboolean 
 
   g_array_append_vals (self->input, g_bytes_get_data (samples, NULL), count);
   self->n_taken += count;
-  total = llround ((gdouble) self->n_taken / self->tempo);
+  total = llround (to_output (self, (gdouble) self->n_taken));
 
   while (self->n_given + self->hop <= total && get_reach (self) <= self->n_taken)
     add_hop (self, output, self->hop);

@@ -9,6 +9,8 @@ typedef struct _GstClttsStretcher GstClttsStretcher;
 /* @tempo: above 1 is faster */
 GstClttsStretcher *gst_cltts_stretcher_new (guint rate, gdouble tempo);
 void gst_cltts_stretcher_free (GstClttsStretcher *self);
+/* Sets the tempo from the input's sample @from on. Call it in order, before any processing. */
+void gst_cltts_stretcher_change_tempo (GstClttsStretcher *self, guint64 from, gdouble tempo);
 
 /* @samples: mono floats. @is_last: also return the delayed samples
  * Returns: (transfer full): mono floats. All calls together give the input's length divided by the

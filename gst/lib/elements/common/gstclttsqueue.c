@@ -22,6 +22,7 @@ gst_cltts_item_free (GstClttsItem *self)
   g_clear_pointer (&self->epoch, gst_cltts_epoch_unref);
   g_clear_pointer (&self->written, cltts_text_free);
   g_clear_pointer (&self->marks, g_array_unref);
+  g_clear_pointer (&self->parts, g_array_unref);
   g_clear_pointer (&self->config, gst_cltts_config_unref);
   gst_clear_buffer_list (&self->metas);
   gst_clear_event (&self->event);

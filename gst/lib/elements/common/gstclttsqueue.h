@@ -51,6 +51,7 @@ typedef struct {
   GstClockTime start;     /* CUE: a running time */
   GstClockTime end;       /* the same for a CUE, and what a GAP or SEGMENT event reaches */
   GstClttsConfig *config; /* CUE */
+  GArray *parts;          /* CUE: GstClttsCuePart; NULL unless it was joined from several */
 
   gint64 queued_at; /* the queue sets it */
 } GstClttsItem;

@@ -1,5 +1,6 @@
 #include "gst/lib/elements/text/gstclttsreader.h"
 
+#include "gst/lib/elements/common/gstclttscuebuffer.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsfrontend.h"
@@ -159,6 +160,8 @@ read_document (
             .id = id,
             .start = cue->start,
             .end = cue->end,
+            .parts = gst_cltts_cue_buffer_list_parts (
+                gst_buffer_list_get (input->buffers, 0), &self->segment),
             .config = gst_cltts_config_ref (config) });
   }
   for (guint i = 0; i < gst_buffer_list_length (input->buffers); i++) {
