@@ -37,6 +37,7 @@ typedef struct {
   guint paragraph_pause;
   guint chapter_pause;
   gboolean skip_code;
+  gboolean phoneme_times;
   guint leading_silence;
   guint trailing_silence;
   guint64 start_offset;

@@ -42,11 +42,12 @@ typedef struct {
   ClttsUtterance *utterance; /* SPEECH */
   gchar *voice;              /* SPEECH: a name for its voice */
   GstClttsSound sound;       /* SPEECH */
-  gboolean is_muted;    /* SPEECH before "start-offset", which is made only to shape its voice */
-  ClttsText *written;   /* SPEECH: its sentence as it was written */
-  GstBufferList *metas; /* SPEECH: empty buffers with the metas of its text; nullable */
-  GArray *marks;        /* SPEECH and SILENCE: ClttsNote */
-  GstClockTime pause;   /* before SPEECH, or the length of SILENCE */
+  gboolean is_muted;       /* SPEECH before "start-offset", which is made only to shape its voice */
+  gboolean wants_phonemes; /* SPEECH: "phoneme-times" is set */
+  ClttsText *written;      /* SPEECH: its sentence as it was written */
+  GstBufferList *metas;    /* SPEECH: empty buffers with the metas of its text; nullable */
+  GArray *marks;           /* SPEECH and SILENCE: ClttsNote */
+  GstClockTime pause;      /* before SPEECH, or the length of SILENCE */
 
   GstClockTime start;     /* CUE: a running time */
   GstClockTime end;       /* the same for a CUE, and what a GAP or SEGMENT event reaches */

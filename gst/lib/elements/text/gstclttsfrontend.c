@@ -193,6 +193,7 @@ on_utterance (ClttsUtterance *utterance, gpointer user_data)
               ' '),
           .sound = sound,
           .is_muted = is_muted,
+          .wants_phonemes = self->config->phoneme_times,
           .written = cltts_text_slice (sentence->written, 0, sentence->written->length),
           .marks = cltts_notes_take_before (sentence->marks, end),
           .metas = take_metas (self, end),
