@@ -183,10 +183,11 @@ class Pipeline:
 
 def as_dict(structure):
     names = [structure.nth_field_name(i) for i in range(structure.n_fields())]
-    fields = {name: structure.get_value(name) for name in names if name != "words"}
-    if "words" in names:
-        words = structure.get_array("words")[1]
-        fields["words"] = [as_dict(words.get_nth(i)) for i in range(words.n_values)]
+    arrays = {"words", "phonemes"}.intersection(names)
+    fields = {name: structure.get_value(name) for name in names if name not in arrays}
+    for name in arrays:
+        entries = structure.get_array(name)[1]
+        fields[name] = [as_dict(entries.get_nth(i)) for i in range(entries.n_values)]
     return fields
 
 

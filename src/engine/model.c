@@ -100,5 +100,6 @@ cltts_model_input_clear (ClttsModelInput *self)
   g_clear_pointer (&self->phonemes, g_free);
   g_clear_pointer (&self->guesses, g_array_unref);
   g_clear_pointer (&self->words, g_array_unref);
+  g_clear_pointer (&self->phones, g_array_unref);
   g_clear_pointer (&self->latents, g_bytes_unref);
 }

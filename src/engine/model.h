@@ -83,11 +83,12 @@ struct _ClttsModelInput {
   /* ClttsNote: the words that no dictionary or lexicon has, by index in the text, with their IPA.
    */
   GArray *guesses;
-  /* A model that predicts durations sets the next three on the worker, before its first audio.
+  /* A model that predicts durations sets the next four on the worker, before its first audio.
    * Other threads may read them once there is audio. */
   guint64 n_samples;
-  gdouble speed; /* the speed really reached; 0 if the model has no speed control */
-  GArray *words; /* ClttsSpan */
+  gdouble speed;  /* the speed really reached; 0 if the model has no speed control */
+  GArray *words;  /* ClttsSpan */
+  GArray *phones; /* ClttsPhone; NULL also if the audio comes from a work folder */
   /* The worker sets these. Other threads may read them once the request has ended. */
   guint takes; /* how many attempts the model made at the utterance */
   GBytes

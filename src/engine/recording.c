@@ -167,6 +167,7 @@ cltts_recording_replay (GBytes *entry, ClttsModelInput *input)
     return NULL;
 
   *input = made;
+  g_clear_pointer (&input->phones, g_array_unref);
   if (input->words && input->words->len > 0)
     g_variant_store (words, input->words->data);
   if (g_variant_get_size (latents) > 0)

@@ -2,6 +2,7 @@ core_sources += files(
   'arpabet.c',
   'espeak.c',
   'imports.c',
+  'phones.c',
   'stress-marks.c',
   'transcript.c',
 )

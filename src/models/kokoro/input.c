@@ -5,6 +5,7 @@
 #include "src/error.h"
 #include "src/models/kokoro/kokoro-private.h"
 #include "src/phonemes/heteronyms/feature-table.h"
+#include "src/phonemes/phones.h"
 #include "src/phonemes/transcript.h"
 
 /* The model rushes through longer pieces, although it has room for them. */
@@ -40,6 +41,7 @@ typedef struct {
   GArray *ids;        /* guint */
   GString *symbols;   /* of those ids */
   GArray *spans;      /* ClttsSpan: the ids of each word */
+  GArray *phones;     /* ClttsPhone: the ids of each sound */
   gunichar last_symbol;
 } Sentence;
 
@@ -58,6 +60,7 @@ sentence_clear (Sentence *self)
   g_array_unref (self->words);
   g_array_unref (self->ids);
   g_array_unref (self->spans);
+  g_array_unref (self->phones);
   g_string_free (self->symbols, TRUE);
 }
 
@@ -323,9 +326,14 @@ static void
 add_symbol (Sentence *self, gunichar symbol)
 {
   guint id = GPOINTER_TO_UINT (g_hash_table_lookup (self->model->ids, GUINT_TO_POINTER (symbol)));
+  g_autofree gchar *ipa = NULL;
+  gchar utf8[7] = "";
 
   if (id-- == 0)
     return;
+  g_unichar_to_utf8 (symbol, utf8);
+  ipa = cltts_kokoro_symbols_to_ipa (utf8);
+  cltts_phones_add (self->phones, ipa, self->ids->len, self->ids->len + 1);
   g_array_append_val (self->ids, id);
   g_string_append_unichar (self->symbols, symbol);
   self->last_symbol = symbol;
@@ -477,6 +485,7 @@ new_input (const Sentence *sentence, const ClttsSettings *settings)
       .phonemes = g_strdup (sentence->symbols->str),
       .guesses = list_guesses (sentence),
       .words = g_array_ref (sentence->spans),
+      .phones = g_array_ref (sentence->phones),
     },
     .ids = g_array_ref (sentence->ids),
     .styles = g_memdup2 (sentence->voice->table + (n_symbols - 1) * width, sizeof (gfloat) * width),
@@ -505,6 +514,7 @@ cltts_kokoro_prepare (ClttsModel *model, const ClttsText *text, const GArray *pr
     .ids = g_array_new (FALSE, FALSE, sizeof (guint)),
     .symbols = g_string_new (NULL),
     .spans = g_array_new (FALSE, FALSE, sizeof (ClttsSpan)),
+    .phones = cltts_phones_new (),
   };
 
   g_array_set_clear_func (self.words, word_clear);

@@ -1,4 +1,4 @@
-/* Finds the speech between a sentence's silent ends, and when each word is heard.
+/* Finds the speech between a sentence's silent ends, and when each word and phone is heard.
  *
  * The model puts about 0.3 s of silence before a sentence and 0.6 s after it, and most of a pause
  * into the last sound before the pause, so its durations alone do not tell. The energy that it
@@ -8,6 +8,7 @@
 
 #include "opencl/base/macros.h"
 #include "src/models/kokoro/kokoro-private.h"
+#include "src/phonemes/phones.h"
 
 #define MILLISECOND ((guint64) CLTTS_KOKORO_SAMPLE_RATE / 1000)
 /* The energy is a natural logarithm of power, and this is one decibel of it. */
@@ -96,7 +97,7 @@ cltts_kokoro_trim (ClttsKokoroInput *input, const ClttsKokoroNetwork *network, c
     .energy = energy, .length = starts[input->ids->len] * rate, .step = network->hop / rate
   };
   guint64 step = contour.step, tail = input->ends_in_pause ? CLAUSE_TAIL : TAIL;
-  GArray *words = input->parent.words;
+  GArray *words = input->parent.words, *phones = input->parent.phones;
   gfloat loudest = -INFINITY, start_threshold, end_threshold;
   ClttsKokoroSamples kept;
 
@@ -117,6 +118,17 @@ cltts_kokoro_trim (ClttsKokoroInput *input, const ClttsKokoroNetwork *network, c
     word->to = step * find_end (&contour, end_threshold, from, to);
     word->from = CLAMP (word->from, kept.from, kept.to) - kept.from;
     word->to = CLAMP (word->to, kept.from, kept.to) - kept.from;
+  }
+  /* A phone keeps a silent start, in which the lips close for a sound such as p. */
+  for (guint i = 0; i < phones->len; i++) {
+    ClttsPhone *phone = &g_array_index (phones, ClttsPhone, i);
+    gboolean ends_word = i + 1 == phones->len || phone[1].from != phone->to;
+    guint from = subtract (starts[phone->from], EARLINESS) * rate;
+    guint to = subtract (starts[phone->to], EARLINESS) * rate;
+
+    to = ends_word ? find_end (&contour, end_threshold, from, to) : to;
+    phone->from = CLAMP (step * from, kept.from, kept.to) - kept.from;
+    phone->to = CLAMP (step * to, kept.from, kept.to) - kept.from;
   }
   input->parent.n_samples = kept.to - kept.from;
   return kept;

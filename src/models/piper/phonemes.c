@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "opencl/base/regex.h"
+
 /* The bytes of the phoneme at @p: one character, or the longest vowel cluster. */
 static gsize
 measure_phoneme (const ClttsPiperConfig *config, const gchar *p)
@@ -100,21 +102,34 @@ extend_word (GArray *words, guint index, guint from, guint to)
     };
 }
 
+/* espeak-ng writes the numbers of tones into its IPA, and there the 3 becomes a vowel's letter. */
+static gboolean
+is_third_tone (const ClttsPiperConfig *config, const gchar *phoneme)
+{
+  return config->espeak_voice && g_str_equal (phoneme, "ɜ") &&
+      cltts_regex_matches ("^(?:cmn|zh|yue|hak|vi|th|shn)\\b", config->espeak_voice);
+}
+
 GArray *
-cltts_piper_phonemes_to_ids (const ClttsPiperConfig *config, const GArray *phonemes, GArray *words)
+cltts_piper_phonemes_to_ids (
+    const ClttsPiperConfig *config, const GArray *phonemes, GArray *words, GArray *phones)
 {
   g_autofree gchar *utf8 = cltts_piper_phonemes_to_utf8 (phonemes);
   GArray *ids = g_array_new (FALSE, FALSE, sizeof (guint));
   gboolean audible = FALSE;
-  guint index = 0;
+  guint index = 0, padding;
 
   cltts_piper_config_append_ids (config, "^", ids);
+  padding = ids->len;
   cltts_piper_config_append_ids (config, "_", ids);
   for (const gchar *p = utf8; *p;) {
     g_autofree gchar *phoneme = g_strndup (p, measure_phoneme (config, p));
     guint first = ids->len;
 
     if (cltts_piper_config_append_ids (config, phoneme, ids)) {
+      /* A sound is already heard during the padding before its id. */
+      cltts_phones_add (phones, is_third_tone (config, phoneme) ? "3" : phoneme, padding, ids->len);
+      padding = ids->len;
       cltts_piper_config_append_ids (config, "_", ids);
       audible |= g_unichar_isalnum (g_utf8_get_char (p));
       extend_word (words, g_array_index (phonemes, ClttsPhoneme, index).word, first, ids->len);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "src/models/piper/config.h"
+#include "src/phonemes/phones.h"
 #include "src/phonemes/transcript.h"
 
 /* For a voice whose phonemes are the text's characters. Most such voices know only small letters,
@@ -10,9 +11,10 @@
 gchar *cltts_piper_phonemes_from_text (const ClttsPiperConfig *config, const gchar *text);
 
 /* Also sets `from` and `to` in @words to ranges of ids, and removes the words that have no ids.
+ * @phones: gets the sounds, with their ranges of ids
  * Returns: (transfer full) (element-type guint): empty if there is nothing to say */
 GArray *cltts_piper_phonemes_to_ids (
-    const ClttsPiperConfig *config, const GArray *phonemes, GArray *words);
+    const ClttsPiperConfig *config, const GArray *phonemes, GArray *words, GArray *phones);
 
 /* @phonemes: (element-type ClttsPhoneme). Returns: (transfer full) */
 gchar *cltts_piper_phonemes_to_utf8 (const GArray *phonemes);

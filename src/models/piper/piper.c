@@ -239,6 +239,7 @@ prepare (ClttsModel *model, const ClttsText *text, const GArray *pronunciations,
   g_autoptr (GArray) transcript = cltts_transcribe (text, &params, &words, error);
   g_autoptr (GArray) phonemes = NULL;
   g_autoptr (GArray) guesses = NULL;
+  g_autoptr (GArray) phones = cltts_phones_new ();
   ClttsModelInput *input;
 
   if (!transcript)
@@ -246,10 +247,11 @@ prepare (ClttsModel *model, const ClttsText *text, const GArray *pronunciations,
   phonemes = cltts_apply_pronunciations (transcript, text, words, &params, settings->normalize);
   guesses = espeak_voice ? cltts_piper_phonemes_list_guesses (phonemes, text, words, in_ipa) : NULL;
   input = cltts_piper_input_new (
-      model, cltts_piper_phonemes_to_ids (config, phonemes, words), utf8, settings, error);
+      model, cltts_piper_phonemes_to_ids (config, phonemes, words, phones), utf8, settings, error);
   if (!input)
     return NULL;
   input->words = g_steal_pointer (&words);
+  input->phones = g_steal_pointer (&phones);
   input->guesses = g_steal_pointer (&guesses);
   input->phonemes = cltts_piper_phonemes_to_utf8 (phonemes);
   return input;

@@ -8,6 +8,7 @@
 #include "src/engine/durations.h"
 #include "src/error.h"
 #include "src/models/piper/piper-private.h"
+#include "src/phonemes/phones.h"
 
 /* A chunk of audio is 0.4 s of a medium voice, and less of a costlier one. */
 #define AUDIO_FRAMES 36
@@ -174,19 +175,38 @@ align (const ClttsPiper *self, ClttsPiperInput *input, const gfloat *z, GError *
   return alignment;
 }
 
-/* Converts the ranges in @words from indices of phoneme ids to samples. */
-static void
-time_words (GArray *words, const Alignment *alignment, guint hop)
+/* Returns: the first sample of the phoneme id at @index */
+static guint64
+locate_id (const Alignment *alignment, guint64 index, guint hop)
 {
-  guint frame = 0;
+  guint low = 0, high = alignment->n_frames;
 
-  for (guint i = 0; words && i < 2 * words->len; i++) {
-    ClttsSpan *word = &g_array_index (words, ClttsSpan, i / 2);
-    guint64 *edge = i % 2 ? &word->to : &word->from;
+  while (low < high) {
+    guint middle = (low + high) / 2;
 
-    while (frame < alignment->n_frames && alignment->ids[frame] < *edge)
-      frame++;
-    *edge = (guint64) frame * hop;
+    if (alignment->ids[middle] < index)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return (guint64) low * hop;
+}
+
+/* Converts the ranges of the words and the phones from indices of phoneme ids to samples. */
+static void
+time_input (ClttsModelInput *input, const Alignment *alignment, guint hop)
+{
+  for (guint i = 0; input->words && i < input->words->len; i++) {
+    ClttsSpan *word = &g_array_index (input->words, ClttsSpan, i);
+
+    word->from = locate_id (alignment, word->from, hop);
+    word->to = locate_id (alignment, word->to, hop);
+  }
+  for (guint i = 0; input->phones && i < input->phones->len; i++) {
+    ClttsPhone *phone = &g_array_index (input->phones, ClttsPhone, i);
+
+    phone->from = locate_id (alignment, phone->from, hop);
+    phone->to = locate_id (alignment, phone->to, hop);
   }
 }
 
@@ -215,7 +235,7 @@ start_sequence (ClttsPiper *self, ClttsSequence *sequence, Alignment *alignment)
     state->audio_job = cltts_chunk_job_new_sized (
         alignment->n_frames + audio_delay, first, self->audio_frames, NULL, NULL, &sequence->error);
   sequence->input->n_samples = (guint64) alignment->n_frames * self->network->hop;
-  time_words (sequence->input->words, alignment, self->network->hop);
+  time_input (sequence->input, alignment, self->network->hop);
 }
 
 gboolean

@@ -6,7 +6,11 @@
 #include "gst/lib/elements/audio/gstclttswarp.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "src/error.h"
+#include "src/phonemes/phones.h"
 #include "src/text/core/notes.h"
+
+/* The mouth does not come to rest in a shorter gap between two sounds. */
+#define MIN_REST (100 * GST_MSECOND)
 
 /* The audio of one utterance. It stays as the model made it until the speech is placed, since a
  * cue's compression is known only then, and audio should be stretched only once. */
@@ -36,6 +40,8 @@ struct _GstClttsSpeech {
   guint64 offset;
   GArray *words; /* ClttsWord */
   gboolean words_are_guessed;
+  GArray *phones;        /* ClttsPhone; empty unless they are asked for */
+  gboolean lacks_phones; /* of some utterance */
   GQueue actions;
   guint takes;
 
@@ -79,6 +85,7 @@ gst_cltts_speech_new (GstElement *element, guint rate, guint64 id)
     .content = g_string_new (NULL),
     .text = g_string_new (NULL),
     .words = cltts_words_new (),
+    .phones = cltts_phones_new (),
     .takes = 1,
     .knots = g_array_new (FALSE, FALSE, sizeof (GstClttsKnot)),
   };
@@ -94,6 +101,7 @@ gst_cltts_speech_free (GstClttsSpeech *self)
   g_string_free (self->content, TRUE);
   g_string_free (self->text, TRUE);
   g_array_unref (self->words);
+  g_array_unref (self->phones);
   g_array_unref (self->knots);
   g_free (self);
 }
@@ -184,6 +192,28 @@ find_words (GstClttsSpeech *self, guint64 n_samples)
   }
 }
 
+/* Guessed times would move the lips to other sounds than are heard, so there are none. */
+static void
+find_phones (GstClttsSpeech *self)
+{
+  const GArray *phones = cltts_utterance_get_input (self->open->utterance)->phones;
+
+  self->lacks_phones |= !phones;
+  if (!phones &&
+      g_object_replace_data (
+          G_OBJECT (self->element), "cltts-lacks-phones", NULL, self->element, NULL, NULL))
+    gst_cltts_warn_setting (self->element, "phoneme-times",
+        "This speech has no times for its phonemes. Choose a Kokoro or Piper voice, or move the "
+        "mouth by the sound's level.");
+  for (guint i = 0; phones && i < phones->len; i++) {
+    ClttsPhone phone = g_array_index (phones, ClttsPhone, i);
+
+    phone.from = part_locate (get_open_part (self), phone.from);
+    phone.to = part_locate (get_open_part (self), phone.to);
+    g_array_append_val (self->phones, phone);
+  }
+}
+
 static void
 append_text (GString *all, const ClttsText *text)
 {
@@ -210,6 +240,8 @@ describe_open (GstClttsSpeech *self, guint64 n_samples)
   append_text (self->content, item->utterance->text);
   append_text (self->text, written);
   find_words (self, n_samples);
+  if (item->wants_phonemes)
+    find_phones (self);
 
   add_heard (self, item->utterance->text->chars[0].offset, position);
   for (guint i = next; i < self->words->len; i++) {
@@ -407,6 +439,41 @@ to_timeline (const GstClttsSpeech *self, guint64 position)
   return self->placement.start + MIN (heard, self->placement.max_length);
 }
 
+/* Appends @entry (transfer full) to @array, with the running times of @from and @to, unless the
+ * speech is cut off before it. */
+static void
+append_timed (const GstClttsSpeech *self, GValue *array, GstStructure *entry, guint64 from,
+    guint64 to, const GstClttsTimeline *timeline)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  gst_structure_set (entry, "start", G_TYPE_UINT64,
+      gst_cltts_timeline_to_time (timeline, to_timeline (self, from)), "end", G_TYPE_UINT64,
+      gst_cltts_timeline_to_time (timeline, to_timeline (self, to)), NULL);
+  g_value_take_boxed (g_value_init (&value, GST_TYPE_STRUCTURE), entry);
+  if (to_timeline (self, from) - self->placement.start < self->placement.max_length)
+    gst_value_array_append_value (array, &value);
+}
+
+static void
+add_phonemes (const GstClttsSpeech *self, GstStructure *message, const GstClttsTimeline *timeline)
+{
+  g_autoptr (GArray) track = cltts_phones_join (self->phones, gst_cltts_speech_get_length (self),
+      gst_util_uint64_scale (MIN_REST, self->rate, GST_SECOND));
+  GValue phonemes = G_VALUE_INIT;
+
+  gst_value_array_init (&phonemes, track->len);
+  for (guint i = 0; i < track->len; i++) {
+    const ClttsPhone *phone = &g_array_index (track, ClttsPhone, i);
+
+    append_timed (self, &phonemes,
+        gst_structure_new ("phoneme", "ipa", G_TYPE_STRING, phone->ipa, "viseme", G_TYPE_STRING,
+            phone->viseme, NULL),
+        phone->from, phone->to, timeline);
+  }
+  gst_structure_take_value (message, "phonemes", &phonemes);
+}
+
 static void
 add_words (const GstClttsSpeech *self, GstStructure *message, const GstClttsTimeline *timeline)
 {
@@ -415,17 +482,11 @@ add_words (const GstClttsSpeech *self, GstStructure *message, const GstClttsTime
   gst_value_array_init (&words, self->words->len);
   for (guint i = 0; i < self->words->len; i++) {
     const ClttsWord *word = &g_array_index (self->words, ClttsWord, i);
-    GValue entry = G_VALUE_INIT;
 
-    if (to_timeline (self, word->from) - self->placement.start == self->placement.max_length)
-      break;
-    g_value_take_boxed (g_value_init (&entry, GST_TYPE_STRUCTURE),
-        gst_structure_new ("word", "text", G_TYPE_STRING, word->text, "offset", G_TYPE_UINT64,
-            word->offset, "start", G_TYPE_UINT64,
-            gst_cltts_timeline_to_time (timeline, to_timeline (self, word->from)), "end",
-            G_TYPE_UINT64, gst_cltts_timeline_to_time (timeline, to_timeline (self, word->to)),
-            NULL));
-    gst_value_array_append_and_take_value (&words, &entry);
+    append_timed (self, &words,
+        gst_structure_new (
+            "word", "text", G_TYPE_STRING, word->text, "offset", G_TYPE_UINT64, word->offset, NULL),
+        word->from, word->to, timeline);
   }
   gst_structure_take_value (message, "words", &words);
 }
@@ -459,6 +520,8 @@ gst_cltts_speech_place (
   started = new_message (self, "cltts-started");
   if (!self->words_are_guessed)
     add_words (self, started, timeline);
+  if (self->phones->len > 0 && !self->lacks_phones)
+    add_phonemes (self, started, timeline);
   gst_cltts_output_schedule (
       output, &(GstClttsAction){ .position = placement->start, .message = started });
 }
