@@ -271,7 +271,7 @@ test_transcriber (void)
   g_assert_cmpuint (field (spoken, "input-duration"), ==, 4 * GST_SECOND);
   events = list_events (&rig);
   g_assert_cmpstr (
-      events, ==, "stream-start caps segment custom-downstream custom-downstream eos ");
+      events, ==, "stream-start caps segment custom-downstream tag custom-downstream eos ");
 }
 
 static void
@@ -315,7 +315,8 @@ test_flush (void)
   g_assert_cmpmem (rig.samples->data, rig.samples->len * sizeof (gfloat), clean.samples->data,
       clean.samples->len * sizeof (gfloat));
   events = list_events (&rig);
-  g_assert_cmpstr (events, ==, "stream-start caps segment flush-start flush-stop segment eos ");
+  g_assert_cmpstr (
+      events, ==, "stream-start caps segment tag flush-start flush-stop segment tag eos ");
 }
 
 /* Moves the clock to @time, and collects what that lets out. */

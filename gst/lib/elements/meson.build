@@ -36,5 +36,6 @@ library_sources += files(
   'text/gstclttslevels.c',
   'text/gstclttsmarker.c',
   'text/gstclttsreader.c',
+  'text/gstclttstags.c',
   'text/gstclttsvoices.c',
 )

@@ -67,7 +67,8 @@ struct _GstClttsPlayer {
   gboolean is_live; /* as it was when the state's function began */
   gint64 started_at;
   GstClttsOutput *output;
-  GQueue items; /* taken from the queue, and not yet played */
+  GQueue items;         /* taken from the queue, and not yet played */
+  GstEvent *early_tags; /* nullable; they came before there was a rate for the caps */
   GTimeSpan reserve;
   Job job;
 
@@ -111,7 +112,11 @@ to_position (const GstClttsPlayer *self, GstClockTime time)
 static GstFlowReturn
 prepare_output (GstClttsPlayer *self)
 {
-  return gst_cltts_output_prepare (self->output, self->model_rate);
+  GstFlowReturn flow = gst_cltts_output_prepare (self->output, self->model_rate);
+
+  if (flow == GST_FLOW_OK && self->early_tags)
+    gst_pad_push_event (self->params.pad, g_steal_pointer (&self->early_tags));
+  return flow;
 }
 
 /* How a live player waits. It pushes no speech past the position @limit. */
@@ -615,6 +620,10 @@ play_event (GstClttsPlayer *self, const GstClttsItem *item)
   GstStreamFlags flags;
 
   GST_DEBUG_OBJECT (self->params.pad, "reached %" GST_PTR_FORMAT, item->event);
+  if (GST_EVENT_TYPE (item->event) == GST_EVENT_TAG && !self->model_rate) {
+    gst_event_replace (&self->early_tags, item->event);
+    return GST_FLOW_OK;
+  }
   switch (GST_EVENT_TYPE (item->event)) {
     case GST_EVENT_STREAM_START:
       gst_event_parse_stream_flags (item->event, &flags);
@@ -754,6 +763,7 @@ drop_work (GstClttsPlayer *self)
     end_load (self, GST_PROGRESS_TYPE_CANCELED);
   clear_job (self);
   g_queue_clear_full (&self->items, (GDestroyNotify) gst_cltts_item_free);
+  gst_clear_event (&self->early_tags);
   gst_cltts_epoch_replace (&self->epoch, NULL);
 }
 

@@ -5,7 +5,7 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 #include "gst/lib/elements/text/gstclttsmarker.h"
-#include "src/text/core/language-code.h"
+#include "gst/lib/elements/text/gstclttstags.h"
 
 #define GST_CAT_DEFAULT gst_cltts_text_debug
 
@@ -24,6 +24,8 @@ struct _GstClttsReader {
   gboolean has_had_buffers;
   ClttsFormat format;
   GstSegment segment;
+  GstTagList *tags; /* upstream's, for the stream; nullable */
+  gboolean has_queued_tags;
   GstClttsFrontend *stream; /* for the untimed text; made at its first buffer */
   gint64 release_at;        /* when the stream's unfinished sentence is spoken as it is */
 };
@@ -50,6 +52,7 @@ gst_cltts_reader_free (GstClttsReader *self)
   g_return_if_fail (self->thread == NULL);
 
   gst_cltts_voices_free (self->voices);
+  gst_clear_tag_list (&self->tags);
   g_free (self);
 }
 
@@ -292,25 +295,23 @@ read_custom_event (GstClttsReader *self, GstEvent *event)
   }
 }
 
-/* A live channel is tagged with its voice's language. Other output is not, since any tag makes
- * wavenc write a chunk after the samples, which a reader of a pipe would play.
- * @upstream: (nullable): tags that the new ones replace
- * Returns: whether a tag event was queued */
-static gboolean
-queue_language (GstClttsReader *self, const GstTagList *upstream)
+/* Queues upstream's tags for the stream, with the language of the speech. A live channel is in its
+ * voice's language. Elsewhere upstream knows better, as when it reads a book. */
+static void
+queue_tags (GstClttsReader *self)
 {
   g_autoptr (GstClttsConfig) config = gst_cltts_shared_dup_config (self->shared);
-  const ClttsLanguageBase language = cltts_language_code_get_base (
-      gst_cltts_voices_find_language (self->voices, config, &(ClttsVoiceMarkup){ 0 }));
-  GstTagList *tags;
+  g_autoptr (GstTagList) tags =
+      self->tags ? gst_tag_list_copy (self->tags) : gst_tag_list_new_empty ();
 
-  if (!*language.name)
-    return FALSE;
-  tags = upstream ? gst_tag_list_copy (upstream) : gst_tag_list_new_empty ();
-  gst_tag_list_add (tags, GST_TAG_MERGE_REPLACE, GST_TAG_LANGUAGE_CODE, language.name, NULL);
-  queue_item (
-      self, (GstClttsItem){ .kind = GST_CLTTS_ITEM_EVENT, .event = gst_event_new_tag (tags) });
-  return TRUE;
+  gst_cltts_tags_add_language (tags, self->shared->element,
+      gst_cltts_voices_find_language (self->voices, config, &(ClttsVoiceMarkup){ 0 }),
+      gst_cltts_pacer_is_live (self->shared->pacer) ? GST_TAG_MERGE_REPLACE : GST_TAG_MERGE_KEEP);
+  if (self->tags || !gst_tag_list_is_empty (tags))
+    queue_item (self,
+        (GstClttsItem){
+            .kind = GST_CLTTS_ITEM_EVENT, .event = gst_event_new_tag (g_steal_pointer (&tags)) });
+  self->has_queued_tags = TRUE;
 }
 
 static void
@@ -330,10 +331,11 @@ read_event (GstClttsReader *self, GstEvent *event)
       break;
     case GST_EVENT_TAG:
       gst_event_parse_tag (event, &tags);
-      if (gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM &&
-          gst_cltts_pacer_is_live (self->shared->pacer) && queue_language (self, tags))
-        return;
-      break;
+      if (gst_tag_list_get_scope (tags) != GST_TAG_SCOPE_STREAM)
+        break;
+      gst_tag_list_replace (&self->tags, tags);
+      queue_tags (self);
+      return;
     case GST_EVENT_GAP:
       gst_event_parse_gap (event, &time, &duration);
       if (!to_running_times (
@@ -348,6 +350,10 @@ read_event (GstClttsReader *self, GstEvent *event)
       end_stream (self);
       break;
     case GST_EVENT_STREAM_START:
+      gst_clear_tag_list (&self->tags);
+      self->has_queued_tags &= gst_cltts_pacer_is_live (self->shared->pacer);
+      end_stream (self);
+      break;
     case GST_EVENT_SEGMENT_DONE:
       end_stream (self);
       break;
@@ -366,6 +372,8 @@ read_event (GstClttsReader *self, GstEvent *event)
 static void
 read_input (GstClttsReader *self, GstClttsInput *input)
 {
+  if (!self->has_queued_tags && (input->buffers || input->message))
+    queue_tags (self);
   if (input->event) {
     read_event (self, input->event);
   } else if (input->message) {
@@ -391,12 +399,13 @@ reader_thread (gpointer data)
   /* A live pipeline may go to PAUSED and back only to ask for the latency, and needs no model. */
   if (gst_cltts_pacer_is_live (pacer) && !gst_cltts_pacer_wait_for_playing (pacer))
     return NULL;
+  /* Live silence starts as soon as a model is open, and a muxer only takes tags before that. */
+  if (gst_cltts_pacer_is_live (pacer))
+    queue_tags (self);
   /* This comes before any text, so that a wrong model or voice is reported at once. It is done
    * after each flush too, which may have dropped the items that it queues. */
   if (!gst_cltts_voices_open_all (self->voices, &error))
     gst_cltts_queue_fail (self->shared->queue, error);
-  else if (gst_cltts_pacer_is_live (pacer))
-    queue_language (self, NULL);
 
   while (gst_cltts_inbox_pop (self->inbox, self->release_at, &input) == GST_FLOW_OK) {
     if (input) {
@@ -423,6 +432,7 @@ gst_cltts_reader_start (GstClttsReader *self)
 
   gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
   self->release_at = NEVER;
+  self->has_queued_tags = FALSE;
   self->thread = g_thread_try_new ("cltts-reader", reader_thread, self, &error);
   if (!self->thread)
     gst_cltts_post_error (self->shared->element, GST_MESSAGE_ERROR, error);

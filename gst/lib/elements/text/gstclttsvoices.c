@@ -481,7 +481,8 @@ gst_cltts_voices_find_language (
     return cltts_language_code_intern (setting);
   if (!attempt.markup.speaker)
     attempt.markup.speaker = self->speaker;
-  if (!names_voice (&attempt) || !choose_engine (self, &choice, &attempt, NULL))
+  if ((self->good_config && !names_voice (&attempt)) ||
+      !choose_engine (self, &choice, &attempt, NULL))
     return self->language;
   if (tells_language_itself (&choice))
     return NULL;
