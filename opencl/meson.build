@@ -21,6 +21,7 @@ opencl_sources = files(
   'device/error.c',
   'device/exit-guard.c',
   'device/feed.c',
+  'device/fma-probe.c',
   'device/free-memory.c',
   'device/programs.c',
   'device/scratch.c',

@@ -42,7 +42,7 @@ static const Check checks[] = {
       { "relative-attention", "relative-attention-gpu" }, "HEAD", 96 },
   { "noise", cltts_check_noise, { "sample" } },
   { "spline", cltts_check_spline, { "spline" } },
-  { "LSTM", cltts_check_lstm, { "lstm" } },
+  { "LSTM", cltts_check_lstm, { "lstm-cpu", "lstm-gpu" } },
   { "harmonic source", cltts_check_harmonic_source, { "harmonic-source" } },
   { "STFT", cltts_check_stft, { "stft" } },
   { "inverse STFT", cltts_check_inverse_stft, { "inverse-stft" } },

@@ -33,7 +33,8 @@ cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error)
     device->reclaim_memory (device->scratch);
     mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, &status);
   }
-  if (!cltts_device_check (device, status, "allocate a buffer", error))
+  if (!cltts_device_check (
+          device, cltts_cl_status_of_allocation (status), "allocate a buffer", error))
     return NULL;
 
   self = g_new (ClttsBuffer, 1);
@@ -76,14 +77,14 @@ enqueue (const Transfer *t)
     return clEnqueueReadBuffer (
         queue, t->buffer->mem, CL_TRUE, t->offset, t->size, t->read_into, 0, NULL, NULL);
   if (t->data)
-    return clEnqueueWriteBuffer (
-        queue, t->buffer->mem, CL_TRUE, t->offset, t->size, t->data, 0, NULL, NULL);
+    return cltts_cl_status_of_allocation (clEnqueueWriteBuffer (
+        queue, t->buffer->mem, CL_TRUE, t->offset, t->size, t->data, 0, NULL, NULL));
   if (t->from)
     return clEnqueueCopyBuffer (
         queue, t->from->mem, t->buffer->mem, t->from_offset, t->offset, t->size, 0, NULL, NULL);
   status = clEnqueueFillBuffer (
       queue, t->buffer->mem, t->value, sizeof (gfloat), t->offset, t->size, 0, NULL, NULL);
-  return status == CL_SUCCESS ? clFinish (queue) : status;
+  return cltts_cl_status_of_allocation (status == CL_SUCCESS ? clFinish (queue) : status);
 }
 
 /* Retries after freeing memory, since many drivers allocate a buffer only when it is first used. */

@@ -1,5 +1,11 @@
 #include "opencl/device/device.h"
 
+/* A sleep lasts some 50 µs longer than asked, which is too much for a wait that is shorter than
+ * this. */
+#define SPIN_MICROSECONDS 500
+/* A sleep takes this fraction of the time waited so far, which bounds the delay that it adds. */
+#define SLEEP_DIVISOR 50
+
 gboolean
 cltts_device_check_at (
     ClttsOrigin origin, ClttsDevice *self, gint status, const gchar *action, GError **error)
@@ -27,6 +33,36 @@ cltts_device_record_times (ClttsDevice *self)
     self->records_times = TRUE;
   }
   return status;
+}
+
+static gboolean
+is_pending (cl_event event)
+{
+  cl_int state = CL_COMPLETE;
+
+  (void) clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof (state), &state, NULL);
+  return state > CL_COMPLETE;
+}
+
+cl_int
+cltts_device_finish (ClttsDevice *self)
+{
+  gint64 start = g_get_monotonic_time ();
+  cl_event end = NULL;
+
+  /* If one of these calls fails, clFinish() still waits, and reports a lost device. */
+  if (!self->info.is_cpu &&
+      clEnqueueMarkerWithWaitList (self->queue, 0, NULL, &end) == CL_SUCCESS &&
+      clFlush (self->queue) == CL_SUCCESS) {
+    while (is_pending (end)) {
+      GTimeSpan waited = g_get_monotonic_time () - start;
+
+      if (waited > SPIN_MICROSECONDS)
+        g_usleep (waited / SLEEP_DIVISOR);
+    }
+  }
+  g_clear_pointer (&end, clReleaseEvent);
+  return clFinish (self->queue);
 }
 
 gboolean

@@ -48,6 +48,10 @@ typedef struct {
  * Returns: the driver's status */
 cl_int cltts_device_record_times (ClttsDevice *self);
 
+/* Like clFinish(), but it sleeps where a GPU's driver would keep a core busy. Call on the worker.
+ * Returns: the driver's status */
+cl_int cltts_device_finish (ClttsDevice *self);
+
 /* Like cltts_cl_check(), for a call on this device. Any failure except a lack of memory marks the
  * device as lost, so that the next cltts_device_get() opens a new context. */
 gboolean cltts_device_check_at (

@@ -5,6 +5,7 @@
 #include "opencl/device/blast.h"
 #include "opencl/device/error.h"
 #include "opencl/device/exit-guard.h"
+#include "opencl/device/fma-probe.h"
 #include "opencl/device/programs.h"
 #include "opencl/device/scratch.h"
 #include "opencl/device/tuning.h"
@@ -73,6 +74,8 @@ cltts_device_new (const ClttsDeviceInfo *info, ClttsKernels kernels, GError **er
   self->scratch = cltts_scratch_new (self);
   self->tuning = cltts_tuning_new (self);
   self->reclaim_memory = cltts_scratch_clear;
+  if (info->is_gpu && !info->has_fma)
+    self->info.has_fma = cltts_device_probe_fma (self);
   CLTTS_INFO (DEVICE, "opened %s of %s, with the %s kernels and vectors of %u floats", info->name,
       info->platform, kernels == CLTTS_KERNELS_CPU ? "CPU" : "GPU", self->vector_width);
   self->poisons = g_getenv ("CLTTS_POISON") != NULL;

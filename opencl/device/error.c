@@ -8,6 +8,12 @@ cltts_cl_lacks_memory (gint status)
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
 }
 
+gint
+cltts_cl_status_of_allocation (gint status)
+{
+  return status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status;
+}
+
 gboolean
 cltts_cl_check_at (ClttsOrigin origin, gint status, const gchar *action, GError **error)
 {

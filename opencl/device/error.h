@@ -20,6 +20,11 @@ typedef enum {
   cltts_error_set (error, CLTTS_HERE, CLTTS_CL_ERROR, code, "device", __VA_ARGS__)
 
 gboolean cltts_cl_lacks_memory (gint status);
+/* Intel's and Mesa's drivers report a lack of memory as CL_OUT_OF_RESOURCES, which NVIDIA's gives
+ * for a kernel that has crashed. So that code means memory only from a call that allocates: one
+ * that makes a buffer, or may be the first to use it. Returns: @status of such a call, made
+ * unambiguous */
+gint cltts_cl_status_of_allocation (gint status);
 /* Returns: whether @status is CL_SUCCESS. @action completes "OpenCL failed to ...". */
 gboolean cltts_cl_check_at (ClttsOrigin origin, gint status, const gchar *action, GError **error);
 #define cltts_cl_check(...) cltts_cl_check_at (CLTTS_HERE, __VA_ARGS__)

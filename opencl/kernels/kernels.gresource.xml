@@ -22,6 +22,7 @@
     <file>dot-test.cl</file>
     <file>dot.h</file>
     <file>epilogue.h</file>
+    <file>fma-probe.cl</file>
     <file>fold.cl</file>
     <file>gather.cl</file>
     <file>gelu.cl</file>
@@ -37,7 +38,9 @@
     <file>linear-integers.h</file>
     <file>linear-tensor.cl</file>
     <file>linear.h</file>
-    <file>lstm.cl</file>
+    <file>lstm-cpu.cl</file>
+    <file>lstm-gpu.cl</file>
+    <file>lstm.h</file>
     <file>mma.h</file>
     <file>moments.cl</file>
     <file>moments.h</file>

@@ -266,11 +266,14 @@ submit (Run *run, GError **error)
   cltts_counter_add (CLTTS_COUNT_WEIGHT_BYTES, run->bytes);
 
   /* Also after a failure: the queue may still refer to the host's memory. */
-  finished = clFinish (device->queue);
+  finished = cltts_device_finish (device);
   if (is_timed (run))
     cltts_plan_collect_times (plan);
-  return cltts_device_check (
-      device, run->status != CL_SUCCESS ? run->status : finished, "run a step", error);
+  if (run->status == CL_SUCCESS)
+    run->status = finished;
+  if (work->is_warm_up)
+    run->status = cltts_cl_status_of_allocation (run->status);
+  return cltts_device_check (device, run->status, "run a step", error);
 }
 
 gboolean

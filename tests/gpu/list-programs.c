@@ -100,6 +100,8 @@ cl_int clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel,
     const size_t *global_work_offset, const size_t *global_work_size, const size_t *local_work_size,
     cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
   { return CL_SUCCESS; }
+cl_int clEnqueueMarkerWithWaitList (cl_command_queue command_queue, cl_uint num_events_in_wait_list,
+    const cl_event *event_wait_list, cl_event *event) { return CL_INVALID_OPERATION; }
 cl_int clFinish (cl_command_queue command_queue) { return CL_SUCCESS; }
 cl_int clReleaseKernel (cl_kernel kernel) { return CL_SUCCESS; }
 cl_int clReleaseMemObject (cl_mem memobj) { return CL_SUCCESS; }

@@ -243,13 +243,33 @@ static void
 test_fewer_slots (void)
 {
   guint64 four_slots = measure_load (&(MockGpu){ 0 }, PIPER " slots=4");
+  const MockGpu gpus[] = {
+    { .usable_memory = four_slots, .memory_status = CL_OUT_OF_RESOURCES }, /* as Mesa does */
+    { .usable_memory = four_slots,
+        .memory_status = CL_OUT_OF_RESOURCES,
+        .is_lazy = TRUE }, /* Intel */
+    { .usable_memory = four_slots },
+  };
   g_autoptr (Talker) fixed = NULL;
 
-  g_assert_cmpuint (
-      measure_load (&(MockGpu){ .usable_memory = four_slots }, PIPER), ==, four_slots);
+  for (guint i = 0; i < G_N_ELEMENTS (gpus); i++)
+    g_assert_cmpuint (measure_load (&gpus[i], PIPER), ==, four_slots);
+  g_assert_cmpuint (mock_gpu_count ().busy_waits, ==, 0);
   /* A number that the user has set is not lowered. */
   fixed = try_to_speak (PIPER " slots=64", "gpu");
   assert_has (fixed->error, "out of memory");
+}
+
+/* The real device has FMA, so the probe must find it, and only once. */
+static void
+test_denied_fma (void)
+{
+  MockGpu gpu = { .driver = "denies FMA", .denies_fma = TRUE, .marker = "-DDEVICE_HAS_FMA=0" };
+
+  for (guint run = 0; run < 2; run++) {
+    measure_load (&gpu, PIPER);
+    g_assert_cmpuint (mock_gpu_count ().marked_builds, ==, run == 0);
+  }
 }
 
 static void
@@ -334,6 +354,7 @@ add_slow_tests (void)
     g_test_add_data_func (limits, models[i][1], test_all_group_limits);
   }
   g_test_add_func ("/pass-is-kept", test_pass_is_kept);
+  g_test_add_func ("/denied-fma", test_denied_fma);
   g_test_add_func ("/free-memory", test_free_memory);
   g_test_add_func ("/too-small", test_too_small);
   g_test_add_data_func ("/tensor-cores/turing", GUINT_TO_POINTER (75), test_tensor_cores);

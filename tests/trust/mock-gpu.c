@@ -24,6 +24,7 @@ static GMutex lock; /* guards all below */
 static GHashTable *objects, *sources;
 static MockGpuCounts counts;
 static guint64 bytes;
+static _Thread_local cl_event last_launch; /* since the last clFinish() */
 
 __attribute__ ((constructor)) static void
 init (void)
@@ -111,10 +112,18 @@ reserve (gint64 size)
 {
   CLTTS_LOCKED (&lock);
 
-  if (size > 0 && gpu.usable_memory && bytes + size > gpu.usable_memory)
+  if (size > 0 && gpu.usable_memory && !gpu.is_lazy && bytes + size > gpu.usable_memory)
     return FALSE;
   bytes += size;
   return TRUE;
+}
+
+static gboolean
+is_overcommitted (void)
+{
+  CLTTS_LOCKED (&lock);
+
+  return gpu.is_lazy && bytes > gpu.usable_memory;
 }
 
 static gpointer
@@ -193,6 +202,8 @@ clGetDeviceInfo (cl_device_id device, cl_device_info param_name, size_t param_va
       return answer_text (query, gpu.driver ? gpu.driver : "1");
     case CL_DEVICE_TYPE:
       return ANSWER (query, cl_device_type, CL_DEVICE_TYPE_GPU);
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+      return ANSWER (query, cl_device_fp_config, gpu.denies_fma ? 0 : CL_FP_FMA);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
       return ANSWER (query, cl_bool, CL_FALSE);
     case CL_DEVICE_GLOBAL_MEM_SIZE:
@@ -245,7 +256,8 @@ clCreateBuffer (
   gboolean is_mock = find (context, NULL);
 
   if (is_mock && !reserve ((gint64) size))
-    return refuse (errcode_ret, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    return refuse (
+        errcode_ret, gpu.memory_status ? gpu.memory_status : CL_MEM_OBJECT_ALLOCATION_FAILURE);
   return note (NEXT (clCreateBuffer) (context, flags, size, host_ptr, errcode_ret),
       is_mock ? &(Object){ .size = size } : NULL);
 }
@@ -360,7 +372,25 @@ clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel, cl_uin
       return CL_INVALID_WORK_GROUP_SIZE;
     if (gpu.drops_launches)
       return CL_SUCCESS;
+    if (!event) {
+      g_clear_pointer (&last_launch, clReleaseEvent);
+      event = &last_launch;
+    }
   }
   return NEXT (clEnqueueNDRangeKernel) (command_queue, kernel, work_dim, global_work_offset,
       global_work_size, local_work_size, num_events_in_wait_list, event_wait_list, event);
+}
+
+cl_int
+clFinish (cl_command_queue command_queue)
+{
+  cl_int state = CL_COMPLETE, status;
+
+  if (last_launch)
+    clGetEventInfo (last_launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof (state), &state, NULL);
+  if (state != CL_COMPLETE)
+    count (&counts.busy_waits);
+  g_clear_pointer (&last_launch, clReleaseEvent);
+  status = NEXT (clFinish) (command_queue);
+  return is_overcommitted () ? gpu.memory_status : status;
 }

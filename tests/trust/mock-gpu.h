@@ -13,10 +13,13 @@ typedef struct {
   const gchar *driver;
   guint compute_capability; /* makes it NVIDIA's; the major number is in the tens */
   gboolean refuses_contexts;
+  gboolean denies_fma;
 
   guint64 memory;
   guint64 free_memory;   /* which NVML tells, or else AMD's extension */
   guint64 usable_memory; /* buffers fail past this, and nothing tells of it beforehand */
+  gint memory_status;    /* how they fail, if not with CL_MEM_OBJECT_ALLOCATION_FAILURE */
+  gboolean is_lazy;      /* buffers are made all the same, and clFinish() fails */
 
   /* These faults hit the programs whose source or options have this text, or all if it is NULL. */
   const gchar *marker;
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
   guint contexts, builds;
   guint marked_builds, marked_launches;
+  guint busy_waits; /* calls of clFinish() while a marked launch was unfinished */
 } MockGpuCounts;
 
 /* Call it while no pipeline runs. It sets the counts to 0.
