@@ -118,6 +118,22 @@ cltts_conv_point_taps (ClttsConvArgs conv)
   return conv.points == 1 ? conv.taps : (conv.taps + conv.points - 4) / (conv.points - 3);
 }
 
+/* Seven points take the taps in groups of four. If the taps do not fill their groups, the first
+ * group begins with a zero. Only a group's first tap counts at the point 0, so one product is then
+ * zero, and is left out. Returns: the number of such leading zeros, 0 or 1 */
+static inline int
+cltts_conv_lead (ClttsConvArgs conv)
+{
+  return conv.points == 7 && conv.taps % 4 != 0;
+}
+
+/* The products that a unit needs of each input channel and output column. */
+static inline int
+cltts_conv_products (ClttsConvArgs conv)
+{
+  return conv.points * cltts_conv_point_taps (conv) - cltts_conv_lead (conv);
+}
+
 /* The number of units that cover @positions; see conv-task.h. */
 static inline int
 cltts_conv_units (ClttsConvArgs conv, int positions)

@@ -60,8 +60,10 @@ multiply_pass (Stage stage, global const floatv *weights, const Task *task, cons
         multiply_direct (&call, task->strips, share, prefetcher);
         continue;
       }
-      stage_weights (stage.weights, pitch, call.weights, call.blocks, conv.taps, conv.points);
+      stage_weights (stage.weights, pitch, call.weights, call.blocks, conv.taps, conv.points,
+          cltts_conv_lead (conv));
       for (int point = 0; point < conv.points; point++) {
+        call.first_tap = point == 0 ? cltts_conv_lead (conv) : 0;
         multiply_staged (&call, task->strips, share, prefetcher);
         call.sums += task->pitch;
         call.stage += pass->blocks * pass->span * BLOCK;
@@ -85,8 +87,7 @@ run (CONV_ARGUMENTS, global ClttsTally *tallies, local floatv *staged_input, loc
   for (int index, staged = -1; take_task (&tasks, &index);) {
     Task task = find_task (index, grid, rows, y_view, conv);
     Epilogue e = OPEN_EPILOGUE (task.row);
-    Pass pass = { OPEN_ROW (x, task.row), OPEN_PROLOGUE (task.row), task.position - conv.left,
-      task.span };
+    Pass pass = { OPEN_ROW (x, task.row), OPEN_PROLOGUE (task.row), task.origin, task.span };
     Prefetcher prefetcher = make_prefetcher (
         &task, &e, &pass.x, task.panels * rounds * conv.points * ((task.strips + 2) / 3), conv);
 

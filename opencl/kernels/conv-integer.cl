@@ -5,7 +5,7 @@
  * floats. No scale depends on another unit, so the result depends on neither tiling nor batch.
  *
  * The host has transformed the weights. They are [panel][point][tap][block][word][2 WIDTH], and
- * their scales are [panel][point][tap][2 WIDTH]. */
+ * their scales are [panel][point][tap][2 WIDTH]. Both lack the tap that cltts_conv_lead() saves. */
 #include "common.h"
 
 /* The positions that are activated together. */
@@ -126,7 +126,7 @@ multiply_task (local floatv *sums, const Stage *stage, global const float *weigh
 {
   int points = conv->points, taps = cltts_conv_point_taps (*conv), calls = (task->strips + 2) / 3;
   int vectors = stage->blocks * DOT_WORDS * 2; /* of weights, for each tap */
-  size_t first = (size_t) task->first_panel * points * taps;
+  size_t first = (size_t) task->first_panel * cltts_conv_products (*conv);
   Call call = { .span = stage->span,
     .blocks = stage->blocks,
     .weights = (global const intv *) weights + first * vectors,
@@ -136,11 +136,14 @@ multiply_task (local floatv *sums, const Stage *stage, global const float *weigh
 
   for (int panel = 0; panel < task->panels; panel++) {
     for (int point = 0; point < points; point++, sums += task->pitch) {
-      for (int tap = 0; tap < taps; tap++, call.weights += vectors, call.weight_scales += 2) {
+      int first_tap = point == 0 ? cltts_conv_lead (*conv) : 0;
+
+      for (int tap = first_tap; tap < taps;
+           tap++, call.weights += vectors, call.weight_scales += 2) {
         int unit = tap * conv->dilation;
 
         call.sums = sums;
-        call.resumes = tap > 0;
+        call.resumes = tap > first_tap;
         call.words = (local const int *) stage->words +
             (point * stage->blocks * stage->span + unit) * DOT_WORDS;
         call.scales = stage->scales + unit * SET + point;
@@ -164,13 +167,13 @@ run (CONV_ARGUMENTS, global ClttsTally *tallies, local intv *words, local floatv
     Epilogue e = OPEN_EPILOGUE (task.row);
     Stage stage = { .x = OPEN_ROW (x, task.row),
       .prologue = OPEN_PROLOGUE (task.row),
-      .origin = task.position - conv.left,
+      .origin = task.origin,
       .span = (task.span + SET - 1) / SET * SET,
       .blocks = (x_view.channels + CLTTS_DOT_BLOCK - 1) / CLTTS_DOT_BLOCK,
       .words = words,
       .scales = (local float *) scales,
       .scratch = scratch };
-    int calls = task.panels * conv.points * cltts_conv_point_taps (conv) * ((task.strips + 2) / 3);
+    int calls = task.panels * cltts_conv_products (conv) * ((task.strips + 2) / 3);
     Prefetcher prefetcher = make_prefetcher (&task, &e, &stage.x, calls, conv);
 
     if (task.count == 0)

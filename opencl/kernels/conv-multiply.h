@@ -16,6 +16,7 @@ typedef struct {
   local const floatv *staged;
   size_t ahead; /* the address to prefetch; it advances by `pace` for 256 bytes of weights */
   int pace;
+  int first_tap; /* those before it are zero */
 } Call;
 
 INLINE void
@@ -30,10 +31,12 @@ multiply (Call call, const int n_rows, const bool is_direct)
     b[r] = r < n_rows && call.resumes ? call.sums[2 * r + 1] : 0.0f;
   }
   for (int block = 0; block < call.blocks; block++) {
-    local const float *in = call.stage + block * call.span * BLOCK;
+    local const float *in =
+        call.stage + (block * call.span + call.first_tap * call.dilation) * BLOCK;
 
+    w += call.first_tap * TAP;
 #pragma nounroll
-    for (int tap = 0; tap < call.taps; tap++, in += (call.dilation - 1) * BLOCK) {
+    for (int tap = call.first_tap; tap < call.taps; tap++, in += (call.dilation - 1) * BLOCK) {
 #pragma nounroll
       for (int part = 0; part < BLOCK / UNROLL; part++, in += UNROLL) {
 #pragma unroll

@@ -73,8 +73,10 @@ stage_input (local floatv *stage, const Pass *pass, const ClttsConvArgs *conv)
     stage_units (stage, pass, *conv, 8, conv->dilation);
 }
 
+/* Transforms the group that begins with tap @first of @count. Taps outside of those are zero. */
 INLINE void
-stage_taps (local floatv *to, int pitch, global const floatv *w, int count, const int points)
+stage_taps (
+    local floatv *to, int pitch, global const floatv *w, int first, int count, const int points)
 {
 #pragma nounroll
   for (int i = 0; i < TAP; i++) {
@@ -82,7 +84,8 @@ stage_taps (local floatv *to, int pitch, global const floatv *w, int count, cons
 
 #pragma unroll
     for (int j = 0; j < 5; j++)
-      taps[j] = j < points - 3 && (j == 0 || j < count) ? w[j * TAP + i] : 0.0f;
+      taps[j] =
+          j < points - 3 && (uint) (first + j) < (uint) count ? w[(first + j) * TAP + i] : 0.0f;
     transform_taps (to + i, pitch, taps, points);
   }
 }
@@ -90,18 +93,18 @@ stage_taps (local floatv *to, int pitch, global const floatv *w, int count, cons
 /* Writes Winograd's weights for @blocks as [point][block][tap][TAP], the points @pitch apart. */
 NOINLINE void
 stage_weights (
-    local floatv *to, int pitch, global const floatv *w, int blocks, int taps, int points)
+    local floatv *to, int pitch, global const floatv *w, int blocks, int taps, int points, int lead)
 {
   for (int block = 0; block < blocks; block++, w += taps * TAP) {
-    for (int first = 0; first < taps; first += points - 3, to += TAP) {
+    for (int first = -lead; first < taps; first += points - 3, to += TAP) {
       if (points == 5)
-        stage_taps (to, pitch, w, 2, 5);
+        stage_taps (to, pitch, w, 0, 2, 5);
       else if (points == 6)
-        stage_taps (to, pitch, w, 3, 6);
+        stage_taps (to, pitch, w, 0, 3, 6);
       else if (points == 8)
-        stage_taps (to, pitch, w, 5, 8);
+        stage_taps (to, pitch, w, 0, 5, 8);
       else
-        stage_taps (to, pitch, w + first * TAP, taps - first, 7);
+        stage_taps (to, pitch, w, first, taps, 7);
     }
   }
 }

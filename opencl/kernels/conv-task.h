@@ -13,7 +13,8 @@ typedef struct {
   int tile; /* counted over all rows */
   int row;
   int position;
-  int count; /* of positions; a shorter row's last tasks have none */
+  int origin; /* the first position of its input */
+  int count;  /* of positions; a shorter row's last tasks have none */
   int first_panel;
   int panels;
   int strips; /* that cover its units */
@@ -61,6 +62,7 @@ find_task (int index, Grid grid, global const ClttsRow *rows, ClttsView y_view, 
   task.row = task.tile / grid.row_tiles;
   task.position = cltts_view_begin (y_view, rows[task.row]) +
       (grid.first_tile + task.tile % grid.row_tiles) * conv.tile;
+  task.origin = task.position - conv.left - cltts_conv_lead (conv) * conv.dilation;
   task.count = clamp (cltts_view_end (y_view, rows[task.row]) - task.position, 0, conv.tile);
   task.first_panel = group * conv.panels_per_group;
   task.panels = min (conv.panels_per_group, conv.panels - task.first_panel);

@@ -17,9 +17,13 @@ run (PLAN, TENSOR (y), TENSOR (x), global const float *table, int size, int hop)
   for (int i = padded % hop, frame = padded / hop; i < size; i += hop, frame--) {
     if (!exists (x, frame))
       continue;
+
+    global const float *parts = recall (x, frame);
+    floatv part = 0.0f;
+
     for (int c = 0; c < x.channels; c += WIDTH)
-      sum = fma (load (recall (x, frame) + c, x.channels - c),
-          load (table + i * x.channels + c, x.channels - c), sum);
+      part = fma (load (parts + c, WIDTH), load (table + i * x.channels + c, WIDTH), part);
+    sum += part;
     squares += table[size * x.channels + i];
   }
   *at (y, position) = sum_lanes (sum) / squares;

@@ -17,13 +17,20 @@ run (PLAN, TENSOR (y), TENSOR (moments), int setting)
   for (int c = 4 * get_global_id (0); c < y.channels; c += 4 * get_global_size (0)) {
     int count = min (4, y.channels - c);
     float4 noise = normal_noise (row, setting, position, c) * spread;
+    float means[4] = { 0.0f }, log_scales[4] = { 0.0f }, values[4];
 
-    /* The vector is rotated, not indexed, since an indexed array would be kept in memory. */
-    for (int i = 0; i < count; i++, noise = noise.yzwx) {
-      float mean = moments.channels ? at (moments, position)[c + i] : 0.0f;
-      float log_scale = moments.channels ? at (moments, position)[y.channels + c + i] : 0.0f;
-
-      at (y, position)[c + i] = fma (noise.x, exp (log_scale), mean);
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      if (moments.channels && i < count) {
+        means[i] = at (moments, position)[c + i];
+        log_scales[i] = at (moments, position)[y.channels + c + i];
+      }
+    }
+    vstore4 (fma (noise, exp (vload4 (0, log_scales)), vload4 (0, means)), 0, values);
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+      if (i < count)
+        at (y, position)[c + i] = values[i];
     }
   }
 }

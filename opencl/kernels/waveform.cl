@@ -1,5 +1,5 @@
 /* A vocoder's last layer: a convolution to one channel, then tanh. A work-item
- * makes WIDTH samples, so that the tanh is one vector. Weights are [tap][CHANNELS]. */
+ * makes WIDTH samples, so that the tanh is one vector. Weights are [TAPS][CHANNELS]. */
 #include "common.h"
 
 KERNEL (1, GROUP)
@@ -7,29 +7,32 @@ run (PLAN, TENSOR (y), TENSOR (x), global const float *weights, ClttsConvArgs co
 {
   Tensor x = OPEN (x), y = OPEN (y);
   int position = y.begin + get_global_id (1) * WIDTH;
-  float sums[WIDTH];
+  floatv sums[WIDTH] = { 0.0f };
+  float samples[WIDTH];
 
   if (position >= y.end)
     return;
 
-  for (int i = 0; i < WIDTH; i++) {
-    floatv sum = 0.0f;
+    /* Each input is activated once, and then added to all the samples that it reaches. */
+#pragma unroll
+  for (int input = 0; input < WIDTH + TAPS - 1; input++) {
+    int source = position - conv.left + input, channels = exists (x, source) ? CHANNELS : 0;
+    global const float *in = channels ? recall (x, source) : x.data;
 
-    for (int tap = 0; tap < conv.taps; tap++) {
-      int source = position + i - conv.left + tap * conv.dilation;
+#pragma nounroll
+    for (int c = 0; c < channels; c += WIDTH) {
+      int count = CHANNELS % WIDTH ? CHANNELS - c : WIDTH;
+      floatv value = leaky_relu (load (in + c, count), conv.slope);
 
-      if (exists (x, source)) {
-        global const float *in = recall (x, source);
-        floatv part = 0.0f;
-
-#pragma unroll 8
-        for (int c = 0; c < CHANNELS; c += WIDTH)
-          part = fma (leaky_relu (load (in + c, CHANNELS - c), conv.slope),
-              load (weights + tap * CHANNELS + c, CHANNELS - c), part);
-        sum += part;
+#pragma unroll
+      for (int i = 0; i < WIDTH; i++) {
+        if (i <= input && input - i < TAPS)
+          sums[i] = fma (value, load (weights + (input - i) * CHANNELS + c, count), sums[i]);
       }
     }
-    sums[i] = sum_lanes (sum);
   }
-  store (tanh (vloadv (0, sums) + weights[conv.bias]), at (y, position), y.end - position);
+#pragma unroll
+  for (int i = 0; i < WIDTH; i++)
+    samples[i] = sum_lanes (sums[i]);
+  store (tanh (vloadv (0, samples) + weights[conv.bias]), at (y, position), y.end - position);
 }

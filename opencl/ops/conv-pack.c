@@ -173,7 +173,7 @@ transform_taps (const ClttsConvArgs *args, const gfloat *taps, gsize channels, g
   gint count = args->points == 1 ? 1 : MIN (args->points - 3, args->taps - first);
 
   memset (values, 0, channels * sizeof (gfloat));
-  for (gint j = 0; j < count; j++) {
+  for (gint j = MAX (-first, 0); j < count; j++) {
     gfloat coefficient = get_coefficient (args->points, point, j);
     const gfloat *tap = taps + (first + j) * channels;
 
@@ -188,18 +188,19 @@ static void
 pack_integer_columns (const ClttsConv *self, const ClttsConvSpec *spec, gsize width, gfloat *packed)
 {
   const ClttsConvArgs *args = &self->args;
-  gsize channels = CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK),
-        point_taps = cltts_conv_point_taps (*args);
+  gsize channels = CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK);
+  gint group = MAX (args->points - 3, 1), lead = cltts_conv_lead (*args);
   g_autofree gfloat *taps = g_new0 (gfloat, channels * args->taps);
   g_autofree gfloat *values = g_new (gfloat, channels);
 
   for (guint column = 0; column < cltts_conv_count_columns (self); column++) {
     PanelPlace c = place_column (self, column, width);
-    gsize sum = c.panel * args->points * point_taps, lane = c.half * width + c.lane;
+    gsize sum = c.panel * cltts_conv_products (*args), lane = c.half * width + c.lane;
 
     read_column (self, spec, column, taps, channels);
     for (gint point = 0; point < args->points; point++) {
-      for (gint first = 0; first < args->taps; first += MAX (args->points - 3, 1), sum++) {
+      for (gint first = (point == 0 ? lead * group : 0) - lead; first < args->taps;
+           first += group, sum++) {
         guint32 *words = (guint32 *) packed + sum * channels * width + lane;
 
         transform_taps (args, taps, channels, point, first, values);
@@ -229,7 +230,7 @@ pack_integers (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec
     return FALSE;
   self->dot = weights->dot;
   self->args.points = points;
-  sums = (gsize) self->args.panels * points * cltts_conv_point_taps (self->args);
+  sums = (gsize) self->args.panels * cltts_conv_products (self->args);
   self->args.scales = sums * CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK) * width;
   self->args.bias = self->args.scales + sums * 2 * width;
   count = (gsize) self->args.bias + cltts_conv_count_columns (self);

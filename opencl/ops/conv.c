@@ -9,6 +9,8 @@
 #define GPU_MOST_POSITIONS 64
 /* The sentence length, in frames, that tile sizes assume in a plan that does not stream. */
 #define USUAL_FRAMES 128
+/* waveform.cl unrolls its taps. The published vocoders have 7. */
+#define WAVEFORM_MOST_TAPS 31
 
 typedef struct {
   ClttsPlan *plan;
@@ -84,6 +86,9 @@ launch_cpu (Call *call)
   /* Integer weights were packed in their form already. */
   if (!has_integers)
     call->args.points = MAX (cltts_conv_choose_points (device, conv, positions), 1);
+  if (cltts_plan_streams (call->plan))
+    cltts_plan_reads (call->plan, call->y, call->x,
+        call->args.left + cltts_conv_lead (call->args) * call->args.dilation);
   choice = choose (call, kernel, cltts_conv_count_cpu_choices (device));
   if (!cltts_plan_expect (call->plan,
           cltts_conv_divide (call->plan, conv, positions, choice, &call->args, &tasks),
@@ -167,8 +172,11 @@ launch_gpu (Call *call)
 static void
 launch_waveform (Call *call)
 {
-  g_autofree gchar *defines = g_strdup_printf ("-DCHANNELS=%u", call->conv->inputs);
+  g_autofree gchar *defines =
+      g_strdup_printf ("-DCHANNELS=%u -DTAPS=%d", call->conv->inputs, call->args.taps);
 
+  cltts_plan_expect (call->plan, call->args.dilation == 1 && call->args.taps <= WAVEFORM_MOST_TAPS,
+      "a short last convolution with no dilation");
   cltts_plan_add_launch (call->plan,
       &(ClttsLaunch){
           .kernel = "waveform",

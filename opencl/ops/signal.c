@@ -11,6 +11,7 @@ struct _ClttsHarmonicSource {
 
 struct _ClttsStft {
   gint size, hop, bins;
+  gint padded_bins; /* rounded up to whole vectors, which load far faster than parts of one */
   ClttsBuffer *forward, *inverse; /* the tables of stft.cl and inverse-stft.cl */
 };
 
@@ -66,7 +67,8 @@ const ClttsStft *
 cltts_stft_new (ClttsWeights *weights, guint size, guint hop)
 {
   ClttsStft *self = cltts_weights_alloc (weights, sizeof (ClttsStft));
-  gsize bins = size / 2 + 1, count = 2 * bins * size;
+  gsize bins = size / 2 + 1, padded = CLTTS_ROUND_UP (bins, weights->device->vector_width);
+  gsize count = 2 * padded * size;
   g_autofree gfloat *forward = cltts_weights_stage (weights, count);
   g_autofree gfloat *inverse = cltts_weights_stage (weights, count + size);
 
@@ -82,14 +84,16 @@ cltts_stft_new (ClttsWeights *weights, guint size, guint hop)
       /* Each of the other bins stands for its mirror image too. */
       gdouble share = (is_real ? 1.0 : 2.0) / size;
 
-      forward[2 * i * bins + bin] = (gfloat) real;
-      forward[(2 * i + 1) * bins + bin] = (gfloat) imaginary;
-      inverse[2 * i * bins + bin] = (gfloat) (share * real);
-      inverse[(2 * i + 1) * bins + bin] = (gfloat) (share * imaginary);
+      forward[2 * i * padded + bin] = (gfloat) real;
+      forward[(2 * i + 1) * padded + bin] = (gfloat) imaginary;
+      inverse[2 * i * padded + bin] = (gfloat) (share * real);
+      inverse[(2 * i + 1) * padded + bin] = (gfloat) (share * imaginary);
     }
     inverse[count + i] = (gfloat) (window * window);
   }
-  *self = (ClttsStft){ .size = (gint) size, .hop = (gint) hop, .bins = (gint) bins };
+  *self = (ClttsStft){
+    .size = (gint) size, .hop = (gint) hop, .bins = (gint) bins, .padded_bins = (gint) padded
+  };
   self->forward = cltts_weights_upload (weights, g_steal_pointer (&forward), count);
   self->inverse = cltts_weights_upload (weights, g_steal_pointer (&inverse), count + size);
   return self->inverse ? self : NULL;
@@ -129,7 +133,7 @@ cltts_inverse_stft (ClttsPlan *plan, ClttsTensor *frames, const ClttsStft *stft)
           "the frames of an STFT") ||
       !stft)
     return frames;
-  spectrum = cltts_plan_temporary (plan, view, view->channels);
+  spectrum = cltts_plan_temporary (plan, view, 2 * stft->padded_bins);
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = "spectrum",
           .across = stft->bins,
