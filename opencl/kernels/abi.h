@@ -95,6 +95,7 @@ typedef struct {
   int dilation;
   int left;   /* positions that the first tap looks back */
   int points; /* 1 in the direct form, else the number of Winograd points */
+  int nested; /* two levels of Winograd's form; see conv-integer-nested.h */
   int gated;
   int has_snake; /* whether a snake activation is applied to the input */
   int panels;    /* the output columns, in panels of two vectors */
@@ -127,22 +128,61 @@ cltts_conv_lead (ClttsConvArgs conv)
   return conv.points == 7 && conv.taps % 4 != 0;
 }
 
-/* The products that a unit needs of each input channel and output column. */
+/* The products that a unit needs at each point, of each input channel and output column. */
+static inline int
+cltts_conv_point_products (ClttsConvArgs conv)
+{
+  return cltts_conv_point_taps (conv) + conv.nested;
+}
+
+/* Returns: 1 if the first product at the point 0 is left out; see cltts_conv_lead() */
+static inline int
+cltts_conv_saved_products (ClttsConvArgs conv)
+{
+  return cltts_conv_lead (conv) && (!conv.nested || cltts_conv_point_taps (conv) == 3);
+}
+
 static inline int
 cltts_conv_products (ClttsConvArgs conv)
 {
-  return conv.points * cltts_conv_point_taps (conv) - cltts_conv_lead (conv);
+  return conv.points * cltts_conv_point_products (conv) - cltts_conv_saved_products (conv);
 }
 
-/* The number of units that cover @positions; see conv-task.h. */
+/* The positions of a unit; see conv-task.h. */
+static inline int
+cltts_conv_unit_size (ClttsConvArgs conv)
+{
+  return conv.points == 1 ? 1 : 4 << conv.nested;
+}
+
+/* The number of units that cover @positions. */
 static inline int
 cltts_conv_units (ClttsConvArgs conv, int positions)
 {
-  int period = 4 * conv.dilation, rest = positions % period;
+  int period = cltts_conv_unit_size (conv) * conv.dilation, rest = positions % period;
 
-  if (conv.points == 1)
-    return positions;
   return positions / period * conv.dilation + (rest < conv.dilation ? rest : conv.dilation);
+}
+
+/* How far apart the staged inputs of a unit's products are, in a task of @units. */
+static inline int
+cltts_conv_product_step (ClttsConvArgs conv, int units)
+{
+  return conv.nested ? units : conv.dilation;
+}
+
+/* The inputs that a task of @units stages at each point. */
+static inline int
+cltts_conv_span (ClttsConvArgs conv, int units)
+{
+  return units + (cltts_conv_point_products (conv) - 1) * cltts_conv_product_step (conv, units);
+}
+
+/* The vectors of sums that a task of @units has for each panel and point. */
+static inline int
+cltts_conv_sums (ClttsConvArgs conv, int units)
+{
+  return 2 * (conv.nested ? 2 * units + conv.dilation : units);
 }
 
 typedef struct {

@@ -7,9 +7,9 @@
 
 #define SET 8
 #define BLOCK_VECTORS (CLTTS_DOT_BLOCK / WIDTH)
-/* For each vector of channels, the scratch memory has two sets, and the inputs that a unit shares
+/* For each vector of channels, the scratch memory has three sets, and the inputs that a unit shares
  * with the next. */
-#define SCRATCH_PITCH (2 * SET + TILE)
+#define SCRATCH_PITCH (3 * SET + TILE)
 
 typedef struct {
   Tensor x;
@@ -25,7 +25,7 @@ typedef struct {
 /* The positions that a set reads. */
 typedef struct {
   int first, step;
-  int side; /* which of the two sets in the scratch memory this is: 0 or 1 */
+  int side; /* which of the sets in the scratch memory this is */
 } Set;
 
 /* Transforms one vector of channels of a set from its inputs @d into the scratch memory, and adds
@@ -34,7 +34,7 @@ typedef struct {
 INLINE void
 put_values (local floatv *scratch, Set set, const floatv *d, floatv *squares, const int members)
 {
-  local floatv *to = scratch + set.side * SET, *shared = scratch + 2 * SET;
+  local floatv *to = scratch + set.side * SET, *shared = scratch + 3 * SET;
   floatv inputs[SET], values[SET];
 
   FOR_TILE (i) {

@@ -23,6 +23,8 @@
 #include "conv-finish.h"
 #include "conv-integer-stage.h"
 
+#include "conv-integer-nested.h"
+
 /* A longer loop would not fit the micro-op cache of a core that runs two threads. */
 #define UNROLL 4
 
@@ -124,7 +126,9 @@ NOINLINE void
 multiply_task (local floatv *sums, const Stage *stage, global const float *weights,
     const Task *task, Prefetcher *prefetcher, const ClttsConvArgs *conv)
 {
-  int points = conv->points, taps = cltts_conv_point_taps (*conv), calls = (task->strips + 2) / 3;
+  int points = conv->points, taps = cltts_conv_point_products (*conv),
+      calls = (task->strips + 2) / 3;
+  int units = task->strips * STRIP_UNITS, step = cltts_conv_product_step (*conv, units);
   int vectors = stage->blocks * DOT_WORDS * 2; /* of weights, for each tap */
   size_t first = (size_t) task->first_panel * cltts_conv_products (*conv);
   Call call = { .span = stage->span,
@@ -136,20 +140,23 @@ multiply_task (local floatv *sums, const Stage *stage, global const float *weigh
 
   for (int panel = 0; panel < task->panels; panel++) {
     for (int point = 0; point < points; point++, sums += task->pitch) {
-      int first_tap = point == 0 ? cltts_conv_lead (*conv) : 0;
+      int first_tap = point == 0 ? cltts_conv_saved_products (*conv) : 0;
 
       for (int tap = first_tap; tap < taps;
            tap++, call.weights += vectors, call.weight_scales += 2) {
-        int unit = tap * conv->dilation;
+        int unit = tap * step;
 
-        call.sums = sums;
-        call.resumes = tap > first_tap;
+        call.sums = conv->nested ? stage->scratch + 2 * unit : sums;
+        call.resumes = tap > first_tap && !conv->nested;
         call.words = (local const int *) stage->words +
             (point * stage->blocks * stage->span + unit) * DOT_WORDS;
         call.scales = stage->scales + unit * SET + point;
         call.ahead = (size_t) (call.weights + vectors);
         multiply_units (call, task->strips, share, prefetcher);
       }
+      if (conv->nested)
+        unnest (sums, stage->scratch + 2 * (taps - 3) * units, units, conv->dilation,
+            taps - first_tap == 4);
     }
   }
 }
@@ -178,7 +185,9 @@ run (CONV_ARGUMENTS, global ClttsTally *tallies, local intv *words, local floatv
 
     if (task.count == 0)
       continue;
-    if (task.tile != staged)
+    if (task.tile != staged && conv.nested)
+      stage_nested (&stage, task.strips * STRIP_UNITS, &args);
+    else if (task.tile != staged)
       stage_input (&stage, task.span, &args);
     staged = task.tile;
     multiply_task (sums, &stage, weights, &task, &prefetcher, &args);

@@ -4,7 +4,8 @@
  *
  * In the direct form a unit is one position, and there is one point. In Winograd's form (see
  * winograd.h) a unit is four positions, one dilation apart. Each point is then a separate
- * convolution over the units, with one tap for each group of up to five real taps. */
+ * convolution over the units, with one tap for each group of up to five real taps.
+ * conv-integer-nested.h has a third form. */
 
 /* A task's units are rounded up to strips. A full register tile has three strips. */
 #define STRIP_UNITS (ROWS / 3)
@@ -67,8 +68,8 @@ find_task (int index, Grid grid, global const ClttsRow *rows, ClttsView y_view, 
   task.first_panel = group * conv.panels_per_group;
   task.panels = min (conv.panels_per_group, conv.panels - task.first_panel);
   task.strips = max ((cltts_conv_units (conv, task.count) + STRIP_UNITS - 1) / STRIP_UNITS, 2);
-  task.pitch = 2 * task.strips * STRIP_UNITS;
-  task.span = task.strips * STRIP_UNITS + (cltts_conv_point_taps (conv) - 1) * conv.dilation;
+  task.pitch = cltts_conv_sums (conv, task.strips * STRIP_UNITS);
+  task.span = cltts_conv_span (conv, task.strips * STRIP_UNITS);
   return task;
 }
 

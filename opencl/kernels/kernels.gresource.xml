@@ -11,6 +11,7 @@
     <file>conv-cpu.cl</file>
     <file>conv-finish.h</file>
     <file>conv-gpu.cl</file>
+    <file>conv-integer-nested.h</file>
     <file>conv-integer-stage.h</file>
     <file>conv-integer.cl</file>
     <file>conv-multiply.h</file>

@@ -164,22 +164,32 @@ get_coefficient (gint points, gint point, gint j)
   return (gfloat) ((points <= 6 ? of_five : of_seven)[point] * pow (places[point], j));
 }
 
-/* Transforms the group of taps that begins with tap @first, and writes the result at @point to
- * @values. */
+/* Returns: the factor of a group of taps in one of a point's products */
+static gfloat
+get_share (const ClttsConvArgs *args, gint product, gint group)
+{
+  static const gfloat nested[4][3] = { { 1, 0, 0 }, { 0.5f, 0.5f, 0.5f }, { 0.5f, -0.5f, 0.5f },
+    { 0, 0, 1 } };
+  gint lacking = 3 - cltts_conv_point_taps (*args);
+
+  return args->nested ? nested[lacking + product][lacking + group] : (gfloat) (product == group);
+}
+
+/* Writes the weights of one @product at @point to @values. */
 static void
 transform_taps (const ClttsConvArgs *args, const gfloat *taps, gsize channels, gint point,
-    gint first, gfloat *restrict values)
+    gint product, gfloat *restrict values)
 {
-  gint count = args->points == 1 ? 1 : MIN (args->points - 3, args->taps - first);
+  gint group_size = MAX (args->points - 3, 1), lead = cltts_conv_lead (*args);
 
   memset (values, 0, channels * sizeof (gfloat));
-  for (gint j = MAX (-first, 0); j < count; j++) {
-    gfloat coefficient = get_coefficient (args->points, point, j);
-    const gfloat *tap = taps + (first + j) * channels;
+  for (gint j = lead; j < lead + args->taps; j++, taps += channels) {
+    gfloat share = get_share (args, product, j / group_size);
+    gfloat coefficient = share ? share * get_coefficient (args->points, point, j % group_size) : 0;
 
-    for (gsize block = 0; block < channels; block += CLTTS_DOT_BLOCK) {
+    for (gsize block = 0; coefficient && block < channels; block += CLTTS_DOT_BLOCK) {
       for (gsize i = 0; i < CLTTS_DOT_BLOCK; i++)
-        values[block + i] += coefficient * tap[block + i];
+        values[block + i] += coefficient * taps[block + i];
     }
   }
 }
@@ -189,7 +199,6 @@ pack_integer_columns (const ClttsConv *self, const ClttsConvSpec *spec, gsize wi
 {
   const ClttsConvArgs *args = &self->args;
   gsize channels = CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK);
-  gint group = MAX (args->points - 3, 1), lead = cltts_conv_lead (*args);
   g_autofree gfloat *taps = g_new0 (gfloat, channels * args->taps);
   g_autofree gfloat *values = g_new (gfloat, channels);
 
@@ -199,11 +208,11 @@ pack_integer_columns (const ClttsConv *self, const ClttsConvSpec *spec, gsize wi
 
     read_column (self, spec, column, taps, channels);
     for (gint point = 0; point < args->points; point++) {
-      for (gint first = (point == 0 ? lead * group : 0) - lead; first < args->taps;
-           first += group, sum++) {
+      for (gint product = point == 0 ? cltts_conv_saved_products (*args) : 0;
+           product < cltts_conv_point_products (*args); product++, sum++) {
         guint32 *words = (guint32 *) packed + sum * channels * width + lane;
 
-        transform_taps (args, taps, channels, point, first, values);
+        transform_taps (args, taps, channels, point, product, values);
         packed[args->scales + sum * 2 * width + lane] =
             cltts_dot_round_weights (values, channels, words, 2 * width);
       }
@@ -230,6 +239,7 @@ pack_integers (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec
     return FALSE;
   self->dot = weights->dot;
   self->args.points = points;
+  self->args.nested = cltts_conv_should_nest (weights->device, self);
   sums = (gsize) self->args.panels * cltts_conv_products (self->args);
   self->args.scales = sums * CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK) * width;
   self->args.bias = self->args.scales + sums * 2 * width;

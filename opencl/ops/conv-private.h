@@ -38,6 +38,9 @@ typedef struct {
  *   small for both */
 gint cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv, guint positions);
 
+/* Returns: whether @conv, which has integers and its points, is faster in the nested form */
+gboolean cltts_conv_should_nest (const ClttsDevice *device, const ClttsConv *conv);
+
 /* Sets the tile sizes in @args, and @tasks, for runs of up to @positions in each row of @plan.
  * Returns: FALSE if even the smallest task does not fit in local memory */
 gboolean cltts_conv_divide (ClttsPlan *plan, const ClttsConv *conv, guint positions, guint choice,

@@ -5,9 +5,11 @@
 /* Six rows by two vectors fill the 16 registers of AVX2, and twelve the 32 of AVX-512. */
 #define MOST_ROWS 12
 
-/* The units in a tile, in the direct form and in Winograd's. */
-#define UNITS 96
-#define FAST_UNITS 48
+/* The positions in a tile, in the direct form and in Winograd's. */
+#define TILE 96
+#define FAST_TILE 192
+/* With fewer input channels, the nested form's transforms cost what its products save. */
+#define LEAST_NESTED_INPUTS 64
 /* The columns of a task that reuses the staged input, and of a task that must stage it again. */
 #define COLUMNS 32
 #define WIDE_COLUMNS 128
@@ -22,7 +24,7 @@
 
 /* SET and SCRATCH_PITCH of kernels/conv-integer-stage.h. */
 #define SET 8
-#define SCRATCH_VECTORS 20
+#define SCRATCH_VECTORS 28
 
 /* Returns: the local memory of the smallest task of @units, which has one panel, and in floats one
  *   block of input channels */
@@ -31,9 +33,10 @@ measure_task (const ClttsDevice *device, const ClttsConv *conv, guint units, gui
 {
   const ClttsConvArgs *args = &conv->args;
   gsize padded = CLTTS_ROUND_UP ((gsize) units, rows), taps = cltts_conv_point_taps (*args);
-  gsize span = padded + (taps - 1) * args->dilation;
+  gsize span = cltts_conv_span (*args, (gint) padded);
   gsize vector = sizeof (gfloat) * device->vector_width;
-  ClttsConvTasks task = { .rows = rows, .sums = args->points * padded * 2 * vector };
+  ClttsConvTasks task = { .rows = rows,
+    .sums = vector * args->points * cltts_conv_sums (*args, (gint) padded) };
 
   if (conv->dot != CLTTS_DOT_NONE) {
     gsize channels = CLTTS_ROUND_UP ((gsize) conv->inputs, CLTTS_DOT_BLOCK);
@@ -41,7 +44,9 @@ measure_task (const ClttsDevice *device, const ClttsConv *conv, guint units, gui
     span = CLTTS_ROUND_UP (span, SET);
     task.input = args->points * span * channels * sizeof (gint16);
     task.scales = SET * span * sizeof (gfloat);
-    task.scratch = channels * SCRATCH_VECTORS * sizeof (gfloat);
+    /* The nested form also keeps the sums of one point's products there. */
+    task.scratch =
+        MAX (channels * SCRATCH_VECTORS * sizeof (gfloat), args->nested * span * 2 * vector);
   } else {
     task.input = args->points * span * CLTTS_CONV_BLOCK * sizeof (gfloat);
     task.scratch = vector;
@@ -81,6 +86,17 @@ cltts_conv_choose_points (const ClttsDevice *device, const ClttsConv *conv, guin
   return fits (device, &trial, 1, MOST_ROWS) ? 1 : 0;
 }
 
+gboolean
+cltts_conv_should_nest (const ClttsDevice *device, const ClttsConv *conv)
+{
+  ClttsConv trial = *conv;
+  gint groups = cltts_conv_point_taps (conv->args);
+
+  trial.args.nested = TRUE;
+  return conv->args.points == 7 && (groups == 2 || groups == 3) &&
+      conv->inputs >= LEAST_NESTED_INPUTS && fits (device, &trial, conv->args.dilation, MOST_ROWS);
+}
+
 /* At such a rate even a run of one frame takes Winograd's form, and no run ends inside a unit. */
 gboolean
 cltts_conv_fast_ignores_cuts (guint rate)
@@ -98,7 +114,7 @@ cltts_conv_count_cpu_choices (const ClttsDevice *device)
 static guint
 choose_units (const ClttsDevice *device, const ClttsConv *conv, guint wanted, guint rows)
 {
-  /* In Winograd's form, `dilation` units interleave to cover 4 * dilation positions. */
+  /* In Winograd's form, `dilation` units interleave. */
   guint step = conv->args.points > 1 ? conv->args.dilation : 1, best = step;
 
   for (guint units = step; units <= wanted * 5 / 4; units += step) {
@@ -154,14 +170,14 @@ cltts_conv_divide (ClttsPlan *plan, const ClttsConv *conv, guint positions, guin
   const ClttsDevice *device = cltts_plan_device (plan);
   const ClttsPlanParams *params = cltts_plan_params (plan);
   guint rows = device->vector_width == 16 && choice < 3 ? MOST_ROWS : 6;
-  guint usual = args->points > 1 ? FAST_UNITS : UNITS, units;
+  guint usual = (args->points > 1 ? FAST_TILE : TILE) / cltts_conv_unit_size (*args), units;
   ClttsConv chosen = *conv;
   gint64 spare;
 
   chosen.args = *args;
   units =
       choose_units (device, &chosen, (guint[]){ usual, usual / 2, 2 * usual, usual }[choice], rows);
-  args->tile = (gint) (args->points > 1 ? 4 * units : units);
+  args->tile = (gint) units * cltts_conv_unit_size (*args);
   args->by_columns = params->rows > 1 && positions < FEW_POSITIONS;
   units = cltts_conv_units (*args, MIN (args->tile, (gint) positions));
   *tasks = measure_task (device, &chosen, units, rows);

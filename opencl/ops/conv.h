@@ -37,8 +37,8 @@ typedef struct {
   gboolean large;      /* is one long job outside the batch, so CLBlast may compute it */
 } ClttsConvSpec;
 
-/* Returns: whether `fast` gives the same bits wherever a sequence is cut into runs, for a causal
- * convolution with no dilation and @rate positions in a frame */
+/* Returns: whether `fast` in floats gives the same bits wherever a sequence is cut into runs, for a
+ * causal convolution with no dilation and @rate positions in a frame */
 gboolean cltts_conv_fast_ignores_cuts (guint rate);
 
 /* Packs the weights in the layout of the device's kernel, and uploads them.

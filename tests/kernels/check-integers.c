@@ -9,6 +9,8 @@
 
 /* Winograd's form amplifies a rounding error by up to this much. */
 #define WINOGRAD_GAIN 8
+/* A driver with less never takes the nested form for the shapes here. */
+#define NESTED_LOCAL_MEMORY ((guint64) 256 * 1024)
 
 typedef enum {
   DATA_RANDOM,
@@ -256,6 +258,28 @@ check_conv (ClttsDevice *device, Case c)
   assert_result (&c, whole, twin_of_conv (&o), gain);
 }
 
+/* The nested form needs more local memory than the wide variant pretends to have. */
+static void
+check_nested_convs (ClttsDevice *device)
+{
+  static const Case shapes[] = {
+    { .length = 431, .inputs = 128, .outputs = 24, .taps = 11, .dilation = 5 },
+    { .length = 218, .inputs = 69, .outputs = 17, .taps = 7, .dilation = 1 },
+    { .length = 77, .inputs = 64, .outputs = 40, .taps = 6, .dilation = 3 },
+    { .length = 3, .inputs = 96, .outputs = 9, .taps = 12, .dilation = 2 },
+  };
+  cl_ulong pretended = device->info.local_memory, *real = &device->info.local_memory;
+
+  clGetDeviceInfo (device->info.id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof (*real), real, NULL);
+  for (guint i = 0; *real >= NESTED_LOCAL_MEMORY && i < G_N_ELEMENTS (shapes); i++) {
+    Case c = shapes[i];
+
+    c.length = is_simulated (device) ? c.length % 23 + 1 : c.length;
+    check_conv (device, c);
+  }
+  device->info.local_memory = pretended;
+}
+
 void
 test_integer_conv (gconstpointer variant)
 {
@@ -292,6 +316,7 @@ test_integer_conv (gconstpointer variant)
     if (!c.has_norm || device->vector_width == 8 || g_test_thorough ())
       check_conv (device, c);
   }
+  check_nested_convs (device);
   for (Data data = DATA_SILENT; data <= DATA_NAN; data++) {
     Case c = { .length = 19, .inputs = 64, .outputs = 32, .taps = 3, .dilation = 1, .data = data };
 
