@@ -3,10 +3,10 @@
 #include "opencl/base/macros.h"
 #include "opencl/ops/fold.h"
 
-/* The frames of audio from a sentence's first chunk: 0.1 s, so that it comes early. Each later
+/* The frames of audio from a sentence's first chunk: 50 ms, so that it comes early. Each later
  * chunk is twice as long, until the plan is full. A device that is twice as fast as real time then
  * has every chunk ready before the audio runs out. */
-#define FIRST_FRAMES 4
+#define FIRST_FRAMES 2
 /* A stream starts this many frames before the first wanted sample. Its convolutions take the frames
  * that were skipped for zeros, and by then that no longer shows. */
 #define RUN_UP_FRAMES 2
