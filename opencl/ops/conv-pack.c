@@ -49,34 +49,43 @@ find_column (const ClttsConv *self, guint column, guint width, guint lanes)
     .pitch = pitch };
 }
 
-/* Returns: one weight of the plain convolution that is equivalent to @spec */
-static inline gfloat
-plain_weight (
-    const ClttsConv *self, const ClttsConvSpec *spec, guint column, guint input, guint tap)
+/* Writes the weights from (@i, 0, @tap) to the end of the second axis. A tap past the last is zero.
+ */
+static void
+read_run (const ClttsArray *weight, guint i, guint tap, gfloat scale, gfloat *out)
 {
-  const guint *size = spec->weight.size;
-  guint source;
+  ClttsArray run = *weight;
 
-  if (self->kind == CLTTS_CONV_TRANSPOSED) {
-    /* y[n s + phase] = sum over m of x[n - m] w[phase + m s] */
-    source = column / size[1] + (self->args.taps - 1 - tap) * self->stride;
-    return source < size[2] ? cltts_array_get (&spec->weight, input, column % size[1], source) : 0;
+  if (tap >= weight->size[2]) {
+    memset (out, 0, weight->size[1] * sizeof (gfloat));
+    return;
   }
-  if (self->kind == CLTTS_CONV_STRIDED) {
-    source = (tap - self->args.left) * self->stride + input / size[1] + spec->padding;
-    return source < size[2] ? cltts_array_get (&spec->weight, column, input % size[1], source) : 0;
-  }
-  return cltts_array_get (&spec->weight, column, input, tap);
+  run.data += i * weight->stride[0] + tap * weight->stride[2];
+  run.size[0] = run.size[2] = 1;
+  cltts_array_copy (&run, scale, out);
 }
 
-/* Writes the weights of @column to @weights, as [tap][input], the taps @pitch apart. */
+/* Writes @column of the plain convolution that is equivalent to @spec to @weights, as [tap][input],
+ * the taps @pitch apart. */
 static void
 read_column (
     const ClttsConv *self, const ClttsConvSpec *spec, guint column, gfloat *weights, gsize pitch)
 {
-  for (guint input = 0; input < self->inputs; input++) {
-    for (gint tap = 0; tap < self->args.taps; tap++)
-      weights[tap * pitch + input] = spec->scale * plain_weight (self, spec, column, input, tap);
+  const ClttsArray *weight = &spec->weight, swapped = cltts_array_swap (*weight, 0, 1);
+  guint width = weight->size[1], taps = self->args.taps;
+
+  for (guint tap = 0; tap < taps; tap++, weights += pitch) {
+    if (self->kind == CLTTS_CONV_TRANSPOSED) {
+      /* y[n s + phase] = sum over m of x[n - m] w[phase + m s] */
+      read_run (&swapped, column % width, column / width + (taps - 1 - tap) * self->stride,
+          spec->scale, weights);
+    } else if (self->kind == CLTTS_CONV_STRIDED) {
+      for (gsize phase = 0; phase < self->stride; phase++)
+        read_run (weight, column, (tap - self->args.left) * self->stride + phase + spec->padding,
+            spec->scale, weights + phase * width);
+    } else {
+      read_run (weight, column, tap, spec->scale, weights);
+    }
   }
 }
 
@@ -87,31 +96,21 @@ pack_bias (const ClttsConv *self, const ClttsConvSpec *spec, gfloat *bias)
     bias[column] = spec->scale * cltts_array_get (&spec->bias, column % spec->bias.size[0], 0, 0);
 }
 
-/* Packs the taps that connect one input channel to one column. */
-static void
-pack_weights (const ClttsConv *self, const ClttsConvSpec *spec, guint column, guint input,
-    Column place, gfloat *packed)
-{
-  gsize taps = self->args.taps;
-  gfloat *to = packed + place.first + (input / BLOCK * taps * BLOCK + input % BLOCK) * place.pitch;
-
-  for (guint tap = 0; tap < taps; tap++, to += BLOCK * place.pitch)
-    *to = spec->scale * plain_weight (self, spec, column, input, tap);
-}
-
 static void
 pack_matrices (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
 {
-  gsize count = (gsize) self->args.taps * self->inputs * self->outputs;
-  gfloat *packed = cltts_weights_stage (weights, count);
+  gsize depth = (gsize) self->args.taps * self->inputs;
+  g_autofree gfloat *values = cltts_weights_stage (weights, depth);
+  gfloat *packed = values ? cltts_weights_stage (weights, depth * self->outputs) : NULL;
 
   if (!packed)
     return;
-  for (gsize i = 0; i < count; i++)
-    packed[i] = spec->scale *
-        plain_weight (self, spec, i % self->outputs, i / self->outputs % self->inputs,
-            i / self->outputs / self->inputs);
-  self->matrices = cltts_weights_upload (weights, packed, count);
+  for (guint column = 0; column < self->outputs; column++) {
+    read_column (self, spec, column, values, self->inputs);
+    for (gsize i = 0; i < depth; i++)
+      packed[i * self->outputs + column] = values[i];
+  }
+  self->matrices = cltts_weights_upload (weights, packed, depth * self->outputs);
 }
 
 /* A GPU work-group has one lane for each panel. A vocoder's last stage has most of the positions
@@ -130,17 +129,24 @@ pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
   guint width = weights->device->vector_width;
   guint lanes = self->lanes = choose_lanes (self, weights->device);
   guint columns = cltts_conv_count_columns (self);
-  gsize count = CLTTS_ROUND_UP ((gsize) self->args.panels, lanes) * 2 * width *
-      CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK) * self->args.taps;
-  gfloat *packed = cltts_weights_stage (weights, count + columns);
+  gsize channels = CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK), depth = channels * self->args.taps;
+  gsize count = CLTTS_ROUND_UP ((gsize) self->args.panels, lanes) * 2 * width * depth;
+  g_autofree gfloat *values = cltts_weights_stage (weights, depth);
+  gfloat *packed = values ? cltts_weights_stage (weights, count + columns) : NULL;
 
   if (!packed)
     return;
   for (guint column = 0; column < columns; column++) {
     Column place = find_column (self, column, width, lanes);
+    gfloat *to = packed + place.first;
 
-    for (guint input = 0; input < self->inputs; input++)
-      pack_weights (self, spec, column, input, place, packed);
+    read_column (self, spec, column, values, channels);
+    for (gsize block = 0; block < channels; block += BLOCK) {
+      for (gsize first = block; first < depth; first += channels) {
+        for (gsize i = 0; i < BLOCK; i++, to += place.pitch)
+          *to = values[first + i];
+      }
+    }
   }
   pack_bias (self, spec, packed + count);
   self->args.bias = count;
@@ -175,21 +181,33 @@ get_share (const ClttsConvArgs *args, gint product, gint group)
   return args->nested ? nested[lacking + product][lacking + group] : (gfloat) (product == group);
 }
 
-/* Writes the weights of one @product at @point to @values. */
-static void
-transform_taps (const ClttsConvArgs *args, const gfloat *taps, gsize channels, gint point,
-    gint product, gfloat *restrict values)
+/* Returns: (transfer full): the factor of each tap in each product, as [product][tap] */
+static gfloat *
+list_coefficients (const ClttsConvArgs *args)
 {
   gint group_size = MAX (args->points - 3, 1), lead = cltts_conv_lead (*args);
+  gint each = cltts_conv_point_products (*args);
+  gfloat *coefficients = g_new (gfloat, (gsize) cltts_conv_products (*args) * args->taps);
+  gfloat *next = coefficients;
 
+  for (gint i = cltts_conv_saved_products (*args); i < args->points * each; i++) {
+    for (gint j = lead; j < lead + args->taps; j++)
+      *next++ = get_share (args, i % each, j / group_size) *
+          get_coefficient (args->points, i / each, j % group_size);
+  }
+  return coefficients;
+}
+
+/* Writes the sum of the @n_taps rows of @taps, each times its coefficient, to @values. */
+static void
+transform_taps (const gfloat *coefficients, const gfloat *taps, gint n_taps, gsize channels,
+    gfloat *restrict values)
+{
   memset (values, 0, channels * sizeof (gfloat));
-  for (gint j = lead; j < lead + args->taps; j++, taps += channels) {
-    gfloat share = get_share (args, product, j / group_size);
-    gfloat coefficient = share ? share * get_coefficient (args->points, point, j % group_size) : 0;
-
-    for (gsize block = 0; coefficient && block < channels; block += CLTTS_DOT_BLOCK) {
+  for (gint j = 0; j < n_taps; j++, taps += channels) {
+    for (gsize block = 0; coefficients[j] != 0 && block < channels; block += CLTTS_DOT_BLOCK) {
       for (gsize i = 0; i < CLTTS_DOT_BLOCK; i++)
-        values[block + i] += coefficient * taps[block + i];
+        values[block + i] += coefficients[j] * taps[block + i];
     }
   }
 }
@@ -199,23 +217,22 @@ pack_integer_columns (const ClttsConv *self, const ClttsConvSpec *spec, gsize wi
 {
   const ClttsConvArgs *args = &self->args;
   gsize channels = CLTTS_ROUND_UP ((gsize) self->inputs, CLTTS_DOT_BLOCK);
+  gsize products = cltts_conv_products (*args);
+  g_autofree gfloat *coefficients = list_coefficients (args);
   g_autofree gfloat *taps = g_new0 (gfloat, channels * args->taps);
   g_autofree gfloat *values = g_new (gfloat, channels);
 
   for (guint column = 0; column < cltts_conv_count_columns (self); column++) {
     PanelPlace c = place_column (self, column, width);
-    gsize sum = c.panel * cltts_conv_products (*args), lane = c.half * width + c.lane;
 
     read_column (self, spec, column, taps, channels);
-    for (gint point = 0; point < args->points; point++) {
-      for (gint product = point == 0 ? cltts_conv_saved_products (*args) : 0;
-           product < cltts_conv_point_products (*args); product++, sum++) {
-        guint32 *words = (guint32 *) packed + sum * channels * width + lane;
+    for (gsize i = 0; i < products; i++) {
+      gsize sum = c.panel * products + i, lane = c.half * width + c.lane;
+      guint32 *words = (guint32 *) packed + sum * channels * width + lane;
 
-        transform_taps (args, taps, channels, point, product, values);
-        packed[args->scales + sum * 2 * width + lane] =
-            cltts_dot_round_weights (values, channels, words, 2 * width);
-      }
+      transform_taps (coefficients + i * args->taps, taps, args->taps, channels, values);
+      packed[args->scales + sum * 2 * width + lane] =
+          cltts_dot_round_weights (values, channels, words, 2 * width);
     }
   }
 }

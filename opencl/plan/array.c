@@ -67,16 +67,30 @@ widen_runs (const guint8 *restrict data, guint count, gfloat scale, gfloat *rest
   return done;
 }
 
+/* The same for floats that are @stride bytes apart, without the tests of cltts_array_get(). */
+static guint
+gather_floats (const guint8 *data, gssize stride, guint count, gfloat scale, gfloat *restrict out)
+{
+  for (guint i = 0; i < count; i++, data += stride) {
+    gfloat value;
+
+    memcpy (&value, data, sizeof (value));
+    out[i] = scale * value;
+  }
+  return count;
+}
+
 void
 cltts_array_copy (const ClttsArray *self, gfloat scale, gfloat *out)
 {
-  gboolean has_dense_rows = self->type == CLTTS_BF16 && self->size[2] == 1 && self->stride[1] == 2;
-
   for (guint i = 0; i < self->size[0]; i++) {
-    guint j = has_dense_rows
-        ? widen_runs (self->data + i * self->stride[0], self->size[1], scale, out)
-        : 0;
+    const guint8 *row = self->data + i * self->stride[0];
+    guint j = 0;
 
+    if (self->size[2] == 1 && self->type == CLTTS_F32)
+      j = gather_floats (row, self->stride[1], self->size[1], scale, out);
+    else if (self->size[2] == 1 && self->type == CLTTS_BF16 && self->stride[1] == 2)
+      j = widen_runs (row, self->size[1], scale, out);
     for (out += j; j < self->size[1]; j++) {
       for (guint k = 0; k < self->size[2]; k++)
         *out++ = scale * cltts_array_get (self, i, j, k);
