@@ -176,27 +176,38 @@ find_array (const ClttsFile *self, const ClttsArray *array)
 }
 
 static void
-read_block (ClttsFile *self, gsize block)
+read_blocks (ClttsFile *self, gsize first, gsize count)
 {
-  gsize start = block * BLOCK, end = MIN (start + BLOCK, self->size);
+  gsize start = first * BLOCK, end = MIN (start + count * BLOCK, self->size);
 
+#ifdef MADV_POPULATE_WRITE
+  /* One call costs less than a fault for each page. If it fails, the pages come by faults. */
+  madvise (self->data + start, end - start, MADV_POPULATE_WRITE);
+#endif
   while (start < end && !self->has_failed) {
-    gssize count = pread (self->descriptor, self->data + start, end - start, (off_t) start);
+    gssize n_read = pread (self->descriptor, self->data + start, end - start, (off_t) start);
 
-    if (count > 0)
-      start += count;
-    else if (count == 0 || errno != EINTR)
+    if (n_read > 0)
+      start += n_read;
+    else if (n_read == 0 || errno != EINTR)
       self->has_failed = TRUE;
   }
-  self->is_fetched[block] = TRUE;
+  memset (self->is_fetched + first, TRUE, count);
 }
 
 static void
 fetch_range (ClttsFile *self, Range range)
 {
-  for (gsize block = range.start / BLOCK; block * BLOCK < range.end; block++) {
-    if (!self->is_fetched[block])
-      read_block (self, block);
+  gsize end = CLTTS_DIV_UP (range.end, BLOCK);
+
+  for (gsize first = range.start / BLOCK; first < end; first++) {
+    gsize count = 0;
+
+    while (first + count < end && !self->is_fetched[first + count])
+      count++;
+    if (count > 0)
+      read_blocks (self, first, count);
+    first += count;
   }
 }
 
