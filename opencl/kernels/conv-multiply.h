@@ -1,7 +1,13 @@
 /* The inner loops of the CPU's convolution. */
 
-/* A longer loop would not fit the micro-op cache of a core that runs two threads. */
+/* A longer loop would not fit the micro-op cache of an x86 core that runs two threads. On Arm, the
+ * compiler would pair the loads of a longer loop, and keep a sum in memory to make room for them.
+ */
+#ifdef __aarch64__
+#define UNROLL 2
+#else
 #define UNROLL 4
+#endif
 
 /* The operands of one register tile. */
 typedef struct {
@@ -46,7 +52,7 @@ multiply (Call call, const int n_rows, const bool is_direct)
 
           if (c % (2 * VECTORS) == 0) {
             PREFETCH_L2 (call.ahead);
-            call.ahead += call.pace;
+            call.ahead += call.pace * UNROLL / 4;
           }
 #pragma unroll
           for (int r = 0; r < ROWS; r++) {
