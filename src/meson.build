@@ -1,6 +1,7 @@
 core_sources = []
 subdir('audio')
-core_sources += files('documents/file-kinds.c')
+signatures_source = files('documents/signatures.c')
+core_sources += files('documents/file-kinds.c') + signatures_source
 subdir('documents/books')
 subdir('documents/subtitles')
 subdir('engine')

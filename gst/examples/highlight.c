@@ -1,91 +1,143 @@
-/* Speaks each line of standard input, and highlights each word as it is heard.
- * An empty line interrupts.
+/* A read-aloud player on playbin. It shows each word as it is heard, and takes commands.
  *
  *   cc highlight.c $(pkg-config --cflags --libs gstreamer-1.0) -o highlight
- *   ./highlight ["clttssrc name=voice is-live=true ! autoaudiosink"]
+ *   ./highlight book.epub [AUDIO-SINK]
  */
 #include <gst/gst.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define PIPELINE "clttssrc name=voice is-live=true ! audioconvert ! audioresample ! autoaudiosink"
+#define HELP "Type c CHAPTER, s SECONDS, r RATE, v VOICE, p to pause, or q to quit."
+/* The characters that are shown on each side of a word. */
+#define CONTEXT 30
 
 typedef struct {
   GMainLoop *loop;
-  GstElement *pipeline;
-  GstElement *voice;
-  GHashTable *lines; /* by the id of their message */
-  GQueue words;      /* GstStructure: sent to the sink, and not yet heard */
+  GstElement *playbin;
+  GstElement *speaker; /* the element that playbin has made for the document */
+  gunichar *text;      /* the document's; NULL until it is read */
+  glong length;
+  GQueue words; /* GstStructure: on their way to the sink, and not yet heard */
+  GstClockTime last_start;
+  gdouble rate;
   int status;
 } App;
 
 static void
-interrupt (App *app)
+on_element_setup (GstElement *playbin, GstElement *element, App *app)
 {
-  g_autoptr (GstStructure) heard = NULL;
-  guint64 id = 0, offset = 0;
-  const gchar *line;
+  /* Here an application sets "voice-id", or any other property of cltts. */
+  if (g_signal_lookup ("list-voices", G_OBJECT_TYPE (element)))
+    g_set_object (&app->speaker, element);
+}
 
-  g_signal_emit_by_name (app->voice, "interrupt", &heard);
-  gst_structure_get (heard, "id", G_TYPE_UINT64, &id, "offset", G_TYPE_UINT64, &offset, NULL);
-  line = g_hash_table_lookup (app->lines, &id);
-  if (line)
-    printf ("Interrupted after: %.*s\n",
-        (int) (g_utf8_offset_to_pointer (line, (glong) offset) - line), line);
-  g_hash_table_remove_all (app->lines);
+static void
+forget_words (App *app)
+{
   g_queue_clear_full (&app->words, (GDestroyNotify) gst_structure_free);
 }
 
 static gboolean
-on_input (GIOChannel *input, GIOCondition condition, gpointer data)
+seek (App *app, GstFormat format, gint64 place)
 {
-  App *app = data;
-  g_autofree gchar *line = NULL;
-  guint64 id = 0;
+  forget_words (app);
+  return gst_element_seek (app->playbin, app->rate, format, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
+      place, GST_SEEK_TYPE_NONE, 0);
+}
 
-  if (g_io_channel_read_line (input, &line, NULL, NULL, NULL) != G_IO_STATUS_NORMAL) {
-    /* What is queued is still spoken. */
-    gst_element_send_event (app->pipeline, gst_event_new_eos ());
+static gboolean
+set_rate (App *app, gdouble rate)
+{
+  gboolean ok = rate > 0 &&
+      gst_element_seek (app->playbin, rate, GST_FORMAT_TIME, GST_SEEK_FLAG_INSTANT_RATE_CHANGE,
+          GST_SEEK_TYPE_NONE, 0, GST_SEEK_TYPE_NONE, 0);
+
+  app->rate = ok ? rate : app->rate;
+  return ok;
+}
+
+static gboolean
+obey (App *app, gchar command, const gchar *argument)
+{
+  gdouble number = CLAMP (g_ascii_strtod (argument, NULL), 0, G_MAXINT);
+  gboolean is_playing = GST_STATE_TARGET (app->playbin) == GST_STATE_PLAYING;
+
+  switch (command) {
+    case 'c':
+      return number >= 1 && seek (app, gst_format_get_by_nick ("chapter"), (gint64) number - 1);
+    case 's':
+      return seek (app, GST_FORMAT_TIME, (gint64) (number * GST_SECOND));
+    case 'r':
+      return set_rate (app, number);
+    case 'v':
+      g_object_set (app->speaker, "voice-id", argument, NULL);
+      return TRUE;
+    case 'p':
+      return gst_element_set_state (
+                 app->playbin, is_playing ? GST_STATE_PAUSED : GST_STATE_PLAYING) != 0;
+    case 'q':
+      g_main_loop_quit (app->loop);
+      return TRUE;
+    default:
+      return FALSE;
+  }
+}
+
+static gboolean
+on_input (GIOChannel *input, GIOCondition condition, gpointer app)
+{
+  g_autofree gchar *line = NULL;
+
+  if (g_io_channel_read_line (input, &line, NULL, NULL, NULL) != G_IO_STATUS_NORMAL)
     return G_SOURCE_REMOVE;
-  }
-  if (!*g_strstrip (line)) {
-    interrupt (app);
-    return G_SOURCE_CONTINUE;
-  }
-  g_signal_emit_by_name (app->voice, "speak", line, &id);
-  g_hash_table_insert (app->lines, g_memdup2 (&id, sizeof (id)), g_steal_pointer (&line));
+  if (!*line || !obey (app, *line, g_strstrip (line + 1)))
+    puts (HELP);
   return G_SOURCE_CONTINUE;
 }
 
 static void
-show (App *app, const GstStructure *word)
+print_range (const App *app, glong start, glong end)
 {
-  const gchar *text = gst_structure_get_string (word, "text"), *line, *start;
-  guint64 id = 0, offset = 0;
+  for (glong i = MAX (start, 0); i < MIN (end, app->length); i++) {
+    gchar utf8[8] = { 0 };
 
-  gst_structure_get (word, "id", G_TYPE_UINT64, &id, "offset", G_TYPE_UINT64, &offset, NULL);
-  line = g_hash_table_lookup (app->lines, &id);
-  start = line ? g_utf8_offset_to_pointer (line, (glong) offset) : NULL;
-  if (start && g_str_has_prefix (start, text))
-    printf ("%.*s[%s]%s\n", (int) (start - line), line, text, start + strlen (text));
+    g_unichar_to_utf8 (g_unichar_iscntrl (app->text[i]) ? ' ' : app->text[i], utf8);
+    printf ("%s", utf8);
+  }
 }
 
-/* A word is heard at its running time, plus the pipeline's latency. */
+static void
+show_word (const App *app, const GstStructure *word, GstClockTime position)
+{
+  guint64 start = 0;
+  glong end;
+
+  gst_structure_get_uint64 (word, "offset", &start);
+  end = (glong) start + g_utf8_strlen (gst_structure_get_string (word, "text"), -1);
+  printf ("%7.1f s  ", (gdouble) position / GST_SECOND);
+  print_range (app, (glong) start - CONTEXT, (glong) start);
+  putchar ('[');
+  print_range (app, (glong) start, end);
+  putchar (']');
+  print_range (app, end, end + CONTEXT);
+  putchar ('\n');
+}
+
+/* A word is heard when the player's position reaches the word's. */
 static gboolean
 on_tick (gpointer data)
 {
   App *app = data;
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  GstClockTime now = gst_element_get_current_running_time (app->pipeline), latency = 0, start;
+  guint64 position;
+  gint64 now;
 
-  if (app->words.length > 0 && gst_element_query (app->pipeline, query))
-    gst_query_parse_latency (query, NULL, &latency, NULL);
   while (app->words.length > 0 &&
-      gst_structure_get_uint64 (g_queue_peek_head (&app->words), "start", &start) &&
-      start + latency <= now) {
+      gst_structure_get_uint64 (g_queue_peek_head (&app->words), "position", &position) &&
+      gst_element_query_position (app->playbin, GST_FORMAT_TIME, &now) &&
+      position <= (guint64) now) {
     g_autoptr (GstStructure) word = g_queue_pop_head (&app->words);
 
-    show (app, word);
+    show_word (app, word, position);
   }
   return G_SOURCE_CONTINUE;
 }
@@ -94,13 +146,44 @@ static void
 queue_words (App *app, const GstStructure *started)
 {
   const GValue *words = gst_structure_get_value (started, "words");
+  GstClockTime last_start = app->last_start;
 
-  for (guint i = 0; words && i < gst_value_array_get_size (words); i++) {
-    GstStructure *word = g_value_dup_boxed (gst_value_array_get_value (words, i));
+  /* A seek starts the running time again. Messages from before it may have waited on the bus. */
+  if (gst_structure_get_uint64 (started, "running-time", &app->last_start) &&
+      app->last_start <= last_start)
+    forget_words (app);
+  for (guint i = 0; words && i < gst_value_array_get_size (words); i++)
+    g_queue_push_tail (&app->words, g_value_dup_boxed (gst_value_array_get_value (words, i)));
+}
 
-    gst_structure_set_value (word, "id", gst_structure_get_value (started, "id"));
-    g_queue_push_tail (&app->words, word);
+static void
+show_chapters (const GstToc *toc)
+{
+  GList *chapters = gst_toc_entry_get_sub_entries (gst_toc_get_entries (toc)->data);
+
+  for (GList *link = chapters; link; link = link->next) {
+    g_autofree gchar *title = NULL;
+
+    gst_tag_list_get_string (gst_toc_entry_get_tags (link->data), GST_TAG_TITLE, &title);
+    printf ("Chapter %s: %s\n", gst_toc_entry_get_uid (link->data), title ? title : "");
   }
+  puts (HELP);
+}
+
+/* The table of contents comes when the document has been read. */
+static void
+begin_document (App *app, GstMessage *message)
+{
+  g_autoptr (GIOChannel) input = g_io_channel_unix_new (0);
+  g_autoptr (GstToc) toc = NULL;
+  g_autofree gchar *text = NULL;
+
+  g_object_get (app->speaker, "text", &text, NULL);
+  app->text = g_utf8_to_ucs4_fast (text, -1, &app->length);
+  gst_message_parse_toc (message, &toc, NULL);
+  show_chapters (toc);
+  g_io_add_watch (input, G_IO_IN | G_IO_HUP, on_input, app);
+  g_timeout_add (10, on_tick, app);
 }
 
 static gboolean
@@ -109,6 +192,8 @@ on_message (GstBus *bus, GstMessage *message, gpointer data)
   App *app = data;
   g_autoptr (GError) error = NULL;
 
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_TOC && !app->text)
+    begin_document (app, message);
   if (gst_message_has_name (message, "cltts-started"))
     queue_words (app, gst_message_get_structure (message));
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
@@ -122,22 +207,24 @@ on_message (GstBus *bus, GstMessage *message, gpointer data)
 }
 
 static int
-run (GstElement *pipeline, GstElement *voice)
+play (GstElement *playbin, const gchar *path)
 {
   g_autoptr (GMainLoop) loop = g_main_loop_new (NULL, FALSE);
-  g_autoptr (GHashTable) lines =
-      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
-  g_autoptr (GIOChannel) input = g_io_channel_unix_new (0);
-  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
-  App app = { .loop = loop, .pipeline = pipeline, .voice = voice, .lines = lines };
+  g_autoptr (GstBus) bus = gst_element_get_bus (playbin);
+  g_autofree gchar *file = gst_filename_to_uri (path, NULL);
+  /* An EPUB or SSML would play without the prefix, but no other text. */
+  g_autofree gchar *uri = g_strconcat ("cltts+", file, NULL);
+  App app = { .loop = loop, .playbin = playbin, .rate = 1 };
 
+  g_object_set (playbin, "uri", uri, NULL);
+  g_signal_connect (playbin, "element-setup", G_CALLBACK (on_element_setup), &app);
   gst_bus_add_watch (bus, on_message, &app);
-  g_io_add_watch (input, G_IO_IN | G_IO_HUP, on_input, &app);
-  g_timeout_add (10, on_tick, &app);
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  gst_element_set_state (playbin, GST_STATE_PLAYING);
   g_main_loop_run (loop);
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  g_queue_clear_full (&app.words, (GDestroyNotify) gst_structure_free);
+  gst_element_set_state (playbin, GST_STATE_NULL);
+  forget_words (&app);
+  g_clear_object (&app.speaker);
+  g_free (app.text);
   return app.status;
 }
 
@@ -145,16 +232,15 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GstElement) pipeline = NULL;
-  g_autoptr (GstElement) voice = NULL;
+  g_autoptr (GstElement) playbin = NULL;
 
   (void) setvbuf (stdout, NULL, _IOLBF, 0);
   gst_init (&argc, &argv);
-  pipeline = gst_parse_launch (argc > 1 ? argv[1] : PIPELINE, &error);
-  voice =
-      !error && GST_IS_BIN (pipeline) ? gst_bin_get_by_name (GST_BIN (pipeline), "voice") : NULL;
-  if (voice)
-    return run (pipeline, voice);
-  g_printerr ("%s\n", error ? error->message : "The pipeline needs a clttssrc with name=voice.");
+  playbin = gst_parse_launch ("playbin", &error);
+  if (playbin && argc > 2)
+    g_object_set (playbin, "audio-sink", gst_parse_launch (argv[2], &error), NULL);
+  if (!error && argc > 1)
+    return play (playbin, argv[1]);
+  g_printerr ("%s\n", error ? error->message : "Usage: highlight DOCUMENT [AUDIO-SINK]");
   return EXIT_FAILURE;
 }

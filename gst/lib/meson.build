@@ -46,8 +46,10 @@ library_sources = files(
   'modules/pdf/pdf.c',
 )
 subdir('elements')
+subdir('media')
 
-library_deps = [core_deps, gst_dep, dl_dep, dependency('gio-unix-2.0')]
+library_deps = [core_deps, gst_dep, dl_dep, dependency('gio-unix-2.0'),
+  dependency('gstreamer-tag-1.0')]
 parts_lib = static_library('cltts-parts', library_sources,
   c_args : '-DCLTTS_MODULE_DIR="@0@"'.format(get_option('prefix') / module_dir),
   include_directories : [root_inc, public_inc],

@@ -1,4 +1,4 @@
-/* Reads the module's optional configuration file, cltts.conf. */
+/* The module's preferences: those of the user's cltts.conf, under those of the module's own. */
 #pragma once
 
 #include <gst/cltts/cltts.h>
@@ -8,5 +8,5 @@ typedef struct {
   GstClttsSettings *settings; /* the module's defaults, changed by the Set lines */
 } ClttsPreferences;
 
-/* @path: (nullable): a file that does not exist gives the defaults */
+/* @path: (nullable): the module's own file, which need not exist */
 gboolean cltts_preferences_load (ClttsPreferences *self, const gchar *path, GError **error);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "opencl/base/regex.h"
+#include "src/documents/signatures.h"
 #include "src/documents/subtitles/subtitles.h"
 #include "src/error.h"
 #include "src/text/core/decoder.h"
@@ -205,7 +206,8 @@ cltts_file_kind_find (const gchar *path, GBytes *head, const gchar *encoding, GE
     return by_name;
   if (cltts_regex_matches (PROLOG "<(?:!DOCTYPE html|html)\\b", text))
     return CLTTS_KIND_HTML;
-  return path && cltts_regex_matches (PROLOG "<speak\\b", text) ? CLTTS_KIND_SSML : CLTTS_KIND_TEXT;
+  return path && cltts_is_ssml ((const guint8 *) text, strlen (text)) ? CLTTS_KIND_SSML
+                                                                      : CLTTS_KIND_TEXT;
 }
 
 gboolean

@@ -1,6 +1,7 @@
 core_sources += files(
   'core/decoder.c',
   'core/edits.c',
+  'core/estimate.c',
   'core/language-code.c',
   'core/notes.c',
   'core/rewrite.c',
@@ -40,6 +41,7 @@ core_sources += files(
   'markup/inline-tags.c',
   'markup/markdown.c',
   'markup/markup.c',
+  'markup/open-tags.c',
   'markup/ssml.c',
   'reading/abbreviations.c',
   'reading/formulas.c',

@@ -1,1 +1,1 @@
-core_sources += files('catalogue.c', 'store.c', 'suggest.c')
+core_sources += files('catalogue.c', 'preferences.c', 'store.c', 'suggest.c')

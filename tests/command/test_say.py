@@ -14,7 +14,6 @@ import numpy as np
 import pytest
 
 from support import (
-    BUILD,
     RATE,
     ROOT,
     SENTENCES,
@@ -186,20 +185,6 @@ def test_captions_keep_what_is_not_spoken(tmp_path):
 
 def test_loudness_can_be_off():
     assert say(*RAW, "--loudness", "off", TEXT).stdout == speak_s16(TEXT, "loudness=0")
-
-
-def test_c_example():
-    pipeline = f"clttssrc name=voice is-live=true model={TINY} speed=0.25 ! fakesink sync=true"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-    with subprocess.Popen([BUILD / "gst/highlight", pipeline], **pipes) as app:
-        app.stdin.write(f"Café costs $5. {SENTENCES[0]}\n")
-        shown = [app.stdout.readline().partition(".")[0] for _ in range(3)]
-        assert shown == ["[Café] costs $5", "Café [costs] $5", "Café costs [$5]"]
-        app.stdin.write("\n")
-        while not (line := app.stdout.readline()).startswith("Interrupted"):
-            assert line
-        assert line.startswith("Interrupted after: Café costs") and SENTENCES[0] not in line
-        assert app.communicate("So on.\n")[0].startswith("[So] on.\n") and app.returncode == 0
 
 
 def test_python_example():

@@ -7,6 +7,7 @@ import pytest
 from support import ROOT, command
 
 MANUAL = (ROOT / "docs/elements.md").read_text()
+WRAPPERS = "clttssrc", "clttssink", "clttsdec", "clttsfilesrc"
 
 
 def documented(element):
@@ -33,15 +34,19 @@ def inspected(element):
 
 
 @pytest.mark.parametrize(
-    "element", ["cltts", "clttssrc", "clttssubparse", "clttsduck", "clttssink", "clttslevel"]
+    "element",
+    ["cltts", "clttssrc", "clttssubparse", "clttsduck", "clttssink", "clttslevel"]
+    + ["clttsdec", "clttsfilesrc"],
 )
 def test_elements_as_gst_inspect_shows_them(element):
     properties, actions = inspected(element)
-    shared = documented("cltts") if element in ("clttssrc", "clttssink") else {}
-    assert properties == documented(element) | shared != {}
+    shared = documented("cltts") if element in WRAPPERS else {}
+    shared |= documented("clttsdec") if element == "clttsfilesrc" else {}
+    assert properties == shared | documented(element) != {}
     signals = re.findall(r"^\| `[\w *]*?([\w-]+) \(.*\)` \|", MANUAL, re.MULTILINE)
+    lists = ["list-voices"] if element in WRAPPERS else []
     speaks = element in ("cltts", "clttssrc")
-    assert set(re.findall(r'"([\w-]+)" *[:-]', actions)) == set(signals if speaks else [])
+    assert set(re.findall(r'"([\w-]+)" *[:-]', actions)) == set(signals if speaks else lists)
 
 
 def test_man_page_has_every_command_and_option():

@@ -465,16 +465,44 @@ list_voices (GstElement *element)
 }
 
 GstMessage *
-gst_cltts_adopt_message (GstBin *bin, GstMessage *message)
+gst_cltts_adopt_message (GstElement *owner, GstMessage *message)
 {
   if (GST_IS_CLTTS (GST_MESSAGE_SRC (message)) &&
       GST_MESSAGE_TYPE (message) &
           (GST_MESSAGE_ELEMENT | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_PROGRESS) &&
       !GST_MESSAGE_TYPE_IS_EXTENDED (message)) {
     message = gst_message_make_writable (message);
-    gst_object_replace (&GST_MESSAGE_SRC (message), GST_OBJECT (bin));
+    gst_object_replace (&GST_MESSAGE_SRC (message), GST_OBJECT (owner));
   }
   return message;
+}
+
+void
+gst_cltts_handle_bin_message (GstBin *bin, GstMessage *message)
+{
+  GST_BIN_CLASS (g_type_class_peek (GST_TYPE_BIN))
+      ->handle_message (bin, gst_cltts_adopt_message (GST_ELEMENT (bin), message));
+}
+
+static gboolean
+drop_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  gst_event_unref (event);
+  return TRUE;
+}
+
+GstPad *
+gst_cltts_link_new_pad (GstElement *tts, GstPadDirection direction, gpointer data)
+{
+  GstPad *pad = gst_object_ref_sink (gst_pad_new (NULL, direction));
+
+  gst_pad_set_element_private (pad, data);
+  gst_pad_set_event_function (pad, drop_event);
+  if (direction == GST_PAD_SRC)
+    gst_pad_link_full (pad, GST_CLTTS (tts)->sinkpad, GST_PAD_LINK_CHECK_NOTHING);
+  else
+    gst_pad_link_full (GST_CLTTS (tts)->srcpad, pad, GST_PAD_LINK_CHECK_NOTHING);
+  return pad;
 }
 
 void
@@ -493,6 +521,15 @@ gst_cltts_install_interface (
       g_param_spec_boxed ("stats", "Statistics",
           "Diagnostic counters of the process and of this element", GST_TYPE_STRUCTURE,
           G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  /**
+   * GstCltts::list-voices:
+   *
+   * Lists the installed models and their voices, with their languages. It works in any state.
+   *
+   * Returns: (transfer full): a structure with the array `models`
+   */
+  g_signal_new_class_handler ("list-voices", G_TYPE_FROM_CLASS (klass), flags,
+      G_CALLBACK (list_voices), NULL, NULL, NULL, GST_TYPE_STRUCTURE, 0);
   if (!handlers)
     return;
 
@@ -506,15 +543,6 @@ gst_cltts_install_interface (
    */
   g_signal_new_class_handler ("speak", G_TYPE_FROM_CLASS (klass), flags, handlers->speak, NULL,
       NULL, NULL, G_TYPE_UINT64, 1, G_TYPE_STRING);
-  /**
-   * GstCltts::list-voices:
-   *
-   * Lists the installed models and their voices, with their languages. It works in any state.
-   *
-   * Returns: (transfer full): a structure with the array `models`
-   */
-  g_signal_new_class_handler ("list-voices", G_TYPE_FROM_CLASS (klass), flags,
-      G_CALLBACK (list_voices), NULL, NULL, NULL, GST_TYPE_STRUCTURE, 0);
   /**
    * GstCltts::interrupt:
    *

@@ -24,11 +24,17 @@ typedef struct {
   GCallback interrupt_in_band;
 } GstClttsSignalHandlers;
 
-/* Installs the properties and the signals of cltts on @klass, which may be that of a bin around a
- * cltts element. The properties get the ids from @first_id on.
- * @handlers: (nullable): NULL installs no signals */
+/* Installs the properties and the signals of cltts on @klass, which may be that of an element
+ * around a cltts element. The properties get the ids from @first_id on.
+ * @handlers: (nullable): NULL installs no signal but "list-voices" */
 void gst_cltts_install_interface (
     GObjectClass *klass, guint first_id, const GstClttsSignalHandlers *handlers);
-/* For the handle_message() of such a @bin: applications know the bin, and not the cltts inside.
- * @message: (transfer full). Returns: (transfer full): the message, with @bin as its source */
-GstMessage *gst_cltts_adopt_message (GstBin *bin, GstMessage *message);
+/* Applications know such an @owner, and not the cltts inside it.
+ * @message: (transfer full). Returns: (transfer full): the message, with @owner as its source */
+GstMessage *gst_cltts_adopt_message (GstElement *owner, GstMessage *message);
+/* The handle_message() of an owner that is a direct subclass of GstBin. */
+void gst_cltts_handle_bin_message (GstBin *bin, GstMessage *message);
+
+/* Lets an owner push text into @tts, or take its speech. @data: the pad's element-private data
+ * Returns: (transfer full): a pad without a parent, which is linked to @tts and drops all events */
+GstPad *gst_cltts_link_new_pad (GstElement *tts, GstPadDirection direction, gpointer data);

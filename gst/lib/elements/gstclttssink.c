@@ -235,13 +235,6 @@ query_speech (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
-static gboolean
-drop_event (GstPad *pad, GstObject *parent, GstEvent *event)
-{
-  gst_event_unref (event);
-  return TRUE;
-}
-
 /* The stream is flagged sparse, so that cltts never waits for the next cue. */
 static void
 start_stream (GstClttsSink *self)
@@ -351,13 +344,6 @@ change_state (GstElement *element, GstStateChange transition)
 }
 
 static void
-handle_message (GstBin *bin, GstMessage *message)
-{
-  GST_BIN_CLASS (gst_cltts_sink_parent_class)
-      ->handle_message (bin, gst_cltts_adopt_message (bin, message));
-}
-
-static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstClttsSink *self = GST_CLTTS_SINK (object);
@@ -409,7 +395,7 @@ gst_cltts_sink_class_init (GstClttsSinkClass *klass)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   element_class->change_state = change_state;
-  GST_BIN_CLASS (klass)->handle_message = handle_message;
+  GST_BIN_CLASS (klass)->handle_message = gst_cltts_handle_bin_message;
 
   g_object_class_install_property (object_class, PROP_MUTE,
       g_param_spec_boolean (
@@ -425,20 +411,6 @@ gst_cltts_sink_class_init (GstClttsSinkClass *klass)
       "The gst-cltts contributors");
 }
 
-/* Returns: (transfer full): a pad without a parent, which is linked to the pad @name of cltts */
-static GstPad *
-link_new_pad (GstClttsSink *self, GstPadDirection direction, const gchar *name)
-{
-  g_autoptr (GstPad) peer = gst_element_get_static_pad (self->tts, name);
-  GstPad *pad = gst_object_ref_sink (gst_pad_new (NULL, direction));
-  gboolean is_source = direction == GST_PAD_SRC;
-
-  gst_pad_set_element_private (pad, self);
-  gst_pad_set_event_function (pad, drop_event);
-  gst_pad_link_full (is_source ? pad : peer, is_source ? peer : pad, GST_PAD_LINK_CHECK_NOTHING);
-  return pad;
-}
-
 static void
 gst_cltts_sink_init (GstClttsSink *self)
 {
@@ -451,8 +423,8 @@ gst_cltts_sink_init (GstClttsSink *self)
 
   self->tts = g_object_new (GST_TYPE_CLTTS, "name", "tts", NULL);
   gst_bin_add (GST_BIN (self), self->tts);
-  self->text_pad = link_new_pad (self, GST_PAD_SRC, "sink");
-  self->speech_pad = link_new_pad (self, GST_PAD_SINK, "src");
+  self->text_pad = gst_cltts_link_new_pad (self->tts, GST_PAD_SRC, self);
+  self->speech_pad = gst_cltts_link_new_pad (self->tts, GST_PAD_SINK, self);
   gst_pad_set_chain_function (self->speech_pad, take_speech);
   gst_pad_set_query_function (self->speech_pad, query_speech);
 }

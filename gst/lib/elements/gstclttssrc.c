@@ -90,13 +90,6 @@ change_state (GstElement *element, GstStateChange transition)
 }
 
 static void
-handle_message (GstBin *bin, GstMessage *message)
-{
-  GST_BIN_CLASS (gst_cltts_src_parent_class)
-      ->handle_message (bin, gst_cltts_adopt_message (bin, message));
-}
-
-static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstClttsSrc *self = GST_CLTTS_SRC (object);
@@ -150,7 +143,7 @@ gst_cltts_src_class_init (GstClttsSrcClass *klass)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   element_class->change_state = change_state;
-  GST_BIN_CLASS (klass)->handle_message = handle_message;
+  GST_BIN_CLASS (klass)->handle_message = gst_cltts_handle_bin_message;
 
   g_object_class_install_property (object_class, PROP_TEXT,
       g_param_spec_string ("text", "Text", "What to say first", NULL, flags));

@@ -6,6 +6,7 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/session-private.h"
 #include "opencl/base/regex.h"
+#include "src/text/core/estimate.h"
 #include "src/text/core/notes.h"
 
 typedef struct {
@@ -92,7 +93,6 @@ on_utterance (const GstClttsDryUtterance *dry, gpointer user_data)
   const ClttsText *text = dry->utterance->text;
   const ClttsModelInput *input = cltts_utterance_get_input (dry->utterance);
   g_autofree gchar *spoken = cltts_text_to_utf8 (text);
-  g_autoptr (GArray) times = cltts_spans_estimate (text, 0, GST_SECOND / dry->utterance->speed);
   ClttsCheckedSentence *sentence;
 
   if (dry->starts_sentence) {
@@ -106,7 +106,7 @@ on_utterance (const GstClttsDryUtterance *dry, gpointer user_data)
   append_piece (sentence->spoken, spoken);
   append_piece (sentence->phonemes, input->phonemes ? input->phonemes : "");
   self->parent.duration +=
-      dry->pause + (times->len > 0 ? g_array_index (times, ClttsSpan, times->len - 1).to : 0);
+      dry->pause + cltts_estimate_speech (text, dry->utterance->speed) * GST_USECOND;
   self->parent.lists_names |= input->guesses && !dry->voice->has_dictionary;
   for (guint i = 0; input->guesses && i < input->guesses->len; i++)
     count_guess (

@@ -18,7 +18,6 @@
 #include "src/voices/suggest.h"
 
 #define PIECE 65536
-#define MAX_MEGABYTES 1024
 /* So much of a pipe's text is checked before it is spoken, if it is there at once. */
 #define MAX_HEAD (16 << 20)
 /* How long a pipe may take to show whether "1" is a text or the first line of subtitles. */
@@ -171,9 +170,10 @@ file_read_piece (File *self, GError **error)
   size = read (self->fd, piece, sizeof (piece));
   if (size < 0)
     return errno == EINTR || errno == EAGAIN || refuse_file (self, errno, error);
-  if (self->bytes->len >> 20 >= MAX_MEGABYTES)
+  if (self->bytes->len >> 20 >= CLTTS_INPUT_MAX_MEGABYTES)
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
-        "%s has over %d MB, which no text does. Give it in parts.", self->name, MAX_MEGABYTES);
+        "%s has over %d MB, which no text does. Give it in parts.", self->name,
+        CLTTS_INPUT_MAX_MEGABYTES);
   g_byte_array_append (self->bytes, piece, size);
   self->has_ended = size == 0;
   return TRUE;
@@ -382,6 +382,22 @@ cltts_input_take_text (
   return begin (self, params, &kind, error) &&
       add_whole (self, bytes, kind ? kind : CLTTS_KIND_TEXT, &(File){ 0 }, params, error) &&
       finish (self, params);
+}
+
+gboolean
+cltts_input_take_file (ClttsInput *self, const gchar *path, GBytes *bytes,
+    const ClttsInputParams *params, GError **error)
+{
+  const File file = { .path = path, .is_regular = TRUE };
+  ClttsFileKind kind;
+
+  if (!begin (self, params, &kind, error))
+    return FALSE;
+  kind = kind ? kind : cltts_file_kind_find (path, bytes, get_encoding (params), error);
+  if (kind == CLTTS_KIND_FILM)
+    return cltts_fail (error, CLTTS_ERROR_FORMAT,
+        "%s is a film, which can only be read by its path. Use clttsfilesrc.", path);
+  return kind && add_whole (self, bytes, kind, &file, params, error) && finish (self, params);
 }
 
 /* Pipes */

@@ -9,6 +9,8 @@
 #include "src/documents/books/book.h"
 #include "src/documents/subtitles/subtitles.h"
 
+#define CLTTS_INPUT_MAX_MEGABYTES 1024
+
 typedef struct {
   GstClttsSettings *settings;  /* for the encoding, and the speakers who are given a voice */
   const gchar *format;         /* nullable: such as "epub", in place of what a file seems to be */
@@ -33,9 +35,12 @@ typedef struct {
   gboolean is_terminal;
 } ClttsInput;
 
-/* These two fill an input that starts out as zeros. Clear the input after a failure too. */
+/* These three fill an input that starts out as zeros. Clear the input after a failure too. */
 gboolean cltts_input_take_text (
     ClttsInput *self, const gchar *text, const ClttsInputParams *params, GError **error);
+/* @bytes: a whole file. @path: only its name is used */
+gboolean cltts_input_take_file (ClttsInput *self, const gchar *path, GBytes *bytes,
+    const ClttsInputParams *params, GError **error);
 /* @paths: in the order in which they are spoken; "-" is standard input */
 gboolean cltts_input_read (
     ClttsInput *self, const gchar *const *paths, const ClttsInputParams *params, GError **error);

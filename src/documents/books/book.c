@@ -89,6 +89,8 @@ cltts_book_dup_passages (const ClttsBook *self, gsize start, gsize end)
 
     if (passage.start >= end)
       break;
+    if (passage.start < start)
+      passage.before = CLTTS_BREAK_NONE;
     passage.start = MAX (passage.start, start) - start;
     g_array_append_val (passages, passage);
   }

@@ -45,7 +45,7 @@ gsize cltts_book_get_passage_end (const ClttsBook *self, guint index);
 /* Returns: the index of the passage that holds the byte @offset. The book must not be empty. */
 guint cltts_book_find_passage (const ClttsBook *self, gsize offset);
 /* Returns: (transfer full) (element-type ClttsPassage): the passages of the bytes from @start up to
- * @end, with their starts counted from @start */
+ * @end, with their starts counted from @start. One that @start cuts has no break before it. */
 GArray *cltts_book_dup_passages (const ClttsBook *self, gsize start, gsize end);
 
 /* Appends the chapter @index of @other. If @self has no title, author, language or cover yet, it

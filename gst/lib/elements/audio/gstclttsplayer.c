@@ -17,11 +17,10 @@
 #include "gst/lib/elements/audio/gstclttsstage.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/common/gstclttspipeline.h"
 
 #define GST_CAT_DEFAULT gst_cltts_audio_debug
 
-/* Before 1.28, gst-launch-1.0 never quits after an error that comes before its main loop runs. */
-#define GST_LAUNCH_GRACE (200 * G_TIME_SPAN_MILLISECOND)
 /* The audio that a live utterance needs before it plays. That doubles whenever speech runs dry,
  * so a model that is slower than real time soon speaks whole sentences, and does not stutter. */
 #define MIN_RESERVE (200 * G_TIME_SPAN_MILLISECOND)
@@ -188,15 +187,14 @@ abandon_job (GstClttsPlayer *self)
 static GstFlowReturn
 fail (GstClttsPlayer *self, const GError *error)
 {
-  guint major, minor, micro, nano;
+  GTimeSpan grace = gst_cltts_get_launch_grace ();
 
   /* All that came before the error is heard. */
   if (get_timeline (self))
     gst_cltts_output_drain (self->output);
-  gst_version (&major, &minor, &micro, &nano);
-  if (minor < 28 && g_strcmp0 (g_get_prgname (), "gst-launch-1.0") == 0) {
+  if (grace > 0) {
     GST_DEBUG_OBJECT (get_element (self), "giving gst-launch time to start its main loop");
-    gst_cltts_queue_sleep (self->params.shared->queue, self->started_at + GST_LAUNCH_GRACE);
+    gst_cltts_queue_sleep (self->params.shared->queue, self->started_at + grace);
   }
   if (!gst_cltts_queue_sleep (self->params.shared->queue, 0))
     return GST_FLOW_FLUSHING;

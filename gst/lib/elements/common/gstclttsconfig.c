@@ -73,11 +73,11 @@ static void
 list_voice_properties (GArray *all)
 {
   const Property these[] = {
-    { FIELD (model),
+    { FIELD (named_model),
         g_param_spec_string ("model", "Model",
             "A Piper .onnx file, a Kokoro or VoxCPM folder, or the name of a model from `cltts "
-            "pull`",
-            CLTTS_DEFAULT_MODEL, PLAYING) },
+            "pull` (NULL = the user's default voice, or else " CLTTS_DEFAULT_MODEL ")",
+            NULL, PLAYING) },
     { FIELD (settings.voice),
         g_param_spec_string ("voice-id", "Voice ID",
             "Any name that `cltts voices` lists, or model#voice; a voice's file; or a blend of "
@@ -129,8 +129,8 @@ list_voice_properties (GArray *all)
         g_param_spec_string ("encoding", "Encoding",
             "The character encoding of input that has no caps", "UTF-8", READY) },
     { FIELD (settings.speed),
-        g_param_spec_double (
-            "speed", "Speed", "The rate of speech; the pitch is kept", 0.25, 4, 1, PLAYING) },
+        g_param_spec_double ("speed", "Speed", "The rate of speech; the pitch is kept",
+            GST_CLTTS_MIN_SPEED, GST_CLTTS_MAX_SPEED, 1, PLAYING) },
     { FIELD (settings.seed),
         g_param_spec_int64 ("seed", "Seed", "The seed of the model's noise (-1 = random)", -1,
             G_MAXINT64, 0, PLAYING) },
@@ -340,6 +340,7 @@ gst_cltts_config_new (void)
 
   for (guint i = 0; i < n_properties; i++)
     set_field (self, i, g_param_spec_get_default_value (properties[i].pspec));
+  self->model = CLTTS_DEFAULT_MODEL;
   return self;
 }
 
@@ -354,6 +355,7 @@ gst_cltts_config_with (const GstClttsConfig *self, guint index, const GValue *va
     gst_cltts_config_get (self, i, g_value_init (&old, properties[i].pspec->value_type));
     set_field (changed, i, i == index ? value : &old);
   }
+  changed->model = cltts_setting_or (changed->named_model, CLTTS_DEFAULT_MODEL);
   return changed;
 }
 
@@ -379,6 +381,20 @@ void
 gst_cltts_config_unref (GstClttsConfig *self)
 {
   g_atomic_rc_box_release_full (self, config_clear);
+}
+
+GstClockTime
+gst_cltts_config_get_pause (const GstClttsConfig *self, ClttsBreak strength)
+{
+  const guint milliseconds[] = {
+    [CLTTS_BREAK_LINE] = self->sentence_pause,
+    [CLTTS_BREAK_SENTENCE] = self->sentence_pause,
+    [CLTTS_BREAK_PARAGRAPH] = self->paragraph_pause,
+    [CLTTS_BREAK_SCENE] = self->paragraph_pause * 5 / 2,
+    [CLTTS_BREAK_CHAPTER] = self->chapter_pause,
+  };
+
+  return milliseconds[strength] * GST_MSECOND;
 }
 
 gchar *

@@ -5,7 +5,10 @@
 #include <gst/gst.h>
 
 #include "src/engine/model.h"
+#include "src/text/sentences/splitter.h"
 
+#define GST_CLTTS_MIN_SPEED 0.25
+#define GST_CLTTS_MAX_SPEED 4
 #define GST_CLTTS_MAX_VOLUME 10
 #define GST_CLTTS_MAX_PITCH 12
 
@@ -27,7 +30,9 @@ typedef enum {
 
 typedef struct {
   ClttsSettings settings;
-  gchar *model;
+  gchar *named_model; /* nullable: the property "model" */
+  const gchar
+      *model; /* the same, or else the built-in default; see gst_cltts_config_find_voice() */
   gchar *lora;
   ClttsPrecision weights;
   GstStructure *speaker_map;
@@ -69,6 +74,9 @@ void gst_cltts_config_unref (GstClttsConfig *self);
 GstClttsConfig *gst_cltts_config_with (
     const GstClttsConfig *self, guint index, const GValue *value);
 void gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value);
+
+/* Returns: the silence for a break, at a speed of 1 */
+GstClockTime gst_cltts_config_get_pause (const GstClttsConfig *self, ClttsBreak strength);
 
 /* Returns: (transfer full): the speakers that "speaker-map" gives a voice */
 GStrv gst_cltts_config_list_speakers (const GstClttsConfig *self);

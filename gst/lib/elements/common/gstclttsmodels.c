@@ -3,20 +3,36 @@
 #include "gst/lib/elements/common/gstclttscontext.h"
 #include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "src/error.h"
+#include "src/voices/preferences.h"
+
+static gboolean
+find_default_voice (const GstClttsConfig *config, ClttsNamedVoice *found, GError **error)
+{
+  const gchar *language = cltts_setting_or (config->settings.language, NULL);
+
+  *found = (ClttsNamedVoice){ 0 };
+  if (!cltts_setting_or (config->named_model, NULL) &&
+      !cltts_preferences_find_voice (language, found, error))
+    return FALSE;
+  if (!found->model)
+    found->model = g_strdup (config->model);
+  /* A clip takes the place of a saved voice. */
+  if (cltts_setting_or (config->settings.reference, NULL))
+    g_clear_pointer (&found->voice, g_free);
+  return TRUE;
+}
 
 gboolean
 gst_cltts_config_find_voice (const GstClttsConfig *config, ClttsNamedVoice *found, GError **error)
 {
-  const gchar *model = cltts_setting_or (config->model, CLTTS_DEFAULT_MODEL);
+  const gchar *model = config->model;
   const gchar *name = cltts_setting_or (config->settings.voice, NULL);
   gboolean is_default = g_str_equal (model, CLTTS_DEFAULT_MODEL);
   const ClttsModelFamily *family;
   g_autofree gchar *path = NULL;
 
-  if (!name) {
-    *found = (ClttsNamedVoice){ .model = g_strdup (model) };
-    return TRUE;
-  }
+  if (!name)
+    return find_default_voice (config, found, error);
   cltts_catalogue_resolve (NULL, model, name, found);
   /* A model that the user has named must exist, even if the voice is another model's. */
   if (!is_default && !g_str_equal (found->model, model))

@@ -6,8 +6,9 @@
 #include "src/engine/engine.h"
 #include "src/voices/catalogue.h"
 
-/* Finds the model and the voice that "model" and "voice-id" name together. A voice that is not
- * found is no error yet, since it may be a file; @found then has advice.
+/* Finds the model and the voice that "model" and "voice-id" name together, or the user's default
+ * voice if neither is set. A voice that is not found is no error yet, since it may be a file;
+ * @found then has advice.
  * @found: (out): to be cleared, also after an error */
 gboolean gst_cltts_config_find_voice (
     const GstClttsConfig *config, ClttsNamedVoice *found, GError **error);

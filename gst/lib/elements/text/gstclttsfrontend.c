@@ -84,14 +84,8 @@ refresh_config (GstClttsFrontend *self)
 static GstClockTime
 take_pause (GstClttsFrontend *self)
 {
-  const guint milliseconds[] = {
-    [CLTTS_BREAK_LINE] = self->config->sentence_pause,
-    [CLTTS_BREAK_SENTENCE] = self->config->sentence_pause,
-    [CLTTS_BREAK_PARAGRAPH] = self->config->paragraph_pause,
-    [CLTTS_BREAK_SCENE] = self->config->paragraph_pause * 5 / 2,
-    [CLTTS_BREAK_CHAPTER] = self->config->chapter_pause,
-  };
-  GstClockTime pause = self->after_silence ? 0 : milliseconds[self->last_break] * GST_MSECOND;
+  GstClockTime pause =
+      self->after_silence ? 0 : gst_cltts_config_get_pause (self->config, self->last_break);
 
   self->last_break = CLTTS_BREAK_NONE;
   self->after_silence = FALSE;

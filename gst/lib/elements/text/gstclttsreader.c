@@ -6,6 +6,7 @@
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 #include "gst/lib/elements/text/gstclttsmarker.h"
 #include "gst/lib/elements/text/gstclttstags.h"
+#include "src/documents/signatures.h"
 
 #define GST_CAT_DEFAULT gst_cltts_text_debug
 
@@ -230,6 +231,17 @@ to_running_times (
   return GST_CLOCK_TIME_IS_VALID (interval->start) && GST_CLOCK_TIME_IS_VALID (interval->end);
 }
 
+/* A source such as filesrc gives no caps, so the first buffer has to tell. */
+static ClttsFormat
+find_format (GstBuffer *buffer)
+{
+  guint8 head[CLTTS_SSML_HEAD_BYTES];
+
+  return cltts_is_ssml (head, gst_buffer_extract (buffer, 0, head, sizeof (head)))
+      ? CLTTS_FORMAT_SSML
+      : CLTTS_FORMAT_PLAIN;
+}
+
 static void
 read_buffers (GstClttsReader *self, const GstClttsInput *input)
 {
@@ -240,6 +252,8 @@ read_buffers (GstClttsReader *self, const GstClttsInput *input)
       gst_buffer_list_get (input->buffers, gst_buffer_list_length (input->buffers) - 1);
   Interval cue;
 
+  if (!self->has_caps && !self->stream)
+    self->format = find_format (first);
   self->has_had_buffers = TRUE;
   if (!is_timed (self, first) || !is_timed (self, last)) {
     if (config->input_mode == GST_CLTTS_INPUT_MESSAGE)

@@ -15,8 +15,6 @@
 
 #define MAX_SPEAKER_ENGINES 32
 #define MAX_NAMES 256
-#define MIN_SPEED 0.25
-#define MAX_SPEED 4
 
 struct _GstClttsVoices {
   GstClttsShared *shared;
@@ -259,8 +257,9 @@ static const ClttsNamedVoice *
 resolve (GstClttsVoices *self, const GstClttsConfig *config, const gchar *model, const gchar *name,
     GError **error)
 {
-  g_autofree gchar *key =
-      g_strjoin (name ? "\n\n" : "\n", model, name ? name : config->settings.voice, NULL);
+  const gchar *named = cltts_setting_or (config->named_model, "");
+  g_autofree gchar *key = name ? g_strjoin ("\n\n", model, name, NULL)
+                               : g_strjoin ("\n", named, config->settings.voice, NULL);
   ClttsNamedVoice *found = g_hash_table_lookup (self->names, key);
   gboolean is_found;
 
@@ -301,7 +300,8 @@ copy_settings (ClttsSettings *settings, const Attempt *attempt)
   merged.style = voice->style;
   merged.language = voice->language;
   merged.clone_mode = voice->clone_mode;
-  merged.speed = CLAMP (merged.speed * attempt->markup.prosody.rate, MIN_SPEED, MAX_SPEED);
+  merged.speed =
+      CLAMP (merged.speed * attempt->markup.prosody.rate, GST_CLTTS_MIN_SPEED, GST_CLTTS_MAX_SPEED);
   cltts_settings_copy (settings, &merged);
 }
 

@@ -7,6 +7,8 @@
 #include "gst/lib/elements/gstclttssink.h"
 #include "gst/lib/elements/gstclttssrc.h"
 #include "gst/lib/elements/gstclttssubparse.h"
+#include "gst/lib/media/gstclttsdec.h"
+#include "gst/lib/media/gstclttsfilesrc.h"
 
 /* No OpenCL here: the plugin must load, and be inspected, without a driver. */
 gboolean
@@ -15,5 +17,6 @@ gst_cltts_register_elements (GstPlugin *plugin)
   gst_cltts_log_init ();
   return GST_ELEMENT_REGISTER (cltts, plugin) && GST_ELEMENT_REGISTER (clttssrc, plugin) &&
       GST_ELEMENT_REGISTER (clttslevel, plugin) && GST_ELEMENT_REGISTER (clttsduck, plugin) &&
-      GST_ELEMENT_REGISTER (clttssubparse, plugin) && GST_ELEMENT_REGISTER (clttssink, plugin);
+      GST_ELEMENT_REGISTER (clttssubparse, plugin) && GST_ELEMENT_REGISTER (clttssink, plugin) &&
+      GST_ELEMENT_REGISTER (clttsdec, plugin) && GST_ELEMENT_REGISTER (clttsfilesrc, plugin);
 }

@@ -1,0 +1,70 @@
+#include "src/text/markup/open-tags.h"
+
+#include "src/text/markup/markup.h"
+
+/* SSML's reader ignores elements that are nested deeper than about this. */
+#define MAX_DEPTH 64
+
+typedef struct {
+  const gchar *name; /* static */
+  gchar *written;
+} OpenTag;
+
+static void
+open_tag_clear (gpointer data)
+{
+  g_free (((OpenTag *) data)->written);
+}
+
+static void
+ignore_text (gpointer user_data, ClttsChar c)
+{
+}
+
+static void
+close_tag (GArray *open, const gchar *name)
+{
+  for (guint i = open->len; i-- > 0;) {
+    if (g_array_index (open, OpenTag, i).name == name) {
+      g_array_remove_index (open, i);
+      return;
+    }
+  }
+}
+
+static void
+follow_tag (gpointer user_data, const ClttsTag *tag)
+{
+  /* Those that change how their content is spoken. */
+  static const gchar *const names[] = { "speak", "voice", "prosody", "lang", "p", "s", "sub",
+    "say-as", "phoneme", NULL };
+  const gchar *const *name = names;
+  GArray *open = user_data;
+
+  while (*name && !g_str_equal (*name, tag->name))
+    name++;
+  if (!*name || (tag->opens && tag->closes))
+    return;
+  /* Only the first four nest in themselves. */
+  if (tag->closes || name >= names + 4)
+    close_tag (open, *name);
+  if (tag->opens && open->len < MAX_DEPTH)
+    g_array_append_vals (open, &(OpenTag){ *name, cltts_text_to_utf8 (tag->written) }, 1);
+}
+
+gchar *
+cltts_ssml_dup_open_tags (const gchar *ssml, gsize size)
+{
+  static const ClttsMarkupHandler handler = { .text = ignore_text, .tag = follow_tag };
+  g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (OpenTag));
+  ClttsMarkup *markup = cltts_markup_new (&handler, open);
+  GString *tags = g_string_new (NULL);
+
+  g_array_set_clear_func (open, open_tag_clear);
+  for (const gchar *c = ssml; c < ssml + size; c = g_utf8_next_char (c))
+    cltts_markup_push (markup, (ClttsChar){ .c = g_utf8_get_char (c) });
+  cltts_markup_free (markup);
+  for (guint i = 0; i < open->len; i++)
+    g_string_append (tags, g_array_index (open, OpenTag, i).written);
+  return g_string_free (tags, FALSE);
+}
