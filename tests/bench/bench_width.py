@@ -1,0 +1,163 @@
+"""The same text through each way in, beside the bare element: one word, and an hour of speech.
+
+Usage: bench_width.py [MINUTES]
+"""
+
+import json
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import gi
+from websockets.sync.client import connect
+from wyoming.event import read_event, write_event
+from wyoming.tts import Synthesize
+
+from bench_piper import pull
+from harness import Figures, measure, run, show, show_heading
+
+gi.require_versions({"Gst": "1.0", "GstCltts": "1.0"})
+from gi.repository import Gst, GstCltts  # noqa: E402
+
+Way = Callable[[list[str]], object]
+
+# Every Debian system has these, and nothing was tuned to them.
+LICENCES = [Path("/usr/share/common-licenses", name) for name in ("GPL-3", "GFDL-1.3")]
+CHARACTERS_A_SECOND = 15
+PARAGRAPHS_A_REQUEST = 20
+
+
+def read_paragraphs(minutes: float) -> list[str]:
+    text = "".join(path.read_text() for path in LICENCES)[: int(minutes * 60 * CHARACTERS_A_SECOND)]
+    return [" ".join(part.split()) for part in re.split(r"\n\s*\n", text) if part.strip()]
+
+
+def split_requests(paragraphs: list[str]) -> list[str]:
+    starts = range(0, len(paragraphs), PARAGRAPHS_A_REQUEST)
+    return ["\n\n".join(paragraphs[start : start + PARAGRAPHS_A_REQUEST]) for start in starts]
+
+
+def element(model: str, paragraphs: list[str]) -> None:
+    pipeline = f"fdsrc ! cltts model={model} ! fakesink"
+    run(["gst-launch-1.0", "-q", *pipeline.split()], "\n\n".join(paragraphs))
+
+
+def library(settings: GstCltts.Settings, paragraphs: list[str]) -> None:
+    session = GstCltts.Session.new(settings, None)
+    session.push_text("\n\n".join(paragraphs))
+    session.end_text()
+    while session.pull_audio(Gst.CLOCK_TIME_NONE):
+        pass
+
+
+def say(model: str, output: Path, paragraphs: list[str]) -> None:
+    source = output.with_suffix(".txt")
+    source.write_text("\n\n".join(paragraphs))
+    words = ["cltts", "say", "-m", model, "-f", str(source), "-o", str(output)]
+    subprocess.run(words, check=True, capture_output=True)
+
+
+def format_time(seconds: int) -> str:
+    return time.strftime("%H:%M:%S,000", time.gmtime(seconds))
+
+
+def prepare_dub(model: str, folder: Path, paragraphs: list[str]) -> Way:
+    """The film is only a stereo sound track, so that copying a picture does not count."""
+    film, subtitles = folder / "film.wav", folder / "film.srt"
+    cues, start = [], 0
+    for number, paragraph in enumerate(paragraphs, 1):
+        end = start + 1 + len(paragraph) // (CHARACTERS_A_SECOND - 2)
+        cues.append(f"{number}\n{format_time(start)} --> {format_time(end)}\n{paragraph}\n")
+        start = end
+    subtitles.write_text("\n".join(cues))
+    run([*f"ffmpeg -v error -y -f lavfi -i anoisesrc=d={start}:a=0.1 -ac 2".split(), str(film)])
+    words = ["cltts", "dub", "-m", model, str(film), str(subtitles), "-o", str(folder / "dub.wav")]
+    return lambda _: subprocess.run(words, check=True, capture_output=True)
+
+
+def post(url: str, member: str, rest: dict[str, str], paragraphs: list[str]) -> None:
+    for text in split_requests(paragraphs):
+        body = json.dumps({member: text, **rest}).encode()
+        with urlopen(Request(url, body, {"Content-Type": "application/json"})) as response:
+            response.read()
+
+
+def websocket(url: str, paragraphs: list[str]) -> None:
+    for text in split_requests(paragraphs):
+        with connect(url.replace("http", "ws", 1)) as connection:
+            for piece in " ", text, "":
+                connection.send(json.dumps({"text": piece}))
+            assert all("error" not in json.loads(message) for message in connection)
+
+
+def wyoming(url: str, paragraphs: list[str]) -> None:
+    address = "127.0.0.1", int(url.rpartition(":")[2])
+    for text in split_requests(paragraphs):
+        with socket.create_connection(address) as connection, connection.makefile("rwb") as stream:
+            write_event(Synthesize(text).event(), stream)
+            while (event := read_event(stream)) and event.type != "audio-stop":
+                assert event.type != "error", event
+
+
+def list_routes(http: str, tcp: str) -> dict[str, Way]:
+    openai = partial(post, f"{http}/v1/audio/speech", "input")
+    elevenlabs = f"{http}/v1/text-to-speech/alloy"
+    return {
+        "OpenAI's route, PCM": partial(openai, {"response_format": "pcm"}),
+        "OpenAI's route, MP3": partial(openai, {}),
+        "ElevenLabs' route, with times": partial(post, f"{elevenlabs}/with-timestamps", "text", {}),
+        "ElevenLabs' WebSocket": partial(websocket, f"{elevenlabs}/stream-input"),
+        "Wyoming": partial(wyoming, tcp),
+    }
+
+
+def time_way(way: Way, paragraphs: list[str]) -> Figures:
+    start = time.perf_counter()
+    way(paragraphs)
+    return {"seconds": time.perf_counter() - start}
+
+
+def main(minutes: float) -> None:
+    Gst.init(None)
+    model = pull("en_US-ljspeech-medium")
+    settings = GstCltts.Settings(model=model)
+    hold = GstCltts.ModelHold.new(settings)
+    hold.wait(None)
+    serve = ["cltts", "serve", "-m", model, "--port", "0", "--wyoming-port", "0"]
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server,
+    ):
+        try:
+            assert server.stdout
+            http, tcp = (server.stdout.readline().split()[-1].decode() for _ in range(2))
+            for paragraphs, rounds in (["Hello."], 5), (read_paragraphs(minutes), 1):
+                ways: dict[str, Way] = {
+                    "the element": partial(element, model),
+                    "the library": partial(library, settings),
+                    **{
+                        f"say, {kind}": partial(say, model, Path(folder, f"book.{kind.lower()}"))
+                        for kind in ("WAV", "MP3", "Opus", "M4B")
+                    },
+                    "dub": prepare_dub(model, Path(folder), paragraphs),
+                    **list_routes(http, tcp),
+                }
+                timers = (partial(time_way, way, paragraphs) for way in ways.values())
+                results = measure(*timers, rounds=rounds)
+                show_heading(f"the element, on {sum(map(len, paragraphs))} characters")
+                for name, figures in zip(ways, results, strict=True):
+                    show(name, "s", figures["seconds"], results[0]["seconds"])
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    main(float(sys.argv[1]) if sys.argv[1:] else 60)
