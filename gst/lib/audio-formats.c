@@ -18,6 +18,10 @@
   S16 " ! audioconvert ! " encoder " name=" LOSSY " bitrate=64000 ! aacparse ! " rest
 #define ANY_AAC(rest) \
   AAC ("fdkaacenc", rest), AAC ("voaacenc", rest), AAC ("avenc_aac", rest), AAC ("faac", rest)
+/* Opus has two coders. This type selects CELT, which takes a third of SILK's time, and from this
+ * bitrate on sounds nearly as good on speech. */
+#define LEAST_CELT_KILOBITS 48
+#define OPUS "opusenc name=" LOSSY " bitrate=48000 audio-type=restricted-lowdelay ! "
 /* Short pages, so that a stream starts early. */
 #define OGG "oggmux max-delay=100000000 max-page-delay=100000000"
 #define MP3_FILTER "mp3-rate"
@@ -31,7 +35,7 @@ static const ClttsAudioFormat formats[] = {
   { "mp3", "audio/mpeg", GOOD, "mp3",
       { "lamemp3enc name=" LOSSY
         " target=bitrate cbr=true bitrate=96 ! capsfilter name=" MP3_FILTER } },
-  { "opus", "audio/ogg", BASE, "opus", { "opusenc name=" LOSSY " bitrate=48000 ! " OGG } },
+  { "opus", "audio/ogg", BASE, "opus", { OPUS OGG } },
   { "ogg", "audio/ogg", BASE, "ogg", { "vorbisenc name=" LOSSY " ! " OGG } },
   { "flac", "audio/flac", GOOD, "flac", { "flacenc" } },
   { "aac", "audio/aac", BAD, NULL, { ANY_AAC ("capsfilter caps=audio/mpeg,stream-format=adts") },
@@ -39,9 +43,8 @@ static const ClttsAudioFormat formats[] = {
   { "m4a", "audio/mp4", BAD, "ipod", { ANY_AAC ("mp4mux") }, AAC_DELAY },
   { "m4b", "audio/mp4", BAD, "ipod", { ANY_AAC ("mp4mux") }, AAC_DELAY },
   { "mp4", "audio/mp4", BAD, "mp4", { ANY_AAC ("mp4mux") }, AAC_DELAY },
-  { "webm", "audio/webm", GOOD, "webm", { "opusenc name=" LOSSY " bitrate=48000 ! webmmux" } },
-  { "mka", "audio/x-matroska", GOOD, "matroska",
-      { "opusenc name=" LOSSY " bitrate=48000 ! matroskamux" } },
+  { "webm", "audio/webm", GOOD, "webm", { OPUS "webmmux" } },
+  { "mka", "audio/x-matroska", GOOD, "matroska", { OPUS "matroskamux" } },
   { "aiff", "audio/aiff", BAD, "aiff", { S16 " ! audioconvert ! aiffmux" } },
   { "pcm", "audio/pcm", BASE, NULL, { S16 ",rate=24000" } },
   { "raw", "audio/pcm", BASE, NULL, { S16 } },
@@ -126,6 +129,9 @@ cltts_encoder_set_rates (GstElement *encoder, guint rate, guint kilobits)
 
   if (lossy && kilobits)
     gst_util_set_object_arg (G_OBJECT (lossy), "bitrate", bitrate);
+  if (lossy && kilobits && kilobits < LEAST_CELT_KILOBITS &&
+      g_object_class_find_property (G_OBJECT_GET_CLASS (lossy), "audio-type"))
+    gst_util_set_object_arg (G_OBJECT (lossy), "audio-type", "generic");
   /* LAME would lower the rate to suit a low bitrate. */
   if (mp3_filter && rate)
     g_object_set (mp3_filter, "caps", caps, NULL);
