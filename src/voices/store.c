@@ -164,15 +164,37 @@ has_model_suffix (const gchar *name)
   return FALSE;
 }
 
+/* Returns: (transfer full): the one model file in @folder, such as a Piper voice; or else @folder,
+ * of which some family then tells what it lacks */
+static gchar *
+find_in_folder (const gchar *folder)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  g_autofree gchar *found = NULL;
+  const gchar *name;
+
+  while (dir && (name = g_dir_read_name (dir))) {
+    g_autofree gchar *path = g_build_filename (folder, name, NULL);
+
+    if (!has_model_suffix (name) || !holds_model (path))
+      continue;
+    if (found)
+      return g_strdup (folder);
+    found = g_steal_pointer (&path);
+  }
+  return found ? g_steal_pointer (&found) : g_strdup (folder);
+}
+
 static gchar *
 find (const gchar *model, GError **error)
 {
   gboolean has_separator = strchr (model, G_DIR_SEPARATOR) != NULL;
   g_autofree gchar *kinds = NULL;
 
-  if (g_file_test (model, G_FILE_TEST_IS_REGULAR) || holds_model (model) ||
-      (has_separator && g_file_test (model, G_FILE_TEST_IS_DIR)))
+  if (g_file_test (model, G_FILE_TEST_IS_REGULAR) || holds_model (model))
     return g_strdup (model);
+  if (has_separator && g_file_test (model, G_FILE_TEST_IS_DIR))
+    return find_in_folder (model);
   if ((!has_separator || cltts_store_is_repository (model)) && !has_model_suffix (model))
     return find_by_name (cltts_store_expand_name (model), error);
 

@@ -29,6 +29,10 @@ def test_pull(hub, name):
     assert len(hub.starts) == 1
 
 
+def test_folder_of_one_voice_names_that_voice():
+    assert speak("One.", model=TINY.parent).tobytes() == speak("One.").tobytes()
+
+
 @pytest.mark.parametrize("resumes", [True, False])
 def test_cut_download_leaves_no_model_and_goes_on(hub, tmp_path, resumes):
     hub.limit, hub.resumes = 10000, False
