@@ -441,7 +441,8 @@ read_stage (
   ClttsConvKind source_kind =
       index + 1 < generator->n_stages ? CLTTS_CONV_STRIDED : CLTTS_CONV_PLAIN;
 
-  w->up = make_heavy_conv (l, up, FALSE);
+  /* The first stage has many weights and few positions, as the decoder has. */
+  w->up = make_heavy_conv (l, up, index == 0);
   shape->channels = up.weight.size[1];
   multiply_rate (l, shape, up.stride);
   w->source = make_conv (l,
