@@ -29,6 +29,8 @@ LIVE_SOURCE = (
 
 # State that is read before it is written then shows.
 os.environ["CLTTS_POISON"] = "1"
+# Listeners cost nothing, so that a slow machine makes none of them wait, and refuses none.
+os.environ["CLTTS_COST"] = "0"
 # A test that installs or rebuilds the library must get its own copy, and not the built one.
 if "LD_LIBRARY_PATH" in os.environ:
     folders = os.environ["LD_LIBRARY_PATH"].split(":")

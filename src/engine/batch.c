@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "src/engine/schedule-private.h"
+#include "src/engine/listeners.h"
 #include "src/error.h"
 
 /* The time that a step aims for. A step cannot be interrupted, so a new request may wait this
@@ -20,13 +20,18 @@
 /* A stream that higher priorities have kept silent for this long is admitted before them. The batch
  * grants that once in this time, so that many such streams cannot crowd out a caller in turn. */
 #define MAX_STARVATION (2 * G_TIME_SPAN_SECOND)
+/* Unless a listener would run dry, offline streams get at least one part in this many of the
+ * device's time. */
+#define OFFLINE_PARTS 10
+/* Deferred work counts as due this much later, which is after all other work. */
+#define DEFERRAL G_TIME_SPAN_DAY
 /* The factor by which the sums over recent steps decay at each step. */
 #define DECAY 0.9
 
 struct _ClttsBatch {
   guint width;
-  gboolean has_fixed_cost;
   ClttsWaker waker;
+  ClttsSpeed speed;
 
   ClttsRequest **table;
   guint n_admitted;
@@ -34,8 +39,10 @@ struct _ClttsBatch {
   GQueue background_jobs;
   GError *refusal; /* set once the batch is closed or has failed */
 
-  gint64 stepped_at;  /* when its last step ended */
-  gint64 relieved_at; /* when a starving stream was last admitted */
+  gint64 stepped_at;       /* when its last step ended */
+  gint64 relieved_at;      /* when a starving stream was last admitted */
+  gint64 offline_owed_at;  /* when the offline streams will have had less than their least share */
+  gboolean defers_offline; /* as of the last update_deferrals() */
 
   /* Decaying sums over recent steps. */
   gdouble rows;
@@ -47,12 +54,42 @@ typedef struct {
   guint slot;
   gint64 deadline;
   gint64 stream_deadline;
+  gboolean rides_along; /* it is what a listener hears next, and adds little to a step's cost */
 } Candidate;
 
 static gboolean
 is_done (const ClttsRequest *request)
 {
   return request->state == CLTTS_REQUEST_DONE;
+}
+
+static void
+update_deferrals (ClttsBatch *self, gint64 now)
+{
+  self->defers_offline = cltts_listeners_defer (&self->speed, now >= self->offline_owed_at, now);
+}
+
+static gboolean
+has_listener (const ClttsRequest *request)
+{
+  return request->params.stream->speed != NULL;
+}
+
+static gboolean
+is_deferred (const ClttsBatch *self, const ClttsRequest *request)
+{
+  return has_listener (request) ? request->params.stream->is_deferred : self->defers_offline;
+}
+
+/* Whether any row in the table is not deferred. */
+static gboolean
+has_pressing_row (const ClttsBatch *self)
+{
+  for (guint slot = 0; slot < self->width; slot++) {
+    if (self->table[slot] && !is_done (self->table[slot]) && !is_deferred (self, self->table[slot]))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static void
@@ -77,6 +114,7 @@ cltts_batch_new (guint width, ClttsBatchWakeFunc wake, gpointer user_data)
   self->width = width;
   self->waker = (ClttsWaker){ .wake = wake, .user_data = user_data };
   self->table = g_new0 (ClttsRequest *, width);
+  cltts_speed_init (&self->speed, user_data);
   return self;
 }
 
@@ -92,6 +130,7 @@ cltts_batch_free (ClttsBatch *self)
   g_mutex_lock (&cltts_schedule_lock);
   drop_done (&self->queue);
   drop_done (&self->background_jobs);
+  cltts_listeners_forget (&self->speed);
   g_mutex_unlock (&cltts_schedule_lock);
   g_error_free (self->refusal);
   g_free (self->table);
@@ -108,7 +147,43 @@ cltts_batch_reconfigure (ClttsBatch *self, guint width, gpointer user_data)
   g_free (self->table);
   self->table = g_new0 (ClttsRequest *, width);
   self->width = width;
-  self->waker.user_data = user_data;
+  self->speed.device = self->waker.user_data = user_data;
+}
+
+gboolean
+cltts_batch_has_room (ClttsBatch *self, ClttsRoom room, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  return cltts_listeners_have_room (&self->speed, room == CLTTS_ROOM_FALLBACK ? 1 : CLTTS_FULL_LOAD,
+      room != CLTTS_ROOM_BY_LOAD, now);
+}
+
+void
+cltts_batch_add_listener (ClttsBatch *self, ClttsStream *stream, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  stream->playback = CLTTS_PLAYBACK_LIVE;
+  cltts_listeners_add (stream, &self->speed, now);
+}
+
+gdouble
+cltts_batch_get_load (ClttsBatch *self, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  return cltts_listeners_get_load (&self->speed, now);
+}
+
+static gboolean
+is_played_live (const ClttsRequest *request)
+{
+  const ClttsStream *stream = request->params.stream;
+
+  if (stream && stream->playback != CLTTS_PLAYBACK_AS_REQUESTED)
+    return stream->playback == CLTTS_PLAYBACK_LIVE;
+  return stream && request->params.is_live;
 }
 
 void
@@ -122,7 +197,12 @@ cltts_batch_submit (ClttsBatch *self, ClttsRequest *request, gint64 now)
   }
   /* The owner drops cancelled requests between steps, but it runs none while its model loads. */
   drop_done (&self->queue);
+  /* A turn that is over has to end here, so that the stream's next turn is a newcomer. */
+  update_deferrals (self, now);
   cltts_request_enter (request, &self->waker, now);
+  request->speed = &self->speed;
+  if (is_played_live (request))
+    cltts_listeners_add (request->params.stream, &self->speed, now);
   g_queue_push_tail (request->params.stream ? &self->queue : &self->background_jobs, request);
   self->waker.wake (self->waker.user_data);
 }
@@ -185,6 +265,30 @@ is_starving (const ClttsBatch *self, const ClttsRequest *request, gint64 now)
   return now >= MAX (cltts_request_deadline (request, now), self->relieved_at) + MAX_STARVATION;
 }
 
+/* Returns: when the work on @request has to go on, for its next audio to be in time */
+static gint64
+find_latest_start (const ClttsBatch *self, const ClttsRequest *request, gint64 now)
+{
+  return cltts_request_deadline (request, now) -
+      (has_listener (request) && request->made == 0
+              ? cltts_speed_predict_lead_in (&self->speed, request->params.max_duration)
+              : 0);
+}
+
+/* Returns: a number that is higher for the request that should get a slot sooner */
+static gint64
+rank (const ClttsBatch *self, const ClttsRequest *request, gint64 now)
+{
+  const gint64 tier = G_MAXUINT32 + G_GINT64_CONSTANT (1);
+
+  if (is_deferred (self, request))
+    return request->params.priority - tier;
+  if (has_listener (request) && request->params.stream->heard &&
+      find_latest_start (self, request, now) <= now + HORIZON)
+    return request->params.priority + 2 * tier;
+  return is_starving (self, request, now) ? tier : request->params.priority;
+}
+
 static GList *
 find_best (const ClttsBatch *self, guint spare, gint64 now)
 {
@@ -197,8 +301,8 @@ find_best (const ClttsBatch *self, guint spare, gint64 now)
 
     if (!may_start (self, request, spare, now))
       continue;
-    priority = is_starving (self, request, now) ? G_MAXINT64 : request->params.priority;
-    deadline = cltts_request_deadline (request, now);
+    priority = rank (self, request, now);
+    deadline = find_latest_start (self, request, now);
     if (!best || priority > best_priority ||
         (priority == best_priority && deadline < best_deadline)) {
       best = link;
@@ -209,6 +313,23 @@ find_best (const ClttsBatch *self, guint spare, gint64 now)
   return best;
 }
 
+/* Finds the deferred row whose deadline is the latest. */
+static gboolean
+find_deferred_row (const ClttsBatch *self, gint64 now, guint *slot)
+{
+  gint64 latest = G_MININT64;
+
+  for (guint i = 0; i < self->width; i++) {
+    const ClttsRequest *row = self->table[i];
+
+    if (!is_done (row) && is_deferred (self, row) && cltts_request_deadline (row, now) > latest) {
+      latest = cltts_request_deadline (row, now);
+      *slot = i;
+    }
+  }
+  return latest > G_MININT64;
+}
+
 /* Returns: (nullable): the waiting request that the row in @slot should make room for */
 static const ClttsRequest *
 find_preemption (const ClttsBatch *self, gint64 now, guint *slot)
@@ -217,19 +338,30 @@ find_preemption (const ClttsBatch *self, gint64 now, guint *slot)
   const ClttsRequest *waiting = best ? best->data : NULL;
   gint64 latest = now + FAR_AHEAD;
 
-  if (!waiting || cltts_request_deadline (waiting, now) > now + HORIZON)
+  if (!waiting || is_deferred (self, waiting))
+    return NULL;
+  if (has_listener (waiting) && find_deferred_row (self, now, slot))
+    return waiting;
+  if (find_latest_start (self, waiting, now) > now + HORIZON)
     return NULL;
   for (guint i = 0; i < self->width; i++) {
     const ClttsRequest *row = self->table[i];
 
-    if (!is_done (row) &&
-        (row->params.priority <= waiting->params.priority || is_starving (self, waiting, now)) &&
-        cltts_request_deadline (row, now) > latest) {
-      latest = cltts_request_deadline (row, now);
+    if (!is_done (row) && rank (self, row, now) <= rank (self, waiting, now) &&
+        find_latest_start (self, row, now) > latest) {
+      latest = find_latest_start (self, row, now);
       *slot = i;
     }
   }
   return latest > now + FAR_AHEAD ? waiting : NULL;
+}
+
+/* @deadline: of some work of the batch. Returns: when that work needs the device */
+static gint64
+find_due (const ClttsBatch *self, gint64 deadline, gboolean deferred)
+{
+  return MAX (deadline - HORIZON + (is_slow (self) ? SLOW_GRACE : 0), self->stepped_at) +
+      (deferred ? DEFERRAL : 0);
 }
 
 gint64
@@ -243,33 +375,35 @@ cltts_batch_due (ClttsBatch *self, gint64 now)
 
   drop_done (&self->queue);
   drop_done (&self->background_jobs);
+  update_deferrals (self, now);
   best = find_best (self, self->width - self->n_admitted, now);
   waiting = best ? best->data : find_preemption (self, now, &victim);
   if (waiting)
-    due = cltts_request_deadline (waiting, now);
+    due = find_due (self, cltts_request_deadline (waiting, now), is_deferred (self, waiting));
   if (self->background_jobs.length > 0)
-    due = MIN (due, now + HORIZON);
+    due = MIN (due, find_due (self, now + HORIZON, self->defers_offline));
 
   for (guint slot = 0; slot < self->width; slot++) {
-    if (self->table[slot] && is_done (self->table[slot]))
+    const ClttsRequest *row = self->table[slot];
+
+    if (row && is_done (row))
       return 0;
-    if (self->table[slot])
-      due = MIN (due, cltts_request_deadline (self->table[slot], now));
+    if (row)
+      due = MIN (due, find_due (self, cltts_request_deadline (row, now), is_deferred (self, row)));
   }
-  if (due == CLTTS_BATCH_IDLE)
-    return due;
-  return MAX (due - HORIZON + (is_slow (self) ? SLOW_GRACE : 0), self->stepped_at);
+  return due;
 }
 
 ClttsRequest *
 cltts_batch_admit (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slot)
 {
   CLTTS_SCHEDULE_LOCKED;
-  GList *best =
-      spent < ADMISSION_BUDGET ? find_best (self, self->width - self->n_admitted, now) : NULL;
   ClttsRequest *request;
+  GList *best;
 
-  if (!best)
+  update_deferrals (self, now);
+  best = spent < ADMISSION_BUDGET ? find_best (self, self->width - self->n_admitted, now) : NULL;
+  if (!best || (is_deferred (self, best->data) && has_pressing_row (self)))
     return NULL;
   request = best->data;
   g_queue_delete_link (&self->queue, best);
@@ -305,7 +439,7 @@ fits_budget (const ClttsBatch *self, guint n_rows, GTimeSpan budget)
 static gboolean
 needs_full_steps (const ClttsBatch *self, guint n_rows)
 {
-  return self->elapsed * (self->has_fixed_cost ? n_rows : 1) > self->audio;
+  return self->elapsed * (self->speed.has_fixed_cost ? n_rows : 1) > self->audio;
 }
 
 guint
@@ -315,16 +449,20 @@ cltts_batch_choose (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slots)
   Candidate *rows = g_newa (Candidate, self->width);
   GTimeSpan budget = STEP_BUDGET - MIN (spent, ADMISSION_BUDGET);
   guint n_rows = 0, n_chosen = 0;
-  gboolean has_urgent;
+  gboolean has_urgent, skips_deferred;
 
+  update_deferrals (self, now);
+  skips_deferred = has_pressing_row (self);
   for (guint slot = 0; slot < self->width; slot++) {
     const ClttsRequest *request = self->table[slot];
 
-    if (request && !is_done (request))
+    if (request && !is_done (request) && !(skips_deferred && is_deferred (self, request)))
       rows[n_rows++] = (Candidate){
         .slot = slot,
         .deadline = cltts_request_deadline (request, now),
         .stream_deadline = request->params.stream->dry_at,
+        .rides_along = self->speed.has_fixed_cost && has_listener (request) &&
+            !cltts_request_is_ahead (request),
       };
   }
   qsort (rows, n_rows, sizeof (Candidate), earlier_first);
@@ -333,7 +471,7 @@ cltts_batch_choose (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slots)
   for (guint i = 0; i < n_rows; i++) {
     gint64 deadline = is_slow (self) ? rows[i].stream_deadline : rows[i].deadline;
 
-    if (has_urgent && deadline > now + HORIZON)
+    if (has_urgent && deadline > now + HORIZON && !rows[i].rides_along)
       continue;
     if (!(has_urgent && needs_full_steps (self, n_rows)) &&
         !fits_budget (self, n_chosen + 1, budget))
@@ -348,7 +486,24 @@ cltts_batch_set_fixed_cost (ClttsBatch *self)
 {
   CLTTS_SCHEDULE_LOCKED;
 
-  self->has_fixed_cost = TRUE;
+  self->speed.has_fixed_cost = TRUE;
+}
+
+void
+cltts_batch_charge (ClttsBatch *self, guint slot, GTimeSpan time, gint64 now)
+{
+  CLTTS_SCHEDULE_LOCKED;
+  ClttsRequest *request = self->table[slot];
+
+  if (!has_listener (request)) {
+    self->offline_owed_at = MIN (MAX (self->offline_owed_at, now) + (OFFLINE_PARTS - 1) * time,
+        now + OFFLINE_PARTS * STEP_BUDGET);
+  } else if (request->made == 0) {
+    if (request->lead_in == 0)
+      cltts_speed_add_request (&self->speed, request->params.max_duration, request->pause);
+    cltts_speed_add_lead_in (&self->speed, time);
+    request->lead_in += MAX (time, 1);
+  }
 }
 
 void
@@ -356,6 +511,8 @@ cltts_batch_report (ClttsBatch *self, const ClttsStepReport *step)
 {
   CLTTS_SCHEDULE_LOCKED;
 
+  cltts_speed_add_step (
+      &self->speed, step->admission + step->end - step->start, step->audio, step->n_rows);
   self->stepped_at = step->end;
   self->rows = DECAY * self->rows + step->n_rows;
   self->elapsed = DECAY * self->elapsed + (gdouble) (step->end - step->start);
@@ -367,6 +524,7 @@ cltts_batch_find_preemptable (ClttsBatch *self, gint64 now, guint *slot)
 {
   CLTTS_SCHEDULE_LOCKED;
 
+  update_deferrals (self, now);
   return find_preemption (self, now, slot) != NULL;
 }
 

@@ -5,8 +5,8 @@
  * *listener* is whoever plays a stream's audio. A request's *deadline* is when that listener would
  * run out of audio.
  *
- * The batch knows nothing of devices or models. Any thread may submit, close and fail. The other
- * calls are for the batch's owner, the one thread that runs its steps. */
+ * The batch knows nothing of devices or models. Any thread may ask for room, submit, close and
+ * fail. The other calls are for the batch's owner, the one thread that runs its steps. */
 #pragma once
 
 #include "src/engine/request.h"
@@ -15,7 +15,8 @@ typedef struct _ClttsBatch ClttsBatch;
 
 #define CLTTS_BATCH_IDLE G_MAXINT64
 
-/* Called when an idle batch may have work. It must not call any function of the batch. */
+/* Called when an idle batch may have work. It must not call any function of the batch. Batches with
+ * the same @user_data share a device. */
 typedef void (*ClttsBatchWakeFunc) (gpointer user_data);
 
 ClttsBatch *cltts_batch_new (guint width, ClttsBatchWakeFunc wake, gpointer user_data);
@@ -24,6 +25,19 @@ void cltts_batch_free (ClttsBatch *self);
 
 /* Changes the number of slots, and the wake function's @user_data. No slot may be in use. */
 void cltts_batch_reconfigure (ClttsBatch *self, guint width, gpointer user_data);
+
+typedef enum {
+  CLTTS_ROOM_BY_LOAD,  /* the load allows another listener, at once or shortly */
+  CLTTS_ROOM_NOW,      /* and that listener could start now */
+  CLTTS_ROOM_FALLBACK, /* the same, but the listener may fill the device beyond CLTTS_FULL_LOAD */
+} ClttsRoom;
+
+/* Whether the device could take one more listener of this batch. See listeners.h. */
+gboolean cltts_batch_has_room (ClttsBatch *self, ClttsRoom room, gint64 now);
+/* Makes @stream a listener ahead of its first request, so that its room is taken from now on. */
+void cltts_batch_add_listener (ClttsBatch *self, ClttsStream *stream, gint64 now);
+/* Returns: the share of the device's time that the listeners of all its batches need */
+gdouble cltts_batch_get_load (ClttsBatch *self, gint64 now);
 
 /* Never blocks. A closed or failed batch fails the request. */
 void cltts_batch_submit (ClttsBatch *self, ClttsRequest *request, gint64 now);
@@ -34,11 +48,12 @@ void cltts_batch_fail (ClttsBatch *self, const GError *error);
 
 /* Returns: when the batch next needs the device, or CLTTS_BATCH_IDLE. The time is somewhat before
  * the earliest deadline, but never before the end of the batch's last step. Batches that are all
- * late therefore take turns, and the one that is furthest behind does not starve the others. */
+ * late therefore take turns, and the one that is furthest behind does not starve the others. A
+ * batch whose work is all deferred comes after every other. */
 gint64 cltts_batch_due (ClttsBatch *self, gint64 now);
 
-/* Puts a waiting request, new or preempted, in the lowest free slot. The highest priority goes
- * first, and then the earliest deadline.
+/* Puts a waiting request, new or preempted, in the lowest free slot. Work that is not deferred goes
+ * first, then the highest priority, and then the earliest deadline.
  * @spent: the time that admissions have taken since the last step; past a limit, none is admitted
  * Returns: (transfer none) (nullable): valid until @slot is vacated */
 ClttsRequest *cltts_batch_admit (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slot);
@@ -50,16 +65,20 @@ guint cltts_batch_choose (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *
 typedef struct {
   guint n_rows;
   gint64 start, end;
-  GTimeSpan audio; /* the audio computed, summed over the rows */
+  GTimeSpan admission; /* the time that the admissions before the step took */
+  GTimeSpan audio;     /* the audio computed, summed over the rows */
 } ClttsStepReport;
 
 /* Declares that a step costs about the same for any number of rows. */
 void cltts_batch_set_fixed_cost (ClttsBatch *self);
+/* Reports the device's @time that the row in @slot has just taken, before its audio is delivered.
+ */
+void cltts_batch_charge (ClttsBatch *self, guint slot, GTimeSpan time, gint64 now);
 /* Reports a finished step, from which the batch predicts the cost of the next. */
 void cltts_batch_report (ClttsBatch *self, const ClttsStepReport *step);
 
-/* If all slots are in use and a listener is waiting, finds a row that is far enough ahead of its
- * own listener to give up its slot. */
+/* If all slots are in use and a listener is waiting, finds a row that is deferred, or far enough
+ * ahead of its own listener, to give up its slot. */
 gboolean cltts_batch_find_preemptable (ClttsBatch *self, gint64 now, guint *slot);
 /* Frees @slot and queues its request again. The owner must save the slot's state meanwhile. */
 void cltts_batch_preempt (ClttsBatch *self, guint slot);

@@ -665,6 +665,24 @@ cltts_engine_get_slots (ClttsEngine *self)
   return self->slots;
 }
 
+gboolean
+cltts_engine_has_room (ClttsEngine *self, ClttsRoom room)
+{
+  return cltts_batch_has_room (self->batch, room, g_get_monotonic_time ());
+}
+
+void
+cltts_engine_add_listener (ClttsEngine *self, ClttsStream *stream)
+{
+  cltts_batch_add_listener (self->batch, stream, g_get_monotonic_time ());
+}
+
+gdouble
+cltts_engine_get_load (ClttsEngine *self)
+{
+  return cltts_batch_get_load (self->batch, g_get_monotonic_time ());
+}
+
 void
 cltts_engine_submit (ClttsEngine *self, ClttsRequest *request)
 {

@@ -8,8 +8,8 @@
 
 #include <gio/gio.h>
 
+#include "src/engine/batch.h"
 #include "src/engine/model.h"
-#include "src/engine/request.h"
 
 #define CLTTS_MAX_SLOTS 1024
 
@@ -62,6 +62,12 @@ ClttsDevice *cltts_engine_wait_for_device (
 /* Returns: (transfer full) (nullable) (element-type GError): why each device so far was skipped, or
  * NULL if none was */
 GPtrArray *cltts_engine_dup_warnings (ClttsEngine *self);
+
+/* For a caller who can refuse a listener; see the batch's functions of these names. Any other live
+ * stream becomes a listener with its first request, and waits for room inside the engine. */
+gboolean cltts_engine_has_room (ClttsEngine *self, ClttsRoom room);
+void cltts_engine_add_listener (ClttsEngine *self, ClttsStream *stream);
+gdouble cltts_engine_get_load (ClttsEngine *self);
 
 /* Queues @request, and never blocks. Its payload is a ClttsModelInput, or a ClttsBackgroundJob if
  * it has no stream. Requests that are left when the engine ends are failed. */

@@ -8,13 +8,38 @@ GMutex cltts_schedule_lock;
 ClttsStream *
 cltts_stream_new (void)
 {
-  return g_atomic_rc_box_new0 (ClttsStream);
+  ClttsStream *self = g_atomic_rc_box_new0 (ClttsStream);
+
+  self->stretch = 1;
+  return self;
+}
+
+ClttsStream *
+cltts_stream_ref (ClttsStream *self)
+{
+  return g_atomic_rc_box_acquire (self);
 }
 
 void
 cltts_stream_unref (ClttsStream *self)
 {
   g_atomic_rc_box_release (self);
+}
+
+void
+cltts_stream_set_offline (ClttsStream *self)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  self->playback = CLTTS_PLAYBACK_OFFLINE;
+}
+
+gint64
+cltts_stream_get_busy_since (ClttsStream *self)
+{
+  CLTTS_SCHEDULE_LOCKED;
+
+  return self->busy_since;
 }
 
 ClttsRequest *
@@ -25,9 +50,17 @@ cltts_request_new (const ClttsRequestParams *params)
   self->params = *params;
   self->room = params->max_duration;
   if (params->stream)
-    self->params.stream = g_atomic_rc_box_acquire (params->stream);
+    self->params.stream = cltts_stream_ref (params->stream);
+  if (params->stretch == 0)
+    self->params.stretch = 1;
   g_cond_init (&self->changed);
   return self;
+}
+
+void
+cltts_request_set_pause (ClttsRequest *self, GTimeSpan pause)
+{
+  self->pause = pause;
 }
 
 static void
@@ -60,11 +93,10 @@ cltts_request_get_payload (ClttsRequest *self)
   return self->params.payload;
 }
 
-/* The first request of a stream that is still being made. */
-static GList *
-find_head (const ClttsStream *stream)
+GList *
+cltts_stream_find_head (const ClttsStream *self)
 {
-  GList *link = stream ? stream->requests.head : NULL;
+  GList *link = self ? self->requests.head : NULL;
 
   while (link && ((ClttsRequest *) link->data)->state == CLTTS_REQUEST_DONE)
     link = link->next;
@@ -75,7 +107,7 @@ find_head (const ClttsStream *stream)
 static void
 wake_batches (ClttsStream *stream)
 {
-  for (GList *link = find_head (stream); link; link = link->next) {
+  for (GList *link = cltts_stream_find_head (stream); link; link = link->next) {
     ClttsRequest *request = link->data;
 
     if (request->state == CLTTS_REQUEST_QUEUED) {
@@ -85,12 +117,20 @@ wake_batches (ClttsStream *stream)
   }
 }
 
+/* @duration: of the request's latest audio */
 static void
-add_playable (ClttsStream *stream, GTimeSpan duration, gint64 now)
+add_playable (const ClttsRequest *self, GTimeSpan duration, gint64 now)
 {
+  ClttsStream *stream = self->params.stream;
+  GTimeSpan pause = stream->heard && duration == self->made ? self->pause : 0;
+
   if (duration == 0)
     return;
-  stream->dry_at = MAX (stream->dry_at, now) + duration;
+  if (!stream->heard)
+    stream->since = now;
+  stream->dry_at =
+      MAX (stream->dry_at, now) + pause + (GTimeSpan) ((gdouble) duration / self->params.stretch);
+  stream->active_at = now;
   stream->heard = TRUE;
 }
 
@@ -99,12 +139,17 @@ cltts_request_enter (ClttsRequest *self, const ClttsWaker *waker, gint64 now)
 {
   ClttsStream *stream = self->params.stream;
 
-  if (stream && !find_head (stream) && stream->dry_at < now) {
+  if (stream && !cltts_stream_find_head (stream) && stream->dry_at < now) {
     stream->dry_at = now;
     stream->heard = FALSE;
   }
-  if (stream)
+  if (stream && !cltts_stream_find_head (stream))
+    stream->busy_since = now;
+  if (stream) {
+    stream->priority = self->params.priority;
+    stream->stretch = self->params.stretch;
     g_queue_push_tail (&stream->requests, self);
+  }
   self->state = CLTTS_REQUEST_QUEUED;
   self->waker = waker;
   cltts_request_ref (self);
@@ -121,7 +166,7 @@ void
 cltts_request_end (ClttsRequest *self, const GError *error, gint64 now)
 {
   ClttsStream *stream = self->params.stream;
-  GList *head = find_head (stream);
+  GList *head = cltts_stream_find_head (stream);
 
   if (self->state == CLTTS_REQUEST_DONE)
     return;
@@ -136,7 +181,7 @@ cltts_request_end (ClttsRequest *self, const GError *error, gint64 now)
   for (GList *link = head && head->data == self ? head->next : NULL; link; link = link->next) {
     ClttsRequest *later = link->data;
 
-    add_playable (stream, later->made, now);
+    add_playable (later, later->made, now);
     if (later->state != CLTTS_REQUEST_DONE)
       break;
   }
@@ -179,7 +224,7 @@ cltts_stream_cancel (ClttsStream *self)
 
   while (self->requests.length > 0)
     cancel (g_queue_peek_tail (&self->requests));
-  self->dry_at = 0;
+  self->dry_at = self->active_at = 0;
 }
 
 void
@@ -266,7 +311,7 @@ cltts_request_deliver (ClttsRequest *self, GBytes *audio, GTimeSpan duration, gi
   }
   self->made += duration;
   if (self->params.stream && !cltts_request_is_ahead (self)) {
-    add_playable (self->params.stream, duration, now);
+    add_playable (self, duration, now);
     wake_batches (self->params.stream);
   }
   g_queue_push_tail (&self->outbox, audio);
@@ -276,7 +321,7 @@ cltts_request_deliver (ClttsRequest *self, GBytes *audio, GTimeSpan duration, gi
 gboolean
 cltts_request_is_ahead (const ClttsRequest *self)
 {
-  return find_head (self->params.stream)->data != self;
+  return cltts_stream_find_head (self->params.stream)->data != self;
 }
 
 gboolean
@@ -301,7 +346,7 @@ gint64
 cltts_request_deadline (const ClttsRequest *self, gint64 now)
 {
   const ClttsStream *stream = self->params.stream;
-  GList *link = find_head (stream);
+  GList *link = cltts_stream_find_head (stream);
   const ClttsRequest *head = link->data;
   gint64 deadline;
 

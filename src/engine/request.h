@@ -12,14 +12,22 @@
  */
 #define CLTTS_STREAM_ROOM (240 * G_TIME_SPAN_SECOND)
 
+/* The share of a device's time that its listeners may need. The rest builds up their reserves. */
+#define CLTTS_FULL_LOAD 0.9
+
 typedef struct _ClttsStream ClttsStream;
 typedef struct _ClttsRequest ClttsRequest;
 
 ClttsStream *cltts_stream_new (void);
+ClttsStream *cltts_stream_ref (ClttsStream *self);
 void cltts_stream_unref (ClttsStream *self);
 /* Cancels all of the stream's requests. The stream forgets how far ahead of its listener it was, so
  * its next request is urgent. */
 void cltts_stream_cancel (ClttsStream *self);
+/* Says that nobody plays the stream live from now on, whatever its requests say. */
+void cltts_stream_set_offline (ClttsStream *self);
+/* Returns: when the stream last got a request while it had no unfinished one */
+gint64 cltts_stream_get_busy_since (ClttsStream *self);
 
 typedef struct {
   ClttsStream *stream; /* NULL for a background job, which takes no slot */
@@ -27,10 +35,14 @@ typedef struct {
   GTimeSpan max_duration;
   gpointer payload; /* (transfer full): the model's input, or the background job */
   GDestroyNotify free_payload;
+  gboolean is_live; /* someone plays the audio as it is made */
+  gdouble stretch;  /* how much faster the audio is played than the model speaks it; 0 is 1 */
 } ClttsRequestParams;
 
 /* The request takes its place in the stream when it is submitted to a batch. */
 ClttsRequest *cltts_request_new (const ClttsRequestParams *params);
+/* Sets the silence that is played before a new request's audio, and that lasts a listener too. */
+void cltts_request_set_pause (ClttsRequest *self, GTimeSpan pause);
 /* Ends a new request with audio that was made earlier, in place of submitting the request.
  * @audio: (element-type GBytes): the pieces */
 void cltts_request_fulfil (ClttsRequest *self, const GPtrArray *audio);

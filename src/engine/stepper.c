@@ -132,7 +132,7 @@ copy_slot (const ClttsStepper *self, Row *row, Direction direction, GError **err
   return TRUE;
 }
 
-/* Frees one slot for a listener who is waiting, if some row is far enough ahead. */
+/* Frees one slot for a listener who is waiting, if some row can wait. */
 static gboolean
 preempt (ClttsStepper *self, GError **error)
 {
@@ -156,8 +156,7 @@ preempt (ClttsStepper *self, GError **error)
   if (!copy_slot (self, row, SAVE, error))
     return FALSE;
   g_ptr_array_add (self->preempted, g_steal_pointer (&self->table[slot]));
-  CLTTS_DEBUG (
-      ENGINE, "request %p is far ahead, and gives slot %u up", (gpointer) row->request, slot);
+  CLTTS_DEBUG (ENGINE, "request %p can wait, and gives slot %u up", (gpointer) row->request, slot);
   cltts_batch_preempt (self->batch, slot);
   cltts_counter_add (CLTTS_COUNT_PREEMPTIONS, 1);
   return TRUE;
@@ -229,6 +228,7 @@ admit (ClttsStepper *self, gint64 start, GError **error)
     CLTTS_DEBUG (ENGINE, "admitting request %p to slot %u", (gpointer) request, slot);
     if (!place_request (self, request, slot, error))
       return FALSE;
+    cltts_batch_charge (self->batch, slot, g_get_monotonic_time () - now, now);
     collect (self, slot, now);
   }
 }
@@ -236,9 +236,9 @@ admit (ClttsStepper *self, gint64 start, GError **error)
 static gboolean
 run_step (ClttsStepper *self, gint64 admission_start, GError **error)
 {
-  ClttsStepReport report = { .start = g_get_monotonic_time () };
-  guint n_chosen =
-      cltts_batch_choose (self->batch, report.start, report.start - admission_start, self->chosen);
+  gint64 start = g_get_monotonic_time ();
+  ClttsStepReport report = { .start = start, .admission = start - admission_start };
+  guint n_chosen = cltts_batch_choose (self->batch, start, report.admission, self->chosen);
 
   if (n_chosen == 0)
     return TRUE;
@@ -254,8 +254,12 @@ run_step (ClttsStepper *self, gint64 admission_start, GError **error)
   cltts_counter_raise (CLTTS_COUNT_MAX_ROWS, report.n_rows);
 
   report.end = g_get_monotonic_time ();
-  for (guint i = 0; i < n_chosen; i++)
+  for (guint i = 0; i < n_chosen; i++) {
+    if (!self->sequences[i]->was_skipped)
+      cltts_batch_charge (
+          self->batch, self->chosen[i], (report.end - start) / MAX (report.n_rows, 1), report.end);
     report.audio += collect (self, self->chosen[i], report.end);
+  }
   CLTTS_LOG (ENGINE, "a step of %u rows made %.0f ms of audio in %.1f ms", report.n_rows,
       (gdouble) report.audio / 1e3, (gdouble) (report.end - report.start) / 1e3);
   cltts_batch_report (self->batch, &report);

@@ -30,6 +30,8 @@ utterance_new (const ClttsUtteranceParams *params, ClttsText *text, ClttsModelIn
       .max_duration = (GTimeSpan) (input->max_samples * G_TIME_SPAN_SECOND / model->sample_rate),
       .payload = input,
       .free_payload = (GDestroyNotify) input->free,
+      .is_live = params->is_live,
+      .stretch = params->settings->speed / cltts_model_clamp_speed (model, params->settings->speed),
   });
   self->sample_rate = model->sample_rate;
   self->speed = params->settings->speed;

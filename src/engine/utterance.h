@@ -31,6 +31,7 @@ typedef struct {
   const ClttsSettings *settings;
   ClttsVoice *voice;
   const GArray *pronunciations; /* nullable; ClttsNote */
+  gboolean is_live;             /* someone plays the audio as it is made */
   /* A listener is waiting for the first sound, so a long first piece would be heard as a delay. */
   gboolean is_awaited;
   /* The utterances will not be submitted, so the voice must not wait for their audio. */

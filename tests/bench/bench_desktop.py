@@ -106,7 +106,7 @@ def listen(client: Any, ear: Ear) -> Figures:
 
 def main() -> None:
     store = Path(pull("en_US-ljspeech-medium")).parents[1]
-    del os.environ["CLTTS_POISON"]
+    del os.environ["CLTTS_POISON"], os.environ["CLTTS_COST"]
     config = f'{SHIPPED}AudioOutputMethod "pulse"\n'
     with (
         sound_server() as (env, ear),
