@@ -106,6 +106,7 @@ set_up (Fixture *f, gconstpointer flags)
 static void
 tear_down (Fixture *f, gconstpointer flags)
 {
+  gst_cltts_pacer_set_flushing (f->shared->pacer, TRUE);
   gst_cltts_queue_stop (f->shared->queue);
   gst_pad_stop_task (f->srcpad);
   gst_cltts_player_free (f->player);
@@ -127,6 +128,7 @@ typedef struct {
   GstClockTime pause;
   gdouble stretch;     /* 0 is 1 */
   const GError *error; /* that it ends with */
+  gboolean stalls;     /* the model makes no more than this, and never ends */
 } Speech;
 
 static void
@@ -146,9 +148,11 @@ queue_speech (Fixture *f, Speech speech)
     samples[i] = speech.value;
   cltts_batch_submit (f->batch, utterance->request, 0);
   g_assert_true (cltts_batch_admit (f->batch, 0, 0, &slot) == utterance->request);
-  cltts_request_deliver (
-      utterance->request, g_bytes_new_take (samples, speech.length * sizeof (gfloat)), 1, 0);
-  cltts_batch_vacate (f->batch, slot, speech.error, 0);
+  cltts_request_deliver (utterance->request,
+      g_bytes_new_take (samples, speech.length * sizeof (gfloat)),
+      speech.length * G_TIME_SPAN_MILLISECOND, 0);
+  if (!speech.stalls)
+    cltts_batch_vacate (f->batch, slot, speech.error, 0);
   queue_item (f,
       (GstClttsItem){ .kind = GST_CLTTS_ITEM_SPEECH,
           .id = 1,
@@ -278,6 +282,61 @@ test_overlap_behind_a_demuxer (Fixture *f, gconstpointer flags)
   assert_posted (f, GST_MESSAGE_WARNING, "10 ms late. Behind a demuxer");
 }
 
+static gboolean
+answer_live (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
+    gst_query_set_latency (query, TRUE, 0, GST_CLOCK_TIME_NONE);
+  return GST_QUERY_TYPE (query) == GST_QUERY_LATENCY;
+}
+
+/* Plays @first and @second behind a live source.
+ * Returns: the sounding samples before the time of the first QoS message */
+static guint
+play_until_qos (Fixture *f, Speech first, Speech second)
+{
+  g_autoptr (GstClock) clock = gst_system_clock_obtain ();
+  g_autoptr (GstMessage) message = NULL;
+  GstClockTime time;
+  guint heard = 0;
+
+  /* The pacer asks the peer of any pad. The player is held until both utterances are queued. */
+  gst_pad_set_query_function (f->srcpad, answer_live);
+  gst_element_set_clock (f->element, clock);
+  gst_cltts_pacer_update (f->shared->pacer, f->sinkpad, 0);
+  queue_item (f, (GstClttsItem){ .kind = GST_CLTTS_ITEM_MODEL, .sample_rate = RATE });
+  queue_speech (f, first);
+  queue_speech (f, second);
+  gst_element_set_base_time (f->element, gst_clock_get_time (clock) + GST_SECOND / 10);
+  gst_cltts_pacer_set_playing (f->shared->pacer, TRUE);
+
+  message = gst_bus_timed_pop_filtered (f->bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_QOS);
+  gst_message_parse_qos (message, NULL, &time, NULL, NULL, NULL);
+  gst_cltts_pacer_set_flushing (f->shared->pacer, TRUE);
+  gst_pad_stop_task (f->srcpad);
+  g_assert_null (gst_bus_pop_filtered (f->bus, GST_MESSAGE_QOS));
+  for (guint i = 0; i < time / MS; i++)
+    heard += g_array_index (f->samples, gfloat, i) != 0;
+  return heard;
+}
+
+/* The last samples stay back, for a fade. */
+static void
+test_qos_inside_a_sentence (Fixture *f, gconstpointer flags)
+{
+  guint heard = play_until_qos (f, (Speech){ 100, 1 }, (Speech){ 300, 1, 50 * MS, .stalls = TRUE });
+
+  g_assert_cmpuint (heard, >, 350);
+}
+
+static void
+test_qos_between_sentences (Fixture *f, gconstpointer flags)
+{
+  guint heard = play_until_qos (f, (Speech){ 100, 1 }, (Speech){ 10, 1, 50 * MS, .stalls = TRUE });
+
+  g_assert_cmpuint (heard, ==, 100);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -295,5 +354,9 @@ main (int argc, char **argv)
       "/player/compression-behind-a-demuxer", Fixture, sparse, set_up, test_compression, tear_down);
   g_test_add ("/player/overlap-behind-a-demuxer", Fixture, sparse, set_up,
       test_overlap_behind_a_demuxer, tear_down);
+  g_test_add ("/player/qos-inside-a-sentence", Fixture, NULL, set_up, test_qos_inside_a_sentence,
+      tear_down);
+  g_test_add ("/player/qos-between-sentences", Fixture, NULL, set_up, test_qos_between_sentences,
+      tear_down);
   return g_test_run ();
 }

@@ -609,3 +609,9 @@ gst_cltts_init (GstCltts *self)
   self->shared = gst_cltts_shared_new (GST_ELEMENT (self));
   renew_sides (self);
 }
+
+ClttsStream *
+gst_cltts_dup_stream (GstElement *element)
+{
+  return gst_cltts_inbox_dup_stream (GST_CLTTS (element)->inbox);
+}

@@ -9,6 +9,8 @@
 
 #include <gst/gst.h>
 
+#include "src/engine/request.h"
+
 #define GST_TYPE_CLTTS (gst_cltts_get_type ())
 G_DECLARE_FINAL_TYPE (GstCltts, gst_cltts, GST, CLTTS, GstElement)
 GST_ELEMENT_REGISTER_DECLARE (cltts);
@@ -16,6 +18,10 @@ GST_ELEMENT_REGISTER_DECLARE (cltts);
 #define GST_CLTTS_CAPS \
   "audio/x-raw, format = (string) { F32LE, S16LE }, rate = (int) [ 1000, 384000 ], " \
   "channels = (int) 1, layout = (string) interleaved"
+
+/* Returns: (transfer full): the stream that the element's requests have, until the next flush, stop
+ * or interruption */
+ClttsStream *gst_cltts_dup_stream (GstElement *element);
 
 /* The class handlers of the action signals. */
 typedef struct {

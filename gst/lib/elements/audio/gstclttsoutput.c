@@ -26,6 +26,7 @@ struct _GstClttsOutput {
   /* GstClttsAction, by position. Metas are copied before a push, and the rest may come after it. */
   GQueue actions, metas;
   gint64 busy_since;
+  gboolean is_dry; /* and has said so */
 };
 
 void
@@ -260,8 +261,10 @@ gst_cltts_output_write (GstClttsOutput *self, guint64 position, GBytes *samples)
 {
   g_return_if_fail (self->timeline != NULL);
 
-  if (samples && g_bytes_get_size (samples) > 0)
+  if (samples && g_bytes_get_size (samples) > 0) {
     position = gst_cltts_timeline_place (self->timeline, position, samples);
+    self->is_dry = FALSE;
+  }
   self->end = MAX (self->end, position);
 }
 
@@ -282,6 +285,22 @@ gst_cltts_output_set_busy (GstClttsOutput *self, gint64 since)
 {
   if (self->busy_since == 0)
     self->busy_since = since;
+}
+
+/* The length of the hole is not known yet, so the message has no duration. */
+void
+gst_cltts_output_report_dry (GstClttsOutput *self)
+{
+  GstElement *element = self->params.shared->element;
+  GstClockTime time = get_time (self);
+
+  if (self->is_dry)
+    return;
+  self->is_dry = TRUE;
+  gst_element_post_message (element,
+      gst_message_new_qos (GST_OBJECT (element), TRUE, time,
+          gst_segment_to_stream_time (&self->segment, GST_FORMAT_TIME, time), time,
+          GST_CLOCK_TIME_NONE));
 }
 
 static gboolean
@@ -369,6 +388,7 @@ must_hold_speech (GstClttsOutput *self)
     return FALSE;
   GST_INFO_OBJECT (self->params.pad, "the thread is late, so speech waits until %" GST_TIME_FORMAT,
       GST_TIME_ARGS (until));
+  gst_cltts_output_report_dry (self);
   return TRUE;
 }
 

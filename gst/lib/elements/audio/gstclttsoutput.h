@@ -66,6 +66,10 @@ void gst_cltts_output_schedule (GstClttsOutput *self, const GstClttsAction *acti
  */
 void gst_cltts_output_set_busy (GstClttsOutput *self, gint64 since);
 
+/* Says that a live output has no speech although speech is due. It posts one QoS message for that,
+ * until the next write. */
+void gst_cltts_output_report_dry (GstClttsOutput *self);
+
 /* Pushes one buffer, with samples from before @position. If @position is already reached, a live
  * output pushes silence instead, which delays all the audio that was written. */
 GstFlowReturn gst_cltts_output_step (GstClttsOutput *self, guint64 position);

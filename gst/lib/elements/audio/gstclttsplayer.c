@@ -50,6 +50,7 @@ typedef struct {
   GstClockTime pause; /* before untimed speech */
   gboolean is_silence;
   gboolean has_run_dry; /* and waits for its reserve again */
+  guint64 due;          /* where it should start, if it continues speech that still sounds; or 0 */
 
   GstClttsCue *cue; /* NULL for untimed speech */
 } Job;
@@ -265,6 +266,9 @@ read_audio (GstClttsPlayer *self, GTimeSpan ahead, guint64 limit)
           "speech has run dry, and now waits for %" G_GINT64_FORMAT " ms of it",
           self->reserve / G_TIME_SPAN_MILLISECOND);
     }
+    if (self->job.has_run_dry ||
+        (self->state == STATE_BUFFERING && self->job.due && get_position (self) > self->job.due))
+      gst_cltts_output_report_dry (self->output);
     return keep_playing (self, limit);
   }
 
@@ -585,6 +589,8 @@ start_job (GstClttsPlayer *self, GstClttsItem *item)
   job->is_silence = item->kind == GST_CLTTS_ITEM_SILENCE;
   if (!job->is_silence && self->has_spoken)
     job->pause = item->pause;
+  if (self->has_spoken && gst_cltts_output_get_end (self->output) > get_position (self))
+    job->due = choose_untimed_start (self);
   if (gst_cltts_output_get_end (self->output) == 0 && config->start_offset == 0)
     job->pause = config->leading_silence * GST_MSECOND;
   set_state (self, item->is_muted ? STATE_DISCARDING : STATE_BUFFERING);

@@ -116,6 +116,8 @@ queue_item (GstClttsFrontend *self, GstClttsItem item)
 
   item.epoch = gst_cltts_epoch_ref (self->epoch);
   item.id = self->params.id ? self->params.id : gst_cltts_shared_new_id (shared);
+  if (item.utterance)
+    cltts_request_set_pause (item.utterance->request, GST_TIME_AS_USECONDS (item.pause));
   if (!gst_cltts_queue_push (shared->queue, &item))
     return FALSE;
   if (content)
@@ -240,6 +242,7 @@ make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
     .settings = &choice->settings,
     .voice = choice->voice,
     .pronunciations = sentence->pronunciations,
+    .is_live = self->has_low_latency || is_live (self),
     .is_awaited = self->has_low_latency && !self->has_spoken && !self->params.is_cue,
     .is_dry = gst_cltts_element_get_dry_run (self->params.shared->element) != NULL,
     .work = g_object_get_data (G_OBJECT (self->params.shared->element), GST_CLTTS_WORK_FOLDER),

@@ -137,6 +137,14 @@ gst_cltts_inbox_interrupt (GstClttsInbox *self, GstClockTime now, GObject *token
   return cancel_epoch (self);
 }
 
+ClttsStream *
+gst_cltts_inbox_dup_stream (GstClttsInbox *self)
+{
+  CLTTS_LOCKED (&self->lock);
+
+  return cltts_stream_ref (self->epoch->stream);
+}
+
 guint64
 gst_cltts_inbox_count_old_bytes (GstClttsInbox *self)
 {

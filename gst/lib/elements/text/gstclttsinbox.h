@@ -57,6 +57,8 @@ GstClttsEpoch *gst_cltts_inbox_interrupt_in_band (GstClttsInbox *self);
  *   NULL if the whole of the current stream is old, as when the stream is a file.
  * Returns: (transfer full): the old epoch, which is now cancelled */
 GstClttsEpoch *gst_cltts_inbox_interrupt (GstClttsInbox *self, GstClockTime now, GObject *token);
+/* Returns: (transfer full): the engines' stream of the current epoch */
+ClttsStream *gst_cltts_inbox_dup_stream (GstClttsInbox *self);
 /* Returns: how many of the next bytes are known to be old. A longer buffer holds both old and new
  * text, and has to be pushed in two parts. */
 guint64 gst_cltts_inbox_count_old_bytes (GstClttsInbox *self);
