@@ -7,7 +7,10 @@
 #include "gst/lib/settings-private.h"
 #include "src/audio/master.h"
 
-#define MAX_HELD_SECONDS 120
+/* A section ends at the first pause after this long, or without a pause, that much later. */
+#define SECTION_SECONDS 120
+#define MAX_OVERRUN_SECONDS 30
+#define PAUSE_MS 50
 #define FULL_SCALE 32768.0f
 
 /* Two probes share this. The audio pad's stream lock guards all but the last field. */
@@ -16,7 +19,9 @@ typedef struct {
   GstAudioInfo info;
   GQueue held; /* GstBuffer */
   gsize n_held;
-  gboolean is_over;
+  gsize start;    /* of the section; the held samples before it are corrected already */
+  gsize n_silent; /* the last samples, as far as they were searched for a pause */
+  gboolean lets_pass;
   gint has_own_volume; /* atomic */
 } Level;
 
@@ -42,12 +47,18 @@ level_unref (gpointer self)
   g_atomic_rc_box_release_full (self, (GDestroyNotify) level_clear);
 }
 
+static gfloat
+get_sample (const Level *self, const guint8 *data, gsize index)
+{
+  return GST_AUDIO_INFO_IS_FLOAT (&self->info)
+      ? ((const gfloat *) data)[index]
+      : (gfloat) ((const gint16 *) data)[index] / FULL_SCALE;
+}
+
 /* Copies the held audio into @samples, or back from there if @is_back. */
 static void
 copy_samples (Level *self, gfloat *samples, gboolean is_back)
 {
-  gboolean is_float = GST_AUDIO_INFO_IS_FLOAT (&self->info);
-
   for (GList *link = self->held.head; link; link = link->next) {
     GstMapInfo map;
 
@@ -56,9 +67,8 @@ copy_samples (Level *self, gfloat *samples, gboolean is_back)
       continue;
     for (gsize i = 0; i < map.size / self->info.bpf; i++, samples++) {
       if (!is_back)
-        *samples =
-            is_float ? ((gfloat *) map.data)[i] : (gfloat) ((gint16 *) map.data)[i] / FULL_SCALE;
-      else if (is_float)
+        *samples = get_sample (self, map.data, i);
+      else if (GST_AUDIO_INFO_IS_FLOAT (&self->info))
         ((gfloat *) map.data)[i] = *samples;
       else
         ((gint16 *) map.data)[i] = (gint16) CLAMP (lrintf (*samples * FULL_SCALE), -32768, 32767);
@@ -74,32 +84,80 @@ collect (GArray *samples, gpointer all)
   return TRUE;
 }
 
+/* Corrects the section that ends before the held sample @end. */
 static void
-correct (Level *self)
+correct (Level *self, gsize end)
 {
-  g_autofree gfloat *before = g_new0 (gfloat, self->n_held);
-  g_autoptr (GArray) after = g_array_new (FALSE, FALSE, sizeof (gfloat));
-  const ClttsMaster master = { .samples = before,
-    .count = self->n_held,
-    .rate = self->info.rate,
-    .target = self->target,
-    .ceiling = CLTTS_USUAL_CEILING };
+  g_autofree gfloat *samples = NULL;
+  g_autoptr (GArray) result = NULL;
 
-  copy_samples (self, before, FALSE);
-  cltts_master_render (&master, collect, after);
-  copy_samples (self, (gfloat *) after->data, TRUE);
+  if (end == self->start || g_atomic_int_get (&self->has_own_volume))
+    return;
+  samples = g_new0 (gfloat, self->n_held);
+  result = g_array_sized_new (FALSE, FALSE, sizeof (gfloat), end - self->start);
+  copy_samples (self, samples, FALSE);
+  cltts_master_render (&(ClttsMaster){ .samples = samples + self->start,
+                           .count = end - self->start,
+                           .rate = self->info.rate,
+                           .target = self->target,
+                           .ceiling = CLTTS_USUAL_CEILING },
+      collect, result);
+  memcpy (samples + self->start, result->data, (end - self->start) * sizeof (gfloat));
+  copy_samples (self, samples, TRUE);
 }
 
-/* The buffers come by the probe again, which now lets them pass. */
+/* Passes on all but the last @n_kept buffers. They come by the probe again, which lets them pass.
+ */
 static GstFlowReturn
-release (Level *self, GstPad *pad)
+release (Level *self, GstPad *pad, guint n_kept)
 {
   GstFlowReturn flow = GST_FLOW_OK;
 
-  self->is_over = TRUE;
-  while (flow == GST_FLOW_OK && self->held.head)
+  self->lets_pass = TRUE;
+  while (flow == GST_FLOW_OK && self->held.length > n_kept)
     flow = gst_pad_chain (pad, g_queue_pop_head (&self->held));
+  self->lets_pass = n_kept == 0 || flow != GST_FLOW_OK;
   return flow;
+}
+
+/* A section ends in a pause, where a change of gain is not heard. The place depends on the samples
+ * alone, and not on how they are cut into buffers, so that every run gives the same file.
+ * @buffer: is about to be held. Returns: where in it the section ends, or 0 */
+static gsize
+find_section_end (Level *self, GstBuffer *buffer)
+{
+  const gsize rate = self->info.rate, count = gst_buffer_get_size (buffer) / self->info.bpf;
+  const gsize earliest = self->start + SECTION_SECONDS * rate;
+  gsize end = 0;
+  GstMapInfo map;
+
+  if (self->n_held + count <= earliest || !gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return 0;
+  for (gsize i = MAX (earliest, self->n_held) - self->n_held; !end && i < count; i++) {
+    self->n_silent = get_sample (self, map.data, i) == 0 ? self->n_silent + 1 : 0;
+    if (self->n_silent > rate * PAUSE_MS / 1000 ||
+        self->n_held + i == earliest + MAX_OVERRUN_SECONDS * rate)
+      end = i + 1;
+  }
+  gst_buffer_unmap (buffer, &map);
+  return end;
+}
+
+/* @buffer: (transfer full) */
+static GstFlowReturn
+hold (Level *self, GstPad *pad, GstBuffer *buffer)
+{
+  gsize end = find_section_end (self, buffer), before = self->n_held;
+
+  self->n_held += gst_buffer_get_size (buffer) / self->info.bpf;
+  g_queue_push_tail (&self->held, buffer);
+  if (end == 0)
+    return GST_FLOW_OK;
+  correct (self, before + end);
+  self->n_held -= before;
+  self->start = end;
+  self->n_silent = 0;
+  return release (self, pad, 1);
 }
 
 static GstPadProbeReturn
@@ -108,29 +166,24 @@ on_audio (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   Level *self = data;
   GstCaps *caps;
 
-  if (self->is_over)
+  if (self->lets_pass)
     return GST_PAD_PROBE_OK;
   if (GST_IS_BUFFER (probe->data)) {
-    self->n_held += gst_buffer_get_size (probe->data) / self->info.bpf;
-    g_queue_push_tail (&self->held, probe->data);
-    GST_PAD_PROBE_INFO_FLOW_RETURN (probe) =
-        self->n_held > (gsize) MAX_HELD_SECONDS * self->info.rate ? release (self, pad)
-                                                                  : GST_FLOW_OK;
+    GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = hold (self, pad, probe->data);
     return GST_PAD_PROBE_HANDLED;
   }
   switch (GST_EVENT_TYPE (probe->data)) {
     case GST_EVENT_CAPS:
       gst_event_parse_caps (probe->data, &caps);
       if (self->held.head || !gst_audio_info_from_caps (&self->info, caps))
-        release (self, pad);
+        release (self, pad, 0);
       break;
     case GST_EVENT_GAP:
-      release (self, pad);
+      release (self, pad, 0);
       break;
     case GST_EVENT_EOS:
-      if (self->n_held > 0 && !g_atomic_int_get (&self->has_own_volume))
-        correct (self);
-      release (self, pad);
+      correct (self, self->n_held);
+      release (self, pad, 0);
       break;
     default:
       break;

@@ -1,9 +1,9 @@
-/* Puts a short file at its target loudness exactly.
+/* Puts a whole file at its target loudness.
  *
  * The element gives each voice one gain, which is right on average: "Level 11!" may still be 5 LU
- * too loud. Where nobody hears the audio until all is made, its start can be held back. If the
- * speech ends within that time, the whole is measured and corrected before the encoder gets any.
- * Longer speech passes unchanged, since its average is the voice's. */
+ * too loud, and so may a long list of such prompts. Where nobody hears the audio until all is made,
+ * it can be held back in sections of about two minutes. Each section is measured and corrected
+ * before the encoder gets it. A section that is near the target passes unchanged. */
 #pragma once
 
 #include <gst/cltts/cltts.h>
