@@ -33,7 +33,7 @@ _cltts() {
   elif [[ $word == -* ]]; then
     _cltts_offer "$word" < <("$program" "$command" --help 2>/dev/null |
       sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
-  elif [[ $option =~ ^(-v|--voice|--dialogue-voice|--speaker=|--alias=)$ || $command == remove ]]; then
+  elif [[ $option =~ ^(-v|--voice|--dialogue-voice|--fallback-voice|--speaker=|--alias=)$ || $command == remove ]]; then
     _cltts_offer "$word" < <(_cltts_installed "$program" voices)
   elif [[ $option =~ ^(-m|--model)$ || $command == tune ]]; then
     _cltts_offer "$word" < <(_cltts_installed "$program" models)

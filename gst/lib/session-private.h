@@ -17,6 +17,8 @@
 GstClttsSession *gst_cltts_session_new_full (
     GstClttsSettings *settings, GstElement *downstream, GError **error);
 void gst_cltts_session_start (GstClttsSession *self);
+/* Makes an attached session emit "ready" soon. Any thread may call this. */
+void gst_cltts_session_wake (GstClttsSession *self);
 /* Stops the pipeline on another thread, since a stop may wait for the model's step, and then calls
  * @done (nullable) in the default main context. No signal is emitted after this call.
  * @self: (transfer full) */

@@ -33,8 +33,8 @@ G_DEFINE_FINAL_TYPE (GstClttsSession, gst_cltts_session, G_TYPE_OBJECT)
 
 /* On the pipeline's threads */
 
-static void
-wake (GstClttsSession *self)
+void
+gst_cltts_session_wake (GstClttsSession *self)
 {
   CLTTS_LOCKED (&self->lock);
 
@@ -47,7 +47,7 @@ wake (GstClttsSession *self)
 static GstFlowReturn
 on_sample (GstAppSink *sink, gpointer data)
 {
-  wake (data);
+  gst_cltts_session_wake (data);
   return GST_FLOW_OK;
 }
 
@@ -60,7 +60,7 @@ on_message (GstBus *bus, GstMessage *message, gpointer data)
     gst_message_unref (message);
   } else {
     g_async_queue_push (self->messages, message);
-    wake (self);
+    gst_cltts_session_wake (self);
   }
   return GST_BUS_DROP;
 }
@@ -403,5 +403,5 @@ gst_cltts_session_attach (GstClttsSession *self, GMainContext *context)
   g_source_set_callback (self->ready, NULL, self, NULL);
   g_source_attach (self->ready, context);
   g_mutex_unlock (&self->lock);
-  wake (self);
+  gst_cltts_session_wake (self);
 }

@@ -1,4 +1,5 @@
 command_sources += files(
+  'core/admission.c',
   'core/choice.c',
   'core/devices.c',
   'core/downloads.c',

@@ -1,6 +1,6 @@
 #include "gst/server/routes.h"
 
-#include "gst/server/core/synthesis.h"
+#include "gst/server/core/admission.h"
 #include "gst/server/elevenlabs/elevenlabs.h"
 #include "gst/server/net/access.h"
 #include "gst/server/net/client-stream.h"
@@ -33,22 +33,30 @@ report_health (ClttsHttpRequest *request)
 static void
 report_readiness (ClttsHttpRequest *request)
 {
-  const ClttsServer *server = request->client->server;
+  ClttsServer *server = request->client->server;
 
-  if (cltts_models_are_ready (server->models, NULL) &&
-      !cltts_downloads_are_starting (server->downloads)) {
-    report_state (request, cltts_syntheses_have_room (server) ? NULL : "full");
-  } else {
+  if (!cltts_models_are_ready (server->models, NULL) ||
+      cltts_downloads_are_starting (server->downloads)) {
     cltts_models_refresh (server->models);
     report_state (request, "loading");
+  } else if (!cltts_admission_has_place (server)) {
+    report_state (request, "full");
+  } else {
+    report_state (request, cltts_admission_has_room (server) ? NULL : "busy");
   }
 }
 
 static void
 report_metrics (ClttsHttpRequest *request)
 {
+  const ClttsServer *server = request->client->server;
+  const GArray *devices = server->models->devices;
+  g_autofree gdouble *loads = g_new (gdouble, devices->len);
+
+  for (guint i = 0; i < devices->len; i++)
+    loads[i] = cltts_admission_get_load (server, g_array_index (devices, guint, i));
   cltts_http_request_reply (request, SOUP_STATUS_OK, "text/plain; version=0.0.4; charset=utf-8",
-      cltts_metrics_describe (&request->client->server->metrics));
+      cltts_metrics_describe (&server->metrics, devices, loads));
 }
 
 static void

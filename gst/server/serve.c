@@ -4,8 +4,8 @@
 
 #include "gst/command/commands.h"
 #include "gst/lib/settings-private.h"
+#include "gst/server/core/admission.h"
 #include "gst/server/core/devices.h"
-#include "gst/server/core/synthesis.h"
 #include "gst/server/net/listener.h"
 #include "gst/server/routes.h"
 #include "gst/server/wyoming/wyoming.h"
@@ -24,6 +24,12 @@
 #define GRACE_MS 1000
 /* A language model's pauses are longer than the element expects. */
 #define TURN_TIMEOUT_MS 1500
+/* The default seconds of --max-wait. A fallback is a lesser evil than a refusal, so it comes
+ * sooner.
+ */
+#define WAIT_BEFORE_REFUSAL 5
+#define WAIT_BEFORE_FALLBACK 1
+#define NO_WAIT_GIVEN (-G_MAXDOUBLE)
 #define SUMMARY \
   "Answers OpenAI's and ElevenLabs' speech APIs, and with --wyoming-host, Home Assistant.\n" \
   "A page to try it is at /. SIGTERM lets the requests under way finish.\n\n" \
@@ -34,7 +40,7 @@
 typedef struct {
   ClttsServer server;
   GStrv models, aliases, devices, assignments;
-  gchar *voice, *lexicon, *hosts[N_PORTS];
+  gchar *voice, *fallback_voice, *lexicon, *hosts[N_PORTS];
   gint ports[N_PORTS];
   gint drain_timeout;
   gint download_megabytes;
@@ -71,7 +77,9 @@ serve_clear (Serve *self)
   g_strfreev (self->aliases);
   g_strfreev (self->devices);
   g_free (self->server.api_key);
+  cltts_choice_clear (&self->server.fallback);
   g_free (self->voice);
+  g_free (self->fallback_voice);
   g_free (self->lexicon);
   for (guint i = 0; i < N_PORTS; i++)
     g_free (self->hosts[i]);
@@ -105,8 +113,10 @@ check_options (Serve *self, GError **error)
     if (self->ports[i] != NO_PORT && (guint) self->ports[i] > G_MAXUINT16)
       return cltts_command_misuse ("A port is a number from 0 to 65535", error);
   }
+  if (server->max_wait == NO_WAIT_GIVEN)
+    server->max_wait = self->fallback_voice ? WAIT_BEFORE_FALLBACK : WAIT_BEFORE_REFUSAL;
   return (MIN (server->max_text, server->max_requests) > 0 && server->timeout > 0 &&
-             MIN (self->drain_timeout, self->download_megabytes) >= 0) ||
+             server->max_wait >= 0 && MIN (self->drain_timeout, self->download_megabytes) >= 0) ||
       cltts_command_misuse ("Limits and timeouts must be positive", error);
 }
 
@@ -120,6 +130,8 @@ parse (Serve *self, GStrv *argv, GError **error)
         "Serve it; the first is the default (all that are installed)", "MODEL" },
     { "voice", 'v', 0, G_OPTION_ARG_FILENAME, &self->voice, "The default model's default voice",
         "VOICE" },
+    { "fallback-voice", 0, 0, G_OPTION_ARG_STRING, &self->fallback_voice,
+        "A quicker voice, for listeners who would otherwise be refused", "VOICE" },
     { "lexicon", 0, 0, G_OPTION_ARG_FILENAME, &self->lexicon,
         "Your own pronunciations; it is read again when it changes", "FILE" },
     { "alias", 0, 0, G_OPTION_ARG_STRING_ARRAY, &self->aliases,
@@ -151,6 +163,8 @@ parse (Serve *self, GStrv *argv, GError **error)
         "N" },
     { "max-requests", 0, 0, G_OPTION_ARG_INT, &server->max_requests,
         "Requests that speak or wait at once (128)", "N" },
+    { "max-wait", 0, 0, G_OPTION_ARG_DOUBLE, &server->max_wait,
+        "How long a listener may wait for room (5, or 1 with a fallback)", "SECONDS" },
     { "timeout", 0, 0, G_OPTION_ARG_INT, &server->timeout,
         "Drop a client that neither sends nor reads (300)", "SECONDS" },
     { "drain-timeout", 0, 0, G_OPTION_ARG_INT, &self->drain_timeout,
@@ -301,13 +315,15 @@ find_models (Serve *self, GError **error)
     server->models = cltts_models_new (server->settings, self->models, devices, self->voice, error);
   if (!server->models)
     return FALSE;
-  server->models->on_loaded = cltts_syntheses_start_waiting;
+  server->models->on_loaded = cltts_admission_start_waiting;
   server->models->user_data = server;
   for (guint i = 0; self->aliases && self->aliases[i]; i++) {
     if (!cltts_choices_add_alias (server->models, self->aliases[i], error))
       return FALSE;
   }
-  return TRUE;
+  return !self->fallback_voice ||
+      cltts_choice_init_for_option (
+          &server->fallback, server->models, "--fallback-voice", self->fallback_voice, error);
 }
 
 static gboolean
@@ -325,6 +341,8 @@ start (Serve *self, GError **error)
   }
   for (guint i = 0; i < (self->models ? server->models->catalogue->models->len : 1); i++)
     cltts_models_keep (server->models, server->models->catalogue->models->pdata[i]);
+  if (server->fallback.model)
+    cltts_models_keep (server->models, server->fallback.model);
   if (self->download_megabytes > 0)
     server->downloads =
         cltts_downloads_new (server->models, (guint64) self->download_megabytes * 1000000);
@@ -350,9 +368,11 @@ start (Serve *self, GError **error)
 gboolean
 cltts_command_serve (GStrv *argv, GError **error)
 {
-  g_auto (Serve) self = { .server = { .max_text = 20000, .max_requests = 128, .timeout = 300 },
+  g_auto (Serve) self = {
+    .server = { .max_text = 20000, .max_requests = 128, .max_wait = NO_WAIT_GIVEN, .timeout = 300 },
     .ports = { 8000, NO_PORT },
-    .drain_timeout = 30 };
+    .drain_timeout = 30
+  };
 
   if (!parse (&self, argv, error) || !gst_init_check (NULL, NULL, error))
     return FALSE;

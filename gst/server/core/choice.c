@@ -13,6 +13,14 @@
 #define MAX_NAME_BYTES 2048
 
 void
+cltts_choice_copy (ClttsChoice *self, const ClttsChoice *source)
+{
+  *self = *source;
+  self->voice = g_strdup (source->voice);
+  self->language = g_strdup (source->language);
+}
+
+void
 cltts_choice_clear (ClttsChoice *self)
 {
   g_free (self->voice);
@@ -108,6 +116,22 @@ match (const gchar *language, GStrv offered)
 }
 
 gboolean
+cltts_choice_shares_language (
+    const ClttsChoice *self, const ClttsChoice *other, const ClttsModels *models)
+{
+  g_auto (GStrv) own = cltts_choice_list_languages (self, models);
+  g_auto (GStrv) offered = cltts_choice_list_languages (other, models);
+  guint i = 0;
+
+  /* A single letter is one of Kokoro's, and its voice tells the language too. */
+  if (self->language && strlen (self->language) > 1)
+    return match (self->language, offered) >= 0;
+  while (own[i] && match (own[i], offered) < 0)
+    i++;
+  return own[i] || i == 0;
+}
+
+gboolean
 cltts_choice_follow_language (ClttsChoice *self, const ClttsModels *models, const gchar *language)
 {
   g_autoptr (GPtrArray) voices = cltts_catalogue_list_voices (models->catalogue, language);
@@ -181,18 +205,27 @@ cltts_choices_list (const ClttsModels *models)
 }
 
 gboolean
+cltts_choice_init_for_option (ClttsChoice *self, const ClttsModels *models, const gchar *option,
+    const gchar *name, GError **error)
+{
+  *self = (ClttsChoice){ .model = models->catalogue->models->pdata[0] };
+  return resolve (self, models, name) ||
+      cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
+          "No model that is served has the voice %s of %s. `cltts voices --installed` lists the "
+          "voices; add their model with --model.",
+          name, option);
+}
+
+gboolean
 cltts_choices_add_alias (ClttsModels *models, const gchar *alias, GError **error)
 {
   g_auto (GStrv) parts = g_strsplit (alias, "=", 2);
-  g_auto (ClttsChoice) choice = { .model = models->catalogue->models->pdata[0] };
+  g_auto (ClttsChoice) choice = { 0 };
 
   if (g_strv_length (parts) != 2 || !*parts[0] || !*parts[1])
     return cltts_command_misuse ("--alias takes NAME=VOICE, such as alloy=af_heart", error);
-  if (!resolve (&choice, models, parts[1]))
-    return cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "No model that is served has the voice %s of --alias. `cltts voices --installed` lists the "
-        "voices; add their model with --model.",
-        parts[1]);
+  if (!cltts_choice_init_for_option (&choice, models, "--alias", parts[1], error))
+    return FALSE;
   g_hash_table_insert (models->aliases, g_strdup (parts[0]), g_strdup (parts[1]));
   return TRUE;
 }

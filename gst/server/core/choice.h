@@ -16,6 +16,7 @@ typedef struct {
  * @self: cleared. @voice: a voice, a model, model#voice, or an alias */
 gboolean cltts_choice_init (ClttsChoice *self, const ClttsModels *models, const gchar *model,
     const gchar *voice, GError **error);
+void cltts_choice_copy (ClttsChoice *self, const ClttsChoice *source);
 void cltts_choice_clear (ClttsChoice *self);
 
 /* Adapts the choice to a text in @language. As far as the request has left that open, the choice
@@ -29,6 +30,9 @@ gboolean cltts_choice_follow_language (
 #define cltts_choice_describe(self) cltts_catalogue_model_describe ((self)->model, NULL)
 /* Returns: (transfer full): the languages that the chosen voice reads; may be empty */
 GStrv cltts_choice_list_languages (const ClttsChoice *self, const ClttsModels *models);
+/* Whether @other reads a language that @self was chosen for. */
+gboolean cltts_choice_shares_language (
+    const ClttsChoice *self, const ClttsChoice *other, const ClttsModels *models);
 
 /* Returns: (transfer full): the chosen voice as "speaker-map" takes it, which may hold a path */
 gchar *cltts_choice_to_string (const ClttsChoice *self);
@@ -39,6 +43,9 @@ GHashTable *cltts_choices_map (const ClttsModels *models, const ClttsChoice *usu
 /* Lists the voices as cltts_catalogue_list_voices() does, but the default model's own entry has the
  * languages of the server's default voice. */
 GPtrArray *cltts_choices_list (const ClttsModels *models);
+/* Finds the voice @name of the command's @option. @self: cleared */
+gboolean cltts_choice_init_for_option (ClttsChoice *self, const ClttsModels *models,
+    const gchar *option, const gchar *name, GError **error);
 /* @alias: NAME=VOICE, as the user gave it */
 gboolean cltts_choices_add_alias (ClttsModels *models, const gchar *alias, GError **error);
 

@@ -78,6 +78,21 @@ append_first_audio (GString *text, const ClttsMetrics *self)
 }
 
 static void
+append_overload (
+    GString *text, const ClttsMetrics *self, const GArray *devices, const gdouble *loads)
+{
+  declare (text, "cltts_load", "gauge", "The share of a device's time that its listeners need.");
+  for (guint i = 0; i < devices->len; i++)
+    g_string_append_printf (
+        text, "cltts_load{device=\"%u\"} %.4g\n", g_array_index (devices, guint, i), loads[i]);
+  append (text, "cltts_underruns_total", "Holes in streamed speech.", (gdouble) self->underruns);
+  append (text, "cltts_waits_total", "Listeners that had to wait for room.", (gdouble) self->waits);
+  append (text, "cltts_refusals_total", "Listeners that found no room.", (gdouble) self->refusals);
+  append (text, "cltts_fallbacks_total", "Listeners that got the fallback voice.",
+      (gdouble) self->fallbacks);
+}
+
+static void
 append_process (GString *text)
 {
   g_autofree gchar *pages = NULL;
@@ -91,7 +106,7 @@ append_process (GString *text)
 }
 
 gchar *
-cltts_metrics_describe (const ClttsMetrics *self)
+cltts_metrics_describe (const ClttsMetrics *self, const GArray *devices, const gdouble *loads)
 {
   GString *text = g_string_new (NULL);
 
@@ -100,6 +115,7 @@ cltts_metrics_describe (const ClttsMetrics *self)
   append (text, "cltts_characters_total", "Characters of text taken.", (gdouble) self->characters);
   append (text, "cltts_audio_seconds_total", "Speech made.", self->audio_seconds);
   append_first_audio (text, self);
+  append_overload (text, self, devices, loads);
   append_process (text);
   return g_string_free (text, FALSE);
 }

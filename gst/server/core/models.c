@@ -278,6 +278,8 @@ cltts_models_free (ClttsModels *self)
 void
 cltts_models_keep (ClttsModels *self, ClttsCatalogueModel *model)
 {
+  if (get_loaded (self, model)->is_kept)
+    return;
   cltts_command_log ("Loading %s", model->name);
   get_loaded (self, model)->is_kept = TRUE;
   load (get_loaded (self, model));
@@ -359,28 +361,39 @@ can_speak (GstClttsModelHold *hold)
       cltts_engine_wait (gst_cltts_model_hold_get_engine (hold), &progress, NULL, NULL);
 }
 
-gint
-cltts_models_lend (ClttsModels *self, ClttsCatalogueModel *model, GstClttsSession *session,
-    guint (*measure) (gint device, gpointer user_data))
+GstClttsModelHold *
+cltts_models_choose (ClttsModels *self, ClttsCatalogueModel *model,
+    gdouble (*measure) (ClttsEngine *engine, gconstpointer user_data), gconstpointer user_data)
 {
   Loaded *loaded = get_loaded (self, model);
   GstClttsModelHold *best = NULL;
-  guint least = G_MAXUINT;
+  gdouble least = G_MAXDOUBLE;
 
   for (guint i = 0; loaded->holds && i < loaded->holds->len; i++) {
-    ClttsDevice *device = get_device (loaded->holds->pdata[i]);
-    guint load = measure ((gint) device->info.index, self->user_data);
+    GstClttsModelHold *hold = loaded->holds->pdata[i];
+    gdouble load = measure (gst_cltts_model_hold_get_engine (hold), user_data);
 
-    if (load < least && can_speak (loaded->holds->pdata[i])) {
-      best = loaded->holds->pdata[i];
+    if (load < least && can_speak (hold)) {
+      best = hold;
       least = load;
     }
   }
-  if (best) {
-    gst_cltts_model_hold_lend (best, session);
-    return (gint) get_device (best)->info.index;
-  }
   /* Every copy has failed, so the next request loads the model anew. */
-  release (loaded);
-  return -1;
+  if (!best)
+    release (loaded);
+  return best;
+}
+
+ClttsEngine *
+cltts_models_find_engine (const ClttsModels *self, guint index)
+{
+  for (guint i = 0; i < self->catalogue->models->len; i++) {
+    GPtrArray *holds = get_loaded (self, self->catalogue->models->pdata[i])->holds;
+
+    for (guint j = 0; holds && j < holds->len; j++) {
+      if (get_device (holds->pdata[j])->info.index == index)
+        return gst_cltts_model_hold_get_engine (holds->pdata[j]);
+    }
+  }
+  return NULL;
 }

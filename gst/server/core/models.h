@@ -34,8 +34,8 @@ ClttsModels *cltts_models_new (
 /* Cancels the loads, and runs the main context until they have ended. */
 void cltts_models_free (ClttsModels *self);
 
-/* Starts to load @model, which then stays loaded for good. Any other model is loaded at its first
- * use, and freed `keep-alive` seconds after its last. */
+/* Starts to load @model, unless it is kept already. It then stays loaded for good. Any other model
+ * is loaded at its first use, and freed `keep-alive` seconds after its last. */
 void cltts_models_keep (ClttsModels *self, ClttsCatalogueModel *model);
 /* Whether the first load of each kept model is over. @error: gets the failure of such a load */
 gboolean cltts_models_are_ready (const ClttsModels *self, GError **error);
@@ -49,9 +49,9 @@ gboolean cltts_models_is_loading (const ClttsModels *self, ClttsCatalogueModel *
 /* Returns: (transfer none) (nullable): the loaded copy's own description */
 const ClttsModel *cltts_models_describe_loaded (
     const ClttsModels *self, ClttsCatalogueModel *model);
-/* Has @session speak with the loaded copy of @model on the least loaded device. If the model could
- * not be loaded, the session is left to try the files, and to report their fault.
- * @measure: gives the load of the device with that index, and gets the models' user_data
- * Returns: the index of the device, or -1 */
-gint cltts_models_lend (ClttsModels *self, ClttsCatalogueModel *model, GstClttsSession *session,
-    guint (*measure) (gint device, gpointer user_data));
+/* Finds the loaded copy of @model for which @measure gives the least load.
+ * Returns: (transfer none) (nullable): NULL if the model could not be loaded */
+GstClttsModelHold *cltts_models_choose (ClttsModels *self, ClttsCatalogueModel *model,
+    gdouble (*measure) (ClttsEngine *engine, gconstpointer user_data), gconstpointer user_data);
+/* Returns: (transfer none) (nullable): the engine of any model on the device with that @index */
+ClttsEngine *cltts_models_find_engine (const ClttsModels *self, guint index);

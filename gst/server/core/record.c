@@ -16,6 +16,13 @@ cltts_record_begin (ClttsRecord *self, ClttsProtocol protocol, const gchar *rout
     g_snprintf (self->id, sizeof (self->id), "%08x%08x", g_random_int (), g_random_int ());
 }
 
+void
+cltts_record_set_voice (ClttsRecord *self, const gchar *model, const gchar *voice)
+{
+  g_free (self->voice);
+  self->voice = g_strjoin ("#", model, voice, NULL);
+}
+
 static void
 append_milliseconds (GString *line, const gchar *name, GTimeSpan time)
 {
@@ -30,6 +37,8 @@ append_speech (GString *line, const ClttsRecord *self)
   gint64 wait_end = self->speech_start ? self->speech_start : g_get_monotonic_time ();
 
   g_string_append_printf (line, " voice=%s", voice);
+  if (self->is_fallback)
+    g_string_append (line, " fallback=1");
   if (self->device >= 0)
     g_string_append_printf (line, " device=%d", self->device);
   g_string_append_printf (line, " characters=%" G_GUINT64_FORMAT, self->characters);
@@ -39,6 +48,8 @@ append_speech (GString *line, const ClttsRecord *self)
   if (self->first_audio)
     append_milliseconds (line, "first_audio", self->first_audio - self->first_text);
   append_milliseconds (line, "audio", self->audio);
+  if (self->underruns > 0)
+    g_string_append_printf (line, " underruns=%u", self->underruns);
 }
 
 void
@@ -50,6 +61,7 @@ cltts_record_end (ClttsRecord *self, ClttsMetrics *metrics, guint status, const 
     return;
   if (self->asks_for_speech)
     metrics->requests[self->protocol][status]++;
+  metrics->fallbacks += self->is_fallback && self->speech_start;
   metrics->audio_seconds += (gdouble) self->audio / G_TIME_SPAN_SECOND;
 
   g_string_printf (line, "id=%s route=%s status=%u", self->id, self->route, status);

@@ -23,12 +23,16 @@ typedef struct {
   guint64 characters, unspoken_characters;
   gint64 first_text, speech_start, first_audio;
   GTimeSpan audio;
+  guint underruns;
+  gboolean is_fallback; /* the voice is the server's fallback, in the place of the one asked for */
 } ClttsRecord;
 
 /* @id: (nullable): the client's own id. One that is missing, too long or not plain is replaced by a
  * random id. */
 void cltts_record_begin (
     ClttsRecord *self, ClttsProtocol protocol, const gchar *route, const gchar *id);
+/* @voice: (nullable) */
+void cltts_record_set_voice (ClttsRecord *self, const gchar *model, const gchar *voice);
 /* Logs and counts the request, unless it has ended already. Free its synthesis first.
  * @error: (nullable): is logged too if it is the server's own fault */
 void cltts_record_end (ClttsRecord *self, ClttsMetrics *metrics, guint status, const GError *error);

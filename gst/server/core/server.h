@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "gst/server/core/choice.h"
 #include "gst/server/core/downloads.h"
 #include "gst/server/core/error.h"
 #include "gst/server/core/metrics.h"
@@ -30,16 +31,19 @@ typedef struct {
   gint max_text; /* in characters */
   gint max_requests;
   guint max_clients;
-  gint timeout; /* the seconds that a client may keep the server waiting */
+  gint timeout;     /* the seconds that a client may keep the server waiting */
+  gdouble max_wait; /* the seconds that a listener may wait for room on a device */
 
   /* The settings that a synthesis starts from: the usual ones, and those with low latency. */
   GstClttsSettings *settings, *stream_settings;
   ClttsModels *models;
+  ClttsChoice fallback;      /* for a listener who has found no room; it may have no model */
   ClttsDownloads *downloads; /* nullable */
   ClttsMetrics metrics;
   gboolean is_draining; /* a signal has come, and the last requests are finishing */
 
-  GQueue clients;   /* ClttsClient, the oldest first */
-  gsize held_bytes; /* the unfinished input of all clients */
-  GQueue syntheses; /* ClttsSynthesis, the oldest first, including those that are being stopped */
+  GQueue clients;    /* ClttsClient, the oldest first */
+  gsize held_bytes;  /* the unfinished input of all clients */
+  GQueue syntheses;  /* ClttsSynthesis, the oldest first, including those that are being stopped */
+  guint retry_timer; /* runs while a synthesis waits for room */
 } ClttsServer;

@@ -1,5 +1,3 @@
-#include "gst/server/core/synthesis.h"
-
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <gst/audio/audio.h>
@@ -7,9 +5,12 @@
 
 #include "gst/lib/elements/common/gstclttsclientrules.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/session-private.h"
 #include "gst/lib/settings-private.h"
 #include "gst/lib/whole-level.h"
+#include "gst/server/core/admission.h"
+#include "gst/server/core/synthesis-private.h"
 #include "opencl/base/regex.h"
 #include "src/error.h"
 
@@ -18,34 +19,12 @@
 #define MAX_VOLUME 10
 /* A style takes room in the slot, seven positions for each token. */
 #define MAX_STYLE_BYTES 600
-/* A stream that speaks loads its device as much as this many that wait for text. */
-#define BUSY_WEIGHT 4
+/* Audio that is less late than this is no underrun, since any player holds as much. */
+#define JITTER (20 * G_TIME_SPAN_MILLISECOND)
 /* A few tags can ask for hours of silence, which no limit on the text would stop. */
 #define MAX_SILENCE_MINUTES 120
 #define SPEAKER_FORMAT "voice%u"
 #define LANGUAGE_CODE "^[A-Za-z]{1,3}(?:[-_][A-Za-z0-9]{1,8}){0,4}\\z"
-
-typedef enum { WAITING, RUNNING, STOPPING } Stage;
-
-struct _ClttsSynthesis {
-  ClttsServer *server;
-  ClttsRecord *record; /* NULL while the synthesis is being stopped */
-  ClttsCatalogueModel *model;
-  Stage stage;
-  GstClttsSession *session;
-  ClttsCheck *check;   /* nullable */
-  ClttsTiming *timing; /* nullable */
-
-  guint64 spoken_offset; /* the end of the last turn that was spoken, in characters */
-  gboolean takes_text;   /* the text is streamed, and has not ended */
-  gboolean has_spoken;
-  GError *unspoken; /* nullable: why the first text that was left out could not be spoken */
-  GstClockTime told_position;
-
-  GByteArray *audio; /* of a stream: taken from the session, and not yet given out */
-  gint file;         /* of a whole file; else -1 */
-  goffset size, pulled;
-};
 
 /* Making the session */
 
@@ -216,16 +195,17 @@ make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthe
   /* Other models stream inside a sentence anyway, and sound best if their first one is not cut. */
   gboolean streams_only_at_low_latency =
       (cltts_choice_describe (choice)->capabilities & CLTTS_MODEL_SPEAKS_WHOLE) != 0;
-  g_autoptr (GstClttsSettings) settings = gst_cltts_settings_copy (
-      params->is_streamed || (!params->is_whole && streams_only_at_low_latency)
-          ? self->server->stream_settings
-          : self->server->settings);
+  g_autoptr (GstClttsSettings) settings =
+      gst_cltts_settings_copy (params->is_streamed || (self->is_live && streams_only_at_low_latency)
+              ? self->server->stream_settings
+              : self->server->settings);
   GstElement *downstream =
       configure (settings, choice, params, error) ? make_downstream (self, params, error) : NULL;
 
   self->session = downstream ? gst_cltts_session_new_full (settings, downstream, error) : NULL;
   if (!self->session)
     return FALSE;
+  self->stream = gst_cltts_dup_stream (gst_cltts_session_get_element (self->session));
   set_markup (self, choice, params);
   if (params->is_whole && !params->is_dry)
     cltts_whole_level_attach (self->session, settings, downstream);
@@ -241,94 +221,7 @@ make_session (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthe
   return TRUE;
 }
 
-/* Admission */
-
-gboolean
-cltts_synthesis_is_idle (const ClttsSynthesis *self)
-{
-  return self->takes_text && self->stage == RUNNING &&
-      self->spoken_offset >= self->record->characters;
-}
-
-typedef struct {
-  guint at_stage[STOPPING + 1];  /* without the idle syntheses */
-  guint idle[CLTTS_N_PROTOCOLS]; /* these have a limit of their own */
-} Census;
-
-static Census
-count_syntheses (const ClttsServer *server)
-{
-  Census census = { 0 };
-
-  for (GList *link = server->syntheses.head; link; link = link->next) {
-    const ClttsSynthesis *synthesis = link->data;
-
-    if (cltts_synthesis_is_idle (synthesis))
-      census.idle[synthesis->record->protocol]++;
-    else
-      census.at_stage[synthesis->stage]++;
-  }
-  return census;
-}
-
-/* A stream that waits for text counts for a little, since it will speak again on the same device.
- */
-static guint
-measure_load (gint device, gpointer server)
-{
-  guint load = 0;
-
-  for (GList *link = ((ClttsServer *) server)->syntheses.head; link; link = link->next) {
-    const ClttsSynthesis *synthesis = link->data;
-
-    if (synthesis->stage == RUNNING && synthesis->record->device == device)
-      load += cltts_synthesis_is_idle (synthesis) ? 1 : BUSY_WEIGHT;
-  }
-  return load;
-}
-
-void
-cltts_syntheses_start_waiting (gpointer data)
-{
-  ClttsServer *server = data;
-  Census census = count_syntheses (server);
-  gint n_pipelines = (gint) (census.at_stage[RUNNING] + census.at_stage[STOPPING]);
-
-  for (GList *link = server->syntheses.head; link; link = link->next) {
-    ClttsSynthesis *synthesis = link->data;
-
-    if (synthesis->stage != WAITING || cltts_models_is_loading (server->models, synthesis->model) ||
-        n_pipelines++ >= server->max_requests)
-      continue;
-    synthesis->record->device =
-        cltts_models_lend (server->models, synthesis->model, synthesis->session, measure_load);
-    synthesis->record->speech_start = g_get_monotonic_time ();
-    synthesis->stage = RUNNING;
-    gst_cltts_session_start (synthesis->session);
-  }
-}
-
-gboolean
-cltts_syntheses_have_room (const ClttsServer *server)
-{
-  Census census = count_syntheses (server);
-
-  return census.at_stage[WAITING] + census.at_stage[RUNNING] < (guint) server->max_requests;
-}
-
-static gboolean
-admit (const ClttsServer *server, const ClttsSynthesisParams *params, GError **error)
-{
-  guint limit = server->max_requests;
-
-  if (!cltts_syntheses_have_room (server))
-    return cltts_refuse (error, CLTTS_STATUS_BUSY,
-        "The server has %u requests under way, which is its limit. Try again shortly.", limit);
-  if (params->is_streamed && count_syntheses (server).idle[params->record->protocol] >= limit)
-    return cltts_refuse (error, CLTTS_STATUS_BUSY,
-        "The server has %u streams that wait for text, which is its limit. End some.", limit);
-  return TRUE;
-}
+/* Starting and stopping */
 
 ClttsSynthesis *
 cltts_synthesis_new (ClttsServer *server, const ClttsChoice *choice,
@@ -336,23 +229,27 @@ cltts_synthesis_new (ClttsServer *server, const ClttsChoice *choice,
 {
   g_autoptr (ClttsSynthesis) self = NULL;
 
-  params->record->voice = g_strjoin ("#", choice->model->name, choice->voice, NULL);
-  if (!admit (server, params, error))
+  cltts_record_set_voice (params->record, choice->model->name, choice->voice);
+  if (!cltts_admission_check_limits (server, params->is_streamed, params->record->protocol, error))
     return NULL;
   self = g_new (ClttsSynthesis, 1);
   *self = (ClttsSynthesis){ .server = server,
     .record = params->record,
-    .model = choice->model,
+    .is_live = !params->is_whole && !params->is_saved && !params->is_dry,
+    .has_one_voice = !(params->other_voices && params->other_voices->len > 0) &&
+        !(params->named_voices && g_hash_table_size (params->named_voices) > 0),
+    .caller = params->caller,
     .timing = params->is_timed ? cltts_timing_new (!params->is_streamed) : NULL,
     .takes_text = params->is_streamed,
     .audio = g_byte_array_new (),
     .file = -1 };
+  cltts_choice_copy (&self->choice, choice);
   server->metrics.active++;
   g_queue_push_tail (&server->syntheses, self);
-  cltts_models_use (server->models, self->model);
+  cltts_models_use (server->models, choice->model);
   if (!make_session (self, choice, params, error))
     return NULL;
-  cltts_syntheses_start_waiting (server);
+  cltts_admission_start_waiting (server);
   return g_steal_pointer (&self);
 }
 
@@ -362,8 +259,11 @@ on_stopped (gpointer data)
   g_autofree ClttsSynthesis *self = data;
 
   g_queue_remove (&self->server->syntheses, self);
-  cltts_models_unuse (self->server->models, self->model);
-  cltts_syntheses_start_waiting (self->server);
+  cltts_models_unuse (self->server->models, self->choice.model);
+  cltts_admission_start_waiting (self->server);
+  cltts_choice_clear (&self->choice);
+  g_clear_pointer (&self->stream, cltts_stream_unref);
+  g_clear_error (&self->refusal);
   if (self->file >= 0)
     g_close (self->file, NULL);
   g_clear_pointer (&self->timing, cltts_timing_free);
@@ -377,14 +277,15 @@ void
 cltts_synthesis_free (ClttsSynthesis *self)
 {
   self->server->metrics.active--;
-  if (self->stage == WAITING) {
+  if (self->stage == CLTTS_WAITING) {
     g_clear_object (&self->session);
     on_stopped (self);
     return;
   }
   self->record->audio = GST_TIME_AS_USECONDS (gst_cltts_session_get_position (self->session));
   self->record = NULL;
-  self->stage = STOPPING;
+  self->stage = CLTTS_STOPPING;
+  cltts_stream_set_offline (self->stream);
   gst_cltts_session_stop_async (g_steal_pointer (&self->session), on_stopped, self);
 }
 
@@ -436,6 +337,12 @@ cltts_synthesis_end_text (ClttsSynthesis *self)
   gst_cltts_session_end_text (self->session);
 }
 
+gboolean
+cltts_synthesis_is_idle (const ClttsSynthesis *self)
+{
+  return cltts_synthesis_waits_for_text (self);
+}
+
 /* Audio out */
 
 /* Takes what the session has, up to about one piece. Fails only once all earlier audio is out. */
@@ -481,18 +388,49 @@ read_file (ClttsSynthesis *self, GError **error)
   return g_bytes_new_take (g_steal_pointer (&data), size);
 }
 
+/* Call when audio is given out. A hole counts only if the client was waiting for the audio, and the
+ * engine had the text in time. */
+static void
+check_for_underrun (ClttsSynthesis *self)
+{
+  GstClockTime position =
+      MAX (gst_cltts_session_get_position (self->session), self->played_position);
+  gint64 now = g_get_monotonic_time ();
+
+  /* A file's header is no audio, and an encoder's last frames were counted before. */
+  if (position == self->played_position)
+    return;
+  if (self->is_awaited && now > self->plays_until + JITTER &&
+      cltts_stream_get_busy_since (self->stream) < self->plays_until) {
+    self->record->underruns++;
+    self->server->metrics.underruns++;
+  }
+  self->plays_until =
+      MAX (self->plays_until, now) + (GTimeSpan) ((position - self->played_position) / GST_USECOND);
+  self->played_position = position;
+}
+
 GBytes *
 cltts_synthesis_pull (ClttsSynthesis *self, GError **error)
 {
   gsize size;
   guint8 *data;
 
+  if (self->refusal) {
+    g_propagate_error (error, g_error_copy (self->refusal));
+    return NULL;
+  }
   if (!collect_audio (self, error))
     return NULL;
   /* Silence before the first word waits, since the text may yet turn out to be unreadable. */
   if (!gst_cltts_session_is_finished (self->session) &&
-      self->audio->len < (self->has_spoken ? 1 : MAX_PULL))
+      self->audio->len < (self->has_spoken ? 1 : MAX_PULL)) {
+    self->is_awaited = TRUE;
     return NULL;
+  }
+  if (self->is_live && self->audio->len > 0)
+    check_for_underrun (self);
+  self->is_awaited = FALSE;
   if (self->record->first_text && !self->record->first_audio && !self->check) {
     self->record->first_audio = g_get_monotonic_time ();
     cltts_metrics_add_first_audio (

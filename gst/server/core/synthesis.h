@@ -33,24 +33,24 @@ typedef struct {
 
   gboolean is_streamed; /* the text comes in pieces, while a person waits */
   gboolean is_whole;    /* no audio is given until all is made, so that a WAV has its length */
+  gboolean is_saved;    /* the audio is streamed, but the client plays none before it has all */
   gboolean is_timed;    /* the synthesis has a ClttsTiming */
   gboolean is_dry;      /* the text is only checked, so a pull gives nothing but the end */
+
+  /* Nullable: the same for the syntheses of one client that may interrupt each other. */
+  gconstpointer caller;
 
   /* Is called when a pull may give something. The callback may free the synthesis. */
   void (*on_ready) (gpointer user_data);
   gpointer user_data;
 } ClttsSynthesisParams;
 
-/* Refuses when the server is full. The speech starts once the model is loaded, and once the
- * syntheses that are being stopped have left room. */
+/* Refuses when the server is full. The speech starts when admission.h says; a pull tells of a later
+ * refusal. */
 ClttsSynthesis *cltts_synthesis_new (ClttsServer *server, const ClttsChoice *choice,
     const ClttsSynthesisParams *params, GError **error);
 /* Stops the speech, without waiting. */
 void cltts_synthesis_free (ClttsSynthesis *self);
-/* Whether the server would take one more request now. */
-gboolean cltts_syntheses_have_room (const ClttsServer *server);
-/* Starts each synthesis that has been waiting and now may start. @data: a ClttsServer */
-void cltts_syntheses_start_waiting (gpointer data);
 
 /* Refuses @text if the whole text would then be over the server's limit. */
 gboolean cltts_synthesis_push (ClttsSynthesis *self, const gchar *text, GError **error);

@@ -335,6 +335,7 @@ add_context (Session *self, const gchar *id, JsonNode *message, GError **error)
         .tags = self->tags,
         .is_streamed = TRUE,
         .is_timed = TRUE,
+        .caller = self,
         .on_ready = pump,
         .user_data = self } };
   g_queue_push_head (&self->contexts, context);

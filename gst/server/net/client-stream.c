@@ -1,5 +1,7 @@
 #include "gst/server/net/client-stream.h"
 
+#include "gst/server/core/admission.h"
+
 /* A request of the largest size, with its headers or frames. */
 #define MAX_HELD_BYTES (2 * CLTTS_MAX_REQUEST_BYTES)
 /* libsoup reads until it would block, so a fast sender could keep it from all other work. This
@@ -46,15 +48,25 @@ has_known_method (ClttsClientInput *self, const gchar *data, gsize size)
   return TRUE;
 }
 
+/* Returns: a percentage that falls with the listeners' load, and with the number of requests */
+static guint
+find_weight (const ClttsServer *server)
+{
+  const GArray *devices = server->models->devices;
+  gdouble spare = 0;
+
+  for (guint i = 0; i < devices->len; i++)
+    spare += MAX (1 - cltts_admission_get_load (server, g_array_index (devices, guint, i)), 0);
+  return MAX (1, (guint) (100 * spare / (devices->len + server->metrics.active)));
+}
+
 /* HAProxy's agent check is no HTTP: it sends "LOAD", and reads the weight that the server asks for.
  */
 static void
 answer_other_method (ClttsClientInput *self)
 {
-  const ClttsServer *server = self->client->server;
-  guint n_devices = server->models->devices->len;
   g_autofree gchar *answer = g_str_equal (self->method, "LOAD")
-      ? g_strdup_printf ("%u%%\n", MAX (1, 100 * n_devices / (n_devices + server->metrics.active)))
+      ? g_strdup_printf ("%u%%\n", find_weight (self->client->server))
       : g_strdup (UNKNOWN_METHOD);
 
   g_socket_send_with_blocking (self->socket, answer, strlen (answer), FALSE, NULL, NULL);
