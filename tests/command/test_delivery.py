@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import numpy as np
+import openai
 import pytest
 
 import books
@@ -151,6 +152,39 @@ def test_short_prompts_are_at_the_target(tmp_path, request, voice):
                 (measure_loudness(*reply), -18),
             ):
                 assert level == pytest.approx(target, abs=1) and peak < -1
+
+
+def test_short_prompt_is_whole_unless_the_client_asks_for_a_stream(server):
+    client = openai.OpenAI(base_url=f"{server.url}/v1", api_key="unused", max_retries=0)
+    request = {"model": "tts-1", "voice": "alloy", "response_format": "flac"}
+    for prompt in PROMPTS:
+        whole = server.speech(prompt, **request, stream=False).read()
+        assert measure_loudness(*decode(whole))[0] == pytest.approx(-18, abs=1)
+        assert server.speech(prompt, **request).read() == whole
+        assert client.audio.speech.create(**request, input=prompt).content == whole
+    with client.audio.speech.with_streaming_response.create(**request, input=prompt) as response:
+        assert "Content-Length" not in response.headers
+    for text, members in (
+        (prompt, {"stream": True}),
+        (prompt, {"stream_format": "audio"}),
+        (prompt, {"response_format": "pcm"}),
+        (prompt * 6, {}),
+    ):
+        with server.speech(text, **request | members) as response:
+            assert "Content-Length" not in response.headers
+
+
+@pytest.mark.parametrize("voice", [None, pytest.param(VOICE, marks=pytest.mark.long)])
+def test_long_file_is_at_the_target(tmp_path, request, voice):
+    """The voice's gain is learnt from the sentences, and does not suit what follows them."""
+    model = request.getfixturevalue("pull")(voice) if voice else TINY
+    text = " ".join([*SENTENCES[:12], *(f"Level {number}!" for number in range(90))])
+    deliver(text, "--set", "sentence-pause=1500", "-o", tmp_path / "a.wav", model=model)
+    samples, rate = read_sound(tmp_path / "a.wav")
+    assert len(samples) > 150 * rate
+    for part in samples, samples[125 * rate :]:
+        level, peak = measure_loudness(part, rate)
+        assert level == pytest.approx(-18, abs=1) and peak < -1
 
 
 def test_a_volume_is_not_undone(tmp_path):

@@ -10,7 +10,7 @@ import openai
 import pytest
 
 from serving import LONG_TEXT, Server
-from support import DATA, RATE, SPEAKERS, TINY, VOXCPM2, decode, speak, speak_s16
+from support import DATA, RATE, SPEAKERS, TINY, VOXCPM2, Relevelled, decode, speak, speak_s16
 
 TEXT = "Hello there. It costs $5."
 SAVED = DATA / "store/voices/version-1.voice"
@@ -31,7 +31,7 @@ def events(response):
 
 
 def test_wav_and_flac_are_the_elements_samples(client):
-    request = {"model": "tts-1", "voice": "alloy", "input": TEXT}
+    request = {"model": "tts-1", "voice": "alloy", "input": TEXT, "stream_format": "audio"}
     data = client.audio.speech.create(**request, response_format="wav").content
     with wave.open(io.BytesIO(data)) as file:
         assert (file.getframerate(), file.readframes(10**7)) == (RATE, speak_s16(TEXT))
@@ -85,7 +85,7 @@ def test_as_livekit_calls_it(client, server):
     assert {delta["type"] for delta in deltas} == {"speech.audio.delta"}
     assert done["type"] == "speech.audio.done" and done["usage"]["total_tokens"] == 0
     audio = b"".join(base64.b64decode(delta["audio"]) for delta in deltas)
-    assert audio == server.speech(TEXT, response_format="mp3").read()
+    assert audio == server.speech(TEXT, response_format="mp3", stream=True).read()
 
 
 def test_as_open_webui_calls_it(server):
@@ -215,7 +215,7 @@ def test_api_key_and_options():
         audio = client.audio.speech.create(
             model="tts-1", voice="ash", input=TEXT, response_format="pcm"
         )
-        assert audio.content == pcm(properties="voice-id=1 seed=7", model=SPEAKERS)
+        assert audio.content == Relevelled(pcm(properties="voice-id=1 seed=7", model=SPEAKERS))
         with pytest.raises(openai.AuthenticationError):
             client.with_options(api_key="secre").models.list()
         server.headers = {}

@@ -7,6 +7,10 @@
 
 #define MAX_VOLUME 10
 #define MAX_TAGGED_VOICES 64
+/* The characters of a short prompt, about 3 s. Its level may be 5 LU from its voice's average. */
+#define MAX_PROMPT 50
+/* The same for a client that plays nothing early. More would risk the timeout of a proxy. */
+#define MAX_SAVED_PROMPT 1000
 
 /* Errors */
 
@@ -154,12 +158,29 @@ typedef struct {
   ClttsSynthesisParams synthesis;
 } Order;
 
+/* This route has no way to ask for a file, and most of its clients save one. So unless the client
+ * says that it wants a stream, a short prompt is made whole, which puts it at its loudness exactly.
+ * OpenAI's own clients tell in their headers whether they read the body as it comes. */
+static void
+guess_delivery (Order *order, const ClttsHttpRequest *request, gboolean is_raw)
+{
+  const gchar *reading = cltts_http_request_get_header (request, "X-Stainless-Raw-Response");
+  const gchar *language = cltts_http_request_get_header (request, "X-Stainless-Lang");
+  glong length = g_utf8_strlen (order->input, -1);
+
+  if (g_strcmp0 (reading, "stream") == 0)
+    return;
+  order->synthesis.is_saved = g_strcmp0 (language, "python") == 0;
+  order->synthesis.is_whole =
+      order->synthesis.is_saved ? length <= MAX_SAVED_PROMPT : length <= MAX_PROMPT && !is_raw;
+}
+
 static gboolean
-read_formats (Order *order, JsonNode *body, GError **error)
+read_formats (Order *order, const ClttsHttpRequest *request, JsonNode *body, GError **error)
 {
   static const gchar *const formats[] = { "mp3", "opus", "aac", "flac", "wav", "pcm", NULL };
-  const gchar *format = "mp3", *framing = "audio";
-  gboolean streams = TRUE;
+  const gchar *format = "mp3", *framing = NULL;
+  gboolean streams = -1;
 
   if (!cltts_members_get_string (body, "response_format", &format, error) ||
       !cltts_members_get_string (body, "stream_format", &framing, error) ||
@@ -170,8 +191,10 @@ read_formats (Order *order, JsonNode *body, GError **error)
         error, "response_format", "\"response_format\" must be mp3, opus, aac, flac, wav or pcm.");
   order->synthesis.format = cltts_audio_format_find (format);
   order->synthesis.is_whole = !streams;
-  order->wants_events = g_str_equal (framing, "sse");
-  if (order->wants_events || g_str_equal (framing, "audio"))
+  if (streams == -1 && !framing)
+    guess_delivery (order, request, g_str_equal (format, "pcm"));
+  order->wants_events = g_strcmp0 (framing, "sse") == 0;
+  if (!framing || order->wants_events || g_str_equal (framing, "audio"))
     return TRUE;
   return cltts_refuse_value (error, "stream_format", "\"stream_format\" must be audio or sse.");
 }
@@ -226,8 +249,9 @@ read_markup (Order *order, const ClttsModels *models, JsonNode *body, GError **e
 }
 
 static gboolean
-read_order (Order *order, const ClttsModels *models, JsonNode *body, GError **error)
+read_order (Order *order, const ClttsHttpRequest *request, JsonNode *body, GError **error)
 {
+  const ClttsModels *models = request->client->server->models;
   /* A custom voice is an object. */
   const gchar *voice_member = cltts_json_find (body, "voice.id") ? "voice.id" : "voice";
   const gchar *model = "", *voice = "", *language = NULL;
@@ -241,7 +265,7 @@ read_order (Order *order, const ClttsModels *models, JsonNode *body, GError **er
       !cltts_members_get_string (body, "lang_code", &language, error) ||
       !cltts_members_get_speed (body, "speed", &synthesis->speed, error) ||
       !cltts_members_get_number (body, "volume_multiplier", 0, MAX_VOLUME, &order->volume, error) ||
-      !read_formats (order, body, error) ||
+      !read_formats (order, request, body, error) ||
       !cltts_choice_init (&order->choice, models, model, expand_alias (body, voice), error) ||
       !read_markup (order, models, body, error))
     return FALSE;
@@ -261,7 +285,7 @@ cltts_openai_speak (ClttsHttpRequest *request)
   g_autoptr (JsonNode) body = cltts_members_parse_body (request->message, &error);
   Order order = { 0 };
 
-  if (body && read_order (&order, request->client->server->models, body, &error)) {
+  if (body && read_order (&order, request, body, &error)) {
     order.synthesis.is_timed = (request->flags & CLTTS_ROUTE_TIMED) != 0;
     cltts_speech_reply_start (request, (ClttsPushFunc) cltts_synthesis_push, order.input,
         &order.choice, &order.synthesis,

@@ -128,6 +128,7 @@ async function speak() {
   const input = $("text").value;
   const body = JSON.stringify({
     input,
+    stream: true,
     voice: $("voice").value,
     speed: $("speed").valueAsNumber,
     instructions: $("style").value,
