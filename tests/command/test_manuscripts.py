@@ -62,6 +62,37 @@ def test_docx_without_styles_has_chapters(tmp_path):
     assert read(path)[1] == ["Chapter One", "Chapter Two"]
 
 
+def test_docx_with_bold_lines_has_chapters(tmp_path):
+    texts = "The Mill", "Never again!", "It rained.", "The Road", "It stopped."
+    blocks = [paragraph(run(text, "" if text.startswith("It") else "<w:b/>")) for text in texts]
+    assert read(make_docx(tmp_path / "a.docx", *blocks))[1] == ["The Mill", "The Road"]
+
+
+def test_docx_numbers_only_what_word_shows(tmp_path):
+    item = '<w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr>'
+    section, empty = paragraph(properties=f"{item}<w:sectPr/>"), paragraph(properties=item)
+    wheat, rye = paragraph("Wheat", properties=item), paragraph("Rye", properties=item)
+    assert read(make_docx(tmp_path / "a.docx", wheat, section, empty, rye))[0] == "4|Wheat|6|Rye"
+
+
+def test_docx_stray_languages_split_no_sentence(tmp_path):
+    english, czech = '<w:lang w:val="en-US"/>', '<w:lang w:val="cs-CZ"/>'
+    parts = [
+        ("We thank Ji", english),
+        ("ří", czech),
+        (" for the data of the mill ", english),
+        ("(Reed and Vale, page four)", f"<w:noProof/>{czech}"),
+        (" and ", english),
+        ("for all of the work that he did with it.", czech),
+    ]
+    path = make_docx(tmp_path / "a.docx", paragraph(*(run(*part) for part in parts)))
+    assert read(path)[0] == "".join(text for text, _ in parts).rstrip(".")
+    phrase = (
+        run("He said ", english) + run("dobrý den, pane", czech) + run(" and left us.", english)
+    )
+    assert read(make_docx(path, paragraph(phrase)))[0] == "He said|dobrý den, pane|and left us"
+
+
 def test_bad_docx_is_refused(tmp_path):
     path = tmp_path / "a.docx"
     assert "DOCX's file word/document2.xml is damaged" in refusal(make_docx(path, "<w:p>"))
@@ -104,6 +135,37 @@ def test_pdf_columns_are_read_in_order_without_the_margins(tmp_path):
         "It is a small one|Wind|Sails need no river at all",
         ["Water and the Wheel That It Turns", "Wind"],
     )
+
+
+def test_pdf_line_numbers_are_left_out(tmp_path):
+    rows = (
+        "The river feeds the",
+        "pond, and then the",
+        "pond feeds a wheel",
+        "that turns all day",
+        "long.",
+    )
+    numbers = lines("11\n12\n13\n14\n15", left=40, top=300)
+    page = numbers + lines("\n".join(rows), top=300)
+    assert read(make_pdf(tmp_path / "a.pdf", [page]))[0] == " ".join(rows).rstrip(".")
+    # These are a table's, since other text stands as far out.
+    table = lines("The mills by age.", left=40, top=270) + page
+    assert "13 pond" in read(make_pdf(tmp_path / "a.pdf", [table]))[0]
+
+
+def test_pdf_footnotes_that_repeat_are_no_footer(tmp_path):
+    pages = [
+        lines(f"{text}^{n} was long enough.", top=300) + lines(f"^{n}  Ibid.", top=700, size=8)
+        for n, text in ((4, "The spring"), (7, "The summer"))
+    ]
+    assert read(make_pdf(tmp_path / "a.pdf", pages))[0].count("Ibid") == 2
+
+
+def test_pdf_page_number_right_below_the_text(tmp_path):
+    first = lines("The wheel turns all\nday, and the stones", top=700) + lines("8", 120, 724)
+    second = lines("grind the grain.", top=700) + lines("9", 120, 724)
+    path = make_pdf(tmp_path / "a.pdf", [first, second])
+    assert read(path)[0] == "The wheel turns all day, and the stones grind the grain"
 
 
 def test_pdf_outline_gives_the_chapters(tmp_path):

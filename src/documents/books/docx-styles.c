@@ -71,6 +71,9 @@ override (ClttsDocxFormat *format, const ClttsDocxFormat *own)
   OVERRIDE (level);
   OVERRIDE (is_hidden);
   OVERRIDE (is_raised);
+  OVERRIDE (is_bold);
+  OVERRIDE (is_unchecked);
+  OVERRIDE (size);
   OVERRIDE (is_contents);
   OVERRIDE (language);
   OVERRIDE (list);
@@ -78,25 +81,34 @@ override (ClttsDocxFormat *format, const ClttsDocxFormat *own)
 #undef OVERRIDE
 }
 
+/* @node: (nullable) */
+static ClttsDocxSwitch
+read_switch (const xmlNode *node)
+{
+  if (!node)
+    return CLTTS_DOCX_INHERITED;
+  return cltts_xml_has_word (node, "val", "0|false|off") ? CLTTS_DOCX_OFF : CLTTS_DOCX_ON;
+}
+
 /* Changes @format by what @properties (nullable) says itself. */
 static void
 read_properties (const xmlNode *properties, ClttsDocxFormat *format)
 {
-  const xmlNode *hidden = cltts_docx_get_child (properties, "vanish");
   const xmlNode *raised = cltts_docx_get_child (properties, "vertAlign");
   const xmlNode *list = cltts_docx_get_child (properties, "numPr");
   g_autofree gchar *language = dup_value (properties, "lang");
   guint level = read_number (cltts_docx_get_child (properties, "outlineLvl"), "val");
   ClttsDocxFormat own = {
     .level = level ? MIN (level + 1, CLTTS_DOCX_BODY_LEVEL) : 0,
+    .is_hidden = read_switch (cltts_docx_get_child (properties, "vanish")),
+    .is_unchecked = read_switch (cltts_docx_get_child (properties, "noProof")),
+    .is_bold = read_switch (cltts_docx_get_child (properties, "b")),
+    .size = read_number (cltts_docx_get_child (properties, "sz"), "val"),
     .language = language ? cltts_language_code_intern (language) : NULL,
     .list = read_number (cltts_docx_get_child (list, "numId"), "val"),
     .list_level = read_number (cltts_docx_get_child (list, "ilvl"), "val"),
   };
 
-  if (hidden)
-    own.is_hidden =
-        cltts_xml_has_word (hidden, "val", "0|false|off") ? CLTTS_DOCX_OFF : CLTTS_DOCX_ON;
   if (raised)
     own.is_raised =
         cltts_xml_has_word (raised, "val", "superscript") ? CLTTS_DOCX_ON : CLTTS_DOCX_OFF;
@@ -139,7 +151,8 @@ add_style (ClttsDocxStyles *self, const xmlNode *node)
     style->format.level = 1 + g_ascii_digit_value (name[strlen (name) - 1]);
   if (name && cltts_regex_matches ("(?i)^(?:sub)?title$", name))
     style->format.level = g_ascii_tolower (*name) == 't' ? 1 : CLTTS_DOCX_BODY_LEVEL;
-  style->format.is_contents = name && cltts_regex_matches ("(?i)^toc (?:[1-9]|heading)$", name);
+  style->format.is_contents =
+      name && cltts_regex_matches ("(?i)^(?:toc [1-9]|toc heading|table of figures)$", name);
   g_hash_table_insert (self->styles, id, style);
   if (cltts_xml_has_word (node, "default", "1|true") &&
       cltts_xml_has_word (node, "type", "paragraph"))

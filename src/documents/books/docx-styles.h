@@ -12,11 +12,13 @@ typedef enum { CLTTS_DOCX_INHERITED, CLTTS_DOCX_OFF, CLTTS_DOCX_ON } ClttsDocxSw
 /* In each field, zero means that the value is inherited. */
 typedef struct {
   guint level; /* 1 for the document's title, 2 for "Heading 1", and so on */
-  ClttsDocxSwitch is_hidden, is_raised;
-  gboolean is_contents;  /* an entry of a table of contents */
-  const gchar *language; /* interned */
-  guint list;            /* 1 + the id of the paragraph's list; the id 0 is no list */
-  guint list_level;      /* from 1 */
+  ClttsDocxSwitch is_hidden, is_raised, is_bold;
+  ClttsDocxSwitch is_unchecked; /* by the spelling checker */
+  guint size;                   /* 1 + the font's size in half points */
+  gboolean is_contents;         /* an entry of a table of contents or of figures */
+  const gchar *language;        /* interned */
+  guint list;                   /* 1 + the id of the paragraph's list; the id 0 is no list */
+  guint list_level;             /* from 1 */
 } ClttsDocxFormat;
 
 typedef struct _ClttsDocxStyles ClttsDocxStyles;

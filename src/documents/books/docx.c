@@ -3,6 +3,8 @@
  * The body is a list of paragraphs <p> and tables, and a paragraph is a list of runs <r>, which
  * hold the text. Headers, footers and comments are in other files of the archive, which are not
  * read. */
+#include "opencl/base/regex.h"
+#include "src/documents/books/docx-languages.h"
 #include "src/documents/books/docx-styles.h"
 #include "src/documents/books/finish.h"
 #include "src/documents/books/plain.h"
@@ -11,6 +13,12 @@
 
 /* Tracked deletions, the older of two forms of a drawing, ruby text, and the formatting. */
 #define SKIPPED "del|moveFrom|Fallback|rt|pPr|rPr|sectPr|sdtPr|tblPr|trPr|tcPr"
+
+/* A line in bold is a heading below those that have a style. It is one level up in a font of 14
+ * points, which is counted as ClttsDocxFormat does. */
+#define BOLD_LEVEL CLTTS_DOCX_BODY_LEVEL
+#define LARGE_SIZE (1 + 2 * 14)
+#define BOLD_HEADING "^(?=.*\\pL)[^\\x{2028}]{1,100}(?<![.,:;!\\s”\"])\\s*+$"
 
 enum { BODY, STYLES, NUMBERING, FOOTNOTES, ENDNOTES, PROPERTIES, N_PARTS };
 
@@ -22,10 +30,11 @@ typedef struct {
   GHashTable *notes; /* the notes that are not yet read, by their kind and id */
 
   /* The paragraph under way. */
-  GString *text;     /* what is not yet in the draft; it has one language */
-  gboolean is_begun; /* some of its text is in the draft */
-  GQueue asides;     /* xmlNode: its notes and text boxes, which are read after it */
-  gboolean is_cell;  /* it is all that a table's cell holds */
+  GString *text;    /* what is not yet in the draft */
+  GArray *runs;     /* ClttsDocxRun: the languages of that text */
+  guint bold_level; /* the heading that its text looks like; G_MAXUINT once any is not bold */
+  GQueue asides;    /* xmlNode: its notes and text boxes, which are read after it */
+  gboolean is_cell; /* it is all that a table's cell holds */
 } Reader;
 
 static void
@@ -38,6 +47,7 @@ reader_clear (Reader *self)
   g_clear_pointer (&self->styles, cltts_docx_styles_free);
   g_hash_table_unref (self->notes);
   g_string_free (self->text, TRUE);
+  g_array_unref (self->runs);
   g_queue_clear (&self->asides);
 }
 
@@ -123,9 +133,28 @@ make_note_key (const xmlNode *node)
 static void
 flush (Reader *self)
 {
-  self->is_begun |= self->text->len > 0;
-  cltts_plain_append (&self->draft, self->text->str);
+  cltts_docx_append_runs (&self->draft, self->text->str, self->runs);
   g_string_truncate (self->text, 0);
+  g_array_set_size (self->runs, 0);
+  self->bold_level = 0;
+}
+
+static gboolean
+is_blank (const gchar *text)
+{
+  return !text[strspn (text, " ")];
+}
+
+/* Notes what the @format of the words that come next says of their paragraph. */
+static void
+note_format (Reader *self, const ClttsDocxFormat *format)
+{
+  guint level = BOLD_LEVEL - (format->size >= LARGE_SIZE);
+
+  self->bold_level = format->is_bold == CLTTS_DOCX_ON ? MAX (self->bold_level, level) : G_MAXUINT;
+  /* Word gives any language at all to text that it does not check, such as a citation. */
+  if (format->is_unchecked != CLTTS_DOCX_ON)
+    g_array_append_vals (self->runs, &(ClttsDocxRun){ self->text->len, format->language }, 1);
 }
 
 static void
@@ -134,10 +163,8 @@ append_text (Reader *self, const xmlNode *node, const ClttsDocxFormat *format)
   xmlChar *content = xmlNodeGetContent (node);
   const gchar *text = content ? (const gchar *) content : "";
 
-  if (format->language != self->draft.style.language && format->is_raised != CLTTS_DOCX_ON) {
-    flush (self);
-    self->draft.style.language = format->language;
-  }
+  if (format->is_raised != CLTTS_DOCX_ON && !is_blank (text))
+    note_format (self, format);
   if (format->is_raised == CLTTS_DOCX_ON)
     cltts_plain_raise (self->text, text);
   else
@@ -153,6 +180,23 @@ queue_note (Reader *self, const xmlNode *reference)
 
   if (g_hash_table_remove (self->notes, key))
     g_queue_push_tail (&self->asides, note);
+}
+
+/* The signs of a formula are not text, but follow from its elements.
+ * @is_end: whether the content of @node is read, or still to come */
+static void
+append_signs (GString *text, const xmlNode *node, gboolean is_end)
+{
+  static const gchar *const signs[][3] = { { "den", "/", "" }, { "sup", "^", " " },
+    { "sub", " ", " " }, { "d", "(", ")" }, { "rad", "√", "" }, { "nary", "∫", "" } };
+  const xmlNode *own = cltts_docx_get_child (
+      cltts_docx_get_child (node, "dPr|naryPr"), is_end ? "endChr" : "begChr|chr");
+  g_autofree gchar *sign = cltts_xml_dup_attribute (own, "val");
+
+  for (guint i = 0; node->children && i < G_N_ELEMENTS (signs); i++) {
+    if (cltts_xml_is (node, signs[i][0]))
+      g_string_append (text, sign ? sign : signs[i][1 + is_end]);
+  }
 }
 
 /* Reads the content of @parent, which is a paragraph or an element inside one. */
@@ -181,11 +225,9 @@ read_inline (Reader *self, const xmlNode *parent, ClttsDocxFormat format)
     } else if (cltts_xml_is (node, "txbxContent")) {
       g_queue_push_tail (&self->asides, node);
     } else if (node->type == XML_ELEMENT_NODE && !cltts_xml_is (node, SKIPPED)) {
-      /* The denominator, the exponent and the index of a formula. */
-      if (node->children && cltts_xml_is (node, "den|sup|sub"))
-        g_string_append (self->text,
-            cltts_xml_is (node, "den") ? "/" : (cltts_xml_is (node, "sup") ? "^" : " "));
+      append_signs (self->text, node, FALSE);
       read_inline (self, node, format);
+      append_signs (self->text, node, TRUE);
     }
   }
 }
@@ -198,6 +240,20 @@ runs_on (const xmlNode *properties)
   return cltts_xml_has_word (
              cltts_docx_get_child (properties, "framePr"), "dropCap", "drop|margin") ||
       cltts_docx_get_child (cltts_docx_get_child (properties, "rPr"), "del|moveFrom");
+}
+
+/* Many manuscripts use no styles, and their headings are known by their words or their type.
+ * Returns: the level of the paragraph under way, or 0 if it is no heading */
+static guint
+guess_level (const Reader *self, gboolean is_item)
+{
+  guint level = cltts_plain_rank_heading (self->text->str);
+
+  if (self->is_cell || self->draft.style.is_note)
+    return 0;
+  if (level || is_item || self->bold_level == G_MAXUINT)
+    return level;
+  return cltts_regex_matches (BOLD_HEADING, self->text->str) ? self->bold_level : 0;
 }
 
 static void
@@ -219,24 +275,24 @@ read_paragraph (Reader *self, const xmlNode *paragraph)
   }
   level = format.level < CLTTS_DOCX_BODY_LEVEL && !draft->style.is_note ? format.level : 0;
   draft->style.kind = level ? CLTTS_PASSAGE_HEADING : CLTTS_PASSAGE_PROSE;
-  number = format.is_hidden == CLTTS_DOCX_ON ? NULL
-                                             : cltts_docx_styles_count_item (self->styles, &format);
-  if (number && *number) {
-    draft->style.language = format.language;
-    g_string_append_printf (self->text, "%s ", number);
-  }
+  read_inline (self, paragraph, format);
+  /* An empty paragraph that ends a section is only the section's mark, and has no number. */
+  if (format.is_hidden != CLTTS_DOCX_ON &&
+      (self->text->len > 0 || !cltts_docx_get_child (properties, "sectPr")))
+    number = cltts_docx_styles_count_item (self->styles, &format);
   if (!self->is_cell)
     cltts_draft_break (draft, number && !level ? CLTTS_BREAK_SENTENCE : CLTTS_BREAK_PARAGRAPH);
-  read_inline (self, paragraph, format);
+  if (number && *number && !is_blank (self->text->str)) {
+    g_string_prepend (g_string_prepend_c (self->text, ' '), number);
+    for (guint i = 0; i < self->runs->len; i++)
+      g_array_index (self->runs, ClttsDocxRun, i).start += strlen (number) + 1;
+  }
 
-  /* Many manuscripts use no styles, and their chapters are known by their words. */
-  if (!level && !self->is_begun && !self->is_cell && !draft->style.is_note &&
-      (level = cltts_plain_rank_heading (self->text->str)))
+  if (!level && (level = guess_level (self, number != NULL)))
     draft->style.kind = CLTTS_PASSAGE_HEADING;
   flush (self);
   if (level)
     cltts_draft_add_heading (draft, start, level);
-  self->is_begun = FALSE;
 }
 
 /* Blocks */
@@ -319,7 +375,8 @@ ClttsBook *
 cltts_book_read_docx (GBytes *file, GError **error)
 {
   g_auto (Reader) self = { .notes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
-    .text = g_string_new (NULL) };
+    .text = g_string_new (NULL),
+    .runs = g_array_new (FALSE, FALSE, sizeof (ClttsDocxRun)) };
 
   cltts_draft_init (&self.draft);
   cltts_zip_init (&self.zip, file, "DOCX");

@@ -16,7 +16,8 @@ core_sources += files(
 if xml_dep.found()
   core_sources += files('css.c', 'html-roles.c', 'html.c', 'mathml.c', 'unclosed.c', 'xml.c')
   if archive_dep.found()
-    core_sources += files('docx-styles.c', 'docx.c', 'epub-package.c', 'epub.c', 'zip.c')
+    core_sources += files(
+      'docx-languages.c', 'docx-styles.c', 'docx.c', 'epub-package.c', 'epub.c', 'zip.c')
     core_sources += files(
       'epub-upgrade.c', 'read-along.c', 'sentence-spans.c', 'xml-edit.c', 'zip-writer.c')
   endif

@@ -17,6 +17,10 @@
 #define NEARBY_PAGES 4
 #define SAME_PLACE 3.0
 
+#define DIGITS "0123456789"
+/* So many on a page show that its lines are numbered. */
+#define MIN_LINE_NUMBERS 5
+
 /* A drop cap is at least so many times as large as its line. */
 #define DROP_CAP 1.8
 
@@ -67,6 +71,7 @@ measure_row (const ClttsPdfLine *lines, guint count)
 typedef struct {
   ClttsPdfLine *parts;
   guint count;
+  gboolean is_close; /* it has no such gap, but looks like a page's number */
   gboolean is_margin;
 } Row;
 
@@ -74,6 +79,22 @@ typedef struct {
   Row rows[2]
           [MAX_MARGIN_ROWS]; /* of the top and of the bottom, each from the page's edge inwards */
 } Edges;
+
+/* Short footnotes, such as "Ibid.", recur at the same place too, but have a mark before them. */
+static gboolean
+is_footnote (const Row *row)
+{
+  for (const ClttsPdfLine *part = row->parts; part < row->parts + row->count; part++) {
+    if (g_str_has_prefix (part->text, CLTTS_PDF_RAISED))
+      return TRUE;
+    for (const ClttsPdfLine *mark = row->parts; mark < row->parts + row->count; mark++) {
+      if (mark->size < 0.85 * part->size && ABS (part->left - mark->right) < 3 * part->size &&
+          g_ascii_isdigit (*mark->text))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
 
 static Edges
 find_edges (GArray *page, gdouble height)
@@ -91,14 +112,20 @@ find_edges (GArray *page, gdouble height)
   rows = (const Row *) array->data;
   for (guint i = 0; i < MIN (MAX_MARGIN_ROWS, array->len); i++) {
     const Row *top = &rows[i], *bottom = &rows[array->len - 1 - i];
-    gboolean is_last = i + 1 == array->len;
+    gboolean is_last = i + 1 == array->len, is_close;
 
     if (top->parts->bottom < MARGIN * height && top->count <= MAX_MARGIN_PARTS &&
         (is_last || top[1].parts->top > top->parts->bottom + top->parts->size / 2))
       edges.rows[0][i] = *top;
-    if (bottom->parts->top > (1 - MARGIN) * height && bottom->count <= MAX_MARGIN_PARTS &&
-        (is_last || bottom->parts->top > bottom[-1].parts->bottom + bottom->parts->size / 2))
-      edges.rows[1][i] = *bottom;
+    if (bottom->parts->top <= (1 - MARGIN) * height || bottom->count > MAX_MARGIN_PARTS ||
+        is_footnote (bottom))
+      continue;
+    is_close = !is_last && bottom->parts->top <= bottom[-1].parts->bottom + bottom->parts->size / 2;
+    /* A word processor fills a page right down to its number. */
+    if (!is_close ||
+        (i == 0 && bottom->count == 1 && cltts_regex_matches (PAGE_NUMBER, bottom->parts->text)))
+      edges.rows[1][i] =
+          (Row){ .parts = bottom->parts, .count = bottom->count, .is_close = is_close };
   }
   return edges;
 }
@@ -188,7 +215,7 @@ judge_rows (Edges *all, guint n_pages, guint page, guint side, gdouble body_size
       /* A number at the top may be a chapter's, unless it is this page's. */
       gboolean is_number = i == 0 && cltts_regex_matches (PAGE_NUMBER, line->text) &&
           (find_number (line->text, FALSE) == (gint) page + 1 ||
-              (row->count == 1 && (side == 1 || !g_ascii_isdigit (*line->text))));
+              (row->count == 1 && !row->is_close && (side == 1 || !g_ascii_isdigit (*line->text))));
 
       row->is_margin = (side == 1 || line->size < CLTTS_PDF_HEADING_SIZE * body_size) &&
           (is_number || is_in_margin (line, side, all, n_pages));
@@ -223,6 +250,75 @@ cltts_pdf_remove_margins (ClttsPdf *pdf, gdouble body_size)
     g_array_set_size (lines, end);
     g_array_remove_range (lines, 0, MIN (first, end));
   }
+}
+
+/* Line numbers */
+
+/* Returns: (transfer full) (element-type guint): the indices of the bare numbers that stand beside
+ * all other text of @page, at its left or its right */
+static GArray *
+find_outer_numbers (const GArray *page, gboolean at_right)
+{
+  const ClttsPdfLine *lines = (const ClttsPdfLine *) page->data;
+  GArray *found = g_array_new (FALSE, FALSE, sizeof (guint));
+  gdouble edge = G_MAXDOUBLE;
+
+  for (guint i = 0; i < page->len; i++) {
+    if (lines[i].text[strspn (lines[i].text, DIGITS)])
+      edge = MIN (edge, at_right ? -lines[i].right : lines[i].left);
+  }
+  for (guint i = 0; i < page->len; i++) {
+    if ((at_right ? -lines[i].left : lines[i].right) < edge &&
+        !lines[i].text[strspn (lines[i].text, DIGITS)])
+      g_array_append_val (found, i);
+  }
+  return found;
+}
+
+/* Whether the @numbers of @page count up evenly, and count at least half of its rows. */
+static gboolean
+count_lines (const GArray *page, const GArray *numbers)
+{
+  const ClttsPdfLine *lines = (const ClttsPdfLine *) page->data;
+  gint last = 0, step = 0, n_rows = 0;
+
+  for (guint i = 0; i < numbers->len; i++) {
+    gint number = find_number (lines[g_array_index (numbers, guint, i)].text, FALSE);
+
+    step = i == 1 ? number - last : step;
+    if (i > 1 && number != last + step)
+      return FALSE;
+    last = number;
+  }
+  for (guint i = 0; i < page->len; i += measure_row (lines + i, page->len - i))
+    n_rows++;
+  return numbers->len >= MIN_LINE_NUMBERS && ABS (n_rows - step * (gint) numbers->len) < n_rows / 2;
+}
+
+static void
+remove_outer_numbers (ClttsPdf *pdf, gboolean at_right)
+{
+  g_autoptr (GPtrArray) numbers = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  guint n_numbered = 0;
+
+  for (guint page = 0; page < pdf->pages->len; page++) {
+    g_ptr_array_add (numbers, find_outer_numbers (pdf->pages->pdata[page], at_right));
+    n_numbered += count_lines (pdf->pages->pdata[page], numbers->pdata[page]);
+  }
+  /* A page or two of that kind are a table, whose rows are numbered. */
+  for (guint page = 0; 4 * n_numbered > pdf->pages->len && page < pdf->pages->len; page++) {
+    const GArray *indices = numbers->pdata[page];
+
+    for (guint i = indices->len; i-- > 0;)
+      g_array_remove_index (pdf->pages->pdata[page], g_array_index (indices, guint, i));
+  }
+}
+
+void
+cltts_pdf_remove_line_numbers (ClttsPdf *pdf)
+{
+  remove_outer_numbers (pdf, FALSE);
+  remove_outer_numbers (pdf, TRUE);
 }
 
 /* Columns */

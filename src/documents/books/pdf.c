@@ -13,6 +13,7 @@
 #define BULLET "^[•◦▪▫‣∙●○■\\x{F0B7}\\x{F0A7}]\\s*+"
 #define NUMBERED_ITEM "^(?:[0-9]{1,2}[.)]|\\[[0-9]{1,3}\\])\\s"
 #define NUMBERED_HEADING "^(?:[0-9]{1,2}\\.?|[IVX]++\\.) \\p{Lu}.*(?<![.,])$"
+#define BOLD_HEADING "^\\p{Lu}.{2,100}(?<![.,:;!”\"])$"
 #define NOTE_MARK \
   "^(?:" CLTTS_PDF_RAISED "[0-9*∗†‡§]{1,3}" CLTTS_PDF_RAISED \
   "|[0-9]{1,3}(?=\\s++\\p{Lu}|\\p{Lu})|[*∗†‡¹²³⁴-⁹]++)\\s*+"
@@ -29,6 +30,8 @@
 /* Each level of headings is about this much larger than the level below. */
 #define LEVEL_RATIO 1.18
 #define N_LEVELS 6
+/* A line that is only bold ranks below the headings that are known by their words. */
+#define BOLD_LEVEL 10
 #define MAX_HEADING_LINES 3
 #define MAX_HEADING_BYTES 200
 
@@ -113,17 +116,41 @@ is_below (const ClttsPdfLine *line, const ClttsPdfLine *before)
   return line->page == before->page && line->top > before->top;
 }
 
+/* Returns: where the page numbers of a table of contents end on @page, or 0 if it has none */
+static gdouble
+find_contents_edge (const GArray *page)
+{
+  for (guint i = 0; i < page->len; i++) {
+    const ClttsPdfLine *line = &g_array_index (page, ClttsPdfLine, i);
+
+    if (line->text && cltts_regex_matches (LEADER, line->text))
+      return line->right;
+  }
+  return 0;
+}
+
+/* LaTeX sets the entries of chapters in bold and without dots. */
+static gboolean
+is_in_contents (const ClttsPdfLine *line, gdouble edge)
+{
+  return edge != 0 &&
+      (cltts_regex_matches (LEADER, line->text) ||
+          (line->is_bold && ABS (line->right - edge) < 2 &&
+              cltts_regex_matches (" [0-9ivx]++$", line->text)));
+}
+
 /* Sorts the ordered lines of a page into the body and the notes. The footnotes are the small lines
  * at the end of a column, from the first one that starts with a mark. */
 static void
 sort_lines (Reader *self, GArray *page)
 {
   g_autoptr (GPtrArray) lines = g_ptr_array_new ();
+  gdouble edge = find_contents_edge (page);
 
   for (guint i = 0; i < page->len; i++) {
     ClttsPdfLine *line = &g_array_index (page, ClttsPdfLine, i);
 
-    if (line->text && !cltts_regex_matches (LEADER, line->text))
+    if (line->text && !is_in_contents (line, edge))
       g_ptr_array_add (lines, line);
   }
   for (guint start = 0, end; start < lines->len; start = end) {
@@ -242,7 +269,10 @@ rank_heading (const Reader *self, guint first, guint count)
   if (line->size < size && line->is_bold && cltts_regex_matches (NUMBERED_HEADING, line->text))
     return N_LEVELS - !g_ascii_isdigit (*line->text);
   if (line->size < size)
-    return 0;
+    return count == 1 && line->is_bold && line->size > NOTE_SIZE * self->size &&
+            cltts_regex_matches (BOLD_HEADING, line->text)
+        ? BOLD_LEVEL
+        : 0;
   for (; level > 1 && line->size >= size; level--)
     size *= LEVEL_RATIO;
   return level;
@@ -327,6 +357,7 @@ cltts_book_read_pdf (ClttsPdf *pdf, GError **error)
 
   cltts_draft_init (&self.draft);
   cltts_pdf_remove_margins (pdf, self.size);
+  cltts_pdf_remove_line_numbers (pdf);
   for (guint page = 0; page < pdf->pages->len; page++) {
     cltts_pdf_order_page (pdf->pages->pdata[page]);
     sort_lines (&self, pdf->pages->pdata[page]);

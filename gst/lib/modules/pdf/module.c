@@ -91,6 +91,14 @@ append_character (GString *text, gunichar c)
     g_string_append_unichar (text, letters[i]);
 }
 
+/* Poppler may put a space before a raised or lowered sign, where the page shows none. */
+static gboolean
+is_false_space (const Glyph *glyph, const Glyph *end)
+{
+  return glyph->c == ' ' && glyph + 1 < end && glyph[1].size < 0.85 * glyph->size &&
+      ABS (glyph->box.x2 - glyph->box.x1) < 0.1 * glyph->size;
+}
+
 static ClttsPdfLine
 make_line (const Glyph *glyphs, guint count, guint page)
 {
@@ -109,6 +117,8 @@ make_line (const Glyph *glyphs, guint count, guint page)
     gboolean is_raised = glyph->c != ' ' && glyph->size < 0.85 * line.size &&
         glyph->box.y2 < line.bottom - 0.2 * line.size;
 
+    if (is_false_space (glyph, glyphs + count))
+      continue;
     if (is_raised != was_raised)
       g_string_append (text, CLTTS_PDF_RAISED);
     was_raised = is_raised;
