@@ -136,9 +136,10 @@ def test_static_subproject(tmp_path):
 
 
 @pytest.mark.long
+@pytest.mark.timeout(1800)
 def test_gstreamer_1_28(tmp_path):
     names = "gstreamer=1.28", "gst-plugins-base=1.28", "gst-plugins-good=1.28", "glib", "json-glib"
-    home = conda("gstreamer", *names, "libsoup", "zlib", "expat")
+    home = conda("gstreamer", *names, "libsoup", "zlib", "expat", "pygobject", "numpy", "pytest")
     paths = {"PKG_CONFIG_PATH": home / "lib/pkgconfig", "LDFLAGS": f"-Wl,-rpath,{home}/lib"}
     run("meson", "setup", tmp_path, ROOT, "-Dwerror=true", "-Dintrospection=disabled", env=paths)
     run("ninja", "-C", tmp_path)
@@ -152,6 +153,11 @@ def test_gstreamer_1_28(tmp_path):
     run(
         "meson", "test", "-C", tmp_path, *wrapper, "--print-errorlogs", "harness", "reading", "text"
     )
+    # The players' tests run in that environment's Python, which binds its GStreamer.
+    players = home / "bin/pytest", "-q", ROOT / "tests/pipeline/test_player.py"
+    own = {"CLTTS_BUILD": tmp_path, "GST_REGISTRY": tmp_path / "players"}
+    result = command(*players, env=own | {"GST_PLUGIN_PATH": tmp_path / "gst/plugin"}, patience=800)
+    assert result.returncode == 0, result.stdout.decode()
     program, launcher = tmp_path / "gst/cltts", home / "bin/gst-launch-1.0"
     assert b"1.28" in run(launcher, "--version")
     pipeline = f"-q fdsrc ! cltts model={TINY} ! fdsink".split()
