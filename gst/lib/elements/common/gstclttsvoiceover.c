@@ -21,6 +21,9 @@
  */
 #define PREROLL GST_SECOND
 #define PREROLL_PATIENCE (3 * G_TIME_SPAN_SECOND)
+/* Those cues come in another thread, just after the first sound. A cue that missed the preroll
+ * would have only the moment until its start to be made in. */
+#define PREROLL_TEXT_PATIENCE (100 * G_TIME_SPAN_MILLISECOND)
 /* Speech that has not begun this long after its cue's end is left out, so that later cues are in
  * time again. */
 #define MAX_LATENESS (2 * GST_SECOND)
@@ -371,6 +374,15 @@ text_is_behind (const GstClttsVoiceOver *self, const GstClttsSoundBlock *block)
       (!GST_CLOCK_TIME_IS_VALID (self->text_time) || self->text_time + GAP_LAG < block->time);
 }
 
+/* Waits until the subtitles have reached the film's @time, or until @deadline. Needs the lock. */
+static void
+wait_for_text (GstClttsVoiceOver *self, GstClockTime time, gint64 deadline)
+{
+  while (self->is_mixing && self->is_open && !is_silent (self) && self->text_time < time &&
+      g_cond_wait_until (&self->changed, &self->lock, deadline))
+    continue;
+}
+
 /* Needs the lock. */
 static void
 wait_for_speech (GstClttsVoiceOver *self, const GstClttsSoundBlock *block, gboolean has_jumped)
@@ -384,12 +396,12 @@ wait_for_speech (GstClttsVoiceOver *self, const GstClttsSoundBlock *block, gbool
     self->has_text_news = g_cond_wait_until (&self->changed, &self->lock, text_deadline);
   text_deadline = MIN (
       text_deadline, now + (gint64) block->count * G_TIME_SPAN_SECOND / block->rate / BURST_SPEED);
-  while (self->is_mixing && self->is_open && block->time < self->joined_at + BURST &&
-      self->text_time < block->time + GAP_LAG &&
-      g_cond_wait_until (&self->changed, &self->lock, text_deadline))
-    continue;
-  if (has_jumped)
+  if (block->time < self->joined_at + BURST)
+    wait_for_text (self, block->time + GAP_LAG, text_deadline);
+  if (has_jumped) {
+    wait_for_text (self, block->time + PREROLL, g_get_monotonic_time () + PREROLL_TEXT_PATIENCE);
     n_frames = MAX (n_frames, to_frames (block, block->time + PREROLL));
+  }
   while (self->is_mixing && self->is_open && lacks_speech (self, block, n_frames) &&
       g_cond_wait_until (&self->changed, &self->lock, deadline))
     continue;
