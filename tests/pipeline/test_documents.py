@@ -254,6 +254,20 @@ def test_changes_are_heard_from_the_next_sentence(kind, prefix, book):
         assert said == SENTENCES[: len(said)]
 
 
+@PLAYERS
+def test_tracks_follow_without_a_gap(kind, tmp_path):
+    first = write(tmp_path / "a.ssml", b"<speak>One. Two. Ten.</speak>")
+    rest = ["cltts+" + write(tmp_path / "b.txt", b"Six. End.").as_uri()]
+    with Player(kind, first) as player:
+        player.pipeline.connect(
+            "about-to-finish", lambda playbin: rest and playbin.set_property("uri", rest.pop())
+        )
+        player.play().allow(np.inf)
+        heard = player.finish().heard
+        assert np.array_equal(join(split(heard)[-1]), alone("End."))
+        check_timeline([buffer._replace(position=0) for buffer in heard])
+
+
 def test_ends_and_snapping(book, whole):
     starts = [buffers[0].position for buffers in whole[0]]
     with Player("playbin", book).play() as player:

@@ -137,14 +137,25 @@ static void
 start_stream (Player *self)
 {
   g_autofree gchar *id = gst_pad_get_stream_id (self->pad);
+  g_autoptr (GstStreamCollection) collection = NULL;
+  g_autoptr (GstCaps) caps = NULL;
+  GstStream *stream;
   GstEvent *event;
 
   if (id)
     return;
   id = gst_pad_create_stream_id (self->pad, self->element, "speech");
+  /* Without these, playbin3 could not go on from another track to ours without a gap. */
+  caps = gst_caps_new_empty_simple ("audio/x-raw");
+  stream = gst_stream_new (id, caps, GST_STREAM_TYPE_AUDIO, GST_STREAM_FLAG_SELECT);
+  collection = gst_stream_collection_new (id);
+  gst_stream_collection_add_stream (collection, stream);
+
   event = gst_event_new_stream_start (id);
   gst_event_set_group_id (event, self->group);
+  gst_event_set_stream (event, stream);
   gst_pad_push_event (self->pad, event);
+  gst_pad_push_event (self->pad, gst_event_new_stream_collection (collection));
 }
 
 /* A library scans its files with a discoverer, which must not cost a model's load for each book. */
@@ -259,7 +270,7 @@ end_stream (Player *self, GstFlowReturn flow)
   /* Without caps, an EOS would only make a decodebin add an error of its own. */
   if (!gst_pad_has_current_caps (self->pad))
     return;
-  gst_cltts_playhead_push_headers (self->playhead);
+  gst_cltts_playhead_finish (self->playhead);
   if (flow == GST_FLOW_EOS && seek.flags & GST_SEEK_FLAG_SEGMENT) {
     gint64 end = (gint64) MIN (self->stop, self->timetable->duration);
     GstMessage *done =

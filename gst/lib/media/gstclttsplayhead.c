@@ -165,8 +165,8 @@ gst_cltts_playhead_set_caps (GstClttsPlayhead *self, GstCaps *caps)
     gst_pad_push_event (self->pad, gst_event_new_caps (caps));
 }
 
-void
-gst_cltts_playhead_push_headers (GstClttsPlayhead *self)
+static void
+push_headers (GstClttsPlayhead *self)
 {
   if (self->has_moved || (self->segment_is_new && !gst_cltts_pad_feeds_encoder (self->pad))) {
     GstSegment segment = self->segment;
@@ -186,6 +186,17 @@ gst_cltts_playhead_push_headers (GstClttsPlayhead *self)
     g_clear_pointer (&self->contents, g_ptr_array_unref);
 }
 
+/* A player that goes on to another track without a gap takes the length of our last segment for
+ * that of the whole stream. So that segment covers all the running time. */
+void
+gst_cltts_playhead_finish (GstClttsPlayhead *self)
+{
+  start_segment (self, self->position, STANDSTILL);
+  self->segment.start = self->segment.base = 0;
+  self->segment.time -= MIN (self->position, (GstClockTime) ((gdouble) self->time * STANDSTILL));
+  push_headers (self);
+}
+
 /* @buffer: (transfer full): writable, with a duration */
 static GstFlowReturn
 push_buffer (GstClttsPlayhead *self, GstBuffer *buffer)
@@ -198,7 +209,7 @@ push_buffer (GstClttsPlayhead *self, GstBuffer *buffer)
   if (self->segment.applied_rate > STANDSTILL &&
       to_position (self, self->time + duration) > self->limit)
     start_segment (self, self->position, STANDSTILL);
-  gst_cltts_playhead_push_headers (self);
+  push_headers (self);
 
   GST_BUFFER_PTS (buffer) = self->time;
   GST_BUFFER_OFFSET (buffer) = GST_BUFFER_OFFSET_END (buffer) = GST_BUFFER_OFFSET_NONE;

@@ -42,8 +42,8 @@ GstFlowReturn gst_cltts_playhead_post (GstClttsPlayhead *self, const GstStructur
 /* @buffer: (transfer full) */
 GstFlowReturn gst_cltts_playhead_push (GstClttsPlayhead *self, GstBuffer *buffer);
 GstFlowReturn gst_cltts_playhead_push_silence (GstClttsPlayhead *self);
-/* Pushes the events that must come before a buffer, or before the end of the stream. */
-void gst_cltts_playhead_push_headers (GstClttsPlayhead *self);
+/* Pushes the events that must come before the end of the stream. */
+void gst_cltts_playhead_finish (GstClttsPlayhead *self);
 
 /* Thread-safe. Returns: the stream time after the audio that was pushed */
 GstClockTime gst_cltts_playhead_get_position (GstClttsPlayhead *self);

@@ -41,6 +41,12 @@ walk_downstream (GstPad *srcpad, Walk walk)
       (outputs && gst_iterator_find_custom (outputs, walk_on, &found, &walk));
 }
 
+gboolean
+gst_cltts_pad_feeds (GstPad *srcpad, gboolean (*matches) (GstElement *element))
+{
+  return walk_downstream (srcpad, (Walk){ .visit = matches });
+}
+
 static gboolean
 is_encoder (GstElement *element)
 {
@@ -52,7 +58,7 @@ is_encoder (GstElement *element)
 gboolean
 gst_cltts_pad_feeds_encoder (GstPad *srcpad)
 {
-  return walk_downstream (srcpad, (Walk){ .visit = is_encoder });
+  return gst_cltts_pad_feeds (srcpad, is_encoder);
 }
 
 static GstPadProbeReturn

@@ -6,6 +6,8 @@
 /* Returns: (transfer full): the outermost bin around @element, or else @element */
 GstObject *gst_cltts_dup_pipeline (GstElement *element);
 
+/* Whether what @srcpad pushes reaches an element that @matches, also through tees and bins. */
+gboolean gst_cltts_pad_feeds (GstPad *srcpad, gboolean (*matches) (GstElement *element));
 /* Whether an encoder or a muxer gets what @srcpad pushes. */
 gboolean gst_cltts_pad_feeds_encoder (GstPad *srcpad);
 /* In 1.22, playbin3 has an identity element that refuses all instant rate changes. This lets those
