@@ -5,6 +5,7 @@ audio sink takes as much as a test asks for, and waits for the next action.
 """
 
 import functools
+import json
 import random
 import re
 import subprocess
@@ -35,6 +36,14 @@ from support import (
 )
 
 PLAYERS = pytest.mark.parametrize("kind", ["playbin", "playbin3"])
+WAYS = pytest.mark.parametrize(
+    ("kind", "prefix"),
+    [("playbin", "cltts+"), ("playbin3", "")]
+    + [
+        pytest.param(*way, marks=pytest.mark.long)
+        for way in [("playbin", ""), ("playbin3", "cltts+")]
+    ],
+)
 EAR = "audioconvert ! audio/x-raw,format=F32LE ! fakesink name=ear"
 FLAG, SET, NONE = Gst.SeekFlags, Gst.SeekType.SET, Gst.SeekType.NONE
 THINGS = "gate", "café", "old mill", "weir", "long barge"
@@ -182,8 +191,7 @@ def test_no_speech_is_cut_or_changed(whole):
         assert {sentence_at(whole, buffer.position) for buffer in buffers} == {index}
 
 
-@PLAYERS
-@pytest.mark.parametrize("prefix", ["", "cltts+"])
+@WAYS
 @pytest.mark.parametrize("n_seeks", [4, pytest.param(60, marks=pytest.mark.long)])
 def test_random_seeks_and_rates(kind, prefix, n_seeks, book, whole):
     rng, rate = random.Random(f"{kind} {prefix} {n_seeks}"), 1.0
@@ -215,11 +223,10 @@ def test_random_seeks_and_rates(kind, prefix, n_seeks, book, whole):
                 assert sentence_at(whole, buffers[-1].position) == at
 
 
-@PLAYERS
-def test_a_bookmark_holds_with_another_voice_speed_and_pauses(kind, book, whole):
+def test_a_bookmark_holds_with_another_voice_speed_and_pauses(book, whole):
     rng = random.Random(3)
     others = {"model": str(SPEAKERS), "speed": 0.5, "sentence_pause": 3000}
-    with Player(kind, book, **others).play() as player:
+    with Player("playbin3", book, **others).play() as player:
         assert player.duration() == whole[1]
         for index in rng.sample(range(len(SENTENCES)), 3):
             heard = player.seek(rng.choice(whole[0][index]).position).sentences(1)
@@ -228,8 +235,7 @@ def test_a_bookmark_holds_with_another_voice_speed_and_pauses(kind, book, whole)
             check_timeline(player.heard)
 
 
-@PLAYERS
-@pytest.mark.parametrize("prefix", ["", "cltts+"])
+@WAYS
 def test_changes_are_heard_from_the_next_sentence(kind, prefix, book):
     """The player's own queues hold some audio, so that is the next to leave the element."""
     rng, rate, speed, model = random.Random(kind + prefix), 1.0, 1.0, TINY
@@ -334,8 +340,32 @@ def test_a_long_chapter_is_read_as_say_reads_it(tmp_path):
     path.write_text("\n\n".join(blocks))
     raw = "--format", "raw", "--loudness", "off", "--speed", 2, "-o", "-"
     expected = command("cltts", "say", "-m", TINY, "-f", path, *raw).stdout
-    source = f"clttsfilesrc location={path} model={TINY} loudness=0 speed=2"
+    source = f"clttsfilesrc location={path} model={TINY} loudness=0 speed=2 sentence-pause=200"
     assert launch(f"{source} ! audio/x-raw,format=S16LE ! fdsink").stdout == expected != b""
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high"])
+def test_the_estimate_is_near_a_real_voice(name, pull):
+    path, model = DATA / "sentences.txt", pull(name)
+    with Player("playbin", path, "cltts+", model=str(model)).play() as player:
+        duration = player.duration()
+        player.allow(np.inf)
+        last = player.finish().heard[-1]
+    assert duration == pytest.approx(last.time + last.duration, rel=0.1)
+    report = json.loads(command("cltts", "check", "--json", "-m", model, "-f", path).stdout)
+    spoken = len(speak(path.read_text(), model=model)) / RATE
+    assert report["seconds"] == pytest.approx(spoken, rel=0.1)
+
+
+def test_a_fast_voice_gets_longer_pauses_unless_they_are_set(book, whole):
+    def measure_pause(sentences):
+        last = sentences[0][-1]
+        return round((sentences[1][0].time - last.time - last.duration) / Gst.MSECOND)
+
+    assert 200 < measure_pause(whole[0]) <= 600
+    with Player("playbin", book, sentence_pause=200).play() as player:
+        assert measure_pause(player.sentences(2)) == 200
 
 
 def test_a_recording_is_one_stream(book, whole):

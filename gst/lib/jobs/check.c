@@ -93,6 +93,8 @@ on_utterance (const GstClttsDryUtterance *dry, gpointer user_data)
   const ClttsText *text = dry->utterance->text;
   const ClttsModelInput *input = cltts_utterance_get_input (dry->utterance);
   g_autofree gchar *spoken = cltts_text_to_utf8 (text);
+  const ClttsModelFamily *family = cltts_engine_get_model (dry->utterance->engine)->family;
+  gboolean is_trimmed = g_ascii_strcasecmp (family->name, "kokoro") == 0;
   ClttsCheckedSentence *sentence;
 
   if (dry->starts_sentence) {
@@ -106,7 +108,7 @@ on_utterance (const GstClttsDryUtterance *dry, gpointer user_data)
   append_piece (sentence->spoken, spoken);
   append_piece (sentence->phonemes, input->phonemes ? input->phonemes : "");
   self->parent.duration +=
-      dry->pause + cltts_estimate_speech (text, dry->utterance->speed) * GST_USECOND;
+      dry->pause + cltts_estimate_speech (text, dry->utterance->speed, is_trimmed) * GST_USECOND;
   self->parent.lists_names |= input->guesses && !dry->voice->has_dictionary;
   for (guint i = 0; input->guesses && i < input->guesses->len; i++)
     count_guess (

@@ -36,7 +36,8 @@ typedef struct {
   GstClttsSettings *wishes; /* never changed, but replaced */
   GstClttsSeek seek;        /* the last one, with the rate of any instant change since */
   gboolean seek_is_new;
-  gboolean has_news; /* the wishes or the rate are newer than the narrator's */
+  gboolean names_pause; /* "sentence-pause" was set, if only to its default */
+  gboolean has_news;    /* the wishes or the rate are newer than the narrator's */
   GstClttsTimetable *timetable;
   GstClttsPlayhead *playhead;
 
@@ -187,15 +188,19 @@ narrate (Player *self, guint sentence, gboolean is_from_top)
   };
   g_autoptr (GstClttsSettings) wishes = NULL;
   g_autoptr (GError) error = NULL;
+  gboolean may_pause;
 
-  take_flag (self, &self->has_news);
-  narration.wishes = wishes = dup_wishes (self);
-  narration.rate = get_seek (self).rate;
+  GST_OBJECT_LOCK (self->element);
+  self->has_news = FALSE;
+  narration.wishes = wishes = g_object_ref (self->wishes);
+  narration.rate = self->seek.rate;
+  may_pause = !self->names_pause;
+  GST_OBJECT_UNLOCK (self->element);
   GST_DEBUG_OBJECT (self->element, "narrating from sentence %u", sentence);
   if (!gst_cltts_narrator_start (self->narrator, &narration, &error))
     return fail (self, error);
   gst_cltts_playhead_begin (self->playhead, gst_cltts_narrator_get_speed (self->narrator),
-      gst_cltts_narrator_get_offset_shift (self->narrator));
+      gst_cltts_narrator_get_offset_shift (self->narrator), may_pause);
   self->needs_caps = TRUE;
   return GST_FLOW_OK;
 }
@@ -208,17 +213,16 @@ follow_seek (Player *self)
   guint sentence = position < self->timetable->duration
       ? gst_cltts_timetable_find_time (self->timetable, position)
       : self->timetable->sentences->len;
-  GstFlowReturn flow = GST_FLOW_OK;
 
   if (self->was_flushed)
     gst_cltts_playhead_flush (self->playhead);
   self->was_flushed = FALSE;
   self->stop = gst_cltts_seek_find_stop (&seek, self->timetable);
-  start_stream (self);
-  if (!is_being_discovered (self))
-    flow = narrate (self, sentence, position == 0);
   gst_cltts_playhead_move (self->playhead, position, seek.seqnum);
-  return is_being_discovered (self) ? answer_discoverer (self) : flow;
+  start_stream (self);
+  if (is_being_discovered (self))
+    return answer_discoverer (self);
+  return narrate (self, sentence, position == 0);
 }
 
 static GstFlowReturn
@@ -495,6 +499,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 
   self->wishes = gst_cltts_settings_copy (old);
   g_object_set_property (G_OBJECT (self->wishes), pspec->name, value);
+  self->names_pause |= g_str_equal (pspec->name, "sentence-pause");
   self->has_news = TRUE;
 }
 

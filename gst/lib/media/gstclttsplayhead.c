@@ -16,6 +16,12 @@
 #define MARGIN GST_MSECOND
 /* Speech that comes late goes on this long after the present, for the sink to get it in time. */
 #define HEAD_START (200 * GST_MSECOND)
+/* Voices differ by more than an estimate may be off. So the pauses of a fast one are made longer,
+ * until it takes this share of the estimated time. */
+#define MIN_SHARE 0.93
+#define MAX_EXTRA_PAUSE (400 * (GstClockTimeDiff) GST_MSECOND)
+/* The most that slow sentences count for against later fast ones. */
+#define MAX_CREDIT (10 * (GstClockTimeDiff) GST_SECOND)
 #define SILENCES_PER_SECOND 25
 
 struct _GstClttsPlayhead {
@@ -38,6 +44,9 @@ struct _GstClttsPlayhead {
   gdouble speed;
   gint64 offset_shift;
   GstClockTime speech_time;
+  gboolean may_pause;
+  GstClockTime last_start, last_time; /* of the last utterance; NONE before the first */
+  GstClockTimeDiff owed;              /* in running time: what the speech is too short by */
 };
 
 GstClttsPlayhead *
@@ -112,11 +121,14 @@ gst_cltts_playhead_move (GstClttsPlayhead *self, GstClockTime position, guint32 
 }
 
 void
-gst_cltts_playhead_begin (GstClttsPlayhead *self, gdouble speed, gint64 offset_shift)
+gst_cltts_playhead_begin (
+    GstClttsPlayhead *self, gdouble speed, gint64 offset_shift, gboolean may_pause)
 {
   self->speed = speed;
   self->offset_shift = offset_shift;
-  self->speech_time = 0;
+  self->speech_time = self->owed = 0;
+  self->may_pause = may_pause;
+  self->last_start = GST_CLOCK_TIME_NONE;
 }
 
 /* The clock */
@@ -267,6 +279,30 @@ push_silence_until (GstClttsPlayhead *self, GstClockTime position)
   return flow;
 }
 
+/* @start: the stream time of the utterance that comes next */
+static GstFlowReturn
+lengthen_pause (GstClttsPlayhead *self, GstClockTime start, gboolean is_between_sentences)
+{
+  GstClockTimeDiff most = (GstClockTimeDiff) (MAX_EXTRA_PAUSE / self->speed);
+  GstClockTimeDiff step = (GstClockTimeDiff) get_silence_duration (self);
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  if (GST_CLOCK_TIME_IS_VALID (self->last_start)) {
+    gdouble due = MIN_SHARE * (gdouble) GST_CLOCK_DIFF (self->last_start, start) / self->speed;
+
+    self->owed += (GstClockTimeDiff) due - GST_CLOCK_DIFF (self->last_time, self->time);
+    self->owed = CLAMP (self->owed, -MAX_CREDIT, 2 * most);
+  }
+  for (; is_between_sentences && flow == GST_FLOW_OK && MIN (self->owed, most) >= step;
+       most -= step) {
+    self->owed -= step;
+    flow = gst_cltts_playhead_push_silence (self);
+  }
+  self->last_start = start;
+  self->last_time = self->time;
+  return flow;
+}
+
 /* Messages */
 
 static guint64
@@ -302,6 +338,15 @@ get_last_word (const GstStructure *started)
   return count ? gst_value_get_structure (gst_value_array_get_value (words, count - 1)) : NULL;
 }
 
+/* A long sentence is in the timetable in pieces, with no pause between. */
+static gboolean
+follows_pause (const GstClttsTimetable *timetable, guint index)
+{
+  return index > 0 &&
+      gst_cltts_timetable_get (timetable, index - 1).end_time <
+      gst_cltts_timetable_get (timetable, index).time;
+}
+
 /* Starts the segment of the utterance that the message @started is about. */
 static GstFlowReturn
 start_utterance (GstClttsPlayhead *self, const GstStructure *started)
@@ -316,11 +361,14 @@ start_utterance (GstClttsPlayhead *self, const GstStructure *started)
       word ? GST_CLOCK_DIFF (get_number (started, "running-time"), get_number (word, "end")) : 0;
   GstFlowReturn flow = GST_FLOW_OK;
   guint index;
+  gboolean is_new = gst_cltts_playhead_starts_sentence (self, started, &index);
 
-  if (gst_cltts_playhead_starts_sentence (self, started, &index))
+  if (is_new)
     start = gst_cltts_timetable_get (timetable, index).time;
   if (timetable->is_subtitles && start > self->position)
     flow = push_silence_until (self, start);
+  else if (self->may_pause && !timetable->is_subtitles)
+    flow = lengthen_pause (self, start, is_new && follows_pause (timetable, index));
   catch_up (self);
 
   start = MAX (start, self->position);

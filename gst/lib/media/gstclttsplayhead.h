@@ -26,8 +26,10 @@ void gst_cltts_playhead_flush (GstClttsPlayhead *self);
 /* Moves to the stream time @position, which is at or before the start of a sentence. */
 void gst_cltts_playhead_move (GstClttsPlayhead *self, GstClockTime position, guint32 seqnum);
 /* Announces speech whose times start at 0 again.
- * @speed: of that speech. @offset_shift: makes its offsets those of the book's text */
-void gst_cltts_playhead_begin (GstClttsPlayhead *self, gdouble speed, gint64 offset_shift);
+ * @speed: of that speech. @offset_shift: makes its offsets those of the book's text
+ * @may_pause: a voice that is much faster than the estimate gets longer pauses */
+void gst_cltts_playhead_begin (
+    GstClttsPlayhead *self, gdouble speed, gint64 offset_shift, gboolean may_pause);
 /* Call this before the first push. */
 void gst_cltts_playhead_set_caps (GstClttsPlayhead *self, GstCaps *caps);
 

@@ -42,7 +42,7 @@ add_sentence (Builder *self, const ClttsSentence *sentence, guint64 offset, guin
   GstClttsTimedSentence *last = get_last (self->timetable);
   GstClttsTimedSentence new = { .offset = offset, .end_offset = end_offset, .time = self->time };
   GstClockTime length = to_whole_milliseconds (
-      cltts_estimate_speech (sentence->text, sentence->voice_markup.prosody.rate));
+      cltts_estimate_speech (sentence->text, sentence->voice_markup.prosody.rate, FALSE));
 
   if (last) {
     new.time = MAX (new.time, last->time + MIN_LENGTH);

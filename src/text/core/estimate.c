@@ -2,7 +2,7 @@
 
 /* In milliseconds, fitted to Piper's and Kokoro's voices on novels and manuals. A change moves the
  * bookmarks that players have stored. tests/bench/bench_player.py measures the error. */
-#define SENTENCE 230
+#define SILENT_ENDS 300
 #define SPACE 45
 #define LETTER 58
 #define SYLLABLE 200 /* of a script that has one character for each */
@@ -47,9 +47,9 @@ weigh (const ClttsText *text, guint index)
 }
 
 GTimeSpan
-cltts_estimate_speech (const ClttsText *sentence, gdouble speed)
+cltts_estimate_speech (const ClttsText *sentence, gdouble speed, gboolean is_trimmed)
 {
-  guint64 milliseconds = SENTENCE;
+  guint64 milliseconds = is_trimmed ? 0 : SILENT_ENDS;
 
   for (guint i = 0; i < sentence->length; i++)
     milliseconds += weigh (sentence, i);

@@ -5,5 +5,5 @@
 #include "src/text/core/text.h"
 
 /* A voice of a middling pace is assumed. @sentence: as it is written, or normalised
- * @speed: 1 is the usual */
-GTimeSpan cltts_estimate_speech (const ClttsText *sentence, gdouble speed);
+ * @speed: 1 is the usual. @is_trimmed: the model leaves no silence at the sentence's ends */
+GTimeSpan cltts_estimate_speech (const ClttsText *sentence, gdouble speed, gboolean is_trimmed);

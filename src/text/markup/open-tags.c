@@ -1,5 +1,7 @@
 #include "src/text/markup/open-tags.h"
 
+#include <string.h>
+
 #include "src/text/markup/markup.h"
 
 /* SSML's reader ignores elements that are nested deeper than about this. */
@@ -9,6 +11,11 @@ typedef struct {
   const gchar *name; /* static */
   gchar *written;
 } OpenTag;
+
+typedef struct {
+  GArray *open; /* OpenTag, the outermost first */
+  gboolean has_met_tag;
+} Scan;
 
 static void
 open_tag_clear (gpointer data)
@@ -39,8 +46,10 @@ follow_tag (gpointer user_data, const ClttsTag *tag)
   static const gchar *const names[] = { "speak", "voice", "prosody", "lang", "p", "s", "sub",
     "say-as", "phoneme", NULL };
   const gchar *const *name = names;
-  GArray *open = user_data;
+  Scan *scan = user_data;
+  GArray *open = scan->open;
 
+  scan->has_met_tag = TRUE;
   while (*name && !g_str_equal (*name, tag->name))
     name++;
   if (!*name || (tag->opens && tag->closes))
@@ -57,12 +66,17 @@ cltts_ssml_dup_open_tags (const gchar *ssml, gsize size)
 {
   static const ClttsMarkupHandler handler = { .text = ignore_text, .tag = follow_tag };
   g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (OpenTag));
-  ClttsMarkup *markup = cltts_markup_new (&handler, open);
+  Scan scan = { .open = open };
+  ClttsMarkup *markup = cltts_markup_new (&handler, &scan);
   GString *tags = g_string_new (NULL);
 
   g_array_set_clear_func (open, open_tag_clear);
-  for (const gchar *c = ssml; c < ssml + size; c = g_utf8_next_char (c))
+  for (const gchar *c = ssml; c && c < ssml + size;) {
+    scan.has_met_tag = FALSE;
     cltts_markup_push (markup, (ClttsChar){ .c = g_utf8_get_char (c) });
+    /* A listener waits for this, so the text between two tags is skipped. */
+    c = scan.has_met_tag ? strchr (c + 1, '<') : g_utf8_next_char (c);
+  }
   cltts_markup_free (markup);
   for (guint i = 0; i < open->len; i++)
     g_string_append (tags, g_array_index (open, OpenTag, i).written);
