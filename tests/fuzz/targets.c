@@ -128,7 +128,7 @@ static void
 read_lexicon (const guint8 *data, gsize size)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (ClttsLexicon) lexicon = cltts_lexicon_load (as_file (data, size), &error);
+  g_autoptr (ClttsLexicon) lexicon = cltts_lexicon_acquire (as_file (data, size), &error);
   g_autoptr (ClttsText) text = cltts_text_from_utf8 (SAMPLE);
   g_autoptr (GArray) pronunciations = cltts_notes_new ();
 
@@ -156,8 +156,8 @@ read_in_pieces (guint8 kind, const guint8 *data, gsize size, gsize piece)
   GString *heard = g_string_new (NULL);
   ClttsTextOptions options = { .normalize = kind / 6 % 2 == 0, .language = "en" };
   g_autoptr (ClttsDocument) document =
-      cltts_document_new (&(ClttsDocumentParams){ kind % 3, "UTF-8", kind / 3 % 2, &options,
-                              on_sentence, .user_data = heard },
+      cltts_document_new (&(ClttsDocumentParams){ kind % 3, "UTF-8",
+                              { &options, kind / 3 % 2, .func = on_sentence, .user_data = heard } },
           NULL);
   gboolean ok = TRUE;
 

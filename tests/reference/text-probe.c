@@ -43,9 +43,7 @@ main (int argc, char **argv)
     Probe self = { { .normalize = TRUE, .language = argc > 1 ? argv[1] : NULL }, out };
     const ClttsDocumentParams params = { .format = CLTTS_FORMAT_PLAIN,
       .encoding = "UTF-8",
-      .options = &self.options,
-      .func = append_sentence,
-      .user_data = &self };
+      .composer = { .options = &self.options, .func = append_sentence, .user_data = &self } };
     g_autoptr (ClttsDocument) document = cltts_document_new (&params, NULL);
 
     if (cltts_document_push (document, (const guint8 *) text, strlen (text), &error))

@@ -73,8 +73,8 @@ check (Setup setup, const gchar *input, const gchar *expected)
   for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
     g_autoptr (GString) out = setup.out = g_string_new (NULL);
     g_autoptr (ClttsDocument) document =
-        cltts_document_new (&(ClttsDocumentParams){ setup.format, "UTF-8", setup.is_cue, &options,
-                                describe, .user_data = &setup },
+        cltts_document_new (&(ClttsDocumentParams){ setup.format, "UTF-8",
+                                { &options, setup.is_cue, .func = describe, .user_data = &setup } },
             NULL);
 
     for (const gchar *p = input; *p; p += sizes[i])
@@ -234,7 +234,7 @@ load_lexicon (const gchar *content, GError **error)
 
   g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
   g_assert_true (g_file_set_contents (path, content, -1, NULL));
-  lexicon = cltts_lexicon_load (path, error);
+  lexicon = cltts_lexicon_acquire (path, error);
   g_unlink (path);
   return lexicon;
 }
@@ -242,7 +242,7 @@ load_lexicon (const gchar *content, GError **error)
 static void
 test_lexicon (void)
 {
-  g_autoptr (ClttsLexicon) stored = cltts_lexicon_load (
+  g_autoptr (ClttsLexicon) stored = cltts_lexicon_acquire (
       g_test_get_filename (G_TEST_DIST, "data", "version-1.lexicon", NULL), NULL);
   g_autoptr (ClttsLexicon) saved = load_lexicon ("\uFEFFcafe\u0301=caff\r\n\r\nit’s = 1\r", NULL);
   const gchar *const refused[][2] = { { "a = b\r\n\r\nc", "Line 3" }, { "a =", "Line 1" },

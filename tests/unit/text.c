@@ -26,12 +26,10 @@ split (const gchar *input)
   GString *out = g_string_new (NULL);
 
   for (guint i = 0; i <= text->length; i++) {
-    ClttsBreak before = CLTTS_BREAK_NONE;
-    ClttsText *sentence = i < text->length
-        ? cltts_splitter_push (splitter, text->chars[i], &before)
-        : cltts_splitter_finish (splitter, CLTTS_BREAK_SENTENCE, &before);
+    ClttsText *sentence = i < text->length ? cltts_splitter_push (splitter, text->chars[i])
+                                           : cltts_splitter_finish (splitter, CLTTS_BREAK_SENTENCE);
 
-    describe (out, sentence, before);
+    describe (out, sentence, splitter->before);
   }
   return g_string_free (out, FALSE);
 }
@@ -88,15 +86,14 @@ test_offsets (void)
   g_autoptr (ClttsSplitter) splitter = cltts_splitter_new ();
   g_autoptr (ClttsText) text = cltts_text_new ();
   g_autoptr (ClttsText) sentence = NULL;
-  ClttsBreak before;
 
   for (gsize i = 0; i < strlen (input); i++)
     g_assert_true (cltts_decoder_push (decoder, (const guint8 *) input + i, 1, text, NULL));
   g_assert_true (cltts_decoder_finish (decoder, NULL));
   for (guint i = 0; i < text->length; i++)
-    g_assert_null (cltts_splitter_push (splitter, text->chars[i], &before));
+    g_assert_null (cltts_splitter_push (splitter, text->chars[i]));
 
-  sentence = cltts_splitter_finish (splitter, CLTTS_BREAK_SENTENCE, &before);
+  sentence = cltts_splitter_finish (splitter, CLTTS_BREAK_SENTENCE);
   g_assert_cmpuint (sentence->length, ==, G_N_ELEMENTS (expected));
   for (guint i = 0; i < sentence->length; i++)
     g_assert_cmpuint (sentence->chars[i].offset, ==, expected[i]);

@@ -160,7 +160,7 @@ name_unused_entries (Run *self)
   gboolean is_whole = job->check || (job->files && !STRING (job, CHAPTERS));
   /* The element reports a lexicon that cannot be read. */
   g_autoptr (ClttsLexicon) lexicon =
-      path && is_whole && self->input.book ? cltts_lexicon_load (path, NULL) : NULL;
+      path && is_whole && self->input.book ? cltts_lexicon_acquire (path, NULL) : NULL;
   g_autoptr (GPtrArray) unused =
       lexicon ? cltts_lexicon_list_unused (lexicon, self->input.book->text->str) : NULL;
   guint n_named = unused ? MIN (unused->len, job->check ? G_MAXUINT : MAX_NAMED_ENTRIES) : 0;

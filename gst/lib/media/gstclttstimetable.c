@@ -87,9 +87,7 @@ time_book (Builder *self, GError **error)
   g_autoptr (ClttsDocument) document = cltts_document_new (
       &(ClttsDocumentParams){ .format = timetable->is_ssml ? CLTTS_FORMAT_SSML : CLTTS_FORMAT_PLAIN,
           .encoding = "UTF-8",
-          .options = &self->options,
-          .func = on_book_sentence,
-          .user_data = self },
+          .composer = { .options = &self->options, .func = on_book_sentence, .user_data = self } },
       error);
 
   for (guint i = 0; document && i < book->chapters->len; i++) {
@@ -133,6 +131,10 @@ on_cue_sentence (const ClttsSentence *sentence, gpointer user_data)
 static gboolean
 time_subtitles (Builder *self, ClttsSubtitles *subtitles, GError **error)
 {
+  const ClttsDocumentParams params = { .format = CLTTS_FORMAT_PANGO,
+    .encoding = "UTF-8",
+    .composer = {
+        .options = &self->options, .is_cue = TRUE, .func = on_cue_sentence, .user_data = self } };
   ClttsBook *book = self->timetable->book;
 
   book->language = subtitles->language;
@@ -140,14 +142,7 @@ time_subtitles (Builder *self, ClttsSubtitles *subtitles, GError **error)
   cltts_subtitles_join_sentences (subtitles, MAX_CUE_GAP);
   for (guint i = 0; i < subtitles->cues->len; i++) {
     const ClttsCue *cue = self->cue = &g_array_index (subtitles->cues, ClttsCue, i);
-    g_autoptr (ClttsDocument) document =
-        cltts_document_new (&(ClttsDocumentParams){ .format = CLTTS_FORMAT_PANGO,
-                                .encoding = "UTF-8",
-                                .is_cue = TRUE,
-                                .options = &self->options,
-                                .func = on_cue_sentence,
-                                .user_data = self },
-            error);
+    g_autoptr (ClttsDocument) document = cltts_document_new (&params, error);
 
     self->time = to_whole_milliseconds (cue->start);
     if (!document ||

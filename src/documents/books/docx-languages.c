@@ -20,17 +20,15 @@ typedef struct {
 static const gchar *
 check_language (const gchar *language, const gchar *text, gsize size)
 {
-  ClttsGuesser *guesser;
+  ClttsGuesser guesser = { 0 };
 
   if (!language || cltts_language_code_is_same (language, "en"))
     return language;
-  guesser = cltts_guesser_new ();
   for (const gchar *p = text; p < text + size; p = g_utf8_next_char (p))
-    cltts_guesser_push (guesser, g_utf8_get_char (p));
-  cltts_guesser_push (guesser, ' ');
-  if (g_strcmp0 (cltts_guesser_get_language (guesser), "en") == 0)
+    cltts_guesser_push (&guesser, g_utf8_get_char (p));
+  cltts_guesser_push (&guesser, ' ');
+  if (g_strcmp0 (cltts_guesser_get_language (&guesser), "en") == 0)
     language = cltts_language_code_intern ("en");
-  cltts_guesser_free (guesser);
   return language;
 }
 

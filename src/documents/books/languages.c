@@ -16,7 +16,7 @@
 typedef struct {
   const gchar *declared;
   gsize size, sampled, confirmed; /* in bytes */
-  ClttsGuesser *guesser;
+  ClttsGuesser guesser;
   GHashTable *others; /* the sampled bytes that seem to be in another language, by its code */
 } Tally;
 
@@ -24,14 +24,13 @@ static void
 tally_free (gpointer data)
 {
   g_hash_table_unref (((Tally *) data)->others);
-  cltts_guesser_free (((Tally *) data)->guesser);
   g_free (data);
 }
 
 static void
 count_passage (Tally *tally, const gchar *text, gsize size)
 {
-  ClttsGuesser *guesser = tally->guesser;
+  ClttsGuesser *guesser = &tally->guesser;
   const gchar *guess;
 
   tally->size += size;
@@ -96,9 +95,7 @@ count_languages (ClttsBook *book)
     tally = g_hash_table_lookup (tallies, passage->language);
     if (!tally) {
       tally = g_new (Tally, 1);
-      *tally = (Tally){ .declared = passage->language,
-        .guesser = cltts_guesser_new (),
-        .others = g_hash_table_new (NULL, NULL) };
+      *tally = (Tally){ .declared = passage->language, .others = g_hash_table_new (NULL, NULL) };
       g_hash_table_insert (tallies, (gpointer) passage->language, tally);
     }
     count_passage (tally, text + blanks, size - blanks);

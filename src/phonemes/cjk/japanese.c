@@ -19,8 +19,8 @@
 #define REMEDY \
   "Install it (Debian: apt install mecab-ipadic-utf8), or set " VARIABLE " to its folder."
 
-/* The fields of an entry in the IPA dictionary. An unknown word has no pronunciation. */
-enum { FIELD_CLASS, FIELD_SUBCLASS, FIELD_DETAIL, FIELD_PRONUNCIATION = 8, N_FIELDS };
+/* The index of that field in an entry of the IPA dictionary. An unknown word lacks it. */
+#define PRONUNCIATION 8
 
 typedef struct {
   guint start, end; /* indices into the text */
@@ -101,7 +101,7 @@ split (const gchar *utf8, GError **error)
     morpheme.end = morpheme.start + g_utf8_strlen (morpheme.written, -1);
     morpheme.classes = g_strdup (node->feature);
     morpheme.reading =
-        g_strdup (g_strv_length (fields) >= N_FIELDS ? fields[FIELD_PRONUNCIATION] : "");
+        g_strdup (g_strv_length (fields) > PRONUNCIATION ? fields[PRONUNCIATION] : "");
     g_array_append_val (morphemes, morpheme);
   }
   return morphemes;

@@ -11,15 +11,6 @@ get_language (const ClttsMatch *match)
   return match->context;
 }
 
-static gboolean
-write_usual_width (const ClttsMatch *match, GString *out)
-{
-  g_autofree gchar *usual = g_utf8_normalize (match->group[0], -1, G_NORMALIZE_NFKC);
-
-  g_string_append (out, usual);
-  return TRUE;
-}
-
 gboolean
 cltts_cjk_say_digits (const ClttsMatch *match, GString *out)
 {
@@ -86,7 +77,7 @@ say_sign (const ClttsMatch *match, GString *out)
 
 static const ClttsRule first_rules[] = {
   { "[０-９Ａ-Ｚａ-ｚ％＋＝＆＄￥℃℉①-⑳㌀-㏿]|[ｦ-ﾟ]+|(?<=[0-9０-９])[．：／－](?=[0-9０-９])", NULL,
-      write_usual_width },
+      cltts_write_plainly },
   { "(?<=[0-9]),(?=[0-9]{3}(?![0-9]))|(?<=[0-9]) (?=[\\p{Han}\\p{Hiragana}\\p{Katakana}])", "" },
   { NOT_IN_NUMBER "([12][0-9]{3})([-/.])0?(1[0-2]|[1-9])\\2(?:0?([1-3]?[0-9]))(?![0-9])",
       "\\1年\\3月\\4日" },

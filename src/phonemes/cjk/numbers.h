@@ -7,8 +7,7 @@
 typedef struct {
   const gchar *digits[10]; /* as they are said one by one, in a code or after a decimal point */
   const gchar *point, *minus, *range, *hour;
-  const gchar
-      *parts_of; /* between a fraction's denominator, which comes first, and its numerator */
+  const gchar *parts_of;  /* between a fraction's denominator, said first, and its numerator */
   const ClttsPair *units; /* currencies' signs too */
   const ClttsPair *signs; /* such as + and &, wherever they stand */
   ClttsRules *rules;      /* the language's own, which come before the rule for decimals */

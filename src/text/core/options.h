@@ -7,7 +7,7 @@
 typedef struct {
   gboolean normalize;
   gboolean skips_code;   /* in Markdown's fenced blocks */
-  gboolean eager;        /* see cltts_splitter_set_eager() */
+  gboolean eager;        /* see ClttsSplitter */
   const gchar *language; /* static or interned; NULL to guess it */
   gboolean takes_ipa;    /* the model accepts pronunciations in IPA */
   const gchar *alphabet; /* the model's own phonetic alphabet, if it has one */

@@ -122,6 +122,15 @@ cltts_match_precedes (const ClttsMatch *self, const gchar *pattern)
   return cltts_regex_matches_start (pattern, self->end);
 }
 
+gboolean
+cltts_write_plainly (const ClttsMatch *match, GString *out)
+{
+  g_autofree gchar *plain = g_utf8_normalize (match->group[0], -1, G_NORMALIZE_NFKC);
+
+  g_string_append (out, plain);
+  return TRUE;
+}
+
 void
 cltts_say (GString *out, const gchar *words)
 {

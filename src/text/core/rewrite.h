@@ -58,6 +58,9 @@ gboolean cltts_is_listed (const gchar *word, const gchar *list);
 /* Returns: the value of @numeral, which has only Roman numerals' letters, in either case */
 guint cltts_roman_value (const gchar *numeral);
 
+/* A ClttsRewriteFunc that gives the plain form of the match, NFKC: "fi" for "ﬁ", "2" for "²". */
+gboolean cltts_write_plainly (const ClttsMatch *match, GString *out);
+
 /* Appends @words to @out, with a space first unless @out is empty or ends with one. */
 void cltts_say (GString *out, const gchar *words);
 /* Keeps the full stop of an abbreviation that also ends its sentence. */

@@ -126,6 +126,14 @@ cltts_text_to_utf8 (const ClttsText *self)
   return cltts_text_range_to_utf8 (self, 0, self->length);
 }
 
+gboolean
+cltts_text_has_alnum (const ClttsText *self, guint start, guint end)
+{
+  while (start < end && !g_unichar_isalnum (self->chars[start].c))
+    start++;
+  return start < end;
+}
+
 gchar *
 cltts_utf8_to_lower (const gchar *utf8)
 {

@@ -40,6 +40,9 @@ void cltts_text_append_composed (ClttsText *self, gunichar c, guint64 offset);
 gchar *cltts_text_to_utf8 (const ClttsText *self);
 gchar *cltts_text_range_to_utf8 (const ClttsText *self, guint start, guint end);
 
+/* Whether a letter or a digit is among the characters [@start, @end). */
+gboolean cltts_text_has_alnum (const ClttsText *self, guint start, guint end);
+
 /* Returns: the character at @index, or 0 if @index is outside the text */
 static inline gunichar
 cltts_text_at (const ClttsText *self, gint64 index)

@@ -61,14 +61,6 @@ cltts_spans_estimate (const ClttsText *text, guint64 n_samples, gdouble rate)
   return spans;
 }
 
-static gboolean
-has_letters (const ClttsText *text, guint start, guint end)
-{
-  while (start < end && !g_unichar_isalnum (text->chars[start].c))
-    start++;
-  return start < end;
-}
-
 ClttsText *
 cltts_words_find_written (const ClttsText *written, const ClttsText *spoken)
 {
@@ -84,8 +76,8 @@ cltts_words_find_written (const ClttsText *written, const ClttsText *spoken)
   while (g_unichar_ispunct (cltts_text_at (written, end)))
     end++;
   /* Emoji and the like at the sentence's ends belong to no other utterance. */
-  return cltts_text_slice (written, has_letters (written, 0, start) ? start : 0,
-      has_letters (written, end, written->length) ? end : written->length);
+  return cltts_text_slice (written, cltts_text_has_alnum (written, 0, start) ? start : 0,
+      cltts_text_has_alnum (written, end, written->length) ? end : written->length);
 }
 
 static void

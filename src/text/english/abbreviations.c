@@ -192,16 +192,8 @@ const ClttsAbbreviation cltts_english_abbreviations[] = {
   { 0 },
 };
 
-static gboolean
-say_initials (const ClttsMatch *match, GString *out)
-{
-  cltts_say_letters (out, match->group[0]);
-  cltts_say_final_stop (out, match);
-  return TRUE;
-}
-
 static const ClttsRule rules[] = {
-  { "(?<![\\pL\\pN.])(?:[A-Za-z]\\.)+[A-Za-z]\\b\\.?", NULL, say_initials },
+  { "(?<![\\pL\\pN.])(?:[A-Za-z]\\.)+[A-Za-z]\\b\\.?", NULL, cltts_english_read_letters },
   { "(?<![\\pL\\pN.'])\\p{Lu}\\K\\.(?= \\p{Lu})", "" },
   { "\\bw/o\\b", "without" },
   { "\\bw/(?= )", "with" },

@@ -26,8 +26,7 @@
 #define MONTH_NAMES \
   "January|February|March|April|May|June|July|August|September|October|November|December"
 #define SHORT_MONTH_NAMES "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec"
-/* A street's name: a capitalised word that does not start the sentence, or an ordinal like
- * "5th". */
+/* A street's name: a capitalised word that does not start the sentence, or an ordinal ("5th"). */
 #define STREET_NAME "(?:\\S \\p{Lu}[\\pL']*|[0-9](?:st|nd|rd|th)) "
 
 /* The context of every rule. */
@@ -80,8 +79,8 @@ gboolean cltts_say_date (GString *out, guint year, guint month, guint day);
 /* Turns the number at the end of @out into its plural, such as "eighties". */
 void cltts_say_plural (GString *out);
 
-/* ClttsRewriteFuncs that say the whole match with cltts_say_digits() and cltts_say_code(). */
-gboolean cltts_english_read_digits (const ClttsMatch *match, GString *out);
+/* ClttsRewriteFuncs that say the whole match with cltts_say_letters() and cltts_say_code(). */
+gboolean cltts_english_read_letters (const ClttsMatch *match, GString *out);
 gboolean cltts_english_read_code (const ClttsMatch *match, GString *out);
 
 /* Returns: the value of the leading digits of @number, ignoring commas; it saturates */

@@ -70,18 +70,9 @@ say_coefficient (const ClttsMatch *match, GString *out)
 }
 
 static gboolean
-write_plainly (const ClttsMatch *match, GString *out)
-{
-  g_autofree gchar *plain = g_utf8_normalize (match->group[0], -1, G_NORMALIZE_NFKC);
-
-  g_string_append (out, plain);
-  return TRUE;
-}
-
-static gboolean
 write_with_caret (const ClttsMatch *match, GString *out)
 {
-  return write_plainly (match, g_string_append_c (out, '^'));
+  return cltts_write_plainly (match, g_string_append_c (out, '^'));
 }
 
 static gboolean
@@ -101,7 +92,7 @@ static const ClttsRule operator_rules[] = {
   { "inH₂O", "inH2O" },
   { "(?:[0-9]|" VARIABLE ")\\K!(?= =)", " factorial" },
   { "(?<!\\pL)([fgh])\\(([a-z]|[0-9]+)\\)", "\\1 of \\2" },
-  { "[₀-₉]+", NULL, write_plainly },
+  { "[₀-₉]+", NULL, cltts_write_plainly },
   { START "[0-9]+(?:\\.[0-9]+)?\\K(?:e\\+?|E\\+|E(?=-))(?=-?[0-9]{1,3}" END ")", " × 10^" },
   { "(?:" START "(" NUMBER ")|[0-9][a-z]|[)²³%]|" VARIABLE ")\\K ?[-–] ?(?=\\p{Sc}?(" NUMBER
     ")|\\(|" VARIABLE ")",

@@ -84,11 +84,11 @@ say_fraction (const ClttsMatch *match, GString *out)
 static gboolean
 say_dashed (const ClttsMatch *match, GString *out)
 {
-  if (!cltts_regex_matches ("[0-9]{3}", match->group[0])) {
+  if (cltts_regex_matches ("[0-9]{3}", match->group[0]))
+    cltts_say_digits (out, match->group[0]);
+  else
     g_string_replace (g_string_append (out, match->group[0]), "-", ", ", 0);
-    return TRUE;
-  }
-  return cltts_english_read_digits (match, out);
+  return TRUE;
 }
 
 /* The groups are the numbers on either side of a dash. */

@@ -191,15 +191,16 @@ cltts_say_plural (GString *out)
 }
 
 gboolean
-cltts_english_read_digits (const ClttsMatch *match, GString *out)
+cltts_english_read_code (const ClttsMatch *match, GString *out)
 {
-  cltts_say_digits (out, match->group[0]);
+  cltts_say_code (out, match->group[0]);
   return TRUE;
 }
 
 gboolean
-cltts_english_read_code (const ClttsMatch *match, GString *out)
+cltts_english_read_letters (const ClttsMatch *match, GString *out)
 {
-  cltts_say_code (out, match->group[0]);
+  cltts_say_letters (out, match->group[0]);
+  cltts_say_final_stop (out, match);
   return TRUE;
 }

@@ -209,14 +209,6 @@ say_offset (const ClttsMatch *match, GString *out)
   return TRUE;
 }
 
-static gboolean
-say_zone (const ClttsMatch *match, GString *out)
-{
-  cltts_say_letters (out, match->group[0]);
-  cltts_say_final_stop (out, match);
-  return TRUE;
-}
-
 /* These take the timestamps of machines apart, for the rules of dates and times to read. */
 static const ClttsRule timestamp_rules[] = {
   { "\\b([12][0-9]{3})([01][0-9])([0-3][0-9])T([0-2][0-9])" SIXTY SIXTY "(Z?)\\b",
@@ -246,7 +238,7 @@ static const ClttsRule rules[] = {
   { "(?i)(?<=[0-9]) ?[-–] ?(?=[0-9]{1,2}(?::[0-9]{2})?" HALF ")", " to " },
   { "(?i)[0-9] ?[ap]\\.m\\K\\.(?=[ecmp]\\.?[sd]\\.?t\\b)", " " },
   { "(?i)(?:[0-9] ?[ap]\\.?m\\.?|:[0-9]{2}) \\K(?:[ecmp][sd]t|gmt|utc|cet|bst)\\b", NULL,
-      say_zone },
+      cltts_english_read_letters },
   { START "(?<!:)([0-9]{1,3}):" SIXTY ":([0-5][0-9](?:\\.[0-9]+)?)(?![0-9]|:[0-9])", NULL,
       say_clock_duration },
   { "(?i)" START "(?<!\\p{Sc})([0-9]{1,2})(?:[:.]" SIXTY ")?(?::" SIXTY ")?" HALF, NULL, say_time },

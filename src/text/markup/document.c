@@ -19,8 +19,8 @@ new_dialect (const ClttsDocumentParams *params)
 {
   if (params->format == CLTTS_FORMAT_SSML)
     return cltts_ssml_new ();
-  if (params->format == CLTTS_FORMAT_PANGO || params->is_cue)
-    return cltts_cue_dialect_new (params->is_cue, params->format == CLTTS_FORMAT_PANGO);
+  if (params->format == CLTTS_FORMAT_PANGO || params->composer.is_cue)
+    return cltts_cue_dialect_new (params->composer.is_cue, params->format == CLTTS_FORMAT_PANGO);
   return cltts_markdown_new ();
 }
 
@@ -36,19 +36,12 @@ cltts_document_new (const ClttsDocumentParams *params, GError **error)
   *self = (ClttsDocument){ .decoder = decoder,
     .markup = NULL,
     .dialect = new_dialect (params),
-    .composer = cltts_composer_new (&(ClttsComposerParams){
-        .options = params->options,
-        .is_cue = params->is_cue,
-        .guesser = params->guesser,
-        .func = params->func,
-        .find_language = params->find_language,
-        .user_data = params->user_data,
-    }) };
+    .composer = cltts_composer_new (&params->composer) };
   self->dialect->composer = self->composer;
-  self->dialect->options = params->options;
+  self->dialect->options = params->composer.options;
   self->dialect->on_malformed = params->on_malformed;
-  self->dialect->user_data = params->user_data;
-  if (params->inline_tags && params->format == CLTTS_FORMAT_PLAIN && !params->is_cue)
+  self->dialect->user_data = params->composer.user_data;
+  if (params->inline_tags && params->format == CLTTS_FORMAT_PLAIN && !params->composer.is_cue)
     self->dialect = cltts_inline_tags_new (self->dialect, params->inline_tags);
   if (self->dialect->handler.tag)
     self->markup = cltts_markup_new (&self->dialect->handler, self->dialect);

@@ -12,15 +12,9 @@ typedef enum { CLTTS_FORMAT_PLAIN, CLTTS_FORMAT_PANGO, CLTTS_FORMAT_SSML } Cltts
 typedef struct {
   ClttsFormat format;
   const gchar *encoding;
-  gboolean is_cue;
-  const ClttsTextOptions *options; /* outlives the document */
-  ClttsSentenceFunc func;
-  ClttsMalformedFunc on_malformed; /* nullable */
-  gpointer user_data;
-  /* These two are nullable; see ClttsComposerParams. */
-  ClttsLanguageFunc find_language;
-  ClttsGuesser *guesser;
-  ClttsInlineTags inline_tags; /* count only in plain text that is no cue */
+  ClttsComposerParams composer;
+  ClttsMalformedFunc on_malformed; /* nullable; gets the composer's user_data */
+  ClttsInlineTags inline_tags;     /* count only in plain text that is no cue */
 } ClttsDocumentParams;
 
 typedef struct _ClttsDocument ClttsDocument;

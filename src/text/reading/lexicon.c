@@ -21,7 +21,7 @@ struct _ClttsLexicon {
   GHashTable *folded;
   guint longest;
 
-  /* If it is shared, these are under the lock. */
+  /* These are under the lock. */
   gchar *identity; /* of its file */
   guint n_users;
 };
@@ -96,10 +96,19 @@ parse (ClttsLexicon *self, gchar *text, const gchar *path, GError **error)
   return TRUE;
 }
 
-ClttsLexicon *
-cltts_lexicon_load (const gchar *path, GError **error)
+static void
+lexicon_free (ClttsLexicon *self)
 {
-  g_autoptr (ClttsLexicon) self = g_new0 (ClttsLexicon, 1);
+  g_hash_table_unref (self->exact);
+  g_hash_table_unref (self->folded);
+  g_free (self->identity);
+  g_free (self);
+}
+
+static ClttsLexicon *
+load (const gchar *path, GError **error)
+{
+  ClttsLexicon *self = g_new0 (ClttsLexicon, 1);
   g_autofree gchar *text = NULL;
   GStatBuf info = { 0 };
   gsize size = 0;
@@ -115,17 +124,9 @@ cltts_lexicon_load (const gchar *path, GError **error)
   else if (!g_utf8_validate_len (text, size, NULL))
     cltts_fail (error, CLTTS_ERROR_FORMAT, "The lexicon %s is not UTF-8. Save it as that.", path);
   else if (parse (self, text + (g_str_has_prefix (text, "\uFEFF") ? 3 : 0), path, error))
-    return g_steal_pointer (&self);
+    return self;
+  lexicon_free (self);
   return NULL;
-}
-
-void
-cltts_lexicon_free (ClttsLexicon *self)
-{
-  g_hash_table_unref (self->exact);
-  g_hash_table_unref (self->folded);
-  g_free (self->identity);
-  g_free (self);
 }
 
 ClttsLexicon *
@@ -142,7 +143,7 @@ cltts_lexicon_acquire (const gchar *path, GError **error)
       return self;
     }
   }
-  self = cltts_lexicon_load (path, error);
+  self = load (path, error);
   if (!self)
     return NULL;
   CLTTS_INFO (ENGINE, "parsed the lexicon %s", path);
@@ -160,7 +161,7 @@ cltts_lexicon_release (ClttsLexicon *self)
   if (--self->n_users > 0)
     return;
   shared = g_slist_remove (shared, self);
-  cltts_lexicon_free (self);
+  lexicon_free (self);
 }
 
 static gboolean
@@ -225,12 +226,6 @@ cltts_lexicon_apply (const ClttsLexicon *self, ClttsText *sentence, GArray *pron
   cltts_text_swap (sentence, out);
 }
 
-static gint
-compare_keys (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
-}
-
 GPtrArray *
 cltts_lexicon_list_unused (const ClttsLexicon *self, const gchar *utf8)
 {
@@ -251,6 +246,6 @@ cltts_lexicon_list_unused (const ClttsLexicon *self, const gchar *utf8)
     if (!g_hash_table_contains (used, key))
       g_ptr_array_add (unused, key);
   }
-  g_ptr_array_sort (unused, compare_keys);
+  g_ptr_array_sort (unused, cltts_compare_strings);
   return unused;
 }

@@ -7,11 +7,7 @@
 
 typedef struct _ClttsLexicon ClttsLexicon;
 
-ClttsLexicon *cltts_lexicon_load (const gchar *path, GError **error);
-void cltts_lexicon_free (ClttsLexicon *self);
-
-/* Like cltts_lexicon_load(), but shares one copy in the process while the file is unchanged.
- * Thread-safe. */
+/* Loads the file. The process shares one copy of it while it is unchanged. Thread-safe. */
 ClttsLexicon *cltts_lexicon_acquire (const gchar *path, GError **error);
 void cltts_lexicon_release (ClttsLexicon *self);
 
@@ -24,4 +20,4 @@ void cltts_lexicon_apply (const ClttsLexicon *self, ClttsText *sentence, GArray 
  */
 GPtrArray *cltts_lexicon_list_unused (const ClttsLexicon *self, const gchar *utf8);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsLexicon, cltts_lexicon_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsLexicon, cltts_lexicon_release)

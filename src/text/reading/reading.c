@@ -5,17 +5,6 @@
 #include "src/text/reading/tidy.h"
 #include "src/text/sentences/breaks.h"
 
-/* Marks alone, such as a row of dots, would be read out by name. */
-static gboolean
-has_words (const ClttsText *text)
-{
-  for (guint i = 0; i < text->length; i++) {
-    if (g_unichar_isalnum (text->chars[i].c))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static gboolean
 is_in_word (gunichar c)
 {
@@ -82,7 +71,8 @@ cltts_reading_init (ClttsReading *self, const ClttsSentence *sentence, gboolean 
   cltts_tidy (self->spoken, sentence->is_literal);
   if (language->normalize)
     language->normalize (language, self->spoken, code);
-  if (!has_words (self->spoken))
+  /* Marks alone, such as a row of dots, would be read out by name. */
+  if (!cltts_text_has_alnum (self->spoken, 0, self->spoken->length))
     self->spoken->length = 0;
   /* Last, so that no rule takes it for the stop of an abbreviation. */
   if (sentence->needs_stop)

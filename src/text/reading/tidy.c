@@ -14,15 +14,6 @@
 /* Selectors, keycaps and tags. A joiner elsewhere is part of a word. */
 #define MODIFIER "[\\x{FE0E}\\x{FE0F}\\x{20E3}\\x{E0020}-\\x{E007F}]"
 
-static gboolean
-decompose (const ClttsMatch *match, GString *out)
-{
-  g_autofree gchar *plain = g_utf8_normalize (match->group[0], -1, G_NORMALIZE_NFKC);
-
-  g_string_append (out, plain);
-  return TRUE;
-}
-
 /* The last word of a small capital's name in Unicode is its letter. */
 static gboolean
 write_plain_letter (const ClttsMatch *match, GString *out)
@@ -61,7 +52,7 @@ drop_citation (const ClttsMatch *match, GString *out)
 }
 
 static const ClttsRule symbol_rules[] = {
-  { "[\\x{FB00}-\\x{FB06}\\x{1D400}-\\x{1D7FF}０-９Ａ-Ｚａ-ｚⒶ-ⓩ]", NULL, decompose },
+  { "[\\x{FB00}-\\x{FB06}\\x{1D400}-\\x{1D7FF}０-９Ａ-Ｚａ-ｚⒶ-ⓩ]", NULL, cltts_write_plainly },
   { "[ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡʏᴢ]", NULL,
       write_plain_letter },
   { "</?3+(?: ?</?3+)*(?![\\pL\\pN]|[.,][0-9])", NULL, drop_heart },

@@ -10,8 +10,8 @@
 struct _ClttsComposer {
   ClttsComposerParams params;
   ClttsSplitter *splitter;
-  ClttsGuesser *own_guesser; /* NULL if one was given */
-  ClttsText *held;           /* from a number on, while the language is in doubt */
+  ClttsGuesser own_guesser; /* unused if one was given */
+  ClttsText *held;          /* from a number on, while the language is in doubt */
   gchar *speaker;
   gchar *voice;
   const gchar *markup_language; /* nullable */
@@ -34,7 +34,7 @@ cltts_composer_new (const ClttsComposerParams *params)
     .marks = cltts_notes_new (),
     .pronunciations = cltts_notes_new () };
   if (!params->guesser)
-    self->params.guesser = self->own_guesser = cltts_guesser_new ();
+    self->params.guesser = &self->own_guesser;
   return self;
 }
 
@@ -42,7 +42,6 @@ void
 cltts_composer_free (ClttsComposer *self)
 {
   cltts_splitter_free (self->splitter);
-  g_clear_pointer (&self->own_guesser, cltts_guesser_free);
   cltts_text_free (self->held);
   g_array_unref (self->marks);
   g_array_unref (self->pronunciations);
@@ -54,7 +53,7 @@ cltts_composer_free (ClttsComposer *self)
 gboolean
 cltts_composer_is_empty (const ClttsComposer *self)
 {
-  return self->held->length == 0 && cltts_splitter_is_empty (self->splitter);
+  return self->held->length == 0 && self->splitter->pending->length == 0;
 }
 
 static const gchar *
@@ -78,9 +77,9 @@ cltts_composer_get_language (const ClttsComposer *self)
 void
 cltts_composer_start_turn (ClttsComposer *self, gboolean is_new_text)
 {
-  cltts_splitter_start_turn (self->splitter);
-  if (is_new_text && self->own_guesser)
-    cltts_guesser_reset (self->own_guesser);
+  self->splitter->in_turn = FALSE;
+  if (is_new_text)
+    self->own_guesser = (ClttsGuesser){ 0 };
 }
 
 void
@@ -101,6 +100,7 @@ emit (ClttsComposer *self, ClttsSentence sentence, guint64 end)
     .voice = self->voice,
     .language = self->markup_language,
     .prosody = self->prosody };
+  sentence.before = self->splitter->before;
   sentence.is_literal = self->is_literal;
   sentence.marks = marks;
   sentence.pronunciations = pronunciations;
@@ -115,45 +115,30 @@ static gboolean
 lacks_stop (const ClttsComposer *self, const ClttsText *text)
 {
   return self->params.options->normalize && !self->params.is_cue &&
-      cltts_splitter_get_break (self->splitter) >= CLTTS_BREAK_SENTENCE &&
-      cltts_breaks_ends_bare (text);
+      self->splitter->after >= CLTTS_BREAK_SENTENCE && cltts_breaks_ends_bare (text);
 }
 
-/* @text: (nullable): a sentence that more text follows */
+/* @text: (transfer full) (nullable): a sentence from the splitter, which more text follows */
 static void
-emit_text (ClttsComposer *self, const ClttsText *text, ClttsBreak before)
+emit_text (ClttsComposer *self, ClttsText *text)
 {
   if (!text)
     return;
   emit (self,
-      (ClttsSentence){ .text = text,
-          .before = before,
-          .needs_stop = lacks_stop (self, text),
-          .silence = CLTTS_NO_SILENCE },
+      (ClttsSentence){
+          .text = text, .needs_stop = lacks_stop (self, text), .silence = CLTTS_NO_SILENCE },
       text->chars[text->length - 1].offset + 1);
-}
-
-static void
-settle (ClttsComposer *self, gunichar next)
-{
-  ClttsBreak before = CLTTS_BREAK_NONE;
-  g_autoptr (ClttsText) text = cltts_splitter_settle (self->splitter, next, &before);
-
-  emit_text (self, text, before);
+  cltts_text_free (text);
 }
 
 static void
 split (ClttsComposer *self, ClttsChar c)
 {
-  ClttsBreak before = CLTTS_BREAK_NONE;
-  g_autoptr (ClttsText) text = NULL;
-
-  cltts_splitter_set_verbatim (self->splitter, !self->params.options->normalize);
-  cltts_splitter_set_eager (self->splitter, self->params.options->eager);
-  cltts_splitter_set_language (self->splitter, cltts_composer_get_language (self));
-  settle (self, c.c);
-  text = cltts_splitter_push (self->splitter, c, &before);
-  emit_text (self, text, before);
+  self->splitter->verbatim = !self->params.options->normalize;
+  self->splitter->eager = self->params.options->eager;
+  self->splitter->language = cltts_composer_get_language (self);
+  emit_text (self, cltts_splitter_settle (self->splitter, c.c));
+  emit_text (self, cltts_splitter_push (self->splitter, c));
 }
 
 static void
@@ -195,8 +180,8 @@ end_sentence (ClttsComposer *self, ClttsBreak strength, ClttsSentence sentence)
 
   cltts_guesser_push (self->params.guesser, ' ');
   release_held (self);
-  settle (self, 0);
-  text = cltts_splitter_finish (self->splitter, strength, &sentence.before);
+  emit_text (self, cltts_splitter_settle (self->splitter, 0));
+  text = cltts_splitter_finish (self->splitter, strength);
   sentence.text = text ? text : &empty;
   sentence.needs_stop |= lacks_stop (self, sentence.text);
   emit (self, sentence, G_MAXUINT64);
@@ -211,13 +196,9 @@ cltts_composer_break (ClttsComposer *self, ClttsBreak strength)
 void
 cltts_composer_cut (ClttsComposer *self, gunichar next)
 {
-  ClttsBreak before = CLTTS_BREAK_NONE;
-  g_autoptr (ClttsText) text = NULL;
-
   release_held (self);
-  settle (self, 0);
-  text = cltts_splitter_cut (self->splitter, next, &before);
-  emit_text (self, text, before);
+  emit_text (self, cltts_splitter_settle (self->splitter, 0));
+  emit_text (self, cltts_splitter_cut (self->splitter, next));
 }
 
 void

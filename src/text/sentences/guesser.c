@@ -10,7 +10,6 @@
 #define SWITCHING_MARGIN 2.5
 /* The weight of a word that only one language has. */
 #define OWN_WORD 2
-#define MAX_WORD 32
 
 /* Common words of the other languages that models speak in Latin or Cyrillic letters. They keep a
  * text from being taken for a neighbouring language that has a module. */
@@ -24,32 +23,7 @@ static const gchar other_words[] =
     "та і це що є від для не на в з у до и а да за от по ";
 
 enum { OTHER = CLTTS_N_LANGUAGES, N_SCORES };
-
-struct _ClttsGuesser {
-  gdouble scores[N_SCORES]; /* for each module, and for all other languages together */
-  gunichar word[MAX_WORD];  /* under way, in small letters */
-  guint length;
-  gboolean is_capital; /* the word's first letter */
-  gunichar before;     /* the last visible character before the word; 0 at the start */
-};
-
-ClttsGuesser *
-cltts_guesser_new (void)
-{
-  return g_new0 (ClttsGuesser, 1);
-}
-
-void
-cltts_guesser_free (ClttsGuesser *self)
-{
-  g_free (self);
-}
-
-void
-cltts_guesser_reset (ClttsGuesser *self)
-{
-  *self = (ClttsGuesser){ 0 };
-}
+G_STATIC_ASSERT (N_SCORES <= G_N_ELEMENTS ((ClttsGuesser){ 0 }.scores));
 
 /* Whether no module's language is written in the script of @c. A Greek letter may be a symbol. */
 static gboolean
@@ -105,7 +79,7 @@ end_word (ClttsGuesser *self, gunichar next)
 void
 cltts_guesser_push (ClttsGuesser *self, gunichar c)
 {
-  if (g_unichar_isalpha (c) && self->length < MAX_WORD) {
+  if (g_unichar_isalpha (c) && self->length < G_N_ELEMENTS (self->word)) {
     if (self->length == 0)
       self->is_capital = g_unichar_isupper (c);
     self->word[self->length++] = g_unichar_tolower (c);

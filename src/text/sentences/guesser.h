@@ -7,12 +7,14 @@
 
 #include "src/text/core/text.h"
 
-typedef struct _ClttsGuesser ClttsGuesser;
-
-ClttsGuesser *cltts_guesser_new (void);
-void cltts_guesser_free (ClttsGuesser *self);
-/* Forgets the text so far. */
-void cltts_guesser_reset (ClttsGuesser *self);
+/* Zero it to start a text. Its fields are private. */
+typedef struct {
+  gdouble scores[16]; /* for each module, and for all other languages together */
+  gunichar word[32];  /* under way, in small letters */
+  guint length;
+  gboolean is_capital; /* the word's first letter */
+  gunichar before;     /* the last visible character before the word; 0 at the start */
+} ClttsGuesser;
 
 void cltts_guesser_push (ClttsGuesser *self, gunichar c);
 

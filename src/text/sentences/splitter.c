@@ -6,32 +6,13 @@
 /* Soft hyphen, zero-width space, word joiner, byte-order mark. */
 #define INVISIBLE "\u00AD\u200B\u2060\uFEFF"
 
-struct _ClttsSplitter {
-  ClttsText *pending;
-  ClttsBreak before; /* the pending sentence */
-  const gchar *language;
-  guint doubt; /* the length of the pending text up to a stop that is in doubt, or 0 */
-  gboolean verbatim;
-  gboolean eager;
-  gboolean in_turn; /* its first clause is out */
-  gunichar previous;
-  enum { OUTSIDE, ESCAPED, INSIDE } colour_code;
-  gboolean soft_hyphen; /* since the last visible character */
-  /* The white space since the last visible character. */
-  gboolean spaced;
-  guint64 space_offset;
-  guint line_ends;
-  /* The offsets of the latest stretch that must not be cut. */
-  guint64 kept_start, kept_end;
-};
-
 ClttsSplitter *
 cltts_splitter_new (void)
 {
   ClttsSplitter *self = g_new0 (ClttsSplitter, 1);
 
   self->pending = cltts_text_new ();
-  self->before = CLTTS_BREAK_SENTENCE;
+  self->after = CLTTS_BREAK_SENTENCE;
   return self;
 }
 
@@ -40,30 +21,6 @@ cltts_splitter_free (ClttsSplitter *self)
 {
   cltts_text_free (self->pending);
   g_free (self);
-}
-
-void
-cltts_splitter_set_verbatim (ClttsSplitter *self, gboolean verbatim)
-{
-  self->verbatim = verbatim;
-}
-
-void
-cltts_splitter_set_language (ClttsSplitter *self, const gchar *language)
-{
-  self->language = language;
-}
-
-void
-cltts_splitter_set_eager (ClttsSplitter *self, gboolean eager)
-{
-  self->eager = eager;
-}
-
-void
-cltts_splitter_start_turn (ClttsSplitter *self)
-{
-  self->in_turn = FALSE;
 }
 
 void
@@ -79,28 +36,16 @@ may_cut_before (const ClttsSplitter *self, guint64 offset)
   return offset <= self->kept_start || offset >= self->kept_end;
 }
 
-ClttsBreak
-cltts_splitter_get_break (const ClttsSplitter *self)
-{
-  return self->before;
-}
-
-gboolean
-cltts_splitter_is_empty (const ClttsSplitter *self)
-{
-  return self->pending->length == 0;
-}
-
 /* Takes the first @count pending characters, and sets the break after them. */
 static ClttsText *
-take (ClttsSplitter *self, guint count, ClttsBreak after, ClttsBreak *before)
+take (ClttsSplitter *self, guint count, ClttsBreak after)
 {
   g_autoptr (ClttsText) all = self->pending;
 
-  *before = self->before;
+  self->before = self->after;
   self->doubt = 0;
   self->in_turn |= count > 0;
-  self->before = count > 0 ? after : MAX (self->before, after);
+  self->after = count > 0 ? after : MAX (self->after, after);
   self->pending = cltts_text_slice (all, count, all->length);
   return count > 0 ? cltts_text_slice (all, 0, count) : NULL;
 }
@@ -124,7 +69,7 @@ has_sequel (const ClttsSplitter *self, gunichar next)
 }
 
 ClttsText *
-cltts_splitter_settle (ClttsSplitter *self, gunichar next, ClttsBreak *before)
+cltts_splitter_settle (ClttsSplitter *self, gunichar next)
 {
   const ClttsText head = { .chars = self->pending->chars, .length = self->doubt };
   g_autofree gchar *words = NULL;
@@ -137,25 +82,25 @@ cltts_splitter_settle (ClttsSplitter *self, gunichar next, ClttsBreak *before)
   sequel = (ClttsSequel){ .next = g_utf8_get_char (words), .words = words };
   if (cltts_breaks_judge (self->language, &head, TRUE, &sequel) != CLTTS_VERDICT_ENDS)
     return NULL;
-  return take (self, head.length, CLTTS_BREAK_SENTENCE, before);
+  return take (self, head.length, CLTTS_BREAK_SENTENCE);
 }
 
 ClttsText *
-cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after, ClttsBreak *before)
+cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after)
 {
   if (cltts_breaks_ends_sentence (self->language, self->pending))
     after = MAX (after, CLTTS_BREAK_SENTENCE);
-  return take (self, self->pending->length, after, before);
+  return take (self, self->pending->length, after);
 }
 
 ClttsText *
-cltts_splitter_cut (ClttsSplitter *self, gunichar next, ClttsBreak *before)
+cltts_splitter_cut (ClttsSplitter *self, gunichar next)
 {
   const ClttsSequel sequel = { .next = next };
 
   return cltts_breaks_judge (self->language, self->pending, TRUE, &sequel) == CLTTS_VERDICT_GOES_ON
-      ? take (self, self->pending->length, CLTTS_BREAK_NONE, before)
-      : cltts_splitter_finish (self, CLTTS_BREAK_NONE, before);
+      ? take (self, self->pending->length, CLTTS_BREAK_NONE)
+      : cltts_splitter_finish (self, CLTTS_BREAK_NONE);
 }
 
 /* Whether the line end before @next fell inside a word. */
@@ -178,7 +123,7 @@ mend_word (ClttsSplitter *self, gunichar next)
 }
 
 static ClttsText *
-push_space (ClttsSplitter *self, ClttsChar c, gboolean after_return, ClttsBreak *before)
+push_space (ClttsSplitter *self, ClttsChar c, gboolean after_return)
 {
   if (!self->spaced)
     self->space_offset = c.offset;
@@ -188,8 +133,7 @@ push_space (ClttsSplitter *self, ClttsChar c, gboolean after_return, ClttsBreak 
     self->line_ends += 2;
   else if (cltts_breaks_is_line_end (c.c) && !(c.c == '\n' && after_return))
     self->line_ends++;
-  return self->line_ends >= 2 ? take (self, self->pending->length, CLTTS_BREAK_PARAGRAPH, before)
-                              : NULL;
+  return self->line_ends >= 2 ? take (self, self->pending->length, CLTTS_BREAK_PARAGRAPH) : NULL;
 }
 
 /* Where to cut a sentence that has grown too long. */
@@ -204,7 +148,7 @@ find_cut (const ClttsSplitter *self)
 }
 
 static ClttsText *
-push_visible (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
+push_visible (ClttsSplitter *self, ClttsChar c)
 {
   const ClttsSequel sequel = { .next = c.c };
   ClttsVerdict verdict = may_cut_before (self, c.offset)
@@ -215,7 +159,7 @@ push_visible (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
   if (verdict == CLTTS_VERDICT_IN_DOUBT)
     self->doubt = self->pending->length;
   if (verdict == CLTTS_VERDICT_ENDS)
-    sentence = take (self, self->pending->length, CLTTS_BREAK_SENTENCE, before);
+    sentence = take (self, self->pending->length, CLTTS_BREAK_SENTENCE);
   else if (self->spaced && self->pending->length > 0 && !mend_word (self, c.c))
     cltts_text_append (self->pending, ' ', self->space_offset);
   self->spaced = self->soft_hyphen = FALSE;
@@ -223,17 +167,17 @@ push_visible (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
 
   (self->verbatim ? cltts_text_append : cltts_text_append_composed) (self->pending, c.c, c.offset);
   if (self->pending->length > CLTTS_MAX_SENTENCE)
-    sentence = take (self, find_cut (self), CLTTS_BREAK_NONE, before);
+    sentence = take (self, find_cut (self), CLTTS_BREAK_NONE);
   return sentence;
 }
 
 static ClttsText *
-take_early (ClttsSplitter *self, ClttsBreak *before)
+take_early (ClttsSplitter *self)
 {
   if (cltts_breaks_surely_ends_sentence (self->language, self->pending, self->spaced))
-    return cltts_splitter_finish (self, CLTTS_BREAK_SENTENCE, before);
+    return cltts_splitter_finish (self, CLTTS_BREAK_SENTENCE);
   if (!self->in_turn && cltts_breaks_surely_ends_clause (self->pending, self->spaced))
-    return cltts_splitter_finish (self, CLTTS_BREAK_NONE, before);
+    return cltts_splitter_finish (self, CLTTS_BREAK_NONE);
   return NULL;
 }
 
@@ -241,16 +185,18 @@ take_early (ClttsSplitter *self, ClttsBreak *before)
 static gboolean
 is_colour_code (ClttsSplitter *self, gunichar c)
 {
-  gboolean goes_on =
-      self->colour_code == ESCAPED ? c == '[' : self->colour_code == INSIDE && c >= '0' && c <= '?';
-  gboolean ends = self->colour_code == INSIDE && c >= '@' && c <= '~';
+  gboolean goes_on = self->colour_code == CLTTS_COLOUR_ESCAPED
+      ? c == '['
+      : self->colour_code == CLTTS_COLOUR_INSIDE && c >= '0' && c <= '?';
+  gboolean ends = self->colour_code == CLTTS_COLOUR_INSIDE && c >= '@' && c <= '~';
 
-  self->colour_code = c == '\033' ? ESCAPED : (goes_on ? INSIDE : OUTSIDE);
-  return self->colour_code != OUTSIDE || ends;
+  self->colour_code =
+      c == '\033' ? CLTTS_COLOUR_ESCAPED : (goes_on ? CLTTS_COLOUR_INSIDE : CLTTS_COLOUR_OUTSIDE);
+  return self->colour_code != CLTTS_COLOUR_OUTSIDE || ends;
 }
 
 ClttsText *
-cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
+cltts_splitter_push (ClttsSplitter *self, ClttsChar c)
 {
   gboolean after_return = self->previous == '\r';
   ClttsText *sentence;
@@ -261,9 +207,9 @@ cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before)
     return NULL;
   /* Control characters are commands to some synthesisers; here they are space. */
   if (g_unichar_isspace (c.c) || g_unichar_iscntrl (c.c))
-    sentence = push_space (self, c, after_return, before);
+    sentence = push_space (self, c, after_return);
   else
-    sentence = push_visible (self, c, before);
-  return !sentence && self->eager && may_cut_before (self, c.offset + 1) ? take_early (self, before)
+    sentence = push_visible (self, c);
+  return !sentence && self->eager && may_cut_before (self, c.offset + 1) ? take_early (self)
                                                                          : sentence;
 }

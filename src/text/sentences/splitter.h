@@ -24,40 +24,48 @@ typedef enum {
   CLTTS_BREAK_CHAPTER,
 } ClttsBreak;
 
-typedef struct _ClttsSplitter ClttsSplitter;
+typedef struct {
+  /* The owner may set these four between any two characters. */
+  gboolean verbatim;     /* accents and invisible characters stay as they are written */
+  const gchar *language; /* nullable; static or interned */
+  /* For low latency. An eager splitter ends a sentence without waiting for the next to begin, and
+   * cuts the first sentence of each turn after its first clause. */
+  gboolean eager;
+  gboolean in_turn; /* the turn's first clause is out; FALSE starts a turn */
+
+  /* The owner may read these. */
+  ClttsText *pending;       /* the sentence under way */
+  ClttsBreak before, after; /* around the sentence that was returned last */
+
+  /*< private >*/
+  guint doubt; /* the length of the pending text up to a stop that is in doubt, or 0 */
+  gunichar previous;
+  enum { CLTTS_COLOUR_OUTSIDE, CLTTS_COLOUR_ESCAPED, CLTTS_COLOUR_INSIDE } colour_code;
+  gboolean soft_hyphen; /* since the last visible character */
+  /* The white space since the last visible character. */
+  gboolean spaced;
+  guint64 space_offset;
+  guint line_ends;
+  /* The offsets of the latest stretch that must not be cut. */
+  guint64 kept_start, kept_end;
+} ClttsSplitter;
 
 ClttsSplitter *cltts_splitter_new (void);
 void cltts_splitter_free (ClttsSplitter *self);
 
-/* Whether to leave accents and invisible characters as they are written. */
-void cltts_splitter_set_verbatim (ClttsSplitter *self, gboolean verbatim);
-
-/* @language: (nullable): static or interned */
-void cltts_splitter_set_language (ClttsSplitter *self, const gchar *language);
-
-/* For low latency. An eager splitter ends a sentence without waiting for the next to begin, and
- * cuts the first sentence of each turn after its first clause. */
-void cltts_splitter_set_eager (ClttsSplitter *self, gboolean eager);
-void cltts_splitter_start_turn (ClttsSplitter *self);
-
 /* Forbids a cut between the input offsets @start and @end. Call it before pushing that range. */
 void cltts_splitter_keep_together (ClttsSplitter *self, guint64 start, guint64 end);
 
-/* The next four functions return a sentence that has just ended, or NULL, and set @before to the
- * break before that sentence. Returns: (transfer full) (nullable) */
+/* The next four return a sentence that has just ended. Returns: (transfer full) (nullable) */
 
 /* Some full stops are only known to end a sentence once the next word is whole, as in "plan B. It".
  * Call this before each push, with the character to be pushed, and before each finish, with 0. */
-ClttsText *cltts_splitter_settle (ClttsSplitter *self, gunichar next, ClttsBreak *before);
-ClttsText *cltts_splitter_push (ClttsSplitter *self, ClttsChar c, ClttsBreak *before);
+ClttsText *cltts_splitter_settle (ClttsSplitter *self, gunichar next);
+ClttsText *cltts_splitter_push (ClttsSplitter *self, ClttsChar c);
 /* Ends the sentence under way, with at least the break @after it. */
-ClttsText *cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after, ClttsBreak *before);
+ClttsText *cltts_splitter_finish (ClttsSplitter *self, ClttsBreak after);
 /* Cuts the sentence under way where the text goes on with @next, a visible character. The break is
  * the one that the uncut text has there: none in "Where?" she asked. */
-ClttsText *cltts_splitter_cut (ClttsSplitter *self, gunichar next, ClttsBreak *before);
-
-/* Returns: the break after the sentence that was returned last */
-ClttsBreak cltts_splitter_get_break (const ClttsSplitter *self);
-gboolean cltts_splitter_is_empty (const ClttsSplitter *self);
+ClttsText *cltts_splitter_cut (ClttsSplitter *self, gunichar next);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsSplitter, cltts_splitter_free)

@@ -206,16 +206,6 @@ choose_language (const ClttsSentence *sentence, const GstClttsVoiceChoice *choic
 }
 
 static gboolean
-has_letter_or_digit (const ClttsText *text)
-{
-  guint i = 0;
-
-  while (i < text->length && !g_unichar_isalnum (text->chars[i].c))
-    i++;
-  return i < text->length;
-}
-
-static gboolean
 make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
     const GstClttsVoiceChoice *choice, const ClttsLexicon *lexicon, GError **error)
 {
@@ -265,7 +255,8 @@ make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
     return TRUE;
   if (!cltts_utterances_make (&params, reading.spoken, error))
     return FALSE;
-  return in_hand.has_utterance || !has_letter_or_digit (reading.spoken) ||
+  return in_hand.has_utterance ||
+      !cltts_text_has_alnum (reading.spoken, 0, reading.spoken->length) ||
       cltts_fail_setting (error, CLTTS_ERROR_UTTERANCE, "model",
           "The voice has no sound for any of these characters. Choose another model.");
 }
@@ -361,13 +352,13 @@ gst_cltts_frontend_new (const GstClttsFrontendParams *params)
           .format = params->format,
           .inline_tags = rules ? rules->tags : 0,
           .encoding = params->encoding,
-          .is_cue = params->is_cue,
-          .options = &self->options,
-          .func = on_sentence,
           .on_malformed = on_malformed,
-          .user_data = self,
-          .find_language = find_language,
-          .guesser = params->is_cue ? gst_cltts_voices_get_cue_guesser (params->voices) : NULL,
+          .composer = { .options = &self->options,
+              .is_cue = params->is_cue,
+              .guesser = params->is_cue ? gst_cltts_voices_get_cue_guesser (params->voices) : NULL,
+              .func = on_sentence,
+              .find_language = find_language,
+              .user_data = self },
       },
       &error);
   if (!self->document) {

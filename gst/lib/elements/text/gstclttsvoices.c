@@ -34,7 +34,7 @@ struct _GstClttsVoices {
   const gchar *language;                    /* interned */
   const gchar *alphabet;                    /* static */
   gboolean takes_ipa;
-  ClttsGuesser *cue_guesser;
+  ClttsGuesser cue_guesser;
 
   ClttsLexicon *lexicon;   /* nullable */
   gchar *lexicon_identity; /* of the last file that was tried */
@@ -81,7 +81,6 @@ gst_cltts_voices_new (GstClttsShared *shared)
 
   self->shared = shared;
   self->levels = gst_cltts_levels_new ();
-  self->cue_guesser = cltts_guesser_new ();
   self->warned = g_hash_table_new (NULL, NULL);
   self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, named_voice_free);
   self->own_engine = new_engine_table ();
@@ -94,7 +93,6 @@ gst_cltts_voices_free (GstClttsVoices *self)
 {
   g_datalist_clear (&self->voice_memory);
   gst_cltts_levels_free (self->levels);
-  cltts_guesser_free (self->cue_guesser);
   g_hash_table_unref (self->warned);
   g_hash_table_unref (self->names);
   g_hash_table_unref (self->own_engine);
@@ -108,9 +106,9 @@ gst_cltts_voices_free (GstClttsVoices *self)
 }
 
 ClttsGuesser *
-gst_cltts_voices_get_cue_guesser (const GstClttsVoices *self)
+gst_cltts_voices_get_cue_guesser (GstClttsVoices *self)
 {
-  return self->cue_guesser;
+  return &self->cue_guesser;
 }
 
 gboolean

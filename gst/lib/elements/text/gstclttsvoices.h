@@ -58,7 +58,7 @@ gboolean gst_cltts_voices_check_script (GstClttsVoices *self, const GstClttsVoic
 const gchar *gst_cltts_voices_find_language (
     GstClttsVoices *self, GstClttsConfig *config, const ClttsVoiceMarkup *markup);
 /* Each cue is a document of its own, but all are in one language. Returns: (transfer none) */
-ClttsGuesser *gst_cltts_voices_get_cue_guesser (const GstClttsVoices *self);
+ClttsGuesser *gst_cltts_voices_get_cue_guesser (GstClttsVoices *self);
 
 /* These two are of the model that the properties name. */
 gboolean gst_cltts_voices_takes_ipa (const GstClttsVoices *self);
