@@ -103,7 +103,7 @@ print_checks (const ClttsDeviceInfo *info)
   }
   print_limits (weights);
   g_print (CHECK_ROW "|---|---|--:|--:|--:|\n", "op", "result", "error", "time", "GFLOP/s");
-  for (guint i = 0; i < cltts_checks_count (); i++)
+  for (guint i = 0; cltts_checks_get_name (i); i++)
     print_check (weights, i, problems);
   g_print ("\n%s\n", problems->len > 0 ? problems->str : "All ops are right.\n");
   return problems->len == 0;

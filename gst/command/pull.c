@@ -60,8 +60,8 @@ cltts_command_pull (GStrv *argv, GError **error)
 
   if (!cltts_command_parse (argv, "[NAME...]", G_MAXUINT,
           "Downloads models by name: kokoro, Piper voices such as en_GB-cori-high,\n"
-          "openbmb/VoxCPM-0.5B, "
-          "openbmb/VoxCPM1.5 or openbmb/VoxCPM2.\nWith no name, " CLTTS_DEFAULT_MODEL ".\n"
+          "openbmb/VoxCPM-0.5B, openbmb/VoxCPM1.5 or openbmb/VoxCPM2.\n"
+          "With no name, " CLTTS_DEFAULT_MODEL ".\n"
           "They go to $CLTTS_MODELS, else to $XDG_DATA_HOME/cltts/models. HF_ENDPOINT names a "
           "mirror,\nand HF_TOKEN gives access to private and gated models.\n\n"
           "  cltts pull kokoro en_GB-cori-high",

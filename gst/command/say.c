@@ -34,25 +34,6 @@ typedef struct {
   GstClttsSettings *settings;
 } Say;
 
-static void
-say_clear (Say *self)
-{
-  g_clear_object (&self->settings);
-  g_strfreev (self->run.captions);
-  g_strfreev (self->files);
-  g_free (self->input_format);
-  g_free (self->subtitle_track);
-  g_free (self->selection);
-  g_free (self->output_path);
-  g_free (self->format);
-  g_free (self->preset);
-  g_free (self->title);
-  g_free (self->author);
-  g_free (self->cover_path);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Say, say_clear)
-
 static gboolean
 parse (Say *self, GStrv *argv, GError **error)
 {
@@ -201,10 +182,11 @@ speak (Say *self, const gchar *text, GError **error)
 static gboolean
 run (GStrv *argv, gboolean is_check, GError **error)
 {
-  g_auto (Say) self = { .is_check = is_check };
-  g_autofree gchar *text =
-      parse (&self, argv, error) ? take_operands (&self, *argv + 1, error) : NULL;
+  static Say self; /* The options last as long as the process. */
+  g_autofree gchar *text = NULL;
 
+  self.is_check = is_check;
+  text = parse (&self, argv, error) ? take_operands (&self, *argv + 1, error) : NULL;
   return !*error &&
       (self.lists_chapters ? list_chapters (&self, text, error) : speak (&self, text, error));
 }

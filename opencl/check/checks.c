@@ -58,18 +58,10 @@ static const Check checks[] = {
   { "VoxCPM's guided step", cltts_check_guided_step, { "voxcpm-guided-step" } },
 };
 
-guint
-cltts_checks_count (void)
-{
-  return G_N_ELEMENTS (checks);
-}
-
 const gchar *
 cltts_checks_get_name (guint index)
 {
-  g_return_val_if_fail (index < G_N_ELEMENTS (checks), NULL);
-
-  return checks[index].name;
+  return index < G_N_ELEMENTS (checks) ? checks[index].name : NULL;
 }
 
 static gboolean

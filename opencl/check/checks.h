@@ -14,7 +14,7 @@ typedef struct {
   gdouble flops;
 } ClttsCheckResult;
 
-guint cltts_checks_count (void);
+/* Returns: (nullable): NULL past the last check */
 const gchar *cltts_checks_get_name (guint index);
 
 /* Checks one op on small, odd shapes and then on a real model's, which it also times. A wrong

@@ -16,18 +16,10 @@ typedef struct {
   guint64 strides[CLTTS_MAX_RANK];
 } ClttsStoredTensor;
 
-struct _ClttsCheckpoint {
-  ClttsFile *file;
-  GHashTable *arrays; /* name to ClttsArray */
-  guint64 claimed;    /* the bytes of all arrays together */
-  JsonNode *header;   /* of a safetensors file */
-};
-
 /* @names: the format's name for each ClttsNumberType. Returns: FALSE if @name is none of them */
 gboolean cltts_stored_tensor_set_type (
     ClttsStoredTensor *self, const gchar *const names[], const gchar *name);
-/* Returns: FALSE if @tensor reaches outside its data, or the tensors are far larger than the
- * file */
+/* Returns: FALSE if @tensor reaches outside its data, or the tensors far exceed the file's size */
 gboolean cltts_checkpoint_add (
     ClttsCheckpoint *self, const gchar *name, const ClttsStoredTensor *tensor);
 

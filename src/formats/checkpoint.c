@@ -17,14 +17,14 @@ cltts_checkpoint_new (ClttsFile *file, GError **error)
 
   self->arrays = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->file = cltts_file_ref (file);
-  cltts_file_fetch (file, cltts_file_get_data (file), sizeof (guint64));
-  zipped = cltts_file_get_size (file) > 4 && memcmp (cltts_file_get_data (file), "PK\3\4", 4) == 0;
+  cltts_file_fetch (file, file->data, sizeof (guint64));
+  zipped = file->size > 4 && memcmp (file->data, "PK\3\4", 4) == 0;
   if (zipped ? cltts_torch_read (self, error) : cltts_safetensors_read (self, error))
     return g_steal_pointer (&self);
   cltts_fail (error, CLTTS_ERROR_FORMAT,
       "The file %s is truncated, damaged, or neither a safetensors nor a torch ZIP "
       "file. " CLTTS_FETCH_AGAIN,
-      cltts_file_get_path (file));
+      file->path);
   return NULL;
 }
 
@@ -50,10 +50,4 @@ cltts_checkpoint_get_metadata (const ClttsCheckpoint *self, const gchar *key)
 {
   return cltts_json_string (
       cltts_json_member (cltts_json_member (self->header, "__metadata__"), key), NULL);
-}
-
-ClttsFile *
-cltts_checkpoint_get_file (const ClttsCheckpoint *self)
-{
-  return self->file;
 }

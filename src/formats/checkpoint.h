@@ -5,7 +5,13 @@
 #include "src/formats/file.h"
 #include "src/formats/json.h"
 
-typedef struct _ClttsCheckpoint ClttsCheckpoint;
+typedef struct {
+  ClttsFile *file;
+  /*< private >*/
+  GHashTable *arrays; /* name to ClttsArray */
+  guint64 claimed;    /* the bytes of all arrays together */
+  JsonNode *header;   /* of a safetensors file */
+} ClttsCheckpoint;
 
 ClttsCheckpoint *cltts_checkpoint_open (const gchar *path, GError **error);
 ClttsCheckpoint *cltts_checkpoint_new (ClttsFile *file, GError **error);
@@ -17,8 +23,5 @@ void cltts_checkpoint_free (ClttsCheckpoint *self);
 ClttsArray cltts_checkpoint_get (const ClttsCheckpoint *self, const gchar *name);
 /* A string of a safetensors file's metadata. Returns: (nullable) */
 const gchar *cltts_checkpoint_get_metadata (const ClttsCheckpoint *self, const gchar *key);
-
-/* Returns: (transfer none): the file, for cltts_file_drop_array() and cltts_file_check() */
-ClttsFile *cltts_checkpoint_get_file (const ClttsCheckpoint *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsCheckpoint, cltts_checkpoint_free)

@@ -15,18 +15,6 @@
 /* The unit of fetching and dropping. Where pages are larger than this, nothing is dropped. */
 #define BLOCK ((gsize) 16 * 1024)
 
-struct _ClttsFile {
-  gchar *path;
-  guint8 *data;
-  gsize size;
-  GBytes *bytes; /* set for a file in memory, which does not use the fields below */
-
-  gint descriptor;
-  GStatBuf opened;
-  guint8 *is_fetched; /* for each block */
-  gboolean has_failed;
-};
-
 static gboolean
 refuse_unreadable (const gchar *path, GError **error)
 {
@@ -123,24 +111,6 @@ void
 cltts_file_unref (ClttsFile *self)
 {
   g_rc_box_release_full (self, file_clear);
-}
-
-const gchar *
-cltts_file_get_path (const ClttsFile *self)
-{
-  return self->path;
-}
-
-gsize
-cltts_file_get_size (const ClttsFile *self)
-{
-  return self->size;
-}
-
-const guint8 *
-cltts_file_get_data (const ClttsFile *self)
-{
-  return self->data;
 }
 
 /* Offsets in the file. */

@@ -11,7 +11,18 @@
 /* A file that is read on demand. Every byte has an address, as in a mapped file, but reads as zero
  * until it is fetched. A real mapping would kill the process with SIGBUS if the file were
  * truncated, as when a new model is copied over it. For one thread. */
-typedef struct _ClttsFile ClttsFile;
+typedef struct {
+  gchar *path;
+  guint8 *data; /* the address of the file's first byte */
+  gsize size;
+
+  /*< private >*/
+  GBytes *bytes; /* set for a file in memory, which does not use the fields below */
+  gint descriptor;
+  GStatBuf opened;
+  guint8 *is_fetched; /* for each block */
+  gboolean has_failed;
+} ClttsFile;
 
 /* Refuses a file that is empty or a Git LFS pointer. Returns: (transfer full) */
 ClttsFile *cltts_file_open (const gchar *path, GError **error);
@@ -21,11 +32,6 @@ ClttsFile *cltts_file_ref (ClttsFile *self);
 void cltts_file_unref (ClttsFile *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsFile, cltts_file_unref)
-
-const gchar *cltts_file_get_path (const ClttsFile *self);
-gsize cltts_file_get_size (const ClttsFile *self);
-/* Returns: the address of the file's first byte */
-const guint8 *cltts_file_get_data (const ClttsFile *self);
 
 /* Fetching and dropping do nothing for memory that does not belong to the file. */
 void cltts_file_fetch (ClttsFile *self, gconstpointer data, gsize size);

@@ -96,9 +96,8 @@ load (JsonParser *parser, const gchar *path, GError **error)
 
   if (!file)
     return NULL;
-  cltts_file_fetch (file, cltts_file_get_data (file), CLTTS_JSON_MAX_BYTES);
-  root = parse (
-      parser, (const gchar *) cltts_file_get_data (file), cltts_file_get_size (file), &cause);
+  cltts_file_fetch (file, file->data, CLTTS_JSON_MAX_BYTES);
+  root = parse (parser, (const gchar *) file->data, file->size, &cause);
   if (cause)
     cltts_fail (error, CLTTS_ERROR_FORMAT,
         "%s is not the JSON that it should be (%s). " CLTTS_FETCH_AGAIN, path, cause->message);

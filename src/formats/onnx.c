@@ -1,7 +1,7 @@
 #include "src/formats/onnx.h"
 
 #include "src/error.h"
-#include "src/formats/file.h"
+#include "src/formats/cursor.h"
 
 /* A Piper voice has under 7,000 nodes. */
 #define MAX_ENTRIES 50000
@@ -36,25 +36,19 @@ struct _ClttsOnnx {
 };
 
 typedef struct {
-  const guint8 *data;
-  gsize size;
-} Span;
-
-typedef struct {
   guint64 number;
   guint wire;
   guint64 value;
-  Span bytes;
+  ClttsCursor bytes;
 } Field;
 
 static gboolean
-read_varint (Span *span, guint64 *value)
+read_varint (ClttsCursor *span, guint64 *value)
 {
   *value = 0;
   for (guint shift = 0; shift < 64 && span->size > 0; shift += 7) {
-    guint8 byte = *span->data++;
+    guint8 byte = *cltts_cursor_take (span, 1).data;
 
-    span->size--;
     *value |= (guint64) (byte & 0x7F) << shift;
     if (byte < 0x80)
       return TRUE;
@@ -63,7 +57,7 @@ read_varint (Span *span, guint64 *value)
 }
 
 static gboolean
-read_field (Span *span, Field *field)
+read_field (ClttsCursor *span, Field *field)
 {
   guint64 tag, size = 0;
 
@@ -76,17 +70,12 @@ read_field (Span *span, Field *field)
     size = field->wire == WIRE_64 ? 8 : 4;
   else if (field->wire != WIRE_BYTES || !read_varint (span, &size))
     return FALSE;
-  if (size > span->size)
-    return FALSE;
-
-  field->bytes = (Span){ .data = span->data, .size = size };
-  span->data += size;
-  span->size -= size;
-  return TRUE;
+  field->bytes = cltts_cursor_take (span, size);
+  return !span->failed;
 }
 
 static gboolean
-next_field (ClttsOnnx *self, Span *span, Field *field)
+next_field (ClttsOnnx *self, ClttsCursor *span, Field *field)
 {
   if (span->size == 0 || self->damaged)
     return FALSE;
@@ -117,18 +106,18 @@ keep_name (ClttsOnnx *self, const Field *field)
 }
 
 static gboolean
-is_name (Span span, const gchar *name)
+is_name (ClttsCursor span, const gchar *name)
 {
   return span.size == strlen (name) && memcmp (span.data, name, span.size) == 0;
 }
 
 /* @tensor: (out): is set if the attribute holds one */
 static void
-read_attribute (ClttsOnnx *self, Span span, ClttsOnnxNode *node, Span *tensor)
+read_attribute (ClttsOnnx *self, ClttsCursor span, ClttsOnnxNode *node, ClttsCursor *tensor)
 {
   gboolean found = FALSE;
   guint64 first = 0;
-  Span name = { 0 };
+  ClttsCursor name = { 0 };
   Field field;
 
   while (next_field (self, &span, &field)) {
@@ -158,11 +147,11 @@ view_halves (ClttsArray array)
 
 /* @name: "" for an initializer, which has a name of its own */
 static void
-read_tensor (ClttsOnnx *self, Span span, const gchar *name)
+read_tensor (ClttsOnnx *self, ClttsCursor span, const gchar *name)
 {
   guint64 size[CLTTS_ARRAY_AXES] = { 1, 1, 1 }, bytes = sizeof (gfloat), type = 0, dim;
   guint64 integer = 0;
-  Span data = { 0 };
+  ClttsCursor data = { 0 };
   guint rank = 0;
   ClttsArray array;
   Field field;
@@ -197,12 +186,12 @@ read_tensor (ClttsOnnx *self, Span span, const gchar *name)
 }
 
 static void
-read_node (ClttsOnnx *self, Span span)
+read_node (ClttsOnnx *self, ClttsCursor span)
 {
   ClttsOnnxNode node = {
     .op = "", .inputs = { "", "", "", "" }, .output = "", .stride = 1, .dilation = 1
   };
-  Span tensor = { 0 };
+  ClttsCursor tensor = { 0 };
   guint n_inputs = 0;
   Field field;
 
@@ -222,7 +211,7 @@ read_node (ClttsOnnx *self, Span span)
 }
 
 static void
-read_graph (ClttsOnnx *self, Span span)
+read_graph (ClttsOnnx *self, ClttsCursor span)
 {
   Field field;
 
@@ -240,7 +229,7 @@ ClttsOnnx *
 cltts_onnx_new (ClttsFile *file, GError **error)
 {
   g_autoptr (ClttsOnnx) self = g_new0 (ClttsOnnx, 1);
-  Span span = { .data = cltts_file_get_data (file), .size = cltts_file_get_size (file) };
+  ClttsCursor span = { .data = file->data, .size = file->size };
   Field field;
 
   self->file = cltts_file_ref (file);
@@ -256,8 +245,7 @@ cltts_onnx_new (ClttsFile *file, GError **error)
   cltts_file_drop_all (file);
   if (self->damaged || self->nodes->len == 0) {
     cltts_fail (error, CLTTS_ERROR_FORMAT,
-        "The file %s is truncated, damaged or not an ONNX model. " CLTTS_FETCH_AGAIN,
-        cltts_file_get_path (file));
+        "The file %s is truncated, damaged or not an ONNX model. " CLTTS_FETCH_AGAIN, file->path);
     return NULL;
   }
   return g_steal_pointer (&self);

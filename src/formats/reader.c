@@ -6,7 +6,7 @@ ClttsReader
 cltts_reader_for_checkpoint (ClttsWeights *weights, const ClttsCheckpoint *checkpoint)
 {
   return (ClttsReader){ .weights = weights,
-    .file = cltts_file_ref (cltts_checkpoint_get_file (checkpoint)),
+    .file = cltts_file_ref (checkpoint->file),
     .checkpoint = checkpoint,
     .names = g_string_chunk_new (4096) };
 }
@@ -48,7 +48,7 @@ cltts_reader_require (
   if (!condition) {
     CLTTS_FEED_FAIL (self->weights->feed, CLTTS_ERROR, CLTTS_ERROR_FORMAT,
         "The file %s does not hold the model that it should: %s %s. " CLTTS_FETCH_AGAIN,
-        cltts_file_get_path (self->file), tensor, problem);
+        self->file->path, tensor, problem);
   }
   return condition;
 }
@@ -110,11 +110,10 @@ cltts_reader_make_conv (ClttsReader *self, const ClttsConvSpec *spec)
 {
   const ClttsConv *conv;
 
-  /* A graph's layers may share a tensor, so a small crafted file could otherwise fill the memory.
-   */
+  /* A graph's layers may share a tensor, so a small crafted file could fill the memory. */
   self->n_weights += cltts_array_count (&spec->weight);
-  cltts_reader_require (self, !self->onnx || self->n_weights <= cltts_file_get_size (self->file),
-      "its layers", "repeat too many weights");
+  cltts_reader_require (self, !self->onnx || self->n_weights <= self->file->size, "its layers",
+      "repeat too many weights");
   /* Another part of the same tensor may have been packed and dropped already. */
   cltts_file_fetch_array (self->file, spec->weight);
   conv = cltts_conv_new (self->weights, spec);

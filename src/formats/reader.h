@@ -52,6 +52,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsReader, cltts_reader_clear)
 /* Packs and uploads @spec, and then frees the memory of its weight if that belongs to the file.
  * Returns: (transfer none) (nullable) */
 const ClttsConv *cltts_reader_make_conv (ClttsReader *self, const ClttsConvSpec *spec);
-/* Waits for the uploads. Fails if the load has had an error, or if the file has changed meanwhile.
- */
+/* Waits for the uploads. Fails if the load has had an error, or the file has changed meanwhile. */
 gboolean cltts_reader_finish (ClttsReader *self, GError **error);

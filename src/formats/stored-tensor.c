@@ -41,7 +41,7 @@ cltts_checkpoint_add (ClttsCheckpoint *self, const gchar *name, const ClttsStore
   if (last >= available || count > available)
     return FALSE;
   self->claimed += count * item;
-  if (self->claimed / MAX_SHARING > cltts_file_get_size (self->file))
+  if (self->claimed / MAX_SHARING > self->file->size)
     return FALSE;
 
   array.data = tensor->data + tensor->offset * item;

@@ -28,7 +28,7 @@ check_globals (ClttsCheckpoint *self, const ClttsPickle *pickle, GError **error)
       return cltts_fail (error, CLTTS_ERROR_FORMAT,
           "The file %s holds more than tensors and plain data: it names \"%s\". Use a safetensors "
           "file, or a plain state dict.",
-          cltts_file_get_path (self->file), value->string);
+          self->file->path, value->string);
   }
   return TRUE;
 }
@@ -86,10 +86,8 @@ is_pickle (gpointer name, gpointer entry, gpointer found)
 gboolean
 cltts_torch_read (ClttsCheckpoint *self, GError **error)
 {
-  g_autoptr (GHashTable) entries =
-      cltts_zip_list ((ClttsCursor){ .data = cltts_file_get_data (self->file),
-          .size = cltts_file_get_size (self->file),
-          .file = self->file });
+  g_autoptr (GHashTable) entries = cltts_zip_list (
+      (ClttsCursor){ .data = self->file->data, .size = self->file->size, .file = self->file });
   const gchar *name = "";
   const ClttsCursor *data = entries ? g_hash_table_find (entries, is_pickle, &name) : NULL;
   g_autoptr (ClttsPickle) pickle = data

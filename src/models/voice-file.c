@@ -67,7 +67,7 @@ cltts_voice_file_load (
         "as the reference.",
         path);
 
-  if (!cltts_file_check (cltts_checkpoint_get_file (file), error))
+  if (!cltts_file_check (file->file, error))
     return FALSE;
 
   self->rate = number;

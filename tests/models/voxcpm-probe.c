@@ -91,7 +91,7 @@ probe_vae (const Probe *p, gboolean encode, guint chunk, const gchar *name)
 static void
 probe_local_encoder (const Probe *p)
 {
-  ClttsPlan *plan = cltts_vox_get_plan (p->vox, CLTTS_VOX_PLAN_EMBED, NULL);
+  ClttsPlan *plan = cltts_vox_get_plan (p->vox, CLTTS_VOX_PLAN_EMBED);
 
   for (guint i = 0; i < length_of (p, "patches"); i++) {
     fill (p, plan, 0, 0, "patches", i, 1);

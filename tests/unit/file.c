@@ -26,13 +26,13 @@ test_dropped_bytes_come_back (void)
   g_autoptr (GBytes) contents = NULL;
   g_autofree gchar *path = copy_model (&contents);
   g_autoptr (ClttsFile) file = cltts_file_open (path, NULL);
-  gsize count = cltts_file_get_size (file) / sizeof (gfloat);
-  ClttsArray all = cltts_array_reverse (cltts_array (cltts_file_get_data (file), count, 1, 1), 0);
+  gsize count = file->size / sizeof (gfloat);
+  ClttsArray all = cltts_array_reverse (cltts_array (file->data, count, 1, 1), 0);
 
   for (guint i = 0; i < 2; i++) {
     cltts_file_fetch_array (file, all);
-    g_assert_cmpmem (cltts_file_get_data (file), count * sizeof (gfloat),
-        g_bytes_get_data (contents, NULL), count * sizeof (gfloat));
+    g_assert_cmpmem (file->data, count * sizeof (gfloat), g_bytes_get_data (contents, NULL),
+        count * sizeof (gfloat));
     cltts_file_drop_array (file, all);
   }
   g_assert_true (cltts_file_check (file, NULL));

@@ -202,20 +202,22 @@ on_sentence_started (Run *self, const GstClttsSentence *sentence)
     cltts_delivery_start_sentence (self->delivery, sentence, MAX (self->next_chapter, 1) - 1);
 }
 
-/* A text that is given directly or that is still arriving gets a folder only if that is asked for.
- */
+/* A text that is given directly, or is still arriving, gets a folder only if that is asked for. */
 static gboolean
 open_work_folder (Run *self, GError **error)
 {
   GstClttsBookJob *job = self->job;
+  const ClttsOutputFile *file = self->production.file;
   g_autofree gchar *path = NULL;
   GStatBuf output;
 
-  if (self->delivery)
-    path = cltts_delivery_locate_work (self->delivery, &output);
-  else if (cltts_audio_output_is_stored (&self->output) &&
-      fstat (self->output.file->fd, &output) == 0)
+  /* A delivery without a file of its own goes to a folder. */
+  if (self->delivery && !file && g_stat (job->output, &output) == 0) {
+    output.st_mode &= 0666;
+    path = g_build_filename (job->output, ".resume", NULL);
+  } else if (file && (self->delivery || !file->is_direct) && fstat (file->fd, &output) == 0) {
     path = g_strconcat (job->output, ".resume", NULL);
+  }
   if (!path)
     return !FLAG (job, KEEP_WORK) ||
         cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "keep-work",

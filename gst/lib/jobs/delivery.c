@@ -155,7 +155,7 @@ encode_samples (GArray *samples, gpointer data)
   return cltts_audio_writer_push (encode->writer, samples);
 }
 
-/* A ClttsRewriteFunc from raw samples to encoded audio. */
+/* A ClttsCopyFunc from raw samples to encoded audio. */
 static gboolean
 master_and_encode (const gchar *from, const gchar *to, gpointer data, GError **error)
 {
@@ -419,19 +419,6 @@ cltts_delivery_new (const ClttsDeliveryParams *params, ClttsProductionFiles file
     g_signal_connect_swapped (
         production->session, "sentence-finished", G_CALLBACK (on_sentence_finished), self);
   return g_steal_pointer (&self);
-}
-
-gchar *
-cltts_delivery_locate_work (const ClttsDelivery *self, GStatBuf *access)
-{
-  if (self->target != TO_FOLDER)
-    return fstat (self->params.production->file->fd, access) == 0
-        ? g_strconcat (self->params.output, ".resume", NULL)
-        : NULL;
-  if (g_stat (self->params.output, access) != 0)
-    return NULL;
-  access->st_mode &= 0666;
-  return g_build_filename (self->params.output, ".resume", NULL);
 }
 
 gboolean

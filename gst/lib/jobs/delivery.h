@@ -30,9 +30,6 @@ ClttsDelivery *cltts_delivery_new (
 /* Call this after cltts_production_clear(). */
 void cltts_delivery_free (ClttsDelivery *self);
 
-/* Returns: (transfer full): the path of the work folder. @access: gets what the folder is to copy
- */
-gchar *cltts_delivery_locate_work (const ClttsDelivery *self, GStatBuf *access);
 /* Call this as each @sentence starts. @chapter: its index in the input's book; 0 with no book */
 void cltts_delivery_start_sentence (
     ClttsDelivery *self, const GstClttsSentence *sentence, guint chapter);

@@ -35,8 +35,8 @@ typedef struct {
   const gchar *folder, *staging;
   GPtrArray *missing; /* the model's optional files that the hub lacks */
 
-  guint64 total,
-      done; /* in bytes: of all files to download, and of the files before the current one */
+  guint64 total;    /* the bytes of all files to download */
+  guint64 done;     /* the bytes of the files before the current one */
   gdouble fraction; /* the last that was reported */
   const gchar *activity;
 } Pull;

@@ -91,10 +91,9 @@ gst_cltts_job_warn_all (GstClttsJob *self, const GPtrArray *sentences)
 }
 
 void
-gst_cltts_job_set_written (GstClttsJob *self, const gchar *const *paths)
+gst_cltts_job_set_written (GstClttsJob *self, GStrv paths)
 {
-  g_object_set_data_full (
-      G_OBJECT (self), "cltts-written", g_strdupv ((GStrv) paths), (GDestroyNotify) g_strfreev);
+  g_object_set_data_full (G_OBJECT (self), "cltts-written", paths, (GDestroyNotify) g_strfreev);
 }
 
 const gchar *const *

@@ -26,10 +26,9 @@ typedef struct {
 } File;
 
 struct _ClttsOutputs {
-  GHashTable *roles;  /* by a file's identity, how the job uses that file: a phrase for an error */
-  GPtrArray *stored;  /* File */
-  GPtrArray *direct;  /* File */
-  GPtrArray *written; /* names, and then NULL */
+  GHashTable *roles; /* by a file's identity, how the job uses that file: a phrase for an error */
+  GPtrArray *stored; /* File */
+  GPtrArray *direct; /* File */
 };
 
 static gboolean
@@ -188,8 +187,6 @@ cltts_outputs_new (void)
   self->roles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->stored = g_ptr_array_new_with_free_func ((GDestroyNotify) file_free);
   self->direct = g_ptr_array_new_with_free_func ((GDestroyNotify) file_free);
-  self->written = g_ptr_array_new_with_free_func (g_free);
-  g_ptr_array_add (self->written, NULL);
   return self;
 }
 
@@ -199,7 +196,6 @@ cltts_outputs_free (ClttsOutputs *self)
   g_hash_table_unref (self->roles);
   g_ptr_array_unref (self->stored);
   g_ptr_array_unref (self->direct);
-  g_ptr_array_unref (self->written);
   g_free (self);
 }
 
@@ -245,7 +241,7 @@ cltts_outputs_add (ClttsOutputs *self, const gchar *path, GCancellable *cancella
 
 gboolean
 cltts_output_file_rewrite (
-    ClttsOutputFile *file, ClttsRewriteFunc func, gpointer user_data, GError **error)
+    ClttsOutputFile *file, ClttsCopyFunc func, gpointer user_data, GError **error)
 {
   const gchar *given = ((File *) file)->given;
   g_autoptr (File) copy = open_hidden (given, "copy", error);
@@ -333,15 +329,16 @@ give_name_back (File *self)
     g_unlink (self->new_name);
 }
 
-gboolean
+GStrv
 cltts_outputs_commit (ClttsOutputs *self, gboolean is_whole, GError **error)
 {
   File **files = (File **) self->stored->pdata;
   guint count = self->stored->len;
+  GStrv names;
 
   for (guint i = 0; i < count; i++) {
     if (!sync_file (files[i], error))
-      return FALSE;
+      return NULL;
   }
   for (guint number = is_whole ? 0 : 1; !choose_names (self, number);)
     number++;
@@ -352,16 +349,10 @@ cltts_outputs_commit (ClttsOutputs *self, gboolean is_whole, GError **error)
       continue;
     while (i < count)
       give_name_back (files[i++]);
-    return FALSE;
+    return NULL;
   }
+  names = g_new0 (gchar *, count + 1);
   for (guint i = 0; i < count; i++)
-    g_ptr_array_insert (
-        self->written, (gint) i, g_strdup (is_whole ? files[i]->given : files[i]->new_name));
-  return TRUE;
-}
-
-const gchar *const *
-cltts_outputs_get_written (const ClttsOutputs *self)
-{
-  return (const gchar *const *) self->written->pdata;
+    names[i] = g_strdup (is_whole ? files[i]->given : files[i]->new_name);
+  return names;
 }

@@ -37,21 +37,19 @@ ClttsOutputFile *cltts_outputs_add (
     ClttsOutputs *self, const gchar *path, GCancellable *cancellable, GError **error);
 
 /* Writes a new version of the file @from into the empty file @to. */
-typedef gboolean (*ClttsRewriteFunc) (
+typedef gboolean (*ClttsCopyFunc) (
     const gchar *from, const gchar *to, gpointer user_data, GError **error);
 /* Replaces the contents of @file, which is not direct, by what @func makes of them: a copy with
  * tags, for example. If @func fails, @file is unchanged. */
 gboolean cltts_output_file_rewrite (
-    ClttsOutputFile *file, ClttsRewriteFunc func, gpointer user_data, GError **error);
+    ClttsOutputFile *file, ClttsCopyFunc func, gpointer user_data, GError **error);
 
 /* Writes out and closes a @file that is complete and not direct, which gives up its lock. */
 gboolean cltts_output_file_close (ClttsOutputFile *file, GError **error);
 
 /* Gives all the files their names, or none of them if there is an error. Call it at most once.
- * @is_whole: FALSE after a stop. The files then take names that no existing file has. */
-gboolean cltts_outputs_commit (ClttsOutputs *self, gboolean is_whole, GError **error);
-/* Returns: (transfer none): the names that the commit gave, in the order of adding. The list is
- * empty before a commit, and leaves direct outputs out. */
-const gchar *const *cltts_outputs_get_written (const ClttsOutputs *self);
+ * @is_whole: FALSE after a stop. The files then take names that no existing file has.
+ * Returns: (transfer full) (nullable): the names, in the order of adding, without direct outputs */
+GStrv cltts_outputs_commit (ClttsOutputs *self, gboolean is_whole, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsOutputs, cltts_outputs_free)

@@ -229,13 +229,13 @@ cltts_production_play (ClttsProduction *self, GError **error)
 gboolean
 cltts_production_commit (ClttsProduction *self, GError **error)
 {
-  const gchar *const *written;
+  GStrv written = NULL;
   g_autofree gchar *names = NULL;
 
-  if (!cltts_captions_finish (self->captions, error) ||
-      !cltts_outputs_commit (self->outputs, !self->was_stopped, error))
+  if (cltts_captions_finish (self->captions, error))
+    written = cltts_outputs_commit (self->outputs, !self->was_stopped, error);
+  if (!written)
     return FALSE;
-  written = cltts_outputs_get_written (self->outputs);
   gst_cltts_job_set_written (self->job, written);
   for (guint i = 0; i < self->unspoken->len; i++)
     gst_cltts_job_warn (self->job, "Not spoken: %s", (const gchar *) self->unspoken->pdata[i]);
@@ -244,7 +244,7 @@ cltts_production_commit (ClttsProduction *self, GError **error)
         cltts_fail (error, CLTTS_ERROR_UTTERANCE,
             "The speech is finished, but it lacks %u piece%s of the text.", self->unspoken->len,
             self->unspoken->len == 1 ? "" : "s");
-  names = g_strjoinv (" and ", (GStrv) written);
+  names = g_strjoinv (" and ", written);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Stopped.%s%s",
       *written ? " What was made so far is in " : "", names);
   return FALSE;

@@ -262,9 +262,8 @@ read_table (const ClttsKokoro *self, const gchar *path, gfloat *table, GError **
       return FALSE;
     rows = cltts_checkpoint_get (checkpoint, "");
     rows = rows.size[1] == 1 ? cltts_array_swap (rows, 1, 2) : rows;
-  } else if (cltts_file_get_size (file) % (sizeof (gfloat) * width) == 0) {
-    rows = cltts_array (cltts_file_get_data (file),
-        cltts_file_get_size (file) / (sizeof (gfloat) * width), width, 1);
+  } else if (file->size % (sizeof (gfloat) * width) == 0) {
+    rows = cltts_array (file->data, file->size / (sizeof (gfloat) * width), width, 1);
   }
   if (rows.size[0] < n_rows || rows.size[0] > MAX (n_rows, PUBLISHED_ROWS) + 2 ||
       rows.size[1] != width || rows.size[2] != 1)

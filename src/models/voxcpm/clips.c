@@ -1,24 +1,106 @@
-#include "src/models/voxcpm/clips.h"
-
+/* Encodes reference clips to latents, and keeps the latest results. A background job does the
+ * encoding, one chunk at a time between steps. */
 #include "opencl/base/macros.h"
-#include "src/formats/file.h"
+#include "src/error.h"
 #include "src/models/voice-file.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 
 #define MAX_CLIPS 64
 
 typedef struct {
+  ClttsBackgroundJob parent;
+  ClttsVox *model;
+  gfloat *samples; /* padded to whole patches */
+  guint n_frames;
+  ClttsChunkJob *job;
+  GByteArray *latents;
+} Encode;
+
+static gboolean
+advance (ClttsBackgroundJob *job, gboolean *finished, GError **error)
+{
+  Encode *self = (Encode *) job;
+  const ClttsVoxConfig *config = &self->model->config;
+  ClttsPlan *plan = cltts_vox_get_plan (self->model, CLTTS_VOX_PLAN_ENCODE);
+  ClttsRange range;
+
+  /* The chunks' size is known only once the model is loaded. */
+  if (!self->job)
+    self->job = cltts_chunk_job_new_sized (
+        self->n_frames, 0, self->model->encoder_frames, NULL, NULL, error);
+  if (!self->job || !cltts_chunk_job_submit (self->job, &range, error))
+    return FALSE;
+
+  memcpy (cltts_plan_input_data (plan, 0, 0),
+      self->samples + (gsize) range.start * config->encoder.hop,
+      sizeof (gfloat) * (range.end - range.start) * config->encoder.hop);
+  if (!cltts_plan_run (plan,
+          &(ClttsRow){ .slot = 0,
+              .start = (gint) range.start,
+              .end = (gint) range.end,
+              .length = (gint) self->n_frames },
+          1, error))
+    return FALSE;
+  g_byte_array_append (self->latents, (const guint8 *) cltts_plan_output_data (plan, 0, 0),
+      sizeof (gfloat) * (range.end - range.start) * config->latent);
+
+  *finished = cltts_chunk_job_complete (self->job);
+  if (*finished) {
+    job->result = g_byte_array_free_to_bytes (g_steal_pointer (&self->latents));
+    g_clear_pointer (&self->samples, g_free);
+  }
+  return TRUE;
+}
+
+static void
+encode_free (ClttsBackgroundJob *job)
+{
+  g_autofree Encode *self = (Encode *) job;
+
+  g_clear_pointer (&job->result, g_bytes_unref);
+  g_clear_pointer (&self->latents, g_byte_array_unref);
+  g_clear_pointer (&self->job, cltts_chunk_job_free);
+  g_free (self->samples);
+}
+
+static ClttsBackgroundJob *
+new_job (ClttsVox *model, GBytes *samples, gboolean is_prompt, GError **error)
+{
+  const ClttsVoxConfig *config = &model->config;
+  gsize count = g_bytes_get_size (samples) / sizeof (gfloat),
+        per_patch = (gsize) config->patch * config->encoder.hop;
+  gsize n_patches = CLTTS_DIV_UP (count, per_patch);
+  gfloat *padded =
+      n_patches < config->positions ? g_try_new0 (gfloat, n_patches * per_patch) : NULL;
+  Encode *self;
+
+  if (!padded) {
+    cltts_fail (error, CLTTS_ERROR_SETTINGS,
+        "The reference is too long: its %.1f s need %zu positions, and a slot holds %u. Cut it to "
+        "between 5 and 20 s.",
+        (gdouble) count / config->encoder.sample_rate, n_patches, config->positions);
+    return NULL;
+  }
+  /* Speech goes on from a prompt's end, so a prompt is padded in front. */
+  memcpy (padded + (is_prompt ? n_patches * per_patch - count : 0),
+      g_bytes_get_data (samples, NULL), count * sizeof (gfloat));
+
+  self = g_new (Encode, 1);
+  *self = (Encode){ .parent = { .advance = advance, .free = encode_free },
+    .model = model,
+    .samples = padded,
+    .n_frames = n_patches * config->patch,
+    .latents = g_byte_array_new () };
+  return &self->parent;
+}
+
+typedef struct {
   gchar *key;
   ClttsRequest *request;
 } Clip;
 
-struct _ClttsVoxClips {
-  GMutex lock;
-  GQueue clips; /* under lock; last used first */
-};
-
-static void
-clip_free (gpointer data)
+void
+cltts_vox_clip_free (gpointer data)
 {
   g_autofree Clip *clip = data;
 
@@ -26,29 +108,12 @@ clip_free (gpointer data)
   g_free (clip->key);
 }
 
-ClttsVoxClips *
-cltts_vox_clips_new (void)
-{
-  ClttsVoxClips *self = g_new0 (ClttsVoxClips, 1);
-
-  g_mutex_init (&self->lock);
-  return self;
-}
-
-void
-cltts_vox_clips_free (ClttsVoxClips *self)
-{
-  g_queue_clear_full (&self->clips, clip_free);
-  g_mutex_clear (&self->lock);
-  g_free (self);
-}
-
 /* Finds the clip's request; failing that, makes one of @job (nullable).
  * Returns: (transfer full) (nullable) */
 static ClttsRequest *
-share (ClttsVoxClips *self, ClttsEngine *engine, const gchar *key, ClttsBackgroundJob *job)
+share (ClttsVox *self, ClttsEngine *engine, const gchar *key, ClttsBackgroundJob *job)
 {
-  CLTTS_LOCKED (&self->lock);
+  CLTTS_LOCKED (&self->clips_lock);
   Clip *clip = NULL;
 
   for (GList *link = self->clips.head; link && !clip; link = link->next)
@@ -68,15 +133,15 @@ share (ClttsVoxClips *self, ClttsEngine *engine, const gchar *key, ClttsBackgrou
   g_queue_remove (&self->clips, clip);
   g_queue_push_head (&self->clips, clip);
   if (self->clips.length > MAX_CLIPS)
-    clip_free (g_queue_pop_tail (&self->clips));
+    cltts_vox_clip_free (g_queue_pop_tail (&self->clips));
   return cltts_request_ref (clip->request);
 }
 
 static ClttsBackgroundJob *
-start_encoding (const ClttsVoiceQuery *query, const gchar *path, gboolean is_prompt, GError **error)
+start_encoding (ClttsVox *model, const ClttsVoiceQuery *query, const gchar *path,
+    gboolean is_prompt, GError **error)
 {
-  ClttsModel *model = cltts_engine_get_model (query->engine);
-  guint rate = ((ClttsVox *) model)->config.encoder.sample_rate;
+  guint rate = model->config.encoder.sample_rate;
   g_autoptr (GBytes) samples =
       query->read_clip (path, rate, query->read_clip_data, query->cancellable, error);
   ClttsDevice *device =
@@ -84,11 +149,11 @@ start_encoding (const ClttsVoiceQuery *query, const gchar *path, gboolean is_pro
 
   if (!device || !cltts_clip_check (device, samples, path, error))
     return NULL;
-  return cltts_vox_encode_clip (model, samples, is_prompt, error);
+  return new_job (model, samples, is_prompt, error);
 }
 
 GBytes *
-cltts_vox_clips_get (ClttsVoxClips *self, const ClttsVoiceQuery *query, const gchar *path,
+cltts_vox_encode_clip (ClttsVox *self, const ClttsVoiceQuery *query, const gchar *path,
     gboolean is_prompt, GError **error)
 {
   g_autofree gchar *identity = cltts_file_identify (path);
@@ -97,7 +162,7 @@ cltts_vox_clips_get (ClttsVoxClips *self, const ClttsVoiceQuery *query, const gc
   GBytes *latents = NULL;
 
   if (!request) {
-    ClttsBackgroundJob *job = start_encoding (query, path, is_prompt, error);
+    ClttsBackgroundJob *job = start_encoding (self, query, path, is_prompt, error);
 
     if (!job)
       return NULL;

@@ -155,15 +155,11 @@ cltts_vox_input_new (const ClttsVox *self, const ClttsText *text, const ClttsSet
     const ClttsVoxCondition *voice, GError **error)
 {
   g_autofree gchar *utf8 = cltts_text_to_utf8 (text);
-  g_autofree gchar *target = NULL;
-  g_autoptr (GArray) tokens = NULL;
-  g_autoptr (GArray) prefix = NULL;
-  guint positions = self->config.positions, cap;
+  g_autofree gchar *target = add_style (voice->style, utf8);
+  g_autoptr (GArray) tokens = cltts_tokenizer_encode (self->tokenizer, target);
+  g_autoptr (GArray) prefix = lay_out (self, target, voice);
+  guint positions = self->config.positions, cap = PATCHES_PER_TOKEN * tokens->len + SPARE_PATCHES;
 
-  target = add_style (voice->style, utf8);
-  tokens = cltts_tokenizer_encode (self->tokenizer, target);
-  prefix = lay_out (self, target, voice);
-  cap = PATCHES_PER_TOKEN * tokens->len + SPARE_PATCHES;
   if (prefix->len + cap > positions) {
     cltts_fail_setting (error,
         tokens->len > MIN_PIECE_TOKENS ? CLTTS_ERROR_TOO_LONG : CLTTS_ERROR_SETTINGS, "reference",

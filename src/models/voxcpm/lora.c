@@ -107,11 +107,11 @@ cltts_vox_lora_merge (
 gboolean
 cltts_vox_lora_check_used (const ClttsVoxLora *self, GError **error)
 {
-  if (!cltts_file_check (cltts_checkpoint_get_file (self->checkpoint), error))
+  if (!cltts_file_check (self->checkpoint->file, error))
     return FALSE;
   if (self->used)
     return TRUE;
   return cltts_fail_setting (error, CLTTS_ERROR_FORMAT, "lora",
       "The file %s changes nothing in this model. Give a LoRA that was trained for it.",
-      cltts_file_get_path (cltts_checkpoint_get_file (self->checkpoint)));
+      self->checkpoint->file->path);
 }

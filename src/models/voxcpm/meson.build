@@ -1,6 +1,5 @@
 core_sources += files(
   'anchors.c',
-  'clip.c',
   'clips.c',
   'config.c',
   'distribution.c',

@@ -111,9 +111,24 @@ build (const ClttsShape *shape, gpointer user_data, GError **error)
   return cltts_plan_finish (plan, error) ? g_steal_pointer (&plan) : NULL;
 }
 
-ClttsPlan *
-cltts_vox_get_plan (ClttsVox *self, ClttsVoxPlanKind kind, GError **error)
+gboolean
+cltts_vox_record_plans (ClttsVox *self, GError **error)
 {
-  return cltts_shape_cache_get (
-      self->plans, &(ClttsShape){ .sizes = { kind } }, build, self, error);
+  ClttsPlan *plans[CLTTS_VOX_N_PLANS];
+
+  self->plans = cltts_shape_cache_new (CLTTS_VOX_N_PLANS, (GDestroyNotify) cltts_plan_free);
+  for (guint i = 0; i < G_N_ELEMENTS (plans); i++) {
+    plans[i] =
+        cltts_shape_cache_get (self->plans, &(ClttsShape){ .sizes = { i } }, build, self, error);
+    if (!plans[i])
+      return FALSE;
+  }
+  self->decoder_history = cltts_plan_get_history (plans[CLTTS_VOX_PLAN_DECODE]);
+  return cltts_plan_warm (plans, G_N_ELEMENTS (plans), error);
+}
+
+ClttsPlan *
+cltts_vox_get_plan (ClttsVox *self, ClttsVoxPlanKind kind)
+{
+  return cltts_shape_cache_get (self->plans, &(ClttsShape){ .sizes = { kind } }, build, self, NULL);
 }

@@ -126,17 +126,17 @@ static gboolean
 embed_patches (ClttsVox *self, const ClttsVoxPosition **inputs, const ClttsRow *rows, guint n_rows,
     GError **error)
 {
-  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_EMBED, error);
+  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_EMBED);
   gsize size = cltts_vox_patch_size (self);
   guint n_new = 0;
 
   if (g_hash_table_size (self->embeddings) > MAX_EMBEDDINGS)
     g_hash_table_remove_all (self->embeddings);
-  for (guint i = 0; plan && i < n_rows; i++) {
+  for (guint i = 0; i < n_rows; i++) {
     if (inputs[i]->patch && !find_embedding (self, inputs[i]->patch))
       memcpy (cltts_plan_input_data (plan, 0, n_new++), inputs[i]->patch, size);
   }
-  if (!plan || (n_new > 0 && !cltts_plan_run (plan, rows, n_new, error)))
+  if (n_new > 0 && !cltts_plan_run (plan, rows, n_new, error))
     return FALSE;
 
   for (guint i = 0; i < n_new; i++) {
@@ -151,11 +151,11 @@ static gboolean
 feed (ClttsVox *self, const ClttsVoxPosition **inputs, const ClttsRow *rows, guint n_rows,
     GError **error)
 {
-  ClttsPlan *plan = embed_patches (self, inputs, rows, n_rows, error)
-      ? cltts_vox_get_plan (self, CLTTS_VOX_PLAN_PREFILL, error)
-      : NULL;
+  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_PREFILL);
 
-  for (guint i = 0; plan && i < n_rows; i++) {
+  if (!embed_patches (self, inputs, rows, n_rows, error))
+    return FALSE;
+  for (guint i = 0; i < n_rows; i++) {
     gfloat *x = cltts_plan_input_data (plan, 0, i);
 
     if (inputs[i]->patch)
@@ -164,7 +164,7 @@ feed (ClttsVox *self, const ClttsVoxPosition **inputs, const ClttsRow *rows, gui
     else
       cltts_vox_embed_token (self->network, inputs[i]->token, x);
   }
-  return plan && cltts_plan_run (plan, rows, n_rows, error);
+  return cltts_plan_run (plan, rows, n_rows, error);
 }
 
 /* Returns: how many of @jobs fitted one run, or 0 on failure */

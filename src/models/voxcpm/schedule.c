@@ -29,8 +29,9 @@ write_sinusoid (gfloat *out, guint width, gdouble time)
 }
 
 static ClttsVoxSchedule *
-compute (ClttsVox *self, ClttsPlan *plan, guint steps, GError **error)
+compute (ClttsVox *self, guint steps, GError **error)
 {
+  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_TIME);
   gsize count = cltts_vox_count_evaluations (steps), width = self->config.dit.width;
   g_autofree ClttsVoxSchedule *schedule =
       g_malloc (sizeof (ClttsVoxSchedule) + sizeof (gfloat) * count * (width + 1));
@@ -59,12 +60,10 @@ const ClttsVoxSchedule *
 cltts_vox_get_schedule (ClttsVox *self, guint steps, GError **error)
 {
   ClttsVoxSchedule *schedule = g_hash_table_lookup (self->schedules, GUINT_TO_POINTER (steps));
-  ClttsPlan *plan;
 
   if (schedule)
     return schedule;
-  plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_TIME, error);
-  schedule = plan ? compute (self, plan, steps, error) : NULL;
+  schedule = compute (self, steps, error);
   if (g_hash_table_size (self->schedules) == MAX_SCHEDULES)
     g_hash_table_remove_all (self->schedules);
   if (schedule)

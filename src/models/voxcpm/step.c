@@ -101,11 +101,9 @@ prime_decoder (ClttsVox *self, const ClttsSequence *sequence, GError **error)
 
   for (gsize offset = end - MIN (end, (self->config.v2 ? 3 : 2) * size); offset < end;
        offset += size) {
-    ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_DECODE, error);
+    ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_DECODE);
     ClttsRow frames = next_frames (self, sequence);
 
-    if (!plan)
-      return FALSE;
     memcpy (cltts_plan_input_data (plan, 0, 0),
         (const guint8 *) g_bytes_get_data (prompt, NULL) + offset, size);
     if (!cltts_plan_run (plan, &frames, 1, error))
@@ -137,12 +135,10 @@ write_latest_patch (const ClttsVox *self, const ClttsSequence *sequence, gfloat 
 static gboolean
 advance_lms (ClttsVox *self, ClttsSequence **sequences, guint n_sequences, GError **error)
 {
-  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_ADVANCE, error);
+  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_ADVANCE);
   ClttsRow *rows = g_newa (ClttsRow, n_sequences);
   gsize state_size = sizeof (gfloat) * self->config.base.width;
 
-  if (!plan)
-    return FALSE;
   for (guint i = 0; i < n_sequences; i++) {
     const ClttsVoxInput *input = input_of (sequences[i]);
     const Row *row = sequences[i]->state;
@@ -214,9 +210,7 @@ evaluate (
     kind = is_guided ? CLTTS_VOX_PLAN_SOLVE_ONE : CLTTS_VOX_PLAN_SOLVE_ONE_UNGUIDED;
   else
     kind = is_guided ? CLTTS_VOX_PLAN_SOLVE_USUAL : CLTTS_VOX_PLAN_SOLVE_USUAL_UNGUIDED;
-  plan = cltts_vox_get_plan (self, kind, error);
-  if (!plan)
-    return FALSE;
+  plan = cltts_vox_get_plan (self, kind);
 
   for (guint i = 0; i < n_sequences; i++) {
     if (!write_solver_inputs (self, plan, i, sequences[i], evaluations, error))
@@ -339,11 +333,9 @@ read_row (const ClttsVox *self, ClttsPlan *plan, guint index, ClttsSequence *seq
 static gboolean
 decode (ClttsVox *self, ClttsSequence **sequences, guint n_sequences, GError **error)
 {
-  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_DECODE, error);
+  ClttsPlan *plan = cltts_vox_get_plan (self, CLTTS_VOX_PLAN_DECODE);
   ClttsRow *rows = g_newa (ClttsRow, n_sequences);
 
-  if (!plan)
-    return FALSE;
   for (guint i = 0; i < n_sequences; i++) {
     memcpy (cltts_plan_input_data (plan, 0, i), ((Row *) sequences[i]->state)->x,
         cltts_vox_patch_size (self));

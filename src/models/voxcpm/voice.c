@@ -120,12 +120,12 @@ read_condition (
     return FALSE;
 
   if (clip && mode & CLTTS_CLONE_REFERENCE) {
-    condition->reference = cltts_vox_clips_get (model->clips, query, clip, FALSE, error);
+    condition->reference = cltts_vox_encode_clip (model, query, clip, FALSE, error);
     if (!condition->reference)
       return FALSE;
   }
   if (clip && mode & CLTTS_CLONE_CONTINUATION) {
-    condition->prompt = cltts_vox_clips_get (model->clips, query, clip, TRUE, error);
+    condition->prompt = cltts_vox_encode_clip (model, query, clip, TRUE, error);
     return condition->prompt != NULL;
   }
   return TRUE;

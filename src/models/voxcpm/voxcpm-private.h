@@ -4,8 +4,8 @@
 #include "opencl/ops/fold.h"
 #include "opencl/plan/shape-cache.h"
 #include "src/engine/chunks.h"
+#include "src/engine/engine.h"
 #include "src/formats/tokenizer.h"
-#include "src/models/voxcpm/clips.h"
 #include "src/models/voxcpm/network.h"
 #include "src/models/voxcpm/vae.h"
 #include "src/models/voxcpm/voxcpm.h"
@@ -17,7 +17,8 @@ typedef struct {
   ClttsPrecision precision;
   ClttsVoxConfig config;
   ClttsTokenizer *tokenizer;
-  ClttsVoxClips *clips;
+  GMutex clips_lock;
+  GQueue clips; /* the encoded clips, the most recently used first; under clips_lock */
 
   /* Set by the load, then used by the worker. */
   ClttsWeights *weights;
@@ -114,7 +115,9 @@ enum {
 #define CLTTS_VOX_TIME_ROWS 16
 #define CLTTS_VOX_USUAL_STEPS 10
 
-ClttsPlan *cltts_vox_get_plan (ClttsVox *self, ClttsVoxPlanKind kind, GError **error);
+gboolean cltts_vox_record_plans (ClttsVox *self, GError **error);
+/* Never fails, since the cache has room for all plans. Returns: (transfer none) */
+ClttsPlan *cltts_vox_get_plan (ClttsVox *self, ClttsVoxPlanKind kind);
 
 /* schedule.c: the solver's evaluations, for a number of steps. */
 typedef struct {
@@ -152,6 +155,8 @@ gboolean cltts_vox_step (
 void cltts_vox_release (ClttsModel *model, ClttsSequence *sequence);
 void cltts_vox_list_slot_memory (ClttsModel *model, const ClttsSequence *sequence, GArray *memory);
 
-/* clip.c */
-ClttsBackgroundJob *cltts_vox_encode_clip (
-    ClttsModel *model, GBytes *samples, gboolean is_prompt, GError **error);
+/* clips.c. Reads, checks and encodes the clip at @path, unless that was done or is under way, and
+ * waits for it. Thread-safe. Returns: (transfer full): its latents */
+GBytes *cltts_vox_encode_clip (ClttsVox *self, const ClttsVoiceQuery *query, const gchar *path,
+    gboolean is_prompt, GError **error);
+void cltts_vox_clip_free (gpointer data);

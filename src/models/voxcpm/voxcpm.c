@@ -41,8 +41,9 @@ free_model (ClttsModel *model)
 {
   g_autofree ClttsVox *self = (ClttsVox *) model;
 
-  cltts_vox_clips_free (self->clips);
-  cltts_shape_cache_free (self->plans);
+  g_queue_clear_full (&self->clips, cltts_vox_clip_free);
+  g_mutex_clear (&self->clips_lock);
+  g_clear_pointer (&self->plans, cltts_shape_cache_free);
   g_queue_clear_full (&self->prefixes, cltts_vox_prefix_free);
   g_hash_table_unref (self->schedules);
   g_hash_table_unref (self->embeddings);
@@ -60,8 +61,7 @@ open_model (const ClttsModelSpec *spec, GError **error)
   self->files = list_files (spec);
   self->lora = g_strdup (spec->lora);
   self->precision = spec->precision;
-  self->clips = cltts_vox_clips_new ();
-  self->plans = cltts_shape_cache_new (CLTTS_VOX_N_PLANS, (GDestroyNotify) cltts_plan_free);
+  g_mutex_init (&self->clips_lock);
   self->schedules = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->embeddings = g_hash_table_new_full (
       g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, (GDestroyNotify) g_bytes_unref);
@@ -203,7 +203,6 @@ load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
   ClttsVox *self = (ClttsVox *) model;
   const ClttsDeviceInfo *device = &weights->device->info;
   gdouble budget = device->is_cpu ? CPU_CHUNK_FLOPS : GPU_CHUNK_FLOPS;
-  ClttsPlan *plans[CLTTS_VOX_N_PLANS];
 
   self->weights = weights;
   self->slots = slots;
@@ -217,13 +216,7 @@ load (ClttsModel *model, ClttsWeights *weights, guint slots, GError **error)
       patch_cost (&self->config) / (position_cost (&self->config) * self->prefill_rows);
   self->encoder_frames = cltts_chunk_size (
       device->is_cpu ? CHUNK_UNITS / 8 : CHUNK_UNITS / 2, self->vae->encoder_cost, budget, 1);
-  for (guint i = 0; i < G_N_ELEMENTS (plans); i++) {
-    plans[i] = cltts_vox_get_plan (self, i, error);
-    if (!plans[i])
-      return FALSE;
-  }
-  self->decoder_history = cltts_plan_get_history (plans[CLTTS_VOX_PLAN_DECODE]);
-  return cltts_plan_warm (plans, G_N_ELEMENTS (plans), error);
+  return cltts_vox_record_plans (self, error);
 }
 
 static void
@@ -231,8 +224,7 @@ unload (ClttsModel *model)
 {
   ClttsVox *self = (ClttsVox *) model;
 
-  cltts_shape_cache_free (self->plans);
-  self->plans = cltts_shape_cache_new (CLTTS_VOX_N_PLANS, (GDestroyNotify) cltts_plan_free);
+  g_clear_pointer (&self->plans, cltts_shape_cache_free);
   self->weights = NULL;
   self->network = NULL;
   self->vae = NULL;
