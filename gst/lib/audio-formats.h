@@ -8,8 +8,8 @@ typedef struct {
   const gchar *media_type;
   const gchar *package; /* the Debian package that has the encoder */
   const gchar *muxer;   /* libavformat's name for the container; NULL if that holds no tags */
-  const gchar
-      *chains[5];     /* pipeline descriptions; the first whose elements are installed is used */
+  /* Pipeline descriptions; the first whose elements are installed is used. */
+  const gchar *chains[5];
   guint lost_samples; /* the encoder drops this many at the end, so as much silence is added */
 } ClttsAudioFormat;
 

@@ -3,40 +3,28 @@
 #include <unicode/uchar.h>
 
 #include "opencl/base/regex.h"
+#include "src/text/core/rewrite.h"
 #include "src/text/markup/markup.h"
 
 #define TAG "<[^<>]*+>"
 #define MAX_UNICODE_NAME 128
 
-typedef struct {
-  const gchar *key, *value;
-} Pair;
-
 /* The symbol dictionaries have no word for this. Other languages get the tone. */
-static const Pair capital_words[] = { { "ca", "majúscula" }, { "cs", "velké" }, { "da", "stort" },
-  { "de", "groß" }, { "el", "κεφαλαίο" }, { "en", "capital" }, { "es", "mayúscula" },
-  { "fi", "iso" }, { "fr", "majuscule" }, { "hu", "nagy" }, { "it", "maiuscola" },
-  { "nl", "hoofdletter" }, { "no", "stor" }, { "pl", "wielkie" }, { "pt", "maiúscula" },
-  { "ro", "majusculă" }, { "ru", "заглавная" }, { "sk", "veľké" }, { "sv", "stort" },
-  { "tr", "büyük" }, { "uk", "велика" }, { NULL, NULL } };
+static const ClttsPair capital_words[] = { { "ca", "majúscula" }, { "cs", "velké" },
+  { "da", "stort" }, { "de", "groß" }, { "el", "κεφαλαίο" }, { "en", "capital" },
+  { "es", "mayúscula" }, { "fi", "iso" }, { "fr", "majuscule" }, { "hu", "nagy" },
+  { "it", "maiuscola" }, { "nl", "hoofdletter" }, { "no", "stor" }, { "pl", "wielkie" },
+  { "pt", "maiúscula" }, { "ro", "majusculă" }, { "ru", "заглавная" }, { "sk", "veľké" },
+  { "sv", "stort" }, { "tr", "büyük" }, { "uk", "велика" }, { NULL, NULL } };
 
 /* Keys whose names in the protocol stand for a character, or are not what people call them. */
-static const Pair key_names[] = { { "space", " " }, { "underscore", "_" }, { "double-quote", "\"" },
-  { "prior", "page up" }, { "next", "page down" }, { "print", "print screen" },
-  { "window", "windows" }, { NULL, NULL } };
+static const ClttsPair key_names[] = { { "space", " " }, { "underscore", "_" },
+  { "double-quote", "\"" }, { "prior", "page up" }, { "next", "page down" },
+  { "print", "print screen" }, { "window", "windows" }, { NULL, NULL } };
 
 /* The dictionaries' English is spelled to suit other synthesizers, and calls "_" a line. */
-static const Pair respellings[] = { { "graav", "grave accent" }, { "tilda", "tilde" },
+static const ClttsPair respellings[] = { { "graav", "grave accent" }, { "tilda", "tilde" },
   { "line", "underscore" }, { "semi", "semicolon" }, { NULL, NULL } };
-
-/* Returns: (nullable) */
-static const gchar *
-look_up (const Pair *pairs, const gchar *key)
-{
-  while (pairs->key && !g_str_equal (pairs->key, key))
-    pairs++;
-  return pairs->value;
-}
 
 static void
 append_text (GString *ssml, const gchar *text)
@@ -49,7 +37,7 @@ append_text (GString *ssml, const gchar *text)
 static void
 append_symbol (GString *ssml, const ClttsSymbol *symbol)
 {
-  const gchar *respelled = look_up (respellings, symbol->name);
+  const gchar *respelled = cltts_look_up (respellings, symbol->name);
 
   append_text (ssml, respelled ? respelled : symbol->name);
 }
@@ -58,7 +46,7 @@ static void
 tell_of_capital (GString *ssml, const ClttsMessageStyle *style)
 {
   g_autofree gchar *primary = g_strndup (style->language, strcspn (style->language, "-"));
-  const gchar *word = look_up (capital_words, primary);
+  const gchar *word = cltts_look_up (capital_words, primary);
 
   if (style->capitals == CLTTS_CAPITALS_SPELL && word)
     g_string_append_printf (ssml, " %s ", word);
@@ -109,7 +97,7 @@ name_key (GString *ssml, const gchar *key, const ClttsMessageStyle *style)
 {
   gboolean is_on_keypad = g_str_has_prefix (key, "kp-") && key[strlen ("kp-")];
   const gchar *rest = is_on_keypad ? key + strlen ("kp-") : key;
-  const gchar *usual = look_up (key_names, rest);
+  const gchar *usual = cltts_look_up (key_names, rest);
   g_autofree gchar *name = g_strdup (usual ? usual : rest);
 
   if (is_on_keypad)

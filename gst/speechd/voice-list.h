@@ -5,15 +5,14 @@
 #include "src/voices/catalogue.h"
 
 typedef struct {
-  gchar
-      *name; /* "kokoro#af_heart"; a voice of several languages has "@fr" or the like after that */
+  /* "kokoro#af_heart"; a voice of several languages has "@fr" or the like after that. */
+  gchar *name;
   const ClttsCatalogueVoice *voice;
   const gchar *language;
 } ClttsDesktopVoice;
 
 typedef struct {
-  GPtrArray
-      *entries; /* ClttsDesktopVoice: the user's preferred voices, then the catalogue's order */
+  GPtrArray *entries; /* ClttsDesktopVoice: the preferred voices, then the catalogue's order */
   /*< private >*/
   guint n_preferred;
   ClttsCatalogue *catalogue;

@@ -16,3 +16,10 @@ cltts_compare_strings (gconstpointer a, gconstpointer b)
 {
   return g_strcmp0 (*(const gchar *const *) a, *(const gchar *const *) b);
 }
+
+/* For g_array_sort(), on an array of structures whose first field is a gsize. */
+static inline gint
+cltts_compare_sizes (gconstpointer a, gconstpointer b)
+{
+  return (*(const gsize *) a > *(const gsize *) b) - (*(const gsize *) a < *(const gsize *) b);
+}

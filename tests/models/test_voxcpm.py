@@ -438,7 +438,7 @@ def test_model_too_large_for_the_device(tmp_path):
     ("file", "correct", "faulty", "test"),
     [
         ("opencl/kernels/linear.h", "a * cosines - b", "a * cosines + b", "test_stages"),
-        ("src/models/voxcpm/clip.c", "(is_prompt ?", "(!is_prompt ?", "continuation"),
+        ("src/models/voxcpm/clips.c", "(is_prompt ?", "(!is_prompt ?", "continuation"),
         ("src/models/voxcpm/vae-load.c", "? 0 : rate % 2", "? 0 : 0", "test_stages"),
         ("src/formats/tokenizer.c", "-1) >= 2", "-1) >= 99", "token_ids"),
     ],

@@ -28,8 +28,8 @@
 #define GST_CAT_DEFAULT gst_cltts_level_debug
 
 #define CAPS \
-  "audio/x-raw, format = (string) { F32LE, S16LE }, rate = (int) [ 1, MAX ], channels = (int) [ " \
-  "1, 64 ], layout = (string) interleaved"
+  "audio/x-raw, format = (string) { F32LE, S16LE }, rate = (int) [ 1, MAX ], " \
+  "channels = (int) [ 1, 64 ], layout = (string) interleaved"
 
 /* A longer piece of audio is folded on the host. */
 #define DEVICE_BYTES ((gsize) 1 << 18)

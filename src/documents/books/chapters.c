@@ -1,4 +1,5 @@
 /* Divides a draft into chapters. */
+#include "opencl/base/macros.h"
 #include "src/documents/books/finish.h"
 
 /* Starts a chapter at @start. If the chapter before has no words from @body on, it is only a
@@ -32,14 +33,6 @@ find_line_start (const ClttsBook *book, gsize target, gssize previous)
   }
 }
 
-static gint
-compare_starts (gconstpointer one, gconstpointer other)
-{
-  const ClttsHeading *a = one, *b = other;
-
-  return (a->start > b->start) - (a->start < b->start);
-}
-
 static void
 divide_by_contents (ClttsDraft *draft)
 {
@@ -49,7 +42,7 @@ divide_by_contents (ClttsDraft *draft)
 
   while (end > 0 && g_ascii_isspace (text->str[end - 1]))
     end--;
-  g_array_sort (draft->contents, compare_starts);
+  g_array_sort (draft->contents, cltts_compare_sizes);
   for (guint i = 0; i < draft->contents->len; i++) {
     const ClttsHeading *entry = &g_array_index (draft->contents, ClttsHeading, i);
     gsize start;

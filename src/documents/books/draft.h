@@ -9,9 +9,10 @@
 
 /* A place where a chapter could start: a heading, or an entry of a table of contents. */
 typedef struct {
-  gchar *title;     /* nullable for an entry */
-  gsize start, end; /* in bytes of the text; an entry has no end */
-  guint level;      /* 1 for the largest headings */
+  gsize start,
+      end;      /* in bytes of the text; an entry has no end. The start is the key to sort by. */
+  gchar *title; /* nullable for an entry */
+  guint level;  /* 1 for the largest headings */
 } ClttsHeading;
 
 /* Where some bytes of the draft's text stand in the finished book, which has its notes moved. */

@@ -190,9 +190,7 @@ find_declared_cover (ClttsEpubPackage *self)
   return NULL;
 }
 
-/* Without a declaration, the cover is a picture that is called so, or one that fills the first
- * page.
- */
+/* An undeclared cover is a picture that is called so, or one that fills the first page. */
 static gchar *
 guess_cover (ClttsEpubPackage *self)
 {

@@ -33,5 +33,3 @@ gchar *cltts_epub_package_dup_path (const ClttsEpubPackage *self, const xmlNode 
 
 /* Sets the title, author, language and cover of @book. */
 gboolean cltts_epub_package_describe (ClttsEpubPackage *self, ClttsBook *book, GError **error);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClttsEpubPackage, cltts_epub_package_clear)

@@ -1,6 +1,5 @@
 #include "src/documents/books/epub-upgrade.h"
 
-#include <libxml/HTMLparser.h>
 #include <string.h>
 
 #include "opencl/base/regex.h"
@@ -369,14 +368,9 @@ upgrade_element (Rules *rules, xmlNode *element)
 static void
 replace_entity (xmlNode *reference)
 {
-  const htmlEntityDesc *known = htmlEntityLookup (reference->name);
-  g_autofree gchar *defined = cltts_xml_dup_text (reference);
-  gchar character[8] = "";
+  g_autofree gchar *text = cltts_xml_dup_entity (reference);
 
-  if (known)
-    g_unichar_to_utf8 (known->value, character);
-  cltts_xml_insert_before (
-      reference, xmlNewDocText (reference->doc, BAD_CAST (known ? character : defined)));
+  cltts_xml_insert_before (reference, xmlNewDocText (reference->doc, BAD_CAST text));
   xmlUnlinkNode (reference);
   xmlFreeNode (reference);
 }
@@ -384,20 +378,13 @@ replace_entity (xmlNode *reference)
 static void
 upgrade_tree (Rules *rules, xmlNode *root)
 {
-  for (xmlNode *element = root; element;) {
+  for (xmlNode *element = root; element; element = cltts_xml_find_next (element, root, NULL)) {
     upgrade_element (rules, element);
     for (xmlNode *child = element->children, *next; child; child = next) {
       next = child->next;
       if (child->type == XML_ENTITY_REF_NODE)
         replace_entity (child);
     }
-    if (xmlFirstElementChild (element)) {
-      element = xmlFirstElementChild (element);
-      continue;
-    }
-    while (element != root && !xmlNextElementSibling (element))
-      element = element->parent;
-    element = element == root ? NULL : xmlNextElementSibling (element);
   }
 }
 

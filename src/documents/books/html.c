@@ -1,6 +1,5 @@
 #include "src/documents/books/html.h"
 
-#include <libxml/HTMLparser.h>
 #include <string.h>
 
 #include "opencl/base/regex.h"
@@ -146,19 +145,6 @@ hold_drop_cap (Walk *self, const xmlNode *element, gchar *letter)
   if (get_frame (self)->style.kind == CLTTS_PASSAGE_HEADING ||
       (self->draft->pending_break == CLTTS_BREAK_NONE && self->line_ends == 0))
     flush_drop_cap (self);
-}
-
-/* XHTML may use HTML's entities, whose definitions are not loaded. */
-static void
-append_entity (Walk *self, const xmlNode *node)
-{
-  const htmlEntityDesc *known = htmlEntityLookup (node->name);
-  g_autofree gchar *defined = cltts_xml_dup_text (node);
-  gchar character[8] = "";
-
-  if (known)
-    g_unichar_to_utf8 (known->value, character);
-  append_text (self, known ? character : defined);
 }
 
 /* Returns: (transfer full) (nullable): the text that takes the place of @element's content */
@@ -441,7 +427,9 @@ enter (Walk *self, xmlNode *node)
   } else if (outer.is_skipped || outer.is_outside) {
     return;
   } else if (node->type == XML_ENTITY_REF_NODE) {
-    append_entity (self, node);
+    g_autofree gchar *text = cltts_xml_dup_entity (node);
+
+    append_text (self, text);
   } else if ((node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE) &&
       node->content) {
     append_text (self, (const gchar *) node->content);

@@ -5,8 +5,8 @@
 
 #include "opencl/base/regex.h"
 #include "src/documents/books/finish.h"
-#include "src/documents/books/front-matter.h"
 #include "src/documents/books/html.h"
+#include "src/documents/books/plain.h"
 #include "src/error.h"
 
 #define EXTENSIONS \
@@ -127,7 +127,7 @@ cltts_book_read_markdown (const gchar *text, GError **error)
   cltts_draft_init (&draft);
   /* A script's labels stand at the starts of lines. */
   draft.keeps_line_ends = TRUE;
-  body = mend_fences (cltts_front_matter_read (draft.book, text));
+  body = mend_fences (cltts_plain_read_front_matter (draft.book, text));
   source = substitute (cltts_mend_unclosed_tags (body, CLTTS_SOURCE_MARKDOWN), before_parsing);
   if (md_html (source, strlen (source), append_html, rendered, EXTENSIONS, 0) != 0) {
     cltts_fail (error, CLTTS_ERROR_FORMAT,

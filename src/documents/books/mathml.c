@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "opencl/base/regex.h"
+#include "src/text/core/rewrite.h"
 #include "src/text/reading/formulas.h"
 
 /* A formula beyond these limits is read without its structure. */
@@ -23,6 +24,10 @@ static const struct {
   { "mfenced", "(#0)" },
   { "mtr|mlabeledtr", "#0," },
 };
+
+static const ClttsPair commands[] = { { "∑", "\\sum" }, { "∫", "\\int" }, { "∏", "\\prod" },
+  { "sin", "\\sin" }, { "cos", "\\cos" }, { "tan", "\\tan" }, { "ln", "\\ln" }, { "lim", "\\lim" },
+  { NULL } };
 
 static gchar *convert (const xmlNode *node, guint depth);
 
@@ -86,13 +91,8 @@ convert (const xmlNode *node, guint depth)
   text = g_strdelimit (cltts_xml_dup_text (node), "{}\\\n\r\t", ' ');
   if (cltts_regex_matches ("^[\\x{2061}-\\x{2064}]$", text))
     return g_strdup ("");
-  if (cltts_regex_matches ("^(?:[∑∫∏]|sin|cos|tan|ln|lim)$", text))
-    return g_strconcat ("\\",
-        g_str_equal (text, "∑")       ? "sum"
-            : g_str_equal (text, "∫") ? "int"
-            : g_str_equal (text, "∏") ? "prod"
-                                      : text,
-        NULL);
+  if (cltts_look_up (commands, text))
+    return g_strdup (cltts_look_up (commands, text));
   return cltts_regex_matches ("\\pL{2}", text) ? g_strdup_printf ("\\text{%s}", text)
                                                : g_steal_pointer (&text);
 }

@@ -4,7 +4,6 @@ core_sources += files(
   'chapters.c',
   'draft.c',
   'finish.c',
-  'front-matter.c',
   'gutenberg.c',
   'languages.c',
   'pdf-layout.c',

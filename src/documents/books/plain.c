@@ -7,7 +7,7 @@
 
 #include "opencl/base/regex.h"
 #include "src/documents/books/finish.h"
-#include "src/documents/books/front-matter.h"
+#include "src/text/core/language-code.h"
 
 #define FENCE "^\\s*+```++ ?[\\w+#-]*+\\s*+$"
 #define HASH_HEADING "^ {0,3}(#{1,6})\\s++(?![#\\s]*+$)(.*?)(?:\\s++#++)?\\s*+$"
@@ -17,6 +17,12 @@
 #define QUOTE_MARKS "^(?:\\s*+>(?![0-9=\\p{Sc}]))++"
 /* Group 1 is a bullet, which is dropped. A number is spoken. */
 #define LIST_ITEM "^(?:(\\s*+[-*+•]\\s++)|\\s*+[0-9]{1,2}[.)]\\s)"
+
+/* Each line is a key, or continues one. Prose between two rules of dashes is not front matter. */
+#define FRONT_MATTER \
+  "\\A--- *+\\n(?=[a-z][\\w-]*+:)(?:(?:[\\w-]++ ?:|[ \\t#]|- ).*+\\n|\\n)*+(?:---|\\.\\.\\.) " \
+  "*+(?:\\n|\\z)"
+#define FIELD(name) "(?m)^" name ": *+(?:\\n *+- *+)?([\"']?)(.*?)\\1 *+$"
 
 /* Headings that are known by their words rank below those that are marked. */
 #define WORDED_LEVEL 7
@@ -267,6 +273,21 @@ append_prose (ClttsDraft *draft, GStrv lines, Paragraph *paragraph)
   append_line (draft, line + (item && paragraph->is_list ? strlen (item[1]) : 0));
 }
 
+const gchar *
+cltts_plain_read_front_matter (ClttsBook *book, const gchar *text)
+{
+  g_auto (GStrv) block = cltts_regex_fetch (FRONT_MATTER, text);
+  g_auto (GStrv) title = block ? cltts_regex_fetch (FIELD ("title"), *block) : NULL;
+  g_auto (GStrv) author = block ? cltts_regex_fetch (FIELD ("authors?"), *block) : NULL;
+  g_auto (GStrv) language = block ? cltts_regex_fetch (FIELD ("lang(?:uage)?"), *block) : NULL;
+
+  cltts_draft_describe (&book->title, title ? title[2] : NULL);
+  cltts_draft_describe (&book->author, author ? author[2] : NULL);
+  if (language)
+    book->language = cltts_language_code_intern (language[2]);
+  return block ? text + strlen (*block) : text;
+}
+
 /* A language model's saved answer may start with its reasoning. Returns: what follows that */
 static const gchar *
 skip_reasoning (const gchar *text)
@@ -286,7 +307,8 @@ cltts_book_read_plain (const gchar *text)
 
   cltts_draft_init (&draft);
   draft.style.has_markers = TRUE;
-  lines = g_strsplit_set (cltts_front_matter_read (draft.book, skip_reasoning (text)), "\n", -1);
+  lines =
+      g_strsplit_set (cltts_plain_read_front_matter (draft.book, skip_reasoning (text)), "\n", -1);
   for (guint i = 0, count; lines[i]; i += MAX (count, 1)) {
     guint level;
 

@@ -1,4 +1,5 @@
-/* The rules of plain text that also serve DOCX and PDF, whose structure is often only a look. */
+/* The rules of plain text that also serve Markdown, and DOCX and PDF, whose structure is often
+ * only a look. */
 #pragma once
 
 #include "src/documents/books/draft.h"
@@ -10,3 +11,7 @@ void cltts_plain_append (ClttsDraft *draft, const gchar *text);
 void cltts_plain_raise (GString *text, const gchar *raised);
 /* Returns: the level of @line if its words make it a heading, as in "Chapter 3"; or else 0 */
 guint cltts_plain_rank_heading (const gchar *line);
+
+/* Sets the title, author and language of @book from the YAML between two lines of "---" at the
+ * start of @text. Returns: (transfer none): what follows that, or @text if there is none */
+const gchar *cltts_plain_read_front_matter (ClttsBook *book, const gchar *text);

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "src/documents/books/epub-upgrade.h"
 #include "src/documents/books/sentence-spans.h"
 #include "src/documents/books/xml-edit.h"
@@ -388,14 +389,6 @@ cltts_read_along_finish (ClttsReadAlong *self, GError **error)
 
 /* Opening */
 
-static gint
-compare_moves (gconstpointer one, gconstpointer other)
-{
-  const ClttsMove *a = one, *b = other;
-
-  return (a->from > b->from) - (a->from < b->from);
-}
-
 /* The texts themselves may differ, since a script's labels are blanked where they stand. */
 static gboolean
 has_same_chapters (const ClttsReadAlong *self)
@@ -430,7 +423,7 @@ open_book (ClttsReadAlong *self, GError **error)
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The text to speak is not the EPUB's own, so its sentences cannot be found in the pages. "
         "Write audio instead.");
-  g_array_sort (self->source.moves, compare_moves);
+  g_array_sort (self->source.moves, cltts_compare_sizes);
   CLTTS_XML_FOR_EACH (item, package->manifest, "item") {
     g_autofree gchar *path = cltts_epub_package_dup_path (package, item);
 

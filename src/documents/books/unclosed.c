@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/text/markup/html-tags.h"
 
@@ -99,21 +100,13 @@ scan_tag (Scan *self, gsize start, GStrv groups)
   return start + 1;
 }
 
-static gint
-compare_starts (gconstpointer one, gconstpointer other)
-{
-  const Edit *a = one, *b = other;
-
-  return (a->start > b->start) - (a->start < b->start);
-}
-
 static gchar *
 apply_edits (const gchar *text, GArray *edits)
 {
   GString *out = g_string_new (NULL);
   gsize done = 0;
 
-  g_array_sort (edits, compare_starts);
+  g_array_sort (edits, cltts_compare_sizes);
   for (guint i = 0; i < edits->len; i++) {
     const Edit *edit = &g_array_index (edits, Edit, i);
 

@@ -28,8 +28,7 @@ cltts_book_read_epub (GBytes *file, GError **error)
 {
   cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
       "This build reads no EPUB. Build again with -Dlibxml2=enabled -Dlibarchive=enabled, or "
-      "convert "
-      "the book with `pandoc FILE -o book.md`.");
+      "convert the book with `pandoc FILE -o book.md`.");
   return NULL;
 }
 

@@ -144,7 +144,7 @@ cltts_xml_get_name (const xmlNode *element)
 gboolean
 cltts_xml_is (const xmlNode *node, const gchar *names)
 {
-  return node && node->type == XML_ELEMENT_NODE && is_called (node->name, names);
+  return node && node->type == XML_ELEMENT_NODE && (!names || is_called (node->name, names));
 }
 
 xmlNode *
@@ -178,6 +178,15 @@ cltts_xml_dup_text (const xmlNode *node)
 
   xmlFree (content);
   return g_strstrip (text);
+}
+
+gchar *
+cltts_xml_dup_entity (const xmlNode *reference)
+{
+  const htmlEntityDesc *known = htmlEntityLookup (reference->name);
+
+  return known ? g_ucs4_to_utf8 (&known->value, 1, NULL, NULL, NULL)
+               : cltts_xml_dup_text (reference);
 }
 
 /* Returns: FALSE if @node has more than @nodes_left nodes or @bytes_left bytes of text inside it */

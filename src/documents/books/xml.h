@@ -23,7 +23,8 @@ xmlDoc *cltts_xml_parse_html (
 xmlDoc *cltts_xml_parse_html_text (const gchar *text, ClttsSource source, GError **error);
 
 /* Below, the names of elements and attributes have no prefix, and case does not matter. A parameter
- * in the plural lists alternatives, as in "td|th". Any node may be NULL. */
+ * in the plural lists alternatives, as in "td|th". Any node may be NULL, and NULL for @names is any
+ * name. */
 
 /* Returns: (transfer none): the name of @element without its prefix */
 const gchar *cltts_xml_get_name (const xmlNode *element);
@@ -45,3 +46,5 @@ gboolean cltts_xml_has_word (const xmlNode *node, const gchar *name, const gchar
 gchar *cltts_xml_dup_text (const xmlNode *node);
 /* The same in constant time, or NULL if the text has over @limit bytes or is in many pieces. */
 gchar *cltts_xml_dup_short_text (const xmlNode *node, gsize limit);
+/* Returns: (transfer full): the text of an entity, also one of HTML's, whose DTD is never loaded */
+gchar *cltts_xml_dup_entity (const xmlNode *reference);

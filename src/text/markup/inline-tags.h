@@ -6,10 +6,9 @@
 #include "src/text/markup/dialect.h"
 
 typedef enum {
-  CLTTS_TAGS_ELEVENLABS =
-      1 << 0,                 /* <break> and <phoneme>; an audio tag such as [laughs] is dropped */
-  CLTTS_TAGS_SSML = 1 << 1,   /* SSML's other tags, such as <prosody> and <say-as> */
-  CLTTS_TAGS_KOKORO = 1 << 2, /* Kokoro-FastAPI's [pause:1s] and [word](/phonemes/) */
+  CLTTS_TAGS_ELEVENLABS = 1 << 0,    /* <break> and <phoneme>; tags such as [laughs] are dropped */
+  CLTTS_TAGS_SSML = 1 << 1,          /* SSML's other tags, such as <prosody> and <say-as> */
+  CLTTS_TAGS_KOKORO = 1 << 2,        /* Kokoro-FastAPI's [pause:1s] and [word](/phonemes/) */
   CLTTS_TAGS_KOKORO_VOICES = 1 << 3, /* Kokoro-FastAPI's [voice:name] and [rate:1.5] */
 } ClttsInlineTags;
 

@@ -4,8 +4,7 @@
  * The module does only what GStreamer 1.22 cannot do:
  *
  * - Copy a film without loss. GStreamer's demuxers and muxers drop a track whose codec they have no
- *   caps for, attachments such as fonts, flags such as "forced", and side data such as Dolby
- * Vision.
+ *   caps for, attachments such as fonts, flags such as "forced", and side data such as HDR.
  * - Decode and encode a film's sound. AC-3, DTS and surround AAC would need gst-libav, which is the
  *   same libavcodec, and the new track must be interleaved with the copied ones by the same muxer.
  * - Read a subtitle track before anything is spoken, with the speakers' names of ASS, and decode
@@ -58,6 +57,7 @@ typedef struct {
   GArray *audio_tracks, *subtitle_tracks; /* ClttsTrack, in the film's order */
   GstClockTime duration;                  /* of its picture and sound */
   GPtrArray *warnings;                    /* strings for the user */
+  struct _ClttsDemuxer *survey;           /* private to the module */
 } ClttsFilm;
 
 typedef struct {

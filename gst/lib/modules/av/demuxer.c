@@ -2,8 +2,7 @@
 
 #include <libavutil/opt.h>
 
-/* All times in this file are in nanoseconds, and are the file's own unless they are called shifted.
- */
+/* All times here are in nanoseconds, and are the film's own unless they are called shifted. */
 #define SECOND ((gint64) GST_SECOND)
 /* A larger step in a stream's timestamps is a jump. FFmpeg's own program also allows 10 s. */
 #define MAX_STEP_AHEAD (10 * SECOND)
@@ -31,8 +30,7 @@ typedef struct {
   guint first_recording, recording; /* of the first and of the last packet */
   gint64 first_time, last_time;     /* likewise */
   gboolean has_time, is_cut;
-  guint
-      continues; /* set by the survey: 1 + the index of the stream that this one continues, or 0 */
+  guint continues; /* after the survey: 1 + the index of the stream that this continues, or 0 */
 } Stream;
 
 #define RECORDING(array, index) (&g_array_index (array, Recording, index))
@@ -281,8 +279,7 @@ link_streams (ClttsDemuxer *self, GError **error)
     if (has_predecessor && !later->continues) {
       g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
           "%s joins recordings in different codecs, which one track cannot hold. Dub each "
-          "recording "
-          "by itself.",
+          "recording by itself.",
           self->path);
       return FALSE;
     }

@@ -8,7 +8,7 @@
 
 #include "gst/lib/modules/av/libav.h"
 
-typedef struct {
+typedef struct _ClttsDemuxer {
   gchar *path;
   AVFormatContext *context;
   /*< private >*/

@@ -41,25 +41,6 @@ is_cover (const AVStream *stream)
   return (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
 }
 
-/* Matroska keeps a cover as an attached file, and not as a track. */
-static void
-attach_cover (Copy *self, const AVStream *stream)
-{
-  const AVCodecDescriptor *about = avcodec_descriptor_get (stream->codecpar->codec_id);
-  const gchar *type = about && about->mime_types ? about->mime_types[0] : "image/jpeg";
-  g_autofree gchar *name = g_strconcat (
-      "cover.", g_str_equal (type, "image/jpeg") ? "jpg" : strchr (type, '/') + 1, NULL);
-  AVStream *copy = avformat_new_stream (self->out, NULL);
-
-  copy->codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
-  copy->codecpar->extradata = av_memdup (
-      stream->attached_pic.data, stream->attached_pic.size + AV_INPUT_BUFFER_PADDING_SIZE);
-  copy->codecpar->extradata_size = stream->attached_pic.size;
-  av_dict_set (&copy->metadata, "filename", name, 0);
-  av_dict_set (&copy->metadata, "mimetype", type, 0);
-  av_dict_copy (&copy->metadata, stream->metadata, 0);
-}
-
 /* Returns: FALSE if the container cannot hold @stream */
 static gboolean
 add_copy (Copy *self, const AVStream *stream)
@@ -69,7 +50,10 @@ add_copy (Copy *self, const AVStream *stream)
   AVCodecParameters *codec;
 
   if (is_cover (stream) && is_matroska && stream->attached_pic.size > 0) {
-    attach_cover (self, stream);
+    AVStream *copy =
+        cltts_av_attach_cover (self->out, &stream->attached_pic, stream->codecpar->codec_id);
+
+    av_dict_copy (&copy->metadata, stream->metadata, 0);
     return TRUE;
   }
   codec = avcodec_parameters_alloc ();
@@ -114,7 +98,7 @@ is_wanted (const Copy *self, const AVStream *stream)
       stream->codecpar->codec_tag == MKTAG ('t', 'm', 'c', 'd'))
     return FALSE;
   return type == AVMEDIA_TYPE_ATTACHMENT || type == AVMEDIA_TYPE_SUBTITLE ||
-      cltts_demuxer_count_packets (cltts_film_get_survey (self->params.film), stream->index) > 0;
+      cltts_demuxer_count_packets (self->params.film->survey, stream->index) > 0;
 }
 
 /* Copies the tracks of @type, of which covers count as attachments. It is an error if the container
@@ -122,7 +106,7 @@ is_wanted (const Copy *self, const AVStream *stream)
 static gboolean
 add_copies (Copy *self, enum AVMediaType type, GError **error)
 {
-  const AVFormatContext *surveyed = cltts_film_get_survey (self->params.film)->context;
+  const AVFormatContext *surveyed = self->params.film->survey->context;
 
   for (guint i = 0; i < self->n_tracks; i++) {
     /* A new pass does not know yet of the streams that start late in a transport stream. */
@@ -202,7 +186,7 @@ static gboolean
 open_sound (Copy *self, GError **error)
 {
   const ClttsFilm *background = self->params.background;
-  const ClttsDemuxer *survey = cltts_film_get_survey (background ? background : self->params.film);
+  const ClttsDemuxer *survey = (background ? background : self->params.film)->survey;
   const ClttsTrack *track =
       background ? &g_array_index (background->audio_tracks, ClttsTrack, 0) : self->params.original;
 
@@ -215,7 +199,7 @@ open_sound (Copy *self, GError **error)
 static gboolean
 start (Copy *self, GError **error)
 {
-  const ClttsDemuxer *survey = cltts_film_get_survey (self->params.film);
+  const ClttsDemuxer *survey = self->params.film->survey;
   const AVOutputFormat *container = av_guess_format (NULL, self->params.output_name, NULL);
 
   if (!container || container->flags & AVFMT_NOFILE || container->audio_codec == AV_CODEC_ID_NONE) {

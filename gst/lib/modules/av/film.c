@@ -61,29 +61,29 @@ cltts_av_open_film (const gchar *path, GCancellable *cancellable, GError **error
 {
   g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
   ClttsDemuxer *survey = cltts_demuxer_survey (path, warnings, cancellable, error);
-  ClttsSurveyedFilm *self;
+  ClttsFilm *self;
 
   if (!survey)
     return NULL;
-  self = g_new (ClttsSurveyedFilm, 1);
-  self->survey = survey;
-  self->parent = (ClttsFilm){ .path = survey->path,
+  self = g_new (ClttsFilm, 1);
+  *self = (ClttsFilm){ .path = survey->path,
+    .survey = survey,
     .audio_tracks = g_array_new (FALSE, FALSE, sizeof (ClttsTrack)),
     .subtitle_tracks = g_array_new (FALSE, FALSE, sizeof (ClttsTrack)),
     .duration = cltts_demuxer_get_duration (survey),
     .warnings = g_steal_pointer (&warnings) };
-  list_tracks (survey, AVMEDIA_TYPE_AUDIO, self->parent.audio_tracks);
-  list_tracks (survey, AVMEDIA_TYPE_SUBTITLE, self->parent.subtitle_tracks);
+  list_tracks (survey, AVMEDIA_TYPE_AUDIO, self->audio_tracks);
+  list_tracks (survey, AVMEDIA_TYPE_SUBTITLE, self->subtitle_tracks);
   /* Broadcasts carry CEA-608 captions inside the picture, which then counts as a subtitle track. */
-  if (self->parent.subtitle_tracks->len == 0)
-    list_tracks (survey, AVMEDIA_TYPE_VIDEO, self->parent.subtitle_tracks);
-  return &self->parent;
+  if (self->subtitle_tracks->len == 0)
+    list_tracks (survey, AVMEDIA_TYPE_VIDEO, self->subtitle_tracks);
+  return self;
 }
 
 void
 cltts_av_free_film (ClttsFilm *film)
 {
-  cltts_demuxer_free (((ClttsSurveyedFilm *) film)->survey);
+  cltts_demuxer_free (film->survey);
   g_array_unref (film->audio_tracks);
   g_array_unref (film->subtitle_tracks);
   g_ptr_array_unref (film->warnings);

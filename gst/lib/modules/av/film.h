@@ -3,18 +3,6 @@
 
 #include "gst/lib/modules/av/demuxer.h"
 
-/* What a ClttsFilm really is. */
-typedef struct {
-  ClttsFilm parent;
-  ClttsDemuxer *survey;
-} ClttsSurveyedFilm;
-
-static inline const ClttsDemuxer *
-cltts_film_get_survey (const ClttsFilm *film)
-{
-  return ((const ClttsSurveyedFilm *) film)->survey;
-}
-
 /* film.c */
 ClttsFilm *cltts_av_open_film (const gchar *path, GCancellable *cancellable, GError **error);
 void cltts_av_free_film (ClttsFilm *film);

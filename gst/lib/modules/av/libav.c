@@ -154,6 +154,24 @@ cltts_av_can_hold (const AVFormatContext *out, const AVCodecParameters *codec)
       try_header (out, codec);
 }
 
+AVStream *
+cltts_av_attach_cover (AVFormatContext *out, const AVPacket *picture, enum AVCodecID id)
+{
+  const AVCodecDescriptor *about = avcodec_descriptor_get (id);
+  const gchar *type = about && about->mime_types ? about->mime_types[0] : "image/jpeg";
+  g_autofree gchar *name = g_strconcat (
+      "cover.", g_str_equal (type, "image/jpeg") ? "jpg" : strchr (type, '/') + 1, NULL);
+  AVStream *stream = avformat_new_stream (out, NULL);
+
+  stream->codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+  stream->codecpar->extradata =
+      av_memdup (picture->data, picture->size + AV_INPUT_BUFFER_PADDING_SIZE);
+  stream->codecpar->extradata_size = picture->size;
+  av_dict_set (&stream->metadata, "filename", name, 0);
+  av_dict_set (&stream->metadata, "mimetype", type, 0);
+  return stream;
+}
+
 void
 cltts_av_warn (GPtrArray *warnings, const gchar *format, ...)
 {

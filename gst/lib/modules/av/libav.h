@@ -37,6 +37,8 @@ gboolean cltts_av_finish_writing (AVFormatContext *context, GError **error);
 gboolean cltts_av_is_muxer (const AVFormatContext *context, const gchar *names);
 /* Whether the container @out can hold a track of @codec, beside the tracks that it has so far. */
 gboolean cltts_av_can_hold (const AVFormatContext *out, const AVCodecParameters *codec);
+/* Matroska keeps a cover as an attached file, and not as a track. Returns: (transfer none) */
+AVStream *cltts_av_attach_cover (AVFormatContext *out, const AVPacket *picture, enum AVCodecID id);
 /* Adds a message to @warnings, unless the same message is there already. */
 void cltts_av_warn (GPtrArray *warnings, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
 

@@ -93,9 +93,9 @@ append_number (GByteArray *block, guint32 number)
 
 /* Ogg keeps a picture in a comment, laid out as in FLAC. */
 static void
-add_cover_comment (
-    Remux *self, const AVPacket *picture, const AVCodecContext *about, const gchar *type)
+add_cover_comment (Remux *self, const AVPacket *picture, const AVCodecContext *about)
 {
+  const gchar *type = about->codec_id == AV_CODEC_ID_PNG ? "image/png" : "image/jpeg";
   /* The length of its description, its size, its bits for a pixel, its colours, and its bytes. */
   const guint32 numbers[] = { 0, about->width, about->height, 24, 0, picture->size };
   g_autoptr (GByteArray) block = g_byte_array_new ();
@@ -111,27 +111,12 @@ add_cover_comment (
   av_dict_set (self->metadata, "METADATA_BLOCK_PICTURE", text, 0);
 }
 
-static void
-attach_cover (Remux *self, const AVPacket *picture, const AVCodecContext *about, const gchar *type)
-{
-  AVStream *stream = avformat_new_stream (self->out, NULL);
-
-  stream->codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
-  stream->codecpar->extradata =
-      av_memdup (picture->data, picture->size + AV_INPUT_BUFFER_PADDING_SIZE);
-  stream->codecpar->extradata_size = picture->size;
-  av_dict_set (&stream->metadata, "filename",
-      about->codec_id == AV_CODEC_ID_PNG ? "cover.png" : "cover.jpg", 0);
-  av_dict_set (&stream->metadata, "mimetype", type, 0);
-}
-
 /* Returns: (transfer full) (nullable): a packet to write after the header */
 static AVPacket *
 add_cover (Remux *self, GBytes *cover)
 {
   g_autoptr (AVPacket) picture = av_packet_alloc ();
   g_autoptr (AVCodecContext) about = NULL;
-  const gchar *type;
   AVStream *stream;
 
   if (g_bytes_get_size (cover) > 0 &&
@@ -140,15 +125,14 @@ add_cover (Remux *self, GBytes *cover)
     about = measure_picture (picture);
   }
   if (!about) {
-    g_ptr_array_add (self->params->warnings,
-        g_strdup ("The cover is left out, since it is no JPEG or PNG. Give one with --cover."));
+    cltts_av_warn (self->params->warnings,
+        "The cover is left out, since it is no JPEG or PNG. Give one with --cover.");
     return NULL;
   }
-  type = about->codec_id == AV_CODEC_ID_PNG ? "image/png" : "image/jpeg";
   if (is_ogg (self))
-    add_cover_comment (self, picture, about, type);
+    add_cover_comment (self, picture, about);
   if (is_muxer (self, "matroska"))
-    attach_cover (self, picture, about, type);
+    cltts_av_attach_cover (self->out, picture, about->codec_id);
   if (is_ogg (self) || is_muxer (self, "matroska"))
     return NULL;
 
@@ -204,9 +188,8 @@ finish_writing (Remux *self, GError **error)
     return FALSE;
   if (n_chapters > CLTTS_ID3_MAX_ENTRIES && is_muxer (self, "mp3") &&
       !cltts_id3_nest_contents (self->params->to, n_chapters))
-    g_ptr_array_add (self->params->warnings,
-        g_strdup (
-            "The MP3's table of contents lacks some of the chapters. An .m4b holds them all."));
+    cltts_av_warn (self->params->warnings,
+        "The MP3's table of contents lacks some of the chapters. An .m4b holds them all.");
   return TRUE;
 }
 

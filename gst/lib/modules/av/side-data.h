@@ -1,6 +1,4 @@
-/* What a film holds beside its packets: rotation, HDR and 3D metadata, languages, tags and
- * chapters.
- */
+/* What a film holds beside its packets: rotation, HDR and 3D data, languages, tags, chapters. */
 #pragma once
 
 #include "gst/lib/modules/av/libav.h"

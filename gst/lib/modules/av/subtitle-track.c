@@ -130,7 +130,7 @@ GArray *
 cltts_av_read_subtitles (
     const ClttsFilm *film, const ClttsTrack *track, GCancellable *cancellable, GError **error)
 {
-  const ClttsDemuxer *survey = cltts_film_get_survey (film);
+  const ClttsDemuxer *survey = film->survey;
   const AVStream *stream = survey->context->streams[track->stream];
   gboolean is_picture = stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
   g_autoptr (GArray) cues = g_array_new (FALSE, FALSE, sizeof (ClttsCuePacket));
