@@ -92,6 +92,23 @@ has_pressing_row (const ClttsBatch *self)
   return FALSE;
 }
 
+/* Returns: how long the rows' sounding listeners can go without audio, or G_MAXINT64. Those who are
+ * deferred or would run dry in any case do not count. */
+static GTimeSpan
+find_time_in_hand (const ClttsBatch *self, gint64 now)
+{
+  GTimeSpan least = G_MAXINT64;
+
+  for (guint slot = 0; slot < self->width && !cltts_speed_is_too_slow (&self->speed); slot++) {
+    const ClttsRequest *row = self->table[slot];
+
+    if (row && !is_done (row) && has_listener (row) && row->params.stream->heard &&
+        !is_deferred (self, row))
+      least = MIN (least, row->params.stream->dry_at - now);
+  }
+  return least;
+}
+
 static void
 drop_done (GQueue *queue)
 {
@@ -406,6 +423,11 @@ cltts_batch_admit (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slot)
   if (!best || (is_deferred (self, best->data) && has_pressing_row (self)))
     return NULL;
   request = best->data;
+  /* An admission may be device work too, and comes before the step that a listener is waiting for.
+   */
+  if (find_time_in_hand (self, now) <= HORIZON &&
+      find_latest_start (self, request, now) > now + HORIZON)
+    return NULL;
   g_queue_delete_link (&self->queue, best);
   if (is_starving (self, request, now))
     self->relieved_at = now;
@@ -453,6 +475,9 @@ cltts_batch_choose (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slots)
 
   update_deferrals (self, now);
   skips_deferred = has_pressing_row (self);
+  /* All rows get their audio at the step's end, and one who has just begun has little in hand. */
+  if (!self->speed.has_fixed_cost)
+    budget = CLAMP (find_time_in_hand (self, now) / 2, 0, budget);
   for (guint slot = 0; slot < self->width; slot++) {
     const ClttsRequest *request = self->table[slot];
 

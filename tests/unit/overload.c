@@ -16,12 +16,14 @@
 typedef struct {
   gdouble cost;    /* of one row */
   gdouble lead_in; /* the part of that cost before a sentence's first audio */
-  gboolean serves_one_row, has_fixed_cost;
+  gboolean leads_in_at_admission, serves_one_row, has_fixed_cost;
   guint slots;
 } Model;
 
 static const Model kokoro = { .cost = 0.13, .lead_in = 0.3, .serves_one_row = TRUE, .slots = 16 };
-static const Model piper = { .cost = 0.03, .lead_in = 0.1, .slots = 16 };
+static const Model piper = {
+  .cost = 0.03, .lead_in = 0.1, .leads_in_at_admission = TRUE, .slots = 16
+};
 
 typedef struct {
   Model model;
@@ -255,25 +257,53 @@ deliver (Device *d, Engine *engine, guint slot, GTimeSpan audio)
     cltts_batch_vacate (engine->batch, slot, NULL, d->now);
 }
 
+/* Returns: how long the device takes, for work that takes @time on average */
+static GTimeSpan
+spend (Device *d, GTimeSpan time)
+{
+  time = scale (time, d->slowdown * g_test_rand_double_range (0.8, 1.2)) + 1;
+  d->busy += time;
+  d->now += time;
+  return time;
+}
+
+static void
+admit (Device *d, Engine *engine, ClttsStepReport *report)
+{
+  for (;;) {
+    ClttsRequest *request;
+    Sentence *sentence;
+    guint slot;
+
+    if (cltts_batch_find_preemptable (engine->batch, d->now, &slot))
+      cltts_batch_preempt (engine->batch, slot);
+    request = cltts_batch_admit (engine->batch, d->now, report->admission, &slot);
+    if (!request)
+      return;
+    engine->table[slot] = request;
+    sentence = cltts_request_get_payload (request);
+    if (engine->model.leads_in_at_admission && sentence->lead_in > 0) {
+      GTimeSpan time = spend (d, sentence->lead_in);
+
+      report->admission += time;
+      report->audio += scale (sentence->lead_in, 1 / engine->model.cost);
+      sentence->lead_in = 0;
+      cltts_batch_charge (engine->batch, slot, time, d->now);
+    }
+  }
+}
+
 /* Does what the stepper does. */
 static void
 step (Device *d, Engine *engine)
 {
-  ClttsStepReport report = { .start = d->now };
+  ClttsStepReport report = { 0 };
   GTimeSpan audio[MAX_SLOTS], time = 0;
-  guint slots[MAX_SLOTS], slot;
+  guint slots[MAX_SLOTS];
 
-  for (;;) {
-    ClttsRequest *request;
-
-    if (cltts_batch_find_preemptable (engine->batch, d->now, &slot))
-      cltts_batch_preempt (engine->batch, slot);
-    request = cltts_batch_admit (engine->batch, d->now, 0, &slot);
-    if (!request)
-      break;
-    engine->table[slot] = request;
-  }
-  report.n_rows = cltts_batch_choose (engine->batch, d->now, 0, slots);
+  admit (d, engine, &report);
+  report.start = d->now;
+  report.n_rows = cltts_batch_choose (engine->batch, d->now, report.admission, slots);
   /* A batch that was due must have work, or the worker would spin. */
   g_assert_cmpuint (report.n_rows, >, 0);
   if (engine->model.serves_one_row)
@@ -284,9 +314,8 @@ step (Device *d, Engine *engine)
 
     time = engine->model.has_fixed_cost ? MAX (time, own) + own / 20 : time + own;
   }
-  time = scale (time, d->slowdown * g_test_rand_double_range (0.8, 1.2)) + 1;
-  d->busy += time;
-  report.end = d->now += time;
+  time = spend (d, time);
+  report.end = d->now;
   for (guint i = 0; i < report.n_rows; i++) {
     cltts_batch_charge (engine->batch, slots[i], time / report.n_rows, d->now);
     deliver (d, engine, slots[i], audio[i]);
@@ -374,7 +403,7 @@ test_threefold_load (Device *d, gconstpointer unused)
   for (guint round = 0; round < 8; round++) {
     Model model = round % 2 ? kokoro : piper;
 
-    model.cost *= g_test_rand_double_range (0.8, 1.6);
+    model.cost = g_test_rand_double_range (0.03, 0.2);
     model.slots = round < 4 ? 16 : 4;
     tear_down (d, NULL);
     set_up (d, NULL);
