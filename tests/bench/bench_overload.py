@@ -92,11 +92,12 @@ def main() -> None:
             server.terminate()
 
     admitted = [turn for turn in turns if turn.arrivals]
-    made = sum(seconds for turn in admitted for when, seconds in turn.arrivals if when < end)
+    made = sum(seconds for turn in admitted for _, seconds in turn.arrivals)
+    elapsed = max(turn.arrivals[-1][0] for turn in admitted) - min(turn.asked for turn in turns)
     waits = [turn.arrivals[0][0] - turn.asked for turn in admitted]
     show_heading("one client alone")
     alone = Series([statistics.mean(speeds)])
-    show(f"{n_callers} Kokoro callers, in all", "audio s/s", Series([made / SECONDS]), alone)
+    show(f"{n_callers} Kokoro callers, in all", "audio s/s", Series([made / elapsed]), alone)
     print(
         f"\n{len(admitted)} turns were admitted, and {len(turns) - len(admitted)} refused.",
         f"The admitted had {sum(turn.holes for turn in admitted)} holes.",

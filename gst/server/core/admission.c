@@ -11,6 +11,8 @@
 #define SPEAKING_LOAD 0.02
 #define IDLE_LOAD 0.005
 #define NO_ROOM_LOAD 1000
+/* Past this load, a newcomer's first audio waits for a reserve. */
+#define BUSY_LOAD 0.25
 
 /* Limits */
 
@@ -163,10 +165,12 @@ start (ClttsSynthesis *self)
     gst_cltts_model_hold_lend (hold, self->session);
     self->record->device = get_device_index (engine);
   }
-  if (engine && self->is_live)
+  if (engine && self->is_live) {
+    self->gathers_reserve = self->waits_since || cltts_engine_get_load (engine) > BUSY_LOAD;
     cltts_engine_add_listener (engine, self->stream);
-  else
+  } else {
     cltts_stream_set_offline (self->stream);
+  }
   self->record->speech_start = g_get_monotonic_time ();
   self->stage = CLTTS_RUNNING;
   gst_cltts_session_start (self->session);

@@ -18,9 +18,10 @@ struct _ClttsSynthesis {
 
   gboolean is_live; /* the client may play the audio as it comes, so the device must keep up */
   gboolean has_one_voice;
-  gconstpointer caller; /* see ClttsSynthesisParams */
-  gint64 waits_since;   /* for room on a device; 0 if it has not had to */
-  GError *refusal;      /* nullable: no room came */
+  gconstpointer caller;     /* see ClttsSynthesisParams */
+  gint64 waits_since;       /* for room on a device; 0 if it has not had to */
+  gboolean gathers_reserve; /* the device is busy, so the first audio waits for some more */
+  GError *refusal;          /* nullable: no room came */
 
   guint64 spoken_offset; /* the end of the last turn that was spoken, in characters */
   gboolean takes_text;   /* the text is streamed, and has not ended */

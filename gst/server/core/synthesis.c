@@ -23,6 +23,9 @@
 #define JITTER (20 * G_TIME_SPAN_MILLISECOND)
 /* A few tags can ask for hours of silence, which no limit on the text would stop. */
 #define MAX_SILENCE_MINUTES 120
+/* A model's first chunk lasts about 0.1 s, and on a busy machine any thread may be held up for that
+ * long. */
+#define RESERVE (400 * GST_MSECOND)
 #define SPEAKER_FORMAT "voice%u"
 #define LANGUAGE_CODE "^[A-Za-z]{1,3}(?:[-_][A-Za-z0-9]{1,8}){0,4}\\z"
 
@@ -167,6 +170,9 @@ on_message (ClttsSynthesis *self, GstMessage *message)
   if (unspoken && !self->unspoken)
     self->unspoken = gst_cltts_message_dup_error (message);
   self->has_spoken |= gst_message_has_name (message, "cltts-started");
+  if (gst_message_has_name (message, "cltts-utterance") ||
+      GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    self->gathers_reserve = FALSE;
   if (gst_message_has_name (message, "cltts-turn-finished"))
     gst_structure_get_uint64 (gst_message_get_structure (message), "offset", &self->spoken_offset);
 }
@@ -422,9 +428,12 @@ cltts_synthesis_pull (ClttsSynthesis *self, GError **error)
   }
   if (!collect_audio (self, error))
     return NULL;
+  if (self->gathers_reserve &&
+      (self->audio->len >= MAX_PULL || gst_cltts_session_get_position (self->session) >= RESERVE))
+    self->gathers_reserve = FALSE;
   /* Silence before the first word waits, since the text may yet turn out to be unreadable. */
   if (!gst_cltts_session_is_finished (self->session) &&
-      self->audio->len < (self->has_spoken ? 1 : MAX_PULL)) {
+      (self->gathers_reserve || self->audio->len < (self->has_spoken ? 1 : MAX_PULL))) {
     self->is_awaited = TRUE;
     return NULL;
   }
