@@ -16,7 +16,6 @@
 
 /* Some clients read no line of over 64 kB, and a piece goes into one line as Base64. */
 #define MAX_PULL 18432
-#define MAX_VOLUME 10
 /* A style takes room in the slot, seven positions for each token. */
 #define MAX_STYLE_BYTES 600
 /* Audio that is less late than this is no underrun, since any player holds as much. */
@@ -67,7 +66,7 @@ configure (GstClttsSettings *settings, const ClttsChoice *choice,
   if (params->speed > 0)
     g_object_set (settings, "speed", params->speed, NULL);
   if (params->volume)
-    g_object_set (settings, "volume", MIN (volume * *params->volume, MAX_VOLUME), NULL);
+    g_object_set (settings, "volume", MIN (volume * *params->volume, GST_CLTTS_MAX_VOLUME), NULL);
   if (params->is_verbatim)
     g_object_set (settings, "normalize", FALSE, NULL);
   if (params->other_voices && params->other_voices->len > 0)

@@ -1,11 +1,11 @@
 #include "gst/server/openai/openai.h"
 
+#include "gst/lib/elements/common/gstclttsconfig.h"
 #include "gst/server/net/members.h"
 #include "gst/server/net/speech-reply.h"
 #include "opencl/base/regex.h"
 #include "src/text/core/rewrite.h"
 
-#define MAX_VOLUME 10
 #define MAX_TAGGED_VOICES 64
 /* The characters of a short prompt, about 3 s. Its level may be 5 LU from its voice's average. */
 #define MAX_PROMPT 50
@@ -264,7 +264,8 @@ read_order (Order *order, const ClttsHttpRequest *request, JsonNode *body, GErro
       !cltts_members_get_string (body, "instructions", &synthesis->style, error) ||
       !cltts_members_get_string (body, "lang_code", &language, error) ||
       !cltts_members_get_speed (body, "speed", &synthesis->speed, error) ||
-      !cltts_members_get_number (body, "volume_multiplier", 0, MAX_VOLUME, &order->volume, error) ||
+      !cltts_members_get_number (
+          body, "volume_multiplier", 0, GST_CLTTS_MAX_VOLUME, &order->volume, error) ||
       !read_formats (order, request, body, error) ||
       !cltts_choice_init (&order->choice, models, model, expand_alias (body, voice), error) ||
       !read_markup (order, models, body, error))
