@@ -10,7 +10,7 @@ import openai
 import pytest
 
 from serving import LONG_TEXT, Server
-from support import DATA, RATE, SPEAKERS, TINY, VOXCPM2, Relevelled, decode, speak, speak_s16
+from support import DATA, RATE, SPEAKERS, TINY, VOXCPM2, decode, speak, speak_s16
 
 TEXT = "Hello there. It costs $5."
 SAVED = DATA / "store/voices/version-1.voice"
@@ -213,9 +213,9 @@ def test_api_key_and_options():
     with Server(*options, key="secret") as server:
         client = openai.OpenAI(base_url=f"{server.url}/v1", api_key="secret")
         audio = client.audio.speech.create(
-            model="tts-1", voice="ash", input=TEXT, response_format="pcm"
+            model="tts-1", voice="ash", input=TEXT, response_format="pcm", stream_format="audio"
         )
-        assert audio.content == Relevelled(pcm(properties="voice-id=1 seed=7", model=SPEAKERS))
+        assert audio.content == pcm(properties="voice-id=1 seed=7", model=SPEAKERS)
         with pytest.raises(openai.AuthenticationError):
             client.with_options(api_key="secre").models.list()
         server.headers = {}

@@ -13,7 +13,7 @@ from wyoming.tts import Synthesize
 
 from editing import copy_voice
 from serving import LONG_TEXT, Server
-from support import PATIENCE, RATE, SPEAKERS, TINY, VOXCPM2, command, speak_s16, wait_until
+from support import KOKORO, PATIENCE, RATE, SPEAKERS, TINY, VOXCPM2, command, speak_s16, wait_until
 from test_elevenlabs_socket import Agent
 from test_server_operating import TWO_DEVICES, records, state
 from test_wyoming import Peer
@@ -160,3 +160,18 @@ def test_underrun_is_counted_and_logged():
             wait_until(starve)
         wait_until(lambda: records(server))
         assert int(records(server)[0]["underruns"]) == server.metric("cltts_underruns_total") > 0
+
+
+@pytest.mark.parametrize("model", [TINY, KOKORO, VOXCPM2], ids=["piper", "kokoro", "voxcpm"])
+def test_deferral_and_preemption_change_no_sample(model):
+    """The speed is really measured here, and listeners take the slots of whole files."""
+    requests = [(text, stream) for stream in (False, True) for text in ("One. Two.", "Yes. No.")]
+    options = "-m", model, "--set", "slots=2", "--max-wait", PATIENCE
+    with Server(*options, env={"CLTTS_COST": -1}) as server, ThreadPoolExecutor(8) as pool:
+
+        def hear(request):
+            return server.speech(request[0], stream=request[1]).read()
+
+        alone = [hear(request) for request in requests]
+        assert list(pool.map(hear, requests * 2)) == alone * 2
+        assert server.metric("cltts_requests_total", code="200") == 12
