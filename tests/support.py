@@ -35,7 +35,7 @@ os.environ["CLTTS_COST"] = "0"
 if "LD_LIBRARY_PATH" in os.environ:
     folders = os.environ["LD_LIBRARY_PATH"].split(":")
     os.environ["LD_LIBRARY_PATH"] = ":".join(f for f in folders if f != f"{BUILD}/gst/lib")
-Gst.init(None)
+Gst.init([])
 
 
 def relative_error(actual, expected):
