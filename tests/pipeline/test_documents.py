@@ -495,6 +495,10 @@ def test_the_default_voice(user, tmp_path):
     assert say("-m", "tiny-medium").stdout != say().stdout
     assert b"en_US-ljspeech-medium" in say("-m", "en_US-ljspeech-medium").stderr
 
+    module = BUILD / "gst/speechd/sd_cltts"
+    listed = command(module, stdin=b"INIT\nLIST VOICES\nQUIT\n", env=user).stdout.decode()
+    assert re.search(r"200-(\S+)", listed)[1] == "tiny-speakers#high"
+
     for line, words in ('Voice "gone"', b'voice "gone", which is not'), ("Voic", b"conf, line 1"):
         (tmp_path / "cltts/cltts.conf").write_text(line)
         assert words in say().stderr and say("-m", "tiny-medium").returncode == 0
