@@ -7,9 +7,7 @@ A caller who is refused asks again after `Retry-After`.
 import json
 import math
 import random
-import socket
 import statistics
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -21,8 +19,7 @@ from urllib.request import urlopen
 
 import kokoro_voices
 from bench_piper import SENTENCES
-from bench_server import wait_for
-from harness import Series, show, show_heading
+from harness import Series, serve, show, show_heading
 
 SECONDS = float(environ.get("SECONDS_OF_OVERLOAD", "40"))
 BYTES_A_SECOND = 2 * 24000
@@ -73,23 +70,16 @@ def call(port: int, seed: int, end: float) -> list[Turn]:
 
 def main() -> None:
     model = kokoro_voices.install(Path(environ["CLTTS_BUILD"]).parent / "models")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = ["cltts", "serve", "-p", str(port), "-m", str(model), "-v", kokoro_voices.VOICE]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            wait_for(port)
-            take_turn(port, SENTENCES[0])
-            speeds = [measure_speed(port)]
-            n_callers = math.ceil(3 * speeds[0])
-            end = time.perf_counter() + SECONDS
-            with ThreadPoolExecutor(n_callers) as pool:
-                calls = pool.map(lambda seed: call(port, seed, end), range(n_callers))
-                turns = [turn for own in calls for turn in own]
-            metrics = urlopen(f"http://127.0.0.1:{port}/metrics").read().decode().splitlines()
-            speeds.append(measure_speed(port))
-        finally:
-            server.terminate()
+    with serve("-m", str(model), "-v", kokoro_voices.VOICE) as (port, _):
+        take_turn(port, SENTENCES[0])
+        speeds = [measure_speed(port)]
+        n_callers = math.ceil(3 * speeds[0])
+        end = time.perf_counter() + SECONDS
+        with ThreadPoolExecutor(n_callers) as pool:
+            calls = pool.map(lambda seed: call(port, seed, end), range(n_callers))
+            turns = [turn for own in calls for turn in own]
+        metrics = urlopen(f"http://127.0.0.1:{port}/metrics").read().decode().splitlines()
+        speeds.append(measure_speed(port))
 
     admitted = [turn for turn in turns if turn.arrivals]
     made = sum(seconds for turn in admitted for _, seconds in turn.arrivals)

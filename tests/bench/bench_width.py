@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO, cast
 from urllib.request import Request, urlopen
 
 import gi
@@ -21,7 +22,7 @@ from wyoming.event import read_event, write_event
 from wyoming.tts import Synthesize
 
 from bench_piper import pull
-from harness import Figures, measure, run, show, show_heading
+from harness import Figures, measure, run, serve, show, show_heading
 
 gi.require_versions({"Gst": "1.0", "GstCltts": "1.0"})
 from gi.repository import Gst, GstCltts  # noqa: E402
@@ -97,16 +98,17 @@ def websocket(url: str, paragraphs: list[str]) -> None:
             assert all("error" not in json.loads(message) for message in connection)
 
 
-def wyoming(url: str, paragraphs: list[str]) -> None:
-    address = "127.0.0.1", int(url.rpartition(":")[2])
+def wyoming(port: int, paragraphs: list[str]) -> None:
     for text in split_requests(paragraphs):
-        with socket.create_connection(address) as connection, connection.makefile("rwb") as stream:
+        with socket.create_connection(("127.0.0.1", port)) as connection:
+            stream = cast(BinaryIO, connection.makefile("rwb"))
             write_event(Synthesize(text).event(), stream)
             while (event := read_event(stream)) and event.type != "audio-stop":
                 assert event.type != "error", event
 
 
-def list_routes(http: str, tcp: str) -> dict[str, Way]:
+def list_routes(http_port: int, wyoming_port: int) -> dict[str, Way]:
+    http = f"http://127.0.0.1:{http_port}"
     openai = partial(post, f"{http}/v1/audio/speech", "input")
     elevenlabs = f"{http}/v1/text-to-speech/alloy"
     return {
@@ -114,7 +116,7 @@ def list_routes(http: str, tcp: str) -> dict[str, Way]:
         "OpenAI's route, MP3": partial(openai, {}),
         "ElevenLabs' route, with times": partial(post, f"{elevenlabs}/with-timestamps", "text", {}),
         "ElevenLabs' WebSocket": partial(websocket, f"{elevenlabs}/stream-input"),
-        "Wyoming": partial(wyoming, tcp),
+        "Wyoming": partial(wyoming, wyoming_port),
     }
 
 
@@ -130,33 +132,24 @@ def main(minutes: float) -> None:
     settings = GstCltts.Settings(model=model)
     hold = GstCltts.ModelHold.new(settings)
     hold.wait(None)
-    serve = ["cltts", "serve", "-m", model, "--port", "0", "--wyoming-port", "0"]
 
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server,
-    ):
-        try:
-            assert server.stdout
-            http, tcp = (server.stdout.readline().split()[-1].decode() for _ in range(2))
-            for paragraphs, rounds in (["Hello."], 5), (read_paragraphs(minutes), 1):
-                ways: dict[str, Way] = {
-                    "the element": partial(element, model),
-                    "the library": partial(library, settings),
-                    **{
-                        f"say, {kind}": partial(say, model, Path(folder, f"book.{kind.lower()}"))
-                        for kind in ("WAV", "MP3", "Opus", "M4B")
-                    },
-                    "dub": prepare_dub(model, Path(folder), paragraphs),
-                    **list_routes(http, tcp),
-                }
-                timers = (partial(time_way, way, paragraphs) for way in ways.values())
-                results = measure(*timers, rounds=rounds)
-                show_heading(f"the element, on {sum(map(len, paragraphs))} characters")
-                for name, figures in zip(ways, results, strict=True):
-                    show(name, "s", figures["seconds"], results[0]["seconds"])
-        finally:
-            server.terminate()
+    with tempfile.TemporaryDirectory() as folder, serve("-m", model) as ports:
+        for paragraphs, rounds in (["Hello."], 5), (read_paragraphs(minutes), 1):
+            ways: dict[str, Way] = {
+                "the element": partial(element, model),
+                "the library": partial(library, settings),
+                **{
+                    f"say, {kind}": partial(say, model, Path(folder, f"book.{kind.lower()}"))
+                    for kind in ("WAV", "MP3", "Opus", "M4B")
+                },
+                "dub": prepare_dub(model, Path(folder), paragraphs),
+                **list_routes(*ports),
+            }
+            timers = (partial(time_way, way, paragraphs) for way in ways.values())
+            results = measure(*timers, rounds=rounds)
+            show_heading(f"the element, on {sum(map(len, paragraphs))} characters")
+            for name, figures in zip(ways, results, strict=True):
+                show(name, "s", figures["seconds"], results[0]["seconds"])
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,6 +52,18 @@ def run(command: Sequence[str], text: str = "", env: Mapping[str, str] | None = 
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command, output)
     return Run(output, first, usage.ru_maxrss * 1024 / 1e6)
+
+
+@contextmanager
+def serve(*options: str) -> Iterator[list[int]]:
+    """Runs `cltts serve`. Yields its ports for HTTP and for Wyoming, once its models are loaded."""
+    command = ["cltts", "serve", "--port", "0", "--wyoming-port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        assert server.stdout
+        try:
+            yield [int(server.stdout.readline().rpartition(b":")[2]) for _ in range(2)]
+        finally:
+            server.terminate()
 
 
 def resident_megabytes(pid: int | str = "self") -> float:

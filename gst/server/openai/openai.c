@@ -7,8 +7,8 @@
 #include "src/text/core/rewrite.h"
 
 #define MAX_TAGGED_VOICES 64
-/* The characters of a short prompt, about 3 s. Its level may be 5 LU from its voice's average. */
-#define MAX_PROMPT 50
+/* The characters of a short prompt, about 2 s. Its level may be 5 LU from its voice's average. */
+#define MAX_PROMPT 30
 /* The same for a client that plays nothing early. More would risk the timeout of a proxy. */
 #define MAX_SAVED_PROMPT 1000
 
