@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -48,17 +49,31 @@ def test_the_readmes_command_builds_no_tests(tmp_path):
     assert targets and not [each for each in targets if f"{ROOT}/tests/" in each["defined_in"]]
 
 
-def test_package_from_a_clone_speaks_without_its_source(tmp_path):
-    origin, clone, root = copy_source(tmp_path / "origin"), tmp_path / "a clone", tmp_path / "root"
+@pytest.fixture(scope="module")
+def changes(tmp_path_factory):
+    """The list of the packages that a clone builds. The clone is gone."""
+    folder = tmp_path_factory.mktemp("packages")
+    origin, clone = copy_source(folder / "origin"), folder / "a clone"
     author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
     for words in ["init"], ["add", "."], [*author, "commit", "-m", "All"]:
         run("git", "-C", origin, *words)
     run("git", "clone", origin.as_uri(), clone)
-    package = run(clone / "dev", "deb").decode().strip()
-    run("apt-get", "install", "--simulate", package)
-    run("dpkg-deb", "--extract", package, root)
+    built = Path(run(clone / "dev", "deb").decode().strip())
+    run("apt-get", "install", "--simulate", built)
+    for path in built.parent.glob("*_*"):
+        shutil.move(path, folder)
     shutil.rmtree(origin), shutil.rmtree(clone)
+    return folder / built.name
 
+
+def extract_packages(changes, root):
+    for package in changes.parent.glob("*.deb"):
+        run("dpkg-deb", "--extract", package, root)
+    return root
+
+
+def test_packages_from_a_clone_speak_without_their_source(changes, tmp_path):
+    root = extract_packages(changes, tmp_path / "root")
     env = only_this_plugin(root) | {
         "LD_LIBRARY_PATH": next(root.rglob("libgstcltts-1.0.so")).parent
     }
@@ -69,6 +84,7 @@ def test_package_from_a_clone_speaks_without_its_source(tmp_path):
     words = "say", "-m", TINY, "-o", "-", "--format", "raw", "One."
     assert run(root / "usr/bin/cltts", *words, env=env) == speak_s16("One.")
     assert (root / "usr/share/man/man1/cltts.1.gz").exists()
+    assert find_dead_links(root / "usr/share/doc/gst-cltts") == []
     assert next(root.rglob("GstCltts-1.0.typelib")).parent.name == "girepository-1.0"
     assert "pull_audio" in (root / "usr/share/doc/gst-cltts/api/class.Session.html").read_text()
     with Dispatcher(modules=root / "usr/lib/speech-dispatcher-modules", env=env) as desktop:
@@ -80,6 +96,49 @@ def test_package_from_a_clone_speaks_without_its_source(tmp_path):
     unit.write_text(unit.read_text().replace("/usr/bin/", f"{root}/usr/bin/"))
     verdict = command("systemd-analyze", "verify", "--man=no", unit)
     assert verdict.returncode == 0 and b"cltts" not in verdict.stdout + verdict.stderr
+
+
+def test_packages_depend_on_a_cpu_driver_and_on_what_pkg_config_asks_for(changes, tmp_path):
+    def list_needs(name):
+        field = run("dpkg-deb", "--field", next(changes.parent.glob(f"{name}_*.deb")), "Depends")
+        return field.decode().strip().split(", ")
+
+    assert "pocl-opencl-icd" in list_needs("libgstcltts-1.0-0")
+    paths = {"PKG_CONFIG_PATH": next(extract_packages(changes, tmp_path).rglob("pkgconfig"))}
+    lines = run("pkg-config", "--print-requires-private", "gstreamer-cltts-1.0", env=paths)
+    names = [line.split()[0] for line in lines.decode().splitlines()]
+    files = run("pkg-config", "--path", *names).decode().split()
+    owners = {line.split(":")[0] for line in run("dpkg-query", "-S", *files).decode().splitlines()}
+    # GStreamer's base plugins bring these two.
+    needs = {"libglib2.0-dev", "libgstreamer1.0-dev", *list_needs("libgstcltts-1.0-dev")}
+    assert owners and owners <= needs
+
+
+def test_packages_take_over_the_files_of_the_single_package(changes, tmp_path):
+    old = extract_packages(changes, tmp_path / "old")
+    (old / "DEBIAN").mkdir(mode=0o755)
+    fields = "Package: gst-cltts", "Version: 0.3.0", "Architecture: all", "Description: old", ""
+    (old / "DEBIAN/control").write_text("\n".join(fields))
+    run("dpkg-deb", "--build", "-Znone", old)
+    root = tmp_path / "root"
+    (root / "var/lib/dpkg").mkdir(parents=True)
+    dpkg = "dpkg", f"--root={root}", "--log=/dev/null", "--force-not-root,bad-path,unsafe-io"
+    run(*dpkg, "--install", tmp_path / "old.deb")
+    # The worst order: gst-cltts still has all its files when the others come.
+    for package in sorted(changes.parent.glob("*.deb"), key=lambda path: "_all" in path.name):
+        run(*dpkg, "--auto-deconfigure", "--unpack", package)
+    assert run(*dpkg, "--search", "/usr/bin/cltts") == b"gst-cltts-tools: /usr/bin/cltts\n"
+    run("diff", "-r", old / "usr", root / "usr")
+
+
+@pytest.mark.long
+def test_lintian_finds_no_fault(changes, tmp_path):
+    source = copy_source(tmp_path / "source")
+    version = run("cltts", "--version").decode().split()[-1]
+    run("tar", "-czf", tmp_path / f"gst-cltts_{version}.orig.tar.gz", "-C", tmp_path, "source")
+    shutil.copytree(source / "gst/deploy/debian", source / "debian")
+    run("env", "-C", tmp_path, "dpkg-source", "--build", source)
+    assert run("lintian", "--fail-on", "error,warning", changes, *tmp_path.glob("*.dsc")) == b""
 
 
 def test_any_prefix_without_any_feature(tmp_path):
