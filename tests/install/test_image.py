@@ -61,7 +61,8 @@ class Image:
             self.config = json.loads(read(manifest["config"]))["config"]
             self.root.mkdir(parents=True)
             for layer in manifest["layers"]:
-                run("tar", "-xz", "--numeric-owner", "-C", self.root, stdin=read(layer))
+                unpack = "--" + layer["mediaType"].partition("+")[2]
+                run("tar", "-x", unpack, "--numeric-owner", "-C", self.root, stdin=read(layer))
                 # A layer marks each file that it removes.
                 for mark in list(self.root.rglob(".wh.*")):
                     run("rm", "-rf", mark, mark.with_name(mark.name.removeprefix(".wh.")))
@@ -112,7 +113,7 @@ def install(model, data):
 
 
 def is_like(speech, text=TEXT, model=TINY, properties=""):
-    """The image has another version of the driver, which may round differently."""
+    """The image has another compiler and other libraries, which may round differently."""
     both = speech, speak_s16(text, properties, model)
     return relative_error(*(np.frombuffer(each, np.int16).astype(float) for each in both)) < 1e-2
 
