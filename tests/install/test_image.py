@@ -25,6 +25,7 @@ from support import KOKORO, RATE, ROOT, TINY, command, relative_error, speak_s16
 from test_wyoming import Peer
 
 pytestmark = [pytest.mark.long, pytest.mark.timeout(3600)]
+# The image's espeak-ng is newer, and reads this text as Debian 12's does.
 TEXT = "The quick brown fox jumps over the lazy dog."
 
 # Each program replaces the one before, so that a signal reaches the entry point.
@@ -112,10 +113,13 @@ def install(model, data):
     run("chown", "-R", "1000:1000", data)
 
 
-def is_like(speech, text=TEXT, model=TINY, properties=""):
+def find_difference(*speeches):
+    return relative_error(*(np.frombuffer(each, np.int16).astype(float) for each in speeches))
+
+
+def is_like(speech, model=TINY):
     """The image has another compiler and other libraries, which may round differently."""
-    both = speech, speak_s16(text, properties, model)
-    return relative_error(*(np.frombuffer(each, np.int16).astype(float) for each in both)) < 1e-2
+    return find_difference(speech, speak_s16(TEXT, model=model)) < 1e-2
 
 
 def hear_wyoming(server):
@@ -159,7 +163,7 @@ def test_a_real_voice_for_openais_and_wyomings_clients(image, data, default_voic
             openai.OpenAI(api_key="wrong", **address).audio.speech.create(**request)
         create = openai.OpenAI(api_key="secret", **address).audio.speech.create
         speech = create(**request, response_format="wav").content[44:]
-        assert is_like(speech, TEXT, default_voice)
+        assert is_like(speech, default_voice)
         for name in "mp3", "opus", "aac", "flac":
             reply = create(**request, response_format=name, extra_body={"stream": name != "flac"})
             to_raw = "ffmpeg", "-i", "-", "-ac", 1, "-ar", RATE, "-f", "s16le", "-"
@@ -212,9 +216,9 @@ def test_the_driver_of_intel_and_amd_gpus_speaks(image, data):
     install(TINY.parent, data)
     only = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
     words = "say", "-m", TINY.stem, "--set", "weights=f32", "-o", "-", "--format", "raw", "One."
-    result = image.run(data, *words, **only)
-    assert result.returncode == 0, result.stderr
-    assert is_like(result.stdout, "One.", properties="weights=f32")
+    on_mesa, on_pocl = image.run(data, *words, **only), image.run(data, *words)
+    assert on_mesa.returncode == 0, on_mesa.stderr
+    assert find_difference(on_mesa.stdout, on_pocl.stdout) < 1e-3
 
 
 @contextlib.contextmanager
@@ -241,7 +245,7 @@ def test_the_addon_announces_itself_and_speaks(image, data, tmp_path):
     buildah = "buildah", "--root", storage, "--runroot", storage, "--storage-driver", "vfs"
     options = "--isolation", "chroot", "--disable-compression=false"
     run(*buildah, "build", *options, "--tag", f"oci-archive:{archive}", folder)
-    run(*buildah, "rmi", "--all")
+    shutil.rmtree(storage)
     addon = Image(archive, image.root.with_name("addon"))
     # As the Supervisor leaves them.
     os.chown(data, 0, 0), data.chmod(0o755)
