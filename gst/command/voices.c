@@ -4,6 +4,7 @@
 #include "gst/command/commands.h"
 #include "gst/lib/modules/hub/hub.h"
 #include "src/formats/json-writer.h"
+#include "src/voices/preferences.h"
 #include "src/voices/store.h"
 
 typedef struct {
@@ -61,6 +62,16 @@ print_line (const Listing *self, const gchar *name, const gchar *member, const g
 
 /* A model is listed if it matches, or any of its voices does. @details: as they are shown to people
  */
+/* Whether the model @name speaks when none is named. */
+static gboolean
+is_default (const gchar *name)
+{
+  g_auto (ClttsNamedVoice) preferred = { 0 };
+
+  cltts_preferences_find_voice (NULL, &preferred, NULL);
+  return g_str_equal (name, preferred.model ? preferred.model : CLTTS_DEFAULT_MODEL);
+}
+
 static void
 add_model (const Listing *self, const gchar *name, const ClttsModel *model, const gchar *details)
 {
@@ -81,8 +92,7 @@ add_model (const Listing *self, const gchar *name, const ClttsModel *model, cons
   entry = new_entry (name, model->languages);
   cltts_json_set (entry, "family", cltts_json_new_string (model->family->name));
   cltts_json_set (entry, "sample_rate", cltts_json_new_int (model->sample_rate));
-  cltts_json_set (
-      entry, "default", cltts_json_new_boolean (g_str_equal (name, CLTTS_DEFAULT_MODEL)));
+  cltts_json_set (entry, "default", cltts_json_new_boolean (is_default (name)));
   cltts_json_set (entry, "clones", cltts_json_new_boolean (clones));
   cltts_json_set (entry, "speakers", new_strings (model->speakers));
   cltts_json_set (entry, "voices", g_steal_pointer (&shown));
@@ -114,7 +124,7 @@ print_installed (const Listing *self, const gchar *name)
   details = g_string_new (model->languages);
   g_string_append_printf (details, ", %u Hz%s%s", model->sample_rate,
       model->capabilities & CLTTS_MODEL_CLONES ? ", clones" : "",
-      g_str_equal (name, CLTTS_DEFAULT_MODEL) ? " (default)" : "");
+      is_default (name) ? " (default)" : "");
   if (model->speakers)
     g_string_append_printf (details, ", %u speakers", g_strv_length (model->speakers));
   if (self->json) {

@@ -20,8 +20,9 @@ const gchar *gst_cltts_settings_get_encoding (GstClttsSettings *self);
 /* Whether the user has chosen a model, a voice or a clip to clone, even if that is the default. */
 gboolean gst_cltts_settings_names_voice (GstClttsSettings *self);
 /* Chooses a voice for a text in @language, as far as the user has left the choice open: any
- * installed voice if the user has named no model, else a voice of that model if it has one.
- * Fails, with the model to download, if the choice is open and no installed voice reads @language.
+ * installed voice, those of cltts.conf first, if the user has named no model, else a voice of that
+ * model if it has one. Fails, with the model to download, if the choice is open and no installed
+ * voice reads @language.
  */
 gboolean gst_cltts_settings_choose_voice_for (
     GstClttsSettings *self, const gchar *language, GError **error);

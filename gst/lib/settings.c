@@ -4,6 +4,7 @@
 #include "gst/lib/settings-private.h"
 #include "src/audio/meter.h"
 #include "src/error.h"
+#include "src/voices/preferences.h"
 #include "src/voices/suggest.h"
 
 #define DEFAULT_LOUDNESS (-18.0)
@@ -210,11 +211,18 @@ gst_cltts_settings_choose_voice_for (GstClttsSettings *self, const gchar *langua
 {
   g_autoptr (ClttsCatalogue) catalogue = NULL;
   g_autoptr (GPtrArray) voices = NULL;
+  g_auto (ClttsNamedVoice) preferred = { 0 };
   const ClttsCatalogueVoice *best;
   gboolean names_model = self->names_model;
 
   if (names_own_voice (&self->config->settings))
     return TRUE;
+  if (!names_model && !cltts_preferences_find_voice (language, &preferred, error))
+    return FALSE;
+  if (preferred.model) {
+    g_object_set (self, "model", preferred.model, "voice-id", preferred.voice, NULL);
+    return TRUE;
+  }
   catalogue = names_model ? cltts_catalogue_new_closed () : cltts_catalogue_new_installed ();
   if (names_model && !cltts_catalogue_add (catalogue, self->config->model, error))
     return FALSE;

@@ -42,7 +42,15 @@ def test_docx_is_read_as_it_shows(tmp_path):
             run(" Shown.", '<w:rStyle w:val="Secret"/><w:vanish w:val="0"/>'),
         ),
         paragraph("Two para", properties="<w:rPr><w:del/></w:rPr>"),
-        paragraph("graphs", run("3", raised), " of 5 m", run("2", raised), "."),
+        paragraph(
+            "graphs",
+            run("3", raised),
+            " of 5 m",
+            run("2", raised),
+            " and 10",
+            run("−6", raised),
+            ".",
+        ),
         paragraph("Home", style="Own"),
         paragraph("Wheat", properties=item) + paragraph("Rye", properties=item),
         f"<w:tbl><w:tr>{cells}</w:tr><w:tr><w:trPr><w:del/></w:trPr>{cells}</w:tr></w:tbl>",
@@ -50,7 +58,7 @@ def test_docx_is_read_as_it_shows(tmp_path):
         footnotes=f'<w:footnote w:id="2">{paragraph("A note.")}</w:footnote>',
     )
     assert read(path) == (
-        "The Mill|The Gate|It was open|Shown|Two paragraphs of 5 m²|A note|"
+        "The Mill|The Gate|It was open|Shown|Two paragraphs of 5 m² and 10⁻⁶|A note|"
         "Home|4|Wheat|5|Rye|Oats, two sacks|They left|Boxed",
         ["The Gate", "Home"],
     )

@@ -10,7 +10,7 @@ import openai
 import pytest
 
 from serving import LONG_TEXT, Server
-from support import DATA, RATE, SPEAKERS, TINY, VOXCPM2, decode, speak, speak_s16
+from support import DATA, RATE, SPEAKERS, TINY, VOXCPM2, Gst, decode, speak, speak_s16, speaker
 
 TEXT = "Hello there. It costs $5."
 SAVED = DATA / "store/voices/version-1.voice"
@@ -123,7 +123,11 @@ def test_instructions_are_a_style(server):
 def test_text_stays_text(server):
     text = '<speak>a</speak> " ! filesink location=x \\ 😀 [[h@]]\r\nX-Evil: 1'
     response = server.speech(text)
-    assert response.read() == pcm(text) and "Evil" not in str(response.headers)
+    # Without caps, the element would take a text that starts so for SSML.
+    with speaker("loudness=-18", after="audio/x-raw,format=S16LE,rate=24000 !") as plain:
+        plain["src"].set_property("caps", Gst.Caps.from_string("text/x-raw,format=utf8"))
+        expected = plain.play().push(text, end=True).finish().samples(dtype=np.int16).tobytes()
+    assert response.read() == expected and "Evil" not in str(response.headers)
     assert b"Evil" not in server.call("/metrics").read()
 
 

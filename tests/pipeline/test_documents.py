@@ -495,6 +495,9 @@ def test_the_default_voice(user, tmp_path):
     assert say("-m", "tiny-medium").stdout != say().stdout
     assert b"en_US-ljspeech-medium" in say("-m", "en_US-ljspeech-medium").stderr
 
+    marked = rb"(\S+) .*\(default\)"
+    assert re.findall(marked, command("cltts", "voices", env=user).stdout) == [b"tiny-speakers"]
+
     module = BUILD / "gst/speechd/sd_cltts"
     listed = command(module, stdin=b"INIT\nLIST VOICES\nQUIT\n", env=user).stdout.decode()
     assert re.search(r"200-(\S+)", listed)[1] == "tiny-speakers#high"

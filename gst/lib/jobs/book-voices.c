@@ -2,7 +2,7 @@
 
 #include "gst/lib/settings-private.h"
 #include "src/text/core/language-code.h"
-#include "src/voices/preferences.h"
+#include "src/voices/catalogue.h"
 
 /* Whether a voice of the model of @settings reads @language. A model that cannot be opened, or
  * does not tell its languages, is given the benefit of the doubt. */
@@ -20,27 +20,14 @@ model_reads (GstClttsSettings *settings, const gchar *language)
       !((ClttsCatalogueVoice *) all->pdata[0])->languages[0];
 }
 
-gboolean
-cltts_choose_voice_for (GstClttsSettings *settings, const gchar *language, GError **error)
-{
-  g_auto (ClttsNamedVoice) preferred = { 0 };
-
-  if (!gst_cltts_settings_names_voice (settings) &&
-      !cltts_preferences_find_voice (language, &preferred, error))
-    return FALSE;
-  if (!preferred.model)
-    return gst_cltts_settings_choose_voice_for (settings, language, error);
-  g_object_set (settings, "model", preferred.model, "voice-id", preferred.voice, NULL);
-  return TRUE;
-}
-
 /* Returns: (transfer full) (nullable): a copy of @wishes with a voice for @language */
 static GstClttsSettings *
 choose (GstClttsSettings *wishes, const gchar *language, GError **error)
 {
   g_autoptr (GstClttsSettings) chosen = gst_cltts_settings_copy (wishes);
 
-  return cltts_choose_voice_for (chosen, language, error) ? g_steal_pointer (&chosen) : NULL;
+  return gst_cltts_settings_choose_voice_for (chosen, language, error) ? g_steal_pointer (&chosen)
+                                                                       : NULL;
 }
 
 static void
@@ -121,7 +108,7 @@ cltts_book_choose_voices (ClttsBook *book, GstClttsSettings *settings, GError **
   g_autoptr (GHashTable) voices = g_hash_table_new (NULL, NULL); /* by language */
 
   if (book->language && main_language) {
-    if (!cltts_choose_voice_for (settings, main_language, error))
+    if (!gst_cltts_settings_choose_voice_for (settings, main_language, error))
       return FALSE;
     if (!has_code && !model_reads (settings, main_language))
       warn_of_accent (book, main_language);

@@ -5,9 +5,6 @@
 
 #include "src/documents/books/book.h"
 
-/* As gst_cltts_settings_choose_voice_for(), but the voices in the user's cltts.conf come first. */
-gboolean cltts_choose_voice_for (GstClttsSettings *settings, const gchar *language, GError **error);
-
 /* As far as @settings leave the choice open, this sets their voice to an installed one that reads
  * the book's main language. Each paragraph in another language gets such a voice too, through the
  * "speaker-map" and ClttsPassage.voice. A foreign phrase inside a paragraph stays with the voice of

@@ -115,6 +115,10 @@ cltts_plain_raise (GString *text, const gchar *raised)
     g_string_append (text, g_ascii_isspace (raised[strlen (raised) - 1]) ? " " : "");
     return;
   }
+  if (is_power && (*raised == '-' || g_str_has_prefix (raised, "−"))) {
+    g_string_append (text, "⁻");
+    raised = g_utf8_next_char (raised);
+  }
   for (const gchar *p = raised; *p; p++) {
     if (is_power && g_ascii_isdigit (*p))
       g_string_append (text, digits[*p - '0']);
