@@ -114,7 +114,7 @@ gchar *
 cltts_options_describe (const GError *error)
 {
   const gchar *setting = gst_cltts_error_get_setting (error);
-  g_autoptr (GTypeClass) settings = g_type_class_ref (GST_TYPE_CLTTS_SETTINGS);
+  g_autoptr (GTypeClass) settings = NULL;
 
   if (!setting)
     return g_strdup (error->message);
@@ -127,6 +127,9 @@ cltts_options_describe (const GError *error)
     if (g_str_equal (shorthands[i].setting, setting))
       return g_strdup_printf ("--%s: %s", shorthands[i].option, error->message);
   }
+  /* The class needs GStreamer's types, which not every command has set up. */
+  gst_init_check (NULL, NULL, NULL);
+  settings = g_type_class_ref (GST_TYPE_CLTTS_SETTINGS);
   /* Any other setting is a job's own, whose option has the same name. */
   return g_strdup_printf (g_object_class_find_property (G_OBJECT_CLASS (settings), setting)
           ? "--set %s: %s"

@@ -191,6 +191,17 @@ build_source (ClttsProgram *self, const gchar *source, GError **error)
   return TRUE;
 }
 
+/* PoCL compiles a program once more for its binary. Versions 4 to 6 then abort the process on our
+ * kernels: they mistake inline assembly for a call, or fail one of LLVM's checks. Their own cache
+ * still spares a later start most of the work. */
+static gboolean
+gives_binaries (const ClttsDeviceInfo *info)
+{
+  guint64 major = g_ascii_strtoull (info->driver, NULL, 10);
+
+  return !strstr (info->version, "PoCL") || major < 4 || major > 6;
+}
+
 gboolean
 cltts_program_build (ClttsProgram *self, GError **error)
 {
@@ -208,7 +219,8 @@ cltts_program_build (ClttsProgram *self, GError **error)
   append_source (source, file);
   if (!self->key)
     self->key = cltts_binary_cache_key (&self->device->info, source->str, self->options);
-  self->is_unsaved = !load_binary (self, self->key) && build_source (self, source->str, error);
+  self->is_unsaved = !load_binary (self, self->key) && build_source (self, source->str, error) &&
+      gives_binaries (&self->device->info);
   cltts_exit_guard_leave ();
   return self->program != NULL;
 }

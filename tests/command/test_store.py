@@ -211,3 +211,9 @@ def test_tune_keeps_choices_and_changes_no_sample(tmp_path):
     assert result.returncode == 0 and b"Trial 9 of" in result.stderr, result.stderr
     assert any(b"[Choices]\nconv-" in file.read_bytes() for file in tmp_path.glob("cltts/*"))
     assert launch(pipeline, "One.", env).stdout == before != b""
+
+
+def test_no_device_is_one_line(tmp_path):
+    result = command("cltts", "devices", env={"OCL_ICD_VENDORS": tmp_path})
+    (line,) = result.stderr.decode().splitlines()
+    assert result.returncode > 0 and "No OpenCL device was found" in line

@@ -11,7 +11,8 @@ cltts_av_get (const gchar *purpose, GError **error)
 
   if (!av)
     cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "To %s needs FFmpeg's libavformat (%s). Install it, and build with -Dlibav=enabled.",
+        "To %s needs FFmpeg's libavformat (%s). Install the package gst-cltts-formats, or build "
+        "with -Dlibav=enabled.",
         purpose, g_module_error ());
   return av;
 }

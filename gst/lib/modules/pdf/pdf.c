@@ -15,7 +15,8 @@ cltts_pdf_read (GBytes *file, GCancellable *cancellable, GError **error)
 
   if (!module) {
     cltts_fail (error, CLTTS_ERROR_NOT_FOUND,
-        "To read a PDF needs Poppler (%s). Install it and build with -Dpoppler=enabled, or convert "
+        "To read a PDF needs Poppler (%s). Install the package gst-cltts-formats, build with "
+        "-Dpoppler=enabled, or convert "
         "the file with `pdftotext FILE book.txt`.",
         g_module_error ());
     return NULL;
