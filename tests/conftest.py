@@ -1,7 +1,7 @@
 import pytest
 
 import kokoro_voices
-from support import BUILD, command
+from support import BUILD, Gst, command, wait_until
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +25,10 @@ def default_voice(pull):
 @pytest.fixture(scope="session")
 def published_kokoro():
     return kokoro_voices.install(BUILD.parent / "models")
+
+
+@pytest.fixture(scope="module")
+def no_engine():
+    """For tests that count engines or watch a load. An earlier module's may still be kept alive."""
+    element = Gst.ElementFactory.make("cltts")
+    wait_until(lambda: element.get_property("stats").get_value("engines") == 0)

@@ -113,7 +113,7 @@ class Pipeline:
         self.buffers = {}
         self.pipeline.get_bus().set_sync_handler(self._on_message)
         for element in self.pipeline.children:
-            if element.get_factory().get_name() in ("cltts", "clttssrc"):
+            if element.find_property("keep-alive") and "cltts" in element.get_factory().name:
                 element.set_property("keep-alive", 0)
             if element.get_factory().get_name() == "fakesink":
                 self.buffers[element.name] = []

@@ -30,7 +30,7 @@ make_spec (ClttsTrial *trial, ClttsConvKind kind, guint outputs, guint inputs, g
   return (ClttsConvSpec){ .kind = kind,
     .weight = cltts_matrix_as_taps (weight, taps),
     .bias = cltts_matrix_as_vector (cltts_trial_random (trial, 1, outputs, 1)),
-    .dilation = 2,
+    .dilation = kind == CLTTS_CONV_WAVEFORM ? 1 : 2,
     .padding = taps - 1,
     .fast = TRUE };
 }

@@ -80,9 +80,9 @@ read_column (
       read_run (&swapped, column % width, column / width + (taps - 1 - tap) * self->stride,
           spec->scale, weights);
     } else if (self->kind == CLTTS_CONV_STRIDED) {
-      for (gsize phase = 0; phase < self->stride; phase++)
+      for (guint phase = 0; phase < self->stride; phase++)
         read_run (weight, column, (tap - self->args.left) * self->stride + phase + spec->padding,
-            spec->scale, weights + phase * width);
+            spec->scale, weights + (gsize) phase * width);
     } else {
       read_run (weight, column, tap, spec->scale, weights);
     }

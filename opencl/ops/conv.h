@@ -12,7 +12,7 @@ typedef enum {
   CLTTS_CONV_STRIDED,    /* downsamples by `stride`, rounding the length down */
   CLTTS_CONV_DEPTHWISE,  /* the weight is [channels, 1, taps] */
   CLTTS_CONV_DEPTHWISE_TRANSPOSED, /* depthwise and transposed; cannot stream */
-  CLTTS_CONV_WAVEFORM,             /* has one output channel, and applies tanh */
+  CLTTS_CONV_WAVEFORM,             /* one output channel, no dilation, and then tanh */
 } ClttsConvKind;
 
 /* Describes a convolution's weights. A field that is zero takes its default. */

@@ -30,6 +30,8 @@ from support import (
     wait_until,
 )
 
+pytestmark = pytest.mark.usefixtures("no_engine")
+
 BOOK = " ".join(SENTENCES * 20)
 
 

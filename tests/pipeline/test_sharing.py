@@ -207,6 +207,8 @@ def test_process_exits_while_the_engine_works(default_voice, moment):
     program = f"""
 import ctypes
 from support import *
+
+pytestmark = pytest.mark.usefixtures("no_engine")
 pipeline = speaker(model={str(default_voice)!r}).play().push(" ".join(SENTENCES))
 pipeline["sink"].set_property("signal-handoffs", False)
 wait_until(lambda: pipeline.of_type(Gst.MessageType.{moment}))
