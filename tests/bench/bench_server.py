@@ -47,6 +47,7 @@ def load(command: list[str], route: str, member: str) -> Figures:
 
         def serve(index: int) -> tuple[float, float, float]:
             body = {member: TEXTS[index % len(TEXTS)], "response_format": "wav"}
+            body |= {"stream_format": "audio"}
             return *ask(f"http://127.0.0.1:{port}{route}", body), resident_megabytes(server.pid)
 
         try:
