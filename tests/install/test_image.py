@@ -162,7 +162,8 @@ def test_a_real_voice_for_openais_and_wyomings_clients(image, data, default_voic
         with pytest.raises(openai.AuthenticationError):
             openai.OpenAI(api_key="wrong", **address).audio.speech.create(**request)
         create = openai.OpenAI(api_key="secret", **address).audio.speech.create
-        speech = create(**request, response_format="wav").content[44:]
+        # A whole reply would be levelled, which the element and Wyoming do not do.
+        speech = create(**request, response_format="wav", stream_format="audio").content[44:]
         assert is_like(speech, default_voice)
         for name in "mp3", "opus", "aac", "flac":
             reply = create(**request, response_format=name, extra_body={"stream": name != "flac"})
