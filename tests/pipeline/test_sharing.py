@@ -22,6 +22,8 @@ from support import (
     wait_until,
 )
 
+pytestmark = pytest.mark.usefixtures("no_engine")
+
 CONTEXT = "gst.cltts.context"
 COSTS = "plan-misses", "launches", "steps"
 TEXTS = [" ".join(SENTENCES[i : i + 2 + i % 2]) for i in range(4)]
@@ -207,8 +209,6 @@ def test_process_exits_while_the_engine_works(default_voice, moment):
     program = f"""
 import ctypes
 from support import *
-
-pytestmark = pytest.mark.usefixtures("no_engine")
 pipeline = speaker(model={str(default_voice)!r}).play().push(" ".join(SENTENCES))
 pipeline["sink"].set_property("signal-handoffs", False)
 wait_until(lambda: pipeline.of_type(Gst.MessageType.{moment}))
