@@ -14,7 +14,8 @@ endif
 # A fixed seed, so that a run can be repeated.
 seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']
 
-foreach name : ['batch', 'chunks', 'device', 'file', 'fold', 'overload', 'reading', 'shape-cache', 'text', 'tuning']
+foreach name : ['batch', 'chunks', 'device', 'embedded', 'file', 'fold', 'overload', 'reading',
+    'shape-cache', 'text', 'tuning']
   test(name,
     executable('test-' + name, 'unit' / name + '.c', dependencies : cltts_core_dep),
     args : seed, env : {'G_TEST_SRCDIR' : meson.current_source_dir()},

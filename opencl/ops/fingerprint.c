@@ -2,6 +2,7 @@
 
 #include <gio/gio.h>
 
+#include "opencl/base/embedded.h"
 #include "opencl/device/binary-cache.h"
 #include "opencl/kernel-sources.h"
 #include "opencl/ops/dot.h"
@@ -15,7 +16,7 @@ static const gchar *const switches[] = { "CLTTS_INTEGERS", "CLTTS_GEMM", "CLTTS_
 static gchar *
 join_sources (void)
 {
-  GResource *resource = cltts_kernels_get_resource ();
+  GResource *resource = cltts_embedded_get (cltts_kernels_get_resource);
   g_auto (GStrv) names = g_resource_enumerate_children (resource, KERNELS, 0, NULL);
   g_autoptr (GList) sorted = NULL;
   GString *all = g_string_new (NULL);

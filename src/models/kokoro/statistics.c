@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "opencl/base/embedded.h"
 #include "opencl/base/log.h"
 #include "src/error.h"
 #include "src/formats/file.h"
@@ -107,7 +108,7 @@ cltts_kokoro_statistics_open (const gchar *folder, const ClttsKokoroNetwork *net
   g_autoptr (GBytes) bytes = NULL;
 
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
-    bytes = g_resource_lookup_data (cltts_kokoro_get_resource (), BUILT_IN_TABLE, 0, NULL);
+    bytes = cltts_embedded_read (cltts_kokoro_get_resource, BUILT_IN_TABLE);
     *statistics = read_table (bytes, network);
     if (!*statistics)
       CLTTS_INFO (

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "opencl/base/embedded.h"
 #include "src/phonemes/heteronyms-resources.h"
 
 #define FNV_BASIS 2166136261u
@@ -15,8 +16,7 @@ cltts_feature_table_get_builtin (void)
 
   if (g_once_init_enter (&table))
     g_once_init_leave (&table,
-        g_resource_lookup_data (
-            cltts_heteronyms_get_resource (), "/cltts/heteronyms/weights.bin", 0, NULL));
+        cltts_embedded_read (cltts_heteronyms_get_resource, "/cltts/heteronyms/weights.bin"));
   return table;
 }
 
