@@ -68,7 +68,7 @@ endforeach
 
 targets = declare_dependency(
   sources : ['fuzz/documents.c', 'fuzz/targets.c', '../gst/server/core/error.c',
-    '../gst/server/wyoming/wyoming-event.c'],
+    '../gst/server/net/members.c', '../gst/server/wyoming/wyoming-event.c'],
   compile_args : '-DTEST_DATA="@0@"'.format(meson.current_source_dir() / 'data'),
   dependencies : [cltts_core_dep, soup_dep])
 test('mutations', executable('test-mutations', 'fuzz/mutations.c', dependencies : targets),

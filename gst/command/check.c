@@ -69,9 +69,7 @@ print_lexicon (const ClttsCheck *check, const GPtrArray *words)
 static JsonNode *
 new_seconds (GstClockTime time)
 {
-  guint64 milliseconds = GST_TIME_AS_MSECONDS (time);
-
-  return GST_CLOCK_TIME_IS_VALID (time) ? cltts_json_new_double ((gdouble) milliseconds / 1000)
+  return GST_CLOCK_TIME_IS_VALID (time) ? cltts_json_new_seconds (GST_TIME_AS_MSECONDS (time))
                                         : cltts_json_new_null ();
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "opencl/base/regex.h"
 #include "src/voices/suggest.h"
 
 /* The width of the options' names in the help. */
@@ -20,17 +21,15 @@ cltts_command_log (const gchar *format, ...)
 {
   g_autofree gchar *message = NULL;
   g_autofree gchar *valid = NULL;
-  g_autoptr (GString) line = g_string_new (NULL);
+  g_autofree gchar *line = NULL;
   va_list args;
 
   va_start (args, format);
   message = g_strdup_vprintf (format, args);
   va_end (args);
   valid = g_utf8_make_valid (message, -1);
-  for (const gchar *p = valid; *p; p = g_utf8_next_char (p))
-    g_string_append_unichar (
-        line, g_unichar_iscntrl (g_utf8_get_char (p)) ? ' ' : g_utf8_get_char (p));
-  g_printerr ("%s: %s\n", g_get_prgname (), line->str);
+  line = cltts_regex_replace ("\\p{Cc}", valid, " ");
+  g_printerr ("%s: %s\n", g_get_prgname (), line);
 }
 
 void

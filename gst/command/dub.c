@@ -23,20 +23,6 @@ typedef struct {
   GstClttsSettings *settings;
 } Dub;
 
-static void
-dub_clear (Dub *self)
-{
-  g_clear_object (&self->settings);
-  g_strfreev (self->run.captions);
-  g_free (self->output);
-  g_free (self->subtitle_track);
-  g_free (self->audio_track);
-  g_free (self->mode);
-  g_free (self->background);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Dub, dub_clear)
-
 static gboolean
 parse (Dub *self, GStrv *argv, GError **error)
 {
@@ -142,7 +128,8 @@ print_report (const Dub *self, GstClttsDubJob *job, gboolean is_whole)
 gboolean
 cltts_command_dub (GStrv *argv, GError **error)
 {
-  g_auto (Dub) self = { .reduction = DEFAULT_REDUCTION };
+  /* The options last as long as the process. */
+  static Dub self = { .reduction = DEFAULT_REDUCTION };
   g_autoptr (GstClttsDubJob) job = NULL;
   g_autoptr (GEnumClass) modes = g_type_class_ref (GST_TYPE_CLTTS_DUB_MODE);
   const GEnumValue *mode;

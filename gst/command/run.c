@@ -130,13 +130,6 @@ on_signal (gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
-static gboolean
-quit (gpointer loop)
-{
-  g_main_loop_quit (loop);
-  return G_SOURCE_REMOVE;
-}
-
 static gpointer
 run_thread (gpointer data)
 {
@@ -144,7 +137,7 @@ run_thread (gpointer data)
 
   gst_cltts_job_run (self->job, self->cancellable, &self->error);
   end_line (self);
-  g_idle_add (quit, self->loop);
+  g_idle_add_once ((GSourceOnceFunc) g_main_loop_quit, self->loop);
   return NULL;
 }
 

@@ -5,7 +5,7 @@
 
 /* The options that `say` and `dub` share. */
 typedef struct {
-  GStrv captions; /* the caller frees these, and gives them and the next field to the job */
+  GStrv captions; /* the caller gives these and the next field to the job */
   gboolean stamps_words;
   gboolean shows_progress, is_quiet;
 } ClttsRunOptions;

@@ -4,6 +4,7 @@
 #include "gst/command/commands.h"
 #include "gst/lib/modules/hub/hub.h"
 #include "src/formats/json-writer.h"
+#include "src/formats/json.h"
 #include "src/voices/preferences.h"
 #include "src/voices/store.h"
 
@@ -24,17 +25,6 @@ matches (const Listing *self, const gchar *name, const gchar *details)
   return strstr (g_strdelimit (small, "_", '-'), self->filter) != NULL;
 }
 
-/* @values: (nullable) */
-static JsonNode *
-new_strings (GStrv values)
-{
-  JsonNode *array = cltts_json_new_array ();
-
-  for (; values && *values; values++)
-    cltts_json_append (array, cltts_json_new_string (*values));
-  return array;
-}
-
 /* The object of a model or a voice. @languages: with spaces between */
 static JsonNode *
 new_entry (const gchar *name, const gchar *languages)
@@ -42,7 +32,7 @@ new_entry (const gchar *name, const gchar *languages)
   g_auto (GStrv) codes = g_strsplit (languages, " ", -1);
 
   return cltts_json_new_object (
-      "name", cltts_json_new_string (name), "languages", new_strings (codes), NULL);
+      "name", cltts_json_new_string (name), "languages", cltts_json_new_strings (codes), NULL);
 }
 
 /* @member: what @details are called in JSON */
@@ -60,8 +50,6 @@ print_line (const Listing *self, const gchar *name, const gchar *member, const g
   return TRUE;
 }
 
-/* A model is listed if it matches, or any of its voices does. @details: as they are shown to people
- */
 /* Whether the model @name speaks when none is named. */
 static gboolean
 is_default (const gchar *name)
@@ -72,6 +60,7 @@ is_default (const gchar *name)
   return g_str_equal (name, preferred.model ? preferred.model : CLTTS_DEFAULT_MODEL);
 }
 
+/* A model is listed if it matches, or any of its voices does. @details: as people are shown them */
 static void
 add_model (const Listing *self, const gchar *name, const ClttsModel *model, const gchar *details)
 {
@@ -86,7 +75,7 @@ add_model (const Listing *self, const gchar *name, const ClttsModel *model, cons
     if (matches (self, name, "") || matches (self, voice->name, voice->languages))
       cltts_json_append (shown, new_entry (voice->name, voice->languages));
   }
-  if (!matches (self, name, details) && json_array_get_length (json_node_get_array (shown)) == 0)
+  if (!matches (self, name, details) && cltts_json_length (shown) == 0)
     return;
 
   entry = new_entry (name, model->languages);
@@ -94,7 +83,7 @@ add_model (const Listing *self, const gchar *name, const ClttsModel *model, cons
   cltts_json_set (entry, "sample_rate", cltts_json_new_int (model->sample_rate));
   cltts_json_set (entry, "default", cltts_json_new_boolean (is_default (name)));
   cltts_json_set (entry, "clones", cltts_json_new_boolean (clones));
-  cltts_json_set (entry, "speakers", new_strings (model->speakers));
+  cltts_json_set (entry, "speakers", cltts_json_new_strings (model->speakers));
   cltts_json_set (entry, "voices", g_steal_pointer (&shown));
   cltts_json_append (self->part, entry);
 }

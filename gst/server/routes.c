@@ -242,8 +242,7 @@ on_request (SoupServer *http, SoupServerMessage *message, const gchar *path, GHa
   } else if (soup_server_message_get_method (message) == SOUP_METHOD_OPTIONS) {
     soup_server_message_set_status (message, SOUP_STATUS_NO_CONTENT, NULL);
     request->record.asks_for_speech = FALSE;
-    cltts_record_end (
-        &request->record, &request->client->server->metrics, SOUP_STATUS_NO_CONTENT, NULL);
+    cltts_record_end (&request->record, SOUP_STATUS_NO_CONTENT, NULL);
   } else {
     if (route->kind != OPEN)
       cltts_models_refresh (request->client->server->models);
@@ -280,7 +279,7 @@ on_headers (SoupServerMessage *message, ClttsHttpRequest *request)
   const Route *route = find_route (request);
   g_autoptr (GError) error = NULL;
 
-  cltts_record_begin (&request->record,
+  cltts_record_begin (&request->record, &request->client->server->metrics,
       route && route->kind == SOCKET ? CLTTS_WEBSOCKET : CLTTS_HTTP,
       route ? route->path : "unknown", cltts_http_request_get_header (request, "X-Request-Id"));
   request->record.asks_for_speech = route && route->kind >= SPEAKS;
@@ -299,7 +298,7 @@ request_free (gpointer data)
   g_autofree ClttsHttpRequest *request = data;
 
   if (request->client) {
-    cltts_record_end (&request->record, &request->client->server->metrics, CLTTS_STATUS_GONE, NULL);
+    cltts_record_end (&request->record, CLTTS_STATUS_GONE, NULL);
     cltts_client_stream_detach (request->stream);
     cltts_client_close (request->client);
   }
@@ -335,7 +334,7 @@ cltts_routes_new (void)
 }
 
 void
-cltts_routes_accept (ClttsClient *client, gpointer http)
+cltts_routes_accept (ClttsClient *client)
 {
   g_autoptr (GSocketAddress) local = g_socket_get_local_address (client->socket, NULL);
   g_autoptr (GSocketAddress) remote = g_socket_get_remote_address (client->socket, NULL);
@@ -350,6 +349,6 @@ cltts_routes_accept (ClttsClient *client, gpointer http)
     .stream = cltts_client_stream_new (client),
     .describe_error = cltts_openai_describe_error };
   /* The connection's message starts inside the second call, and takes the request. */
-  g_object_set_data (http, REQUEST, request);
-  soup_server_accept_iostream (http, request->stream, local, remote, NULL);
+  g_object_set_data (G_OBJECT (client->server->http), REQUEST, request);
+  soup_server_accept_iostream (client->server->http, request->stream, local, remote, NULL);
 }

@@ -4,7 +4,7 @@
 
 #include "gst/server/net/client.h"
 
-/* Returns: (transfer full): a SoupServer with all routes, which listens on no port itself */
+/* Returns: (transfer full): for ClttsServer.http */
 SoupServer *cltts_routes_new (void);
-/* Serves one connection. @client: (transfer full). @http: from cltts_routes_new() */
-void cltts_routes_accept (ClttsClient *client, gpointer http);
+/* Serves one connection. @client: (transfer full) */
+void cltts_routes_accept (ClttsClient *client);

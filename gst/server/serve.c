@@ -47,7 +47,6 @@ typedef struct {
   gboolean is_unannounced;
   guint announcement; /* the watch on Avahi, or 0 */
   ClttsListener *listeners[N_PORTS];
-  SoupServer *http;
   guint signals;
 } Serve;
 
@@ -58,34 +57,18 @@ stop_listening (Serve *self)
     g_clear_pointer (&self->listeners[i], cltts_listener_free);
 }
 
+/* Waits for all work on other threads. */
 static void
-serve_clear (Serve *self)
+stop (Serve *self)
 {
   stop_listening (self);
   while (self->server.syntheses.length > 0)
     g_main_context_iteration (NULL, TRUE);
-  g_clear_object (&self->http);
+  g_clear_object (&self->server.http);
   g_clear_handle_id (&self->announcement, g_bus_unwatch_name);
   g_clear_pointer (&self->server.downloads, cltts_downloads_free);
   g_clear_pointer (&self->server.models, cltts_models_free);
-  g_clear_object (&self->server.settings);
-  g_clear_object (&self->server.stream_settings);
-  g_strfreev (self->assignments);
-  g_strfreev (self->server.origins);
-  g_strfreev (self->server.hosts);
-  g_strfreev (self->models);
-  g_strfreev (self->aliases);
-  g_strfreev (self->devices);
-  g_free (self->server.api_key);
-  cltts_choice_clear (&self->server.fallback);
-  g_free (self->voice);
-  g_free (self->fallback_voice);
-  g_free (self->lexicon);
-  for (guint i = 0; i < N_PORTS; i++)
-    g_free (self->hosts[i]);
 }
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Serve, serve_clear)
 
 static gboolean
 check_options (Serve *self, GError **error)
@@ -175,9 +158,8 @@ parse (Serve *self, GStrv *argv, GError **error)
     { NULL },
   };
 
-  if (!cltts_command_parse (argv, NULL, 0, SUMMARY, entries, error))
-    return FALSE;
-  return check_options (self, error);
+  return cltts_command_parse (argv, NULL, 0, SUMMARY, entries, error) &&
+      check_options (self, error);
 }
 
 static gboolean
@@ -195,7 +177,8 @@ bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
   if (!address)
     return cltts_command_misuse (
         "--host and --wyoming-host take an IP address, such as 0.0.0.0 for all", error);
-  self->listeners[protocol] = cltts_listener_new (&self->server, address, &cause);
+  self->listeners[protocol] = cltts_listener_new (&self->server, address,
+      protocol == CLTTS_HTTP ? cltts_routes_accept : cltts_wyoming_accept, &cause);
   if (!self->listeners[protocol]) {
     g_set_error (
         error, cause->domain, cause->code, "%s. Choose another port or --host.", cause->message);
@@ -346,10 +329,7 @@ start (Serve *self, GError **error)
   if (self->download_megabytes > 0)
     server->downloads =
         cltts_downloads_new (server->models, (guint64) self->download_megabytes * 1000000);
-  self->http = cltts_routes_new ();
-  cltts_listener_start (self->listeners[CLTTS_HTTP], cltts_routes_accept, self->http);
-  if (self->listeners[CLTTS_WYOMING])
-    cltts_listener_start (self->listeners[CLTTS_WYOMING], cltts_wyoming_accept, NULL);
+  server->http = cltts_routes_new ();
   /* Requests that come meanwhile wait for their model. */
   while (self->signals == 0 &&
       (!cltts_models_are_ready (server->models, error) ||
@@ -368,7 +348,8 @@ start (Serve *self, GError **error)
 gboolean
 cltts_command_serve (GStrv *argv, GError **error)
 {
-  g_auto (Serve) self = {
+  /* The options last as long as the process. */
+  static Serve self = {
     .server = { .max_text = 20000, .max_requests = 128, .max_wait = NO_WAIT_GIVEN, .timeout = 300 },
     .ports = { 8000, NO_PORT },
     .drain_timeout = 30
@@ -378,10 +359,11 @@ cltts_command_serve (GStrv *argv, GError **error)
     return FALSE;
   g_unix_signal_add (SIGTERM, on_signal, &self);
   g_unix_signal_add (SIGINT, on_signal, &self);
-  if (!start (&self, error))
-    return FALSE;
-  while (self.signals == 0)
-    g_main_context_iteration (NULL, TRUE);
-  drain (&self);
-  return TRUE;
+  if (start (&self, error)) {
+    while (self.signals == 0)
+      g_main_context_iteration (NULL, TRUE);
+    drain (&self);
+  }
+  stop (&self);
+  return *error == NULL;
 }

@@ -1,7 +1,7 @@
 #include "gst/speechd/channel.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <gio/gunixoutputstream.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -10,12 +10,13 @@
 #define ESCAPE 0x7d
 #define FLIPPED_BIT 0x20
 
-static int dispatcher = STDOUT_FILENO;
+static GOutputStream *dispatcher;
 
 void
 cltts_channel_open (void)
 {
-  dispatcher = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  dispatcher =
+      g_unix_output_stream_new (fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), FALSE);
   dup2 (STDERR_FILENO, STDOUT_FILENO);
   (void) signal (SIGPIPE, SIG_IGN);
 }
@@ -24,13 +25,7 @@ cltts_channel_open (void)
 static void
 write_all (const GString *bytes)
 {
-  for (gsize done = 0; done < bytes->len;) {
-    gssize count = write (dispatcher, bytes->str + done, bytes->len - done);
-
-    if (count < 0 && errno != EINTR)
-      return;
-    done += MAX (count, 0);
-  }
+  g_output_stream_write_all (dispatcher, bytes->str, bytes->len, NULL, NULL, NULL);
 }
 
 void
@@ -64,16 +59,4 @@ cltts_channel_send_audio (const gint16 *samples, guint n_samples, guint rate)
     g_string_append_c (event, (gchar) (is_special ? bytes[i] ^ FLIPPED_BIT : bytes[i]));
   }
   write_all (g_string_append (event, "\n705 AUDIO\n"));
-}
-
-void
-cltts_channel_log (const gchar *format, ...)
-{
-  g_autofree gchar *message = NULL;
-  va_list args;
-
-  va_start (args, format);
-  message = g_strdup_vprintf (format, args);
-  va_end (args);
-  g_printerr ("sd_cltts: %s\n", message);
 }

@@ -12,4 +12,4 @@ void cltts_channel_send (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 void cltts_channel_send_audio (const gint16 *samples, guint n_samples, guint rate);
 
 /* Writes a line to the module's log, which the dispatcher keeps as cltts.log. */
-void cltts_channel_log (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
+#define cltts_channel_log(format, ...) g_printerr ("sd_cltts: " format "\n", __VA_ARGS__)

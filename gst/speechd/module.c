@@ -107,7 +107,8 @@ run_audio (Module *self, const gchar *data)
     cltts_channel_send ("203 OK AUDIO INITIALIZED");
     return;
   }
-  cltts_channel_log ("This module needs speech-dispatcher 0.11 or later, which plays its audio.");
+  cltts_channel_log (
+      "%s", "This module needs speech-dispatcher 0.11 or later, which plays its audio.");
   cltts_channel_send ("300 ERR ONLY SERVER AUDIO");
 }
 

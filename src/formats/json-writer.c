@@ -31,6 +31,16 @@ cltts_json_new_string (const gchar *string)
 }
 
 JsonNode *
+cltts_json_new_strings (GStrv strings)
+{
+  JsonNode *array = cltts_json_new_array ();
+
+  for (; strings && *strings; strings++)
+    cltts_json_append (array, cltts_json_new_string (*strings));
+  return array;
+}
+
+JsonNode *
 cltts_json_new_character (gunichar character)
 {
   gchar utf8[8] = "";

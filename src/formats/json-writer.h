@@ -14,13 +14,16 @@ JsonNode *cltts_json_new_object (const gchar *first_name, ...) G_GNUC_NULL_TERMI
 JsonNode *cltts_json_new_array (void);
 /* @string: (nullable): NULL gives null. Bytes that are not UTF-8 become U+FFFD. */
 JsonNode *cltts_json_new_string (const gchar *string);
+/* @strings: (nullable). Returns: an array */
+JsonNode *cltts_json_new_strings (GStrv strings);
 JsonNode *cltts_json_new_character (gunichar character);
 /* Returns: a string of @bytes in Base64 */
 JsonNode *cltts_json_new_base64 (GBytes *bytes);
 
 #define cltts_json_new_null() json_node_new (JSON_NODE_NULL)
 #define cltts_json_new_int(value) json_node_init_int (json_node_alloc (), (gint64) (value))
-#define cltts_json_new_double(value) json_node_init_double (json_node_alloc (), value)
+#define cltts_json_new_seconds(milliseconds) \
+  json_node_init_double (json_node_alloc (), (gdouble) (milliseconds) / 1000)
 #define cltts_json_new_boolean(value) json_node_init_boolean (json_node_alloc (), !!(value))
 
 /* These two change @object and @array, and take over only @value. */

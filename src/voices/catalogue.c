@@ -36,9 +36,8 @@ model_new (const gchar *source, gboolean may_be_path)
   return self;
 }
 
-/* Returns: whether the description was replaced */
-static gboolean
-read_description (ClttsCatalogueModel *self, GError **error)
+gboolean
+cltts_catalogue_model_refresh (ClttsCatalogueModel *self, GError **error)
 {
   ClttsModelSpec spec = { 0 };
   g_autofree gchar *path = cltts_store_resolve (self->source, &spec.family, error);
@@ -62,14 +61,8 @@ const ClttsModel *
 cltts_catalogue_model_describe (ClttsCatalogueModel *self, GError **error)
 {
   if (!self->description)
-    read_description (self, error);
+    cltts_catalogue_model_refresh (self, error);
   return self->description;
-}
-
-gboolean
-cltts_catalogue_model_refresh (ClttsCatalogueModel *self)
-{
-  return read_description (self, NULL);
 }
 
 /* Returns: (nullable): NULL if the model is gone */

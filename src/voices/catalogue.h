@@ -62,7 +62,7 @@ ClttsCatalogueModel *cltts_catalogue_find_model (const ClttsCatalogue *self, con
 const ClttsModel *cltts_catalogue_model_describe (ClttsCatalogueModel *self, GError **error);
 /* Reads the description again if the model's files have changed. A model that is gone or damaged
  * keeps its old description. Returns: whether the description was replaced */
-gboolean cltts_catalogue_model_refresh (ClttsCatalogueModel *self);
+gboolean cltts_catalogue_model_refresh (ClttsCatalogueModel *self, GError **error);
 
 /* Resolves @name by the grammar above. A name that is not found is left as a voice of @preferred,
  * since it may be a file, and since that model's own error about it is the most exact.

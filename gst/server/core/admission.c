@@ -225,12 +225,11 @@ start_or_wait (ClttsSynthesis *self)
   return FALSE;
 }
 
-static gboolean
+static void
 retry (gpointer data)
 {
   ((ClttsServer *) data)->retry_timer = 0;
   cltts_admission_start_waiting (data);
-  return G_SOURCE_REMOVE;
 }
 
 void
@@ -254,5 +253,5 @@ cltts_admission_start_waiting (gpointer data)
   if (!any_waits)
     g_clear_handle_id (&server->retry_timer, g_source_remove);
   else if (!server->retry_timer)
-    server->retry_timer = g_timeout_add (RETRY_MS, retry, server);
+    server->retry_timer = g_timeout_add_once (RETRY_MS, retry, server);
 }

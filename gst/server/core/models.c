@@ -19,21 +19,22 @@ typedef struct {
 
 /* Work on other threads. To load a model takes seconds, and to free one waits for its device. */
 
+/* @work gets @object (nullable), to which the task holds a reference, and @data. */
 static void
-run_in_thread (ClttsModels *self, GTaskThreadFunc work, gpointer object, GAsyncReadyCallback done,
-    gpointer user_data)
+run_in_thread (ClttsModels *self, GTaskThreadFunc work, gpointer object, gpointer data,
+    GAsyncReadyCallback done, gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, self->stopping, done, user_data);
+  g_autoptr (GTask) task = g_task_new (object, self->stopping, done, user_data);
 
   self->n_threads++;
-  g_task_set_task_data (task, object, NULL);
+  g_task_set_task_data (task, data, NULL);
   g_task_run_in_thread (task, work);
 }
 
 static void
-unref_in_thread (GTask *task, gpointer unused, gpointer object, GCancellable *cancellable)
+unref_in_thread (GTask *task, gpointer unused, gpointer holds, GCancellable *cancellable)
 {
-  g_ptr_array_unref (object);
+  g_ptr_array_unref (holds);
   g_task_return_boolean (task, TRUE);
 }
 
@@ -47,8 +48,8 @@ static void
 release (Loaded *self)
 {
   if (self->holds)
-    run_in_thread (
-        self->models, unref_in_thread, g_steal_pointer (&self->holds), on_released, self->models);
+    run_in_thread (self->models, unref_in_thread, NULL, g_steal_pointer (&self->holds), on_released,
+        self->models);
 }
 
 static ClttsDevice *
@@ -75,22 +76,16 @@ add_hold (GPtrArray *holds, GstClttsSettings *settings, GCancellable *cancellabl
   return TRUE;
 }
 
-typedef struct {
-  GstClttsSettings *settings;
-  const GArray *devices;
-} Load;
-
 static void
-load_in_thread (GTask *task, gpointer unused, gpointer data, GCancellable *cancellable)
+load_in_thread (GTask *task, gpointer settings, gpointer data, GCancellable *cancellable)
 {
-  g_autofree Load *load = data;
-  g_autoptr (GstClttsSettings) settings = load->settings;
+  const GArray *devices = data;
   g_autoptr (GPtrArray) holds = g_ptr_array_new_with_free_func (g_object_unref);
   GError *error = NULL;
 
-  for (guint i = 0; load->devices->len > 1 && i < load->devices->len; i++) {
+  for (guint i = 0; devices->len > 1 && i < devices->len; i++) {
     g_autoptr (GstClttsSettings) pinned = gst_cltts_settings_copy (settings);
-    g_autofree gchar *index = g_strdup_printf ("%u", g_array_index (load->devices, guint, i));
+    g_autofree gchar *index = g_strdup_printf ("%u", g_array_index (devices, guint, i));
 
     g_object_set (pinned, "device", index, NULL);
     if (!add_hold (holds, pinned, cancellable, &error) && !g_cancellable_is_cancelled (cancellable))
@@ -162,7 +157,7 @@ static void
 load (Loaded *self)
 {
   ClttsModels *models = self->models;
-  GstClttsSettings *settings = gst_cltts_settings_copy (models->settings);
+  g_autoptr (GstClttsSettings) settings = gst_cltts_settings_copy (models->settings);
 
   g_object_set (settings, "model", self->model->source, "keep-alive", 0, NULL);
   if (models->default_voice && self->model == models->catalogue->models->pdata[0])
@@ -170,8 +165,7 @@ load (Loaded *self)
   g_free (self->lexicon);
   self->lexicon = identify_lexicon (models);
   self->is_loading = TRUE;
-  run_in_thread (models, load_in_thread,
-      g_memdup2 (&(Load){ settings, models->devices }, sizeof (Load)), on_load_ended, self);
+  run_in_thread (models, load_in_thread, settings, models->devices, on_load_ended, self);
 }
 
 static Loaded *
@@ -306,7 +300,8 @@ cltts_models_refresh (ClttsModels *self)
 
   for (guint i = 0; i < self->catalogue->models->len; i++) {
     Loaded *loaded = get_loaded (self, self->catalogue->models->pdata[i]);
-    gboolean has_changed = !loaded->is_loading && cltts_catalogue_model_refresh (loaded->model);
+    gboolean has_changed =
+        !loaded->is_loading && cltts_catalogue_model_refresh (loaded->model, NULL);
 
     /* A kept model whose copies have failed comes back, even if a balancer sends it no speech. */
     if (loaded->is_kept && !loaded->holds && !loaded->is_loading)

@@ -7,9 +7,12 @@
 #define PLAIN_ID "^[A-Za-z0-9_.:@/+=-]{1," G_STRINGIFY (CLTTS_MAX_REQUEST_ID) "}\\z"
 
 void
-cltts_record_begin (ClttsRecord *self, ClttsProtocol protocol, const gchar *route, const gchar *id)
+cltts_record_begin (ClttsRecord *self, ClttsMetrics *metrics, ClttsProtocol protocol,
+    const gchar *route, const gchar *id)
 {
-  *self = (ClttsRecord){ .route = route, .protocol = protocol, .device = -1 };
+  *self = (ClttsRecord){
+    .route = route, .metrics = metrics, .protocol = protocol, .asks_for_speech = TRUE, .device = -1
+  };
   if (id && g_str_is_ascii (id) && cltts_regex_matches (PLAIN_ID, id))
     g_strlcpy (self->id, id, sizeof (self->id));
   else
@@ -53,16 +56,16 @@ append_speech (GString *line, const ClttsRecord *self)
 }
 
 void
-cltts_record_end (ClttsRecord *self, ClttsMetrics *metrics, guint status, const GError *error)
+cltts_record_end (ClttsRecord *self, guint status, const GError *error)
 {
   g_autoptr (GString) line = g_string_new (NULL);
 
   if (!self->route)
     return;
   if (self->asks_for_speech)
-    metrics->requests[self->protocol][status]++;
-  metrics->fallbacks += self->is_fallback && self->speech_start;
-  metrics->audio_seconds += (gdouble) self->audio / G_TIME_SPAN_SECOND;
+    self->metrics->requests[self->protocol][status]++;
+  self->metrics->fallbacks += self->is_fallback && self->speech_start;
+  self->metrics->audio_seconds += (gdouble) self->audio / G_TIME_SPAN_SECOND;
 
   g_string_printf (line, "id=%s route=%s status=%u", self->id, self->route, status);
   if (self->voice)

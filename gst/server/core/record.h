@@ -13,8 +13,9 @@
 typedef struct {
   gchar id[CLTTS_MAX_REQUEST_ID + sizeof (".4294967295")];
   const gchar *route; /* static; NULL before the request's start and after its end */
+  ClttsMetrics *metrics;
   ClttsProtocol protocol;
-  gboolean asks_for_speech; /* only such requests are counted in the metrics */
+  gboolean asks_for_speech; /* only such requests are counted; TRUE at the start */
   gboolean is_routine;      /* a monitor's request, which is logged only if it is refused */
 
   /* A synthesis sets these. The times are monotonic, and 0 for what has not happened. */
@@ -29,10 +30,10 @@ typedef struct {
 
 /* @id: (nullable): the client's own id. One that is missing, too long or not plain is replaced by a
  * random id. */
-void cltts_record_begin (
-    ClttsRecord *self, ClttsProtocol protocol, const gchar *route, const gchar *id);
+void cltts_record_begin (ClttsRecord *self, ClttsMetrics *metrics, ClttsProtocol protocol,
+    const gchar *route, const gchar *id);
 /* @voice: (nullable) */
 void cltts_record_set_voice (ClttsRecord *self, const gchar *model, const gchar *voice);
 /* Logs and counts the request, unless it has ended already. Free its synthesis first.
  * @error: (nullable): is logged too if it is the server's own fault */
-void cltts_record_end (ClttsRecord *self, ClttsMetrics *metrics, guint status, const GError *error);
+void cltts_record_end (ClttsRecord *self, guint status, const GError *error);

@@ -36,6 +36,7 @@ typedef struct {
 
   /* The settings that a synthesis starts from: the usual ones, and those with low latency. */
   GstClttsSettings *settings, *stream_settings;
+  SoupServer *http; /* has the routes, and listens on no port itself */
   ClttsModels *models;
   ClttsChoice fallback;      /* for a listener who has found no room; it may have no model */
   ClttsDownloads *downloads; /* nullable */

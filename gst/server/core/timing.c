@@ -60,7 +60,7 @@ cltts_timing_add_line (ClttsTiming *self, const gchar *speaker)
 const gchar *
 cltts_timing_get_speaker (const ClttsTiming *self, guint line)
 {
-  return self->speakers->pdata[line];
+  return line < self->speakers->len ? self->speakers->pdata[line] : NULL;
 }
 
 /* Returns: the line of the next character to be taken */

@@ -27,6 +27,7 @@ void cltts_timing_free (ClttsTiming *self);
 void cltts_timing_add_text (ClttsTiming *self, const gchar *text);
 /* Has the text that is added next belong to a new line of a dialogue. */
 void cltts_timing_add_line (ClttsTiming *self, const gchar *speaker);
+/* Returns: (nullable): NULL if the text is no dialogue */
 const gchar *cltts_timing_get_speaker (const ClttsTiming *self, guint line);
 /* Takes each sentence twice, as the session emits it: at its start, and at its end. */
 void cltts_timing_add_sentence (ClttsTiming *self, const GstClttsSentence *sentence);

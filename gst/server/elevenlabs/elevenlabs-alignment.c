@@ -2,12 +2,6 @@
 
 #define AT(characters, i) (&g_array_index (characters, ClttsTimedCharacter, i))
 
-static JsonNode *
-new_seconds (guint64 milliseconds)
-{
-  return cltts_json_new_double ((gdouble) milliseconds / 1000);
-}
-
 JsonNode *
 cltts_elevenlabs_align_seconds (const GArray *characters)
 {
@@ -20,8 +14,8 @@ cltts_elevenlabs_align_seconds (const GArray *characters)
   ends = cltts_json_new_array ();
   for (guint i = 0; i < characters->len; i++) {
     cltts_json_append (texts, cltts_json_new_character (AT (characters, i)->character));
-    cltts_json_append (starts, new_seconds (AT (characters, i)->start));
-    cltts_json_append (ends, new_seconds (AT (characters, i)->end));
+    cltts_json_append (starts, cltts_json_new_seconds (AT (characters, i)->start));
+    cltts_json_append (ends, cltts_json_new_seconds (AT (characters, i)->end));
   }
   return cltts_json_new_object ("characters", texts, "character_start_times_seconds", starts,
       "character_end_times_seconds", ends, NULL);
@@ -40,8 +34,8 @@ cltts_elevenlabs_list_segments (const ClttsTiming *timing, const GArray *charact
     cltts_json_append (segments,
         cltts_json_new_object ("voice_id",
             cltts_json_new_string (cltts_timing_get_speaker (timing, line)), "start_time_seconds",
-            new_seconds (AT (characters, first)->start), "end_time_seconds",
-            new_seconds (AT (characters, end - 1)->end), "character_start_index",
+            cltts_json_new_seconds (AT (characters, first)->start), "end_time_seconds",
+            cltts_json_new_seconds (AT (characters, end - 1)->end), "character_start_index",
             cltts_json_new_int (first), "character_end_index", cltts_json_new_int (end),
             "dialogue_input_index", cltts_json_new_int (line), NULL));
   }
@@ -82,8 +76,6 @@ cltts_dialogue_clock_align (ClttsDialogueClock *self, const GArray *characters, 
   ClttsTimedCharacter *last;
   guint count = 0;
 
-  if (!self->unsent)
-    self->unsent = g_array_new (FALSE, FALSE, sizeof (ClttsTimedCharacter));
   g_array_append_vals (self->unsent, characters->data, characters->len);
   while (count < self->unsent->len && AT (self->unsent, count)->start < audio_end)
     count++;
@@ -104,10 +96,4 @@ cltts_dialogue_clock_align (ClttsDialogueClock *self, const GArray *characters, 
     self->sent_until = last->end = audio_end;
   self->is_in_word = !g_unichar_isspace (last->character);
   return align (due, origin, "char_start_times_ms", "char_durations_ms");
-}
-
-void
-cltts_dialogue_clock_clear (ClttsDialogueClock *self)
-{
-  g_clear_pointer (&self->unsent, g_array_unref);
 }

@@ -17,7 +17,7 @@ JsonNode *cltts_elevenlabs_align_milliseconds (const GArray *characters, guint64
  * that start by adding up the audio, and pipecat by adding up the characters. Both agree only if
  * each message's characters end exactly with its audio, which is what this type sees to. */
 typedef struct {
-  GArray *unsent;     /* nullable: ClttsTimedCharacter */
+  GArray *unsent;     /* ClttsTimedCharacter; the caller makes and frees the array */
   guint64 sent_until; /* the audio so far, in milliseconds */
   gboolean is_in_word;
 } ClttsDialogueClock;
@@ -28,4 +28,3 @@ typedef struct {
  * Returns: (nullable): NULL if there is neither audio nor a last character to tell of */
 JsonNode *cltts_dialogue_clock_align (
     ClttsDialogueClock *self, const GArray *characters, guint64 audio_end);
-void cltts_dialogue_clock_clear (ClttsDialogueClock *self);

@@ -67,20 +67,20 @@ is_open (const Session *self)
 
 /* Ends a context's request. @error: (nullable) */
 static void
-conclude (Session *self, Context *context, guint status, const GError *error)
+conclude (Context *context, guint status, const GError *error)
 {
   g_clear_pointer (&context->synthesis, cltts_synthesis_free);
-  cltts_record_end (&context->record, &self->client->server->metrics, status, error);
+  cltts_record_end (&context->record, status, error);
 }
 
 static void
 remove_context (Session *self, Context *context)
 {
-  conclude (self, context, CLTTS_STATUS_GONE, NULL);
+  conclude (context, CLTTS_STATUS_GONE, NULL);
   g_queue_remove (&self->contexts, context);
   g_clear_error (&context->error);
   cltts_elevenlabs_options_clear (&context->options);
-  cltts_dialogue_clock_clear (&context->clock);
+  g_array_unref (context->clock.unsent);
   g_free (context->id);
   g_free (context);
 }
@@ -196,9 +196,9 @@ send_final (Session *self, const Context *context)
 
 /* @error: (transfer full) */
 static void
-fail (Session *self, Context *context, GError *error)
+fail (Context *context, GError *error)
 {
-  conclude (self, context, cltts_get_status (error), error);
+  conclude (context, cltts_get_status (error), error);
   context->error = error;
   context->has_failed = TRUE;
 }
@@ -213,9 +213,9 @@ serve_context (Session *self, Context *context)
   gboolean has_sent = context->synthesis && !error && send_speech (self, context, audio);
 
   if (error)
-    fail (self, context, error);
+    fail (context, error);
   if (audio && g_bytes_get_size (audio) == 0)
-    conclude (self, context, SOUP_STATUS_OK, NULL);
+    conclude (context, SOUP_STATUS_OK, NULL);
 
   if (context->error && !self->has_contexts) {
     close_with_error (self, context->error);
@@ -275,9 +275,9 @@ pump (gpointer data)
 {
   Session *self = data;
   ClttsClient *client = self->client;
-  gboolean can_write = self->write_watch == 0;
+  gboolean can_write;
 
-  if (!can_write)
+  if (self->write_watch)
     return;
   do
     can_write = g_socket_condition_check (client->socket, G_IO_OUT) == G_IO_OUT;
@@ -331,6 +331,7 @@ add_context (Session *self, const gchar *id, JsonNode *message, GError **error)
   }
   context = g_new (Context, 1);
   *context = (Context){ .id = g_strdup (id),
+    .clock.unsent = g_array_new (FALSE, FALSE, sizeof (ClttsTimedCharacter)),
     .options.synthesis = { .record = &context->record,
         .tags = self->tags,
         .is_streamed = TRUE,
@@ -364,10 +365,10 @@ push_text (Session *self, Context *context, const gchar *text, JsonNode *input)
       (!context->synthesis && cltts_regex_matches ("^\\s++$", text)))
     return;
   if (!context->synthesis) {
-    cltts_record_begin (&context->record, CLTTS_WEBSOCKET, self->record.route, NULL);
+    cltts_record_begin (
+        &context->record, self->record.metrics, CLTTS_WEBSOCKET, self->record.route, NULL);
     g_snprintf (context->record.id, sizeof (context->record.id), "%.*s.%u", CLTTS_MAX_REQUEST_ID,
         self->record.id, ++self->n_requests);
-    context->record.asks_for_speech = TRUE;
     context->synthesis =
         cltts_synthesis_new (self->client->server, &options->choice, &options->synthesis, &error);
   }
@@ -375,7 +376,7 @@ push_text (Session *self, Context *context, const gchar *text, JsonNode *input)
       !(input ? cltts_elevenlabs_push_input (
                     options, context->synthesis, input, is_new_turn, &error)
               : cltts_synthesis_push (context->synthesis, text, &error)))
-    fail (self, context, error);
+    fail (context, error);
   options->ends_in_space = cltts_regex_matches ("\\s$", text);
   if (strpbrk (text, "<>"))
     context->is_in_tag = cltts_regex_matches ("<(?:[/\\pL][^<>]*+)?\\z", text);
@@ -470,7 +471,7 @@ static void
 refuse_message (Session *self, const GError *error)
 {
   self->record.asks_for_speech = TRUE;
-  cltts_record_end (&self->record, &self->client->server->metrics, cltts_get_status (error), error);
+  cltts_record_end (&self->record, cltts_get_status (error), error);
   close_with_error (self, error);
   remove_all_contexts (self);
 }
@@ -498,7 +499,7 @@ on_message (SoupWebsocketConnection *socket, gint type, GBytes *bytes, Session *
     return;
   if (size > CLTTS_MAX_REQUEST_BYTES)
     refuse_large_message (self);
-  else if (!(message = cltts_members_parse (data, size, &error)) ||
+  else if (!(message = cltts_members_parse (data, size, "A message", &error)) ||
       !take_message (self, message, &error))
     refuse_message (self, error);
   pump (self);
@@ -529,8 +530,7 @@ free_session (gpointer data)
 
   g_clear_object (&self->socket);
   if (self->stream) {
-    cltts_record_end (
-        &self->record, &self->client->server->metrics, SOUP_STATUS_SWITCHING_PROTOCOLS, NULL);
+    cltts_record_end (&self->record, SOUP_STATUS_SWITCHING_PROTOCOLS, NULL);
     cltts_client_stream_detach (self->stream);
     cltts_client_close (self->client);
     g_object_unref (self->stream);
@@ -539,19 +539,13 @@ free_session (gpointer data)
   g_free (self->voice);
 }
 
-static gboolean
-do_nothing (gpointer unused)
-{
-  return G_SOURCE_REMOVE;
-}
-
 static void
 on_closed (SoupWebsocketConnection *socket, Session *self)
 {
   remove_all_contexts (self);
   g_signal_handlers_disconnect_by_data (socket, self);
   /* libsoup still uses the connection after this signal. */
-  g_idle_add_full (G_PRIORITY_DEFAULT, do_nothing, self, free_session);
+  g_timeout_add_once (0, free_session, self);
 }
 
 static void
@@ -559,9 +553,8 @@ on_handshake_written (SoupServerMessage *message, ClttsHttpRequest *request)
 {
   G_GNUC_UNUSED g_autoptr (SoupServerMessage) kept = g_object_ref (message);
   Session *self = g_object_steal_data (G_OBJECT (message), SESSION);
-  g_autoptr (GIOStream) stream = NULL;
+  g_autoptr (GIOStream) stream = soup_server_message_steal_connection (message);
 
-  stream = soup_server_message_steal_connection (message);
   request->client = NULL;
   self->record = request->record;
   self->record.asks_for_speech = FALSE;
@@ -588,19 +581,19 @@ static gboolean
 shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
 {
   g_auto (ClttsElevenlabsOptions) trial = { 0 };
-  const ClttsElevenlabsNames names = {
+  const gchar *key = cltts_http_request_get_parameter (request, "authorization", NULL);
+  g_autoptr (GError) problem = NULL;
+
+  self->names = (ClttsElevenlabsNames){
     .voice = self->voice,
     .model = cltts_http_request_get_parameter (request, "model_id", ""),
     .language = cltts_http_request_get_parameter (request, "language_code", ""),
     .format = cltts_http_request_get_parameter (request, "output_format", ""),
     .normalization = cltts_http_request_get_parameter (request, "apply_text_normalization", ""),
   };
-  const gchar *key = cltts_http_request_get_parameter (request, "authorization", NULL);
-  g_autoptr (GError) problem = NULL;
-
-  self->names = names;
   self->has_key = request->has_key || cltts_access_check_key (self->client->server, key, NULL);
-  if (!cltts_elevenlabs_options_init (&trial, self->client->server->models, &names, &problem)) {
+  if (!cltts_elevenlabs_options_init (
+          &trial, self->client->server->models, &self->names, &problem)) {
     /* Which voices there are is only for those who have the key. */
     if (self->has_key || cltts_access_check_key (self->client->server, NULL, error))
       g_propagate_error (error, g_steal_pointer (&problem));

@@ -110,31 +110,16 @@ cltts_elevenlabs_list_models (ClttsHttpRequest *request)
 /* Speech */
 
 static JsonNode *
-describe_characters (const GArray *characters)
-{
-  JsonNode *alignment = cltts_elevenlabs_align_seconds (characters);
-
-  return cltts_json_new_object (
-      "alignment", alignment, "normalized_alignment", json_node_copy (alignment), NULL);
-}
-
-static JsonNode *
 describe_times (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gboolean is_last)
-{
-  g_autoptr (GArray) characters =
-      cltts_timing_take_characters (cltts_synthesis_get_timing (synthesis), is_last);
-
-  return describe_characters (characters);
-}
-
-static JsonNode *
-describe_dialogue (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gboolean is_last)
 {
   ClttsTiming *timing = cltts_synthesis_get_timing (synthesis);
   g_autoptr (GArray) characters = cltts_timing_take_characters (timing, is_last);
-  JsonNode *object = describe_characters (characters);
+  JsonNode *alignment = cltts_elevenlabs_align_seconds (characters);
+  JsonNode *object = cltts_json_new_object (
+      "alignment", alignment, "normalized_alignment", json_node_copy (alignment), NULL);
 
-  cltts_json_set (object, "voice_segments", cltts_elevenlabs_list_segments (timing, characters));
+  if (cltts_timing_get_speaker (timing, 0))
+    cltts_json_set (object, "voice_segments", cltts_elevenlabs_list_segments (timing, characters));
   return object;
 }
 
@@ -191,9 +176,6 @@ void
 cltts_elevenlabs_speak (ClttsHttpRequest *request)
 {
   static const ClttsFraming with_times = { "audio_base64", describe_times };
-  static const ClttsFraming with_segments = { "audio_base64", describe_dialogue };
-  const ClttsFraming *framing =
-      request->flags & CLTTS_ROUTE_DIALOGUE ? &with_segments : &with_times;
   g_auto (ClttsElevenlabsOptions) options = { 0 };
   g_autoptr (GError) error = NULL;
   g_autoptr (JsonNode) body = cltts_members_parse_body (request->message, &error);
@@ -203,7 +185,7 @@ cltts_elevenlabs_speak (ClttsHttpRequest *request)
   options.synthesis.is_timed = (request->flags & CLTTS_ROUTE_TIMED) != 0;
   if (body && read_script (&script, request, body, &error))
     cltts_speech_reply_start (request, push_script, &script, &options.choice, &options.synthesis,
-        options.synthesis.is_timed ? framing : NULL);
+        options.synthesis.is_timed ? &with_times : NULL);
   else
     cltts_http_request_reply_error (request, error);
 }

@@ -29,7 +29,7 @@ cltts_http_request_reply (ClttsHttpRequest *self, guint status, const gchar *typ
   soup_server_message_set_status (
       self->message, status, status == CLTTS_STATUS_BUSY ? "Too Many Requests" : NULL);
   soup_server_message_set_response (self->message, type, SOUP_MEMORY_TAKE, body, strlen (body));
-  cltts_record_end (&self->record, &self->client->server->metrics, status, NULL);
+  cltts_record_end (&self->record, status, NULL);
 }
 
 void
@@ -43,7 +43,7 @@ cltts_http_request_reply_error (ClttsHttpRequest *self, const GError *error)
 {
   guint status = cltts_get_status (error);
 
-  cltts_record_end (&self->record, &self->client->server->metrics, status, error);
+  cltts_record_end (&self->record, status, error);
   if (status == CLTTS_STATUS_BUSY)
     cltts_http_request_set_header (self, "Retry-After", "1");
   if (status == SOUP_STATUS_UNAUTHORIZED)

@@ -11,13 +11,44 @@ struct _ClttsListener {
   ClttsServer *server;
   GSocket *socket;
   ClttsAcceptFunc func;
-  gpointer user_data;
   guint source; /* watches the socket, or waits to try again */
   gboolean has_complained;
 };
 
+static gboolean on_connection (gint fd, GIOCondition condition, gpointer data);
+
+static void
+watch (gpointer data)
+{
+  ClttsListener *self = data;
+
+  self->source = g_unix_fd_add (g_socket_get_fd (self->socket), G_IO_IN, on_connection, self);
+}
+
+static gboolean
+on_connection (gint fd, GIOCondition condition, gpointer data)
+{
+  ClttsListener *self = data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GSocket) socket = g_socket_accept (self->socket, NULL, &error);
+  ClttsClient *client = socket ? cltts_client_new (self->server, socket) : NULL;
+
+  if (client)
+    self->func (client);
+  if (socket || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
+    return G_SOURCE_CONTINUE;
+
+  if (!self->has_complained)
+    cltts_command_log ("%s. Connections wait; raise `ulimit -n` if this goes on.", error->message);
+  self->has_complained = TRUE;
+  cltts_clients_drop_idle (self->server);
+  self->source = g_timeout_add_once (RETRY_MS, watch, self);
+  return G_SOURCE_REMOVE;
+}
+
 ClttsListener *
-cltts_listener_new (ClttsServer *server, GSocketAddress *address, GError **error)
+cltts_listener_new (
+    ClttsServer *server, GSocketAddress *address, ClttsAcceptFunc func, GError **error)
 {
   g_autoptr (GSocket) socket = g_socket_new (
       g_socket_address_get_family (address), G_SOCKET_TYPE_STREAM, G_SOCKET_PROTOCOL_TCP, error);
@@ -30,7 +61,8 @@ cltts_listener_new (ClttsServer *server, GSocketAddress *address, GError **error
   if (!g_socket_bind (socket, address, TRUE, error) || !g_socket_listen (socket, error))
     return NULL;
   self = g_new (ClttsListener, 1);
-  *self = (ClttsListener){ .server = server, .socket = g_steal_pointer (&socket) };
+  *self = (ClttsListener){ .server = server, .socket = g_steal_pointer (&socket), .func = func };
+  watch (self);
   return self;
 }
 
@@ -46,44 +78,4 @@ GSocketAddress *
 cltts_listener_get_address (const ClttsListener *self)
 {
   return g_socket_get_local_address (self->socket, NULL);
-}
-
-static gboolean on_connection (gint fd, GIOCondition condition, gpointer data);
-
-static gboolean
-watch (gpointer data)
-{
-  ClttsListener *self = data;
-
-  self->source = g_unix_fd_add (g_socket_get_fd (self->socket), G_IO_IN, on_connection, self);
-  return G_SOURCE_REMOVE;
-}
-
-static gboolean
-on_connection (gint fd, GIOCondition condition, gpointer data)
-{
-  ClttsListener *self = data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GSocket) socket = g_socket_accept (self->socket, NULL, &error);
-  ClttsClient *client = socket ? cltts_client_new (self->server, socket) : NULL;
-
-  if (client)
-    self->func (client, self->user_data);
-  if (socket || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
-    return G_SOURCE_CONTINUE;
-
-  if (!self->has_complained)
-    cltts_command_log ("%s. Connections wait; raise `ulimit -n` if this goes on.", error->message);
-  self->has_complained = TRUE;
-  cltts_clients_drop_idle (self->server);
-  self->source = g_timeout_add (RETRY_MS, watch, self);
-  return G_SOURCE_REMOVE;
-}
-
-void
-cltts_listener_start (ClttsListener *self, ClttsAcceptFunc func, gpointer user_data)
-{
-  self->func = func;
-  self->user_data = user_data;
-  watch (self);
 }

@@ -7,12 +7,12 @@
 typedef struct _ClttsListener ClttsListener;
 
 /* @client: (transfer full) */
-typedef void (*ClttsAcceptFunc) (ClttsClient *client, gpointer user_data);
+typedef void (*ClttsAcceptFunc) (ClttsClient *client);
 
-/* Connections wait in the backlog until cltts_listener_start(). */
-ClttsListener *cltts_listener_new (ClttsServer *server, GSocketAddress *address, GError **error);
+/* @func is called from the default main context. */
+ClttsListener *cltts_listener_new (
+    ClttsServer *server, GSocketAddress *address, ClttsAcceptFunc func, GError **error);
 void cltts_listener_free (ClttsListener *self);
 
 /* Returns: (transfer full) */
 GSocketAddress *cltts_listener_get_address (const ClttsListener *self);
-void cltts_listener_start (ClttsListener *self, ClttsAcceptFunc func, gpointer user_data);

@@ -4,14 +4,14 @@
 #define MAX_SPEED 4
 
 JsonNode *
-cltts_members_parse (const gchar *data, gsize size, GError **error)
+cltts_members_parse (gconstpointer data, gsize size, const gchar *subject, GError **error)
 {
   g_autoptr (GError) problem = NULL;
   JsonNode *root = cltts_json_parse (data, size, &problem);
 
   if (!root)
-    cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "The body must be a JSON object in UTF-8 (%s).",
-        problem->message);
+    cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "%s must be a JSON object in UTF-8 (%s).",
+        subject, problem->message);
   return root;
 }
 
@@ -20,7 +20,7 @@ cltts_members_parse_body (SoupServerMessage *message, GError **error)
 {
   const SoupMessageBody *body = soup_server_message_get_request_body (message);
 
-  return cltts_members_parse (body->data, body->length, error);
+  return cltts_members_parse (body->data, body->length, "The body", error);
 }
 
 /* Returns: (transfer none) (nullable) */

@@ -6,8 +6,9 @@
 #include "gst/server/core/error.h"
 #include "src/formats/json.h"
 
-/* Returns: (transfer full) */
-JsonNode *cltts_members_parse (const gchar *data, gsize size, GError **error);
+/* @subject: what a refusal calls the @data, such as "A message". Returns: (transfer full) */
+JsonNode *cltts_members_parse (
+    gconstpointer data, gsize size, const gchar *subject, GError **error);
 JsonNode *cltts_members_parse_body (SoupServerMessage *message, GError **error);
 
 /* Each @name is a static string, and may be a path, such as "voice_settings.speed". */

@@ -30,7 +30,7 @@ conclude (Reply *self, guint status, const GError *error)
   g_clear_pointer (&self->synthesis, cltts_synthesis_free);
   g_clear_handle_id (&self->watch, g_source_remove);
   g_clear_handle_id (&self->probe, g_source_remove);
-  cltts_record_end (&self->request->record, &self->request->client->server->metrics, status, error);
+  cltts_record_end (&self->request->record, status, error);
 }
 
 static void

@@ -141,9 +141,8 @@ describe_captions (ClttsSynthesis *synthesis, const ClttsAudioFormat *format, gb
 
     cltts_json_append (list,
         cltts_json_new_object ("word", cltts_json_new_string (text), "start_time",
-            cltts_json_new_double ((gdouble) word->start / 1000), "end_time",
-            cltts_json_new_double ((gdouble) word->end / 1000), "offset",
-            cltts_json_new_int (word->offset), NULL));
+            cltts_json_new_seconds (word->start), "end_time", cltts_json_new_seconds (word->end),
+            "offset", cltts_json_new_int (word->offset), NULL));
   }
   return cltts_json_new_object (
       "audio_format", cltts_json_new_string (format->media_type), "timestamps", list, NULL);

@@ -1,25 +1,15 @@
 #include "gst/server/wyoming/wyoming-event.h"
 
-#include "gst/server/core/error.h"
+#include "gst/server/net/members.h"
 #include "src/formats/json-writer.h"
+
+#define SUBJECT "This port speaks Wyoming, and an event"
 
 void
 cltts_wyoming_event_clear (ClttsWyomingEvent *self)
 {
   g_clear_pointer (&self->type, g_free);
   g_clear_pointer (&self->data, json_node_unref);
-}
-
-static JsonNode *
-parse (const guint8 *data, gsize size, GError **error)
-{
-  g_autoptr (GError) problem = NULL;
-  JsonNode *object = cltts_json_parse ((const gchar *) data, size, &problem);
-
-  if (!object)
-    cltts_refuse (error, SOUP_STATUS_BAD_REQUEST,
-        "This port speaks Wyoming, whose events are JSON objects in UTF-8 (%s).", problem->message);
-  return object;
 }
 
 /* A member that is no count gives a length that is over any limit. */
@@ -44,7 +34,7 @@ add_missing (JsonNode *data, JsonNode *more)
 
   while (is_object && json_object_iter_next (&iter, &name, &value)) {
     if (!cltts_json_member (data, name))
-      json_object_set_member (json_node_get_object (data), name, json_node_copy (value));
+      cltts_json_set (data, name, json_node_copy (value));
   }
 }
 
@@ -54,7 +44,8 @@ cltts_wyoming_event_take (
 {
   const guint8 *end = input->len ? memchr (input->data, '\n', MIN (input->len, max_size)) : NULL;
   gsize line = end ? (gsize) (end + 1 - input->data) : MIN (input->len, max_size) + 1;
-  g_autoptr (JsonNode) header = end ? parse (input->data, line, error) : NULL;
+  g_autoptr (JsonNode) header =
+      end ? cltts_members_parse (input->data, line, SUBJECT, error) : NULL;
   guint64 data = get_length (header, "data_length");
   guint64 size = line + data + get_length (header, "payload_length");
 
@@ -64,15 +55,14 @@ cltts_wyoming_event_take (
   if (!header || size > input->len)
     return FALSE;
 
-  self->data = data ? parse (input->data + line, data, error) : parse ((guint8 *) "{}", 2, error);
+  self->data = data ? cltts_members_parse (input->data + line, data, SUBJECT, error)
+                    : cltts_json_new_object (NULL, NULL);
   if (!self->data)
     return FALSE;
   add_missing (self->data, cltts_json_member (header, "data"));
   self->type = g_strdup (cltts_json_string (cltts_json_member (header, "type"), NULL));
   g_byte_array_remove_range (input, 0, size);
-  if (self->type)
-    return TRUE;
-  return cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "An event must have a type.");
+  return self->type || cltts_refuse (error, SOUP_STATUS_BAD_REQUEST, "An event must have a type.");
 }
 
 void

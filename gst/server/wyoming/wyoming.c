@@ -55,15 +55,12 @@ describe_voice (const gchar *name, GStrv codes, const ClttsModel *model)
   const ClttsDistribution *distribution = model ? model->family->distribution : NULL;
   JsonNode *object = describe_artifact (
       name, name, model ? distribution->author : "", model ? distribution->url : "");
-  JsonNode *languages = cltts_json_new_array ();
   JsonNode *speakers = model && model->speakers ? cltts_json_new_array () : cltts_json_new_null ();
 
-  for (guint i = 0; codes[i]; i++)
-    cltts_json_append (languages, cltts_json_new_string (codes[i]));
   for (guint i = 0; model && model->speakers && model->speakers[i]; i++)
     cltts_json_append (
         speakers, cltts_json_new_object ("name", cltts_json_new_string (model->speakers[i]), NULL));
-  cltts_json_set (object, "languages", languages);
+  cltts_json_set (object, "languages", cltts_json_new_strings (codes));
   cltts_json_set (object, "speakers", speakers);
   return object;
 }
@@ -109,8 +106,8 @@ describe_format (const Session *self)
 static void
 begin_record (Session *self)
 {
-  cltts_record_begin (&self->record, CLTTS_WYOMING, "wyoming", NULL);
-  self->record.asks_for_speech = TRUE;
+  cltts_record_begin (
+      &self->record, &self->client->server->metrics, CLTTS_WYOMING, "wyoming", NULL);
 }
 
 /* @error: (nullable) */
@@ -118,7 +115,7 @@ static void
 conclude (Session *self, guint status, const GError *error)
 {
   g_clear_pointer (&self->synthesis, cltts_synthesis_free);
-  cltts_record_end (&self->record, &self->client->server->metrics, status, error);
+  cltts_record_end (&self->record, status, error);
   cltts_choice_clear (&self->choice);
   self->takes_text = self->has_audio = FALSE;
 }
@@ -393,14 +390,13 @@ on_ready (GSource *source, GSourceFunc unused, gpointer data)
 }
 
 void
-cltts_wyoming_accept (ClttsClient *client, gpointer unused)
+cltts_wyoming_accept (ClttsClient *client)
 {
   static GSourceFuncs funcs = { .dispatch = on_ready };
   Session *self = g_new (Session, 1);
 
   *self = (Session){ .client = client,
     .watch = g_source_new (&funcs, sizeof (GSource)),
-    .tag = NULL,
     .input = g_byte_array_new (),
     .output = g_byte_array_new () };
   self->tag = g_source_add_unix_fd (self->watch, g_socket_get_fd (client->socket), G_IO_IN);

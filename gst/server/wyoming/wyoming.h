@@ -4,4 +4,4 @@
 #include "gst/server/net/client.h"
 
 /* @client: (transfer full) */
-void cltts_wyoming_accept (ClttsClient *client, gpointer unused);
+void cltts_wyoming_accept (ClttsClient *client);
