@@ -69,7 +69,9 @@ print_lexicon (const ClttsCheck *check, const GPtrArray *words)
 static JsonNode *
 new_seconds (GstClockTime time)
 {
-  return GST_CLOCK_TIME_IS_VALID (time) ? cltts_json_new_seconds (GST_TIME_AS_MSECONDS (time))
+  guint64 milliseconds = GST_TIME_AS_MSECONDS (time);
+
+  return GST_CLOCK_TIME_IS_VALID (time) ? cltts_json_new_seconds (milliseconds)
                                         : cltts_json_new_null ();
 }
 
