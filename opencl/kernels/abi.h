@@ -101,7 +101,7 @@ typedef struct {
   int panels;    /* the output columns, in panels of two vectors */
   float slope;   /* of the leaky ReLU on the input */
   float scale;   /* of the result */
-  /* Offsets in the weights. Only integers have scales. */
+  /* Offsets in the weights. `scales` is 0 if the weights are floats. */
   unsigned int bias;
   unsigned int scales;
   /* How the work is divided; see conv-task.h. The result's bits do not depend on these fields. */

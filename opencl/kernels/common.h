@@ -34,6 +34,10 @@
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_ (a, b)
 #define floatv PASTE (float, WIDTH)
+#define intv PASTE (int, WIDTH)
+#define as_intv PASTE (as_int, WIDTH)
+#define as_floatv PASTE (as_float, WIDTH)
+#define convert_floatv PASTE (convert_float, WIDTH)
 #define vloadv PASTE (vload, WIDTH)
 #define vstorev PASTE (vstore, WIDTH)
 

@@ -6,7 +6,9 @@
  * otherwise a task makes several passes, each over some blocks of channels.
  *
  * Weights are [panel][block][tap][BLOCK][2 WIDTH]. In Winograd's form they would be twice as large,
- * so they are transformed on the fly, a few blocks at a time. */
+ * so they are transformed on the fly, a few blocks at a time. Weights that are stored in 16 bits
+ * are widened in that same step. They are [panel][block][tap][BLOCK][WIDTH] words, each with a
+ * column of the panel's first vector in its low half, and one of the second in its high half. */
 #include "common.h"
 
 /* The most input positions that one unit reads. */
@@ -35,33 +37,36 @@ typedef struct {
 } Stage;
 
 INLINE void
-multiply_pass (Stage stage, global const floatv *weights, const Task *task, const Pass *pass,
+multiply_pass (Stage stage, global const float *weights, const Task *task, const Pass *pass,
     Prefetcher *prefetcher, ClttsConvArgs conv)
 {
   int all_blocks = (pass->x.channels + BLOCK - 1) / BLOCK, block = pass->channel / BLOCK;
   int taps = cltts_conv_point_taps (conv), calls = (task->strips + 2) / 3;
   /* The padding keeps the points in different sets of the cache. */
   int pitch = conv.blocks_per_round * taps * TAP + CLTTS_CONV_PADDING;
+  int stored = conv.taps * (conv.scales ? BLOCK : TAP); /* the vectors of weights for one block */
 
   for (int p = 0; p < task->panels; p++) {
+    size_t panel = task->first_panel + p;
+
     for (int done = 0; done < pass->blocks; done += conv.blocks_per_round) {
       Call call = { stage.sums + p * conv.points * task->pitch, block + done > 0,
         (local const float *) stage.input + done * pass->span * BLOCK, pass->span,
         min (conv.blocks_per_round, pass->blocks - done), taps, conv.dilation,
-        weights + ((size_t) (task->first_panel + p) * all_blocks + block + done) * conv.taps * TAP,
+        (global const floatv *) weights + (panel * all_blocks + block + done) * stored,
         stage.weights };
       int skipped = done + call.blocks < pass->blocks ? 0 : all_blocks - pass->blocks;
-      int share = call.blocks * conv.taps * TAP * (int) sizeof (floatv) / (calls * conv.points);
+      int share = call.blocks * stored * (int) sizeof (floatv) / (calls * conv.points);
 
-      call.ahead =
-          (size_t) call.weights + (call.blocks + skipped) * conv.taps * TAP * sizeof (floatv);
-      call.pace = 256 * conv.taps / (calls * conv.points * taps);
-      if (conv.points == 1) {
+      call.ahead = (size_t) call.weights + (call.blocks + skipped) * stored * sizeof (floatv);
+      call.pace = 256 / TAP * stored / (calls * conv.points * taps);
+      if (conv.points == 1 && !conv.scales) {
         multiply_direct (&call, task->strips, share, prefetcher);
         continue;
       }
       stage_weights (stage.weights, pitch, call.weights, call.blocks, conv.taps, conv.points,
-          cltts_conv_lead (conv));
+          cltts_conv_lead (conv),
+          conv.scales ? (global const floatv *) (weights + conv.scales) + 2 * panel : 0);
       for (int point = 0; point < conv.points; point++) {
         call.first_tap = point == 0 ? cltts_conv_lead (conv) : 0;
         multiply_staged (&call, task->strips, share, prefetcher);
@@ -98,8 +103,8 @@ run (CONV_ARGUMENTS, global ClttsTally *tallies, local floatv *staged_input, loc
       pass.blocks = min (conv.blocks_per_pass, all_blocks - block);
       if (task.tile != staged || pass.blocks < all_blocks)
         stage_input (staged_input, &pass, &args);
-      multiply_pass ((Stage){ staged_input, sums, staged_weights }, (global const floatv *) weights,
-          &task, &pass, &prefetcher, conv);
+      multiply_pass (
+          (Stage){ staged_input, sums, staged_weights }, weights, &task, &pass, &prefetcher, conv);
     }
     staged = task.tile;
     finish (&e, sums, &task, conv.points, conv.dilation);

@@ -1,4 +1,4 @@
-/* Copies the input and Winograd's weights of the CPU's float convolution to local memory. */
+/* Copies the input and the weights of the CPU's float convolution to local memory. */
 
 /* The part of the input that one pass reads: `blocks` blocks of channels from `channel` on. */
 typedef struct {
@@ -73,38 +73,50 @@ stage_input (local floatv *stage, const Pass *pass, const ClttsConvArgs *conv)
     stage_units (stage, pass, *conv, 8, conv->dilation);
 }
 
-/* Transforms the group that begins with tap @first of @count. Taps outside of those are zero. */
+/* Transforms the group that begins with tap @first of @count. Taps outside of those are zero.
+ * @scales: of the panel's two vectors, or NULL if the weights are floats */
 INLINE void
-stage_taps (
-    local floatv *to, int pitch, global const floatv *w, int first, int count, const int points)
+stage_taps (local floatv *to, int pitch, global const floatv *w, int first, int count,
+    const int points, global const floatv *scales)
 {
 #pragma nounroll
   for (int i = 0; i < TAP; i++) {
     floatv taps[5];
 
 #pragma unroll
-    for (int j = 0; j < 5; j++)
-      taps[j] =
-          j < points - 3 && (uint) (first + j) < (uint) count ? w[(first + j) * TAP + i] : 0.0f;
-    transform_taps (to + i, pitch, taps, points);
+    for (int j = 0; j < 5; j++) {
+      if (j >= max (points - 3, 1) || (uint) (first + j) >= (uint) count)
+        taps[j] = 0.0f;
+      else if (scales)
+        taps[j] = scales[i % 2] *
+            convert_floatv (as_intv (w[(first + j) * BLOCK + i / 2]) << (i % 2 ? 0 : 16) >> 16);
+      else
+        taps[j] = w[(first + j) * TAP + i];
+    }
+    if (points == 1)
+      to[i] = taps[0];
+    else
+      transform_taps (to + i, pitch, taps, points);
   }
 }
 
-/* Writes Winograd's weights for @blocks as [point][block][tap][TAP], the points @pitch apart. */
+/* Writes the weights for @blocks as [point][block][tap][TAP], the points @pitch apart. */
 NOINLINE void
-stage_weights (
-    local floatv *to, int pitch, global const floatv *w, int blocks, int taps, int points, int lead)
+stage_weights (local floatv *to, int pitch, global const floatv *w, int blocks, int taps,
+    int points, int lead, global const floatv *scales)
 {
-  for (int block = 0; block < blocks; block++, w += taps * TAP) {
-    for (int first = -lead; first < taps; first += points - 3, to += TAP) {
-      if (points == 5)
-        stage_taps (to, pitch, w, 0, 2, 5);
+  for (int block = 0; block < blocks; block++, w += taps * (scales ? BLOCK : TAP)) {
+    for (int first = -lead; first < taps; first += max (points - 3, 1), to += TAP) {
+      if (points == 1)
+        stage_taps (to, pitch, w, first, taps, 1, scales);
+      else if (points == 5)
+        stage_taps (to, pitch, w, 0, 2, 5, scales);
       else if (points == 6)
-        stage_taps (to, pitch, w, 0, 3, 6);
+        stage_taps (to, pitch, w, 0, 3, 6, scales);
       else if (points == 8)
-        stage_taps (to, pitch, w, 0, 5, 8);
+        stage_taps (to, pitch, w, 0, 5, 8, scales);
       else
-        stage_taps (to, pitch, w, first, taps, 7);
+        stage_taps (to, pitch, w, first, taps, 7, scales);
     }
   }
 }

@@ -1,11 +1,6 @@
 /* Products of 16-bit integers, two in each 32-bit word, summed in 32 bits. x86 does these at up to
  * twice the rate of f32. The sums are exact, so every way to compute them gives the same bits. */
 
-#define intv PASTE (int, WIDTH)
-#define as_intv PASTE (as_int, WIDTH)
-#define as_floatv PASTE (as_float, WIDTH)
-#define convert_floatv PASTE (convert_float, WIDTH)
-
 /* The 32-bit words in a block of inputs, and the vectors that those words fill. */
 #define DOT_WORDS (CLTTS_DOT_BLOCK / 2)
 #define DOT_VECTORS (DOT_WORDS / WIDTH)

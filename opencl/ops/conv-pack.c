@@ -153,6 +153,46 @@ pack_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
   self->weights = cltts_weights_upload (weights, packed, count + columns);
 }
 
+/* Packs the weights in 16 bits for conv-cpu.cl, each column scaled to its largest weight.
+ * Returns: FALSE if that is not allowed */
+static gboolean
+pack_short_panels (ClttsConv *self, ClttsWeights *weights, const ClttsConvSpec *spec)
+{
+  gsize width = weights->device->vector_width;
+  guint columns = cltts_conv_count_columns (self);
+  gsize channels = CLTTS_ROUND_UP ((gsize) self->inputs, BLOCK), depth = channels * self->args.taps;
+  g_autofree gfloat *values = NULL;
+  g_autofree gint16 *shorts = NULL;
+  gfloat *packed;
+
+  if (!spec->allows_short_weights || weights->dot == CLTTS_DOT_NONE)
+    return FALSE;
+  self->args.scales = self->args.panels * width * depth;
+  self->args.bias = self->args.scales + width * 2 * self->args.panels;
+  packed = cltts_weights_stage (weights, self->args.bias + columns);
+  if (!packed)
+    return TRUE;
+  values = g_new0 (gfloat, depth);
+  shorts = g_new (gint16, depth);
+  for (guint column = 0; column < columns; column++) {
+    PanelPlace c = place_column (self, column, width);
+    gint16 *to = (gint16 *) (packed + c.panel * width * depth + c.lane) + c.half;
+
+    read_column (self, spec, column, values, channels);
+    packed[self->args.scales + (2 * c.panel + c.half) * width + c.lane] =
+        cltts_dot_round_to_peak (values, depth, shorts);
+    for (gsize block = 0; block < channels; block += BLOCK) {
+      for (gsize first = block; first < depth; first += channels) {
+        for (gsize i = 0; i < BLOCK; i++, to += 2 * width)
+          memcpy (to, shorts + first + i, sizeof (*to));
+      }
+    }
+  }
+  pack_bias (self, spec, packed + self->args.bias);
+  self->weights = cltts_weights_upload (weights, packed, self->args.bias + columns);
+  return TRUE;
+}
+
 /* Returns: the factor of tap @j in Winograd's transform at @point, as in kernels/winograd.h */
 static gfloat
 get_coefficient (gint points, gint point, gint j)
@@ -340,7 +380,7 @@ cltts_conv_new (ClttsWeights *weights, const ClttsConvSpec *given)
   } else {
     self->args.panels = (gint) CLTTS_DIV_UP (
         self->outputs, weights->device->vector_width * (self->args.gated ? 1 : 2));
-    if (!pack_integers (self, weights, &spec))
+    if (!pack_integers (self, weights, &spec) && !pack_short_panels (self, weights, &spec))
       pack_panels (self, weights, &spec);
   }
   if (spec.large && (spec.kind == CLTTS_CONV_PLAIN || spec.kind == CLTTS_CONV_STRIDED) &&

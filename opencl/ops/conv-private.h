@@ -29,7 +29,7 @@ guint cltts_conv_count_cpu_choices (const ClttsDevice *device);
 typedef struct {
   guint rows; /* of a register tile */
   /* The bytes of each local buffer. Only integers have scales. In floats, the scratch memory holds
-   * the weights in Winograd's form. */
+   * the weights once they are transformed or widened. */
   gsize input, sums, scratch, scales;
 } ClttsConvTasks;
 

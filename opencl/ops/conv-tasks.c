@@ -26,6 +26,13 @@
 #define SET 8
 #define SCRATCH_VECTORS 28
 
+/* Whether the kernel for floats transforms or widens its weights, into local memory. */
+static gboolean
+stages_weights (const ClttsConvArgs *args)
+{
+  return args->points > 1 || args->scales > 0;
+}
+
 /* Returns: the local memory of the smallest task of @units, which has one panel, and in floats one
  *   block of input channels */
 static ClttsConvTasks
@@ -50,7 +57,7 @@ measure_task (const ClttsDevice *device, const ClttsConv *conv, guint units, gui
   } else {
     task.input = args->points * span * CLTTS_CONV_BLOCK * sizeof (gfloat);
     task.scratch = vector;
-    if (args->points > 1)
+    if (stages_weights (args))
       task.scratch *= args->points * (taps * CLTTS_CONV_BLOCK * 2 + CLTTS_CONV_PADDING);
   }
   return task;
@@ -145,7 +152,7 @@ grow_float_task (const ClttsDevice *device, guint inputs, guint tiles, gsize spa
   gsize panels = MAX (COLUMNS / (2 * device->vector_width), 1);
 
   spare += task->scratch;
-  if (args->points > 1)
+  if (stages_weights (args))
     per_round = CLAMP (MIN (ROUND_BYTES, spare / 2) / task->scratch, 1, all_blocks);
   room = spare + task->sums + task->input - per_round * task->scratch;
 
@@ -158,7 +165,7 @@ grow_float_task (const ClttsDevice *device, guint inputs, guint tiles, gsize spa
 
   args->panels_per_group = (gint) panels;
   args->blocks_per_pass = (gint) blocks;
-  args->blocks_per_round = (gint) (args->points > 1 ? per_round : blocks);
+  args->blocks_per_round = (gint) (stages_weights (args) ? per_round : blocks);
   task->input *= blocks;
   task->scratch *= per_round;
 }

@@ -169,9 +169,10 @@ cltts_dot_allow (ClttsWeights *weights)
   CLTTS_INFO (DEVICE, "integer products: %s", names[weights->dot]);
 }
 
-/* Returns: what to multiply @values by; 0 if they are all zero, and NaN unless they are finite */
+/* Returns: what to multiply @values by, so that they fit in 16 bits and have a Euclidean length of
+ * at most @length; 0 if they are all zero, and NaN unless they are finite */
 static gfloat
-find_factor (const gfloat *values, gsize count)
+find_factor (const gfloat *values, gsize count, gdouble length)
 {
   gfloat peaks[LANES] = { 0 }, peak = 0;
   gdouble parts[LANES] = { 0 }, squares = 0;
@@ -191,7 +192,7 @@ find_factor (const gfloat *values, gsize count)
   /* The factor for smaller weights would not fit in a float. */
   if (peak < 1e-30f)
     return 0;
-  return (gfloat) MIN (CLTTS_DOT_WEIGHT_LENGTH / sqrt (squares), G_MAXINT16 / (gdouble) peak);
+  return (gfloat) MIN (length / sqrt (squares), G_MAXINT16 / (gdouble) peak);
 }
 
 /* Returns: @value rounded to the nearest integer, as the last 16 bits */
@@ -209,7 +210,7 @@ round_to_half (gfloat value)
 gfloat
 cltts_dot_round_weights (const gfloat *values, gsize count, guint32 *words, gsize pitch)
 {
-  gfloat factor = find_factor (values, count);
+  gfloat factor = find_factor (values, count, CLTTS_DOT_WEIGHT_LENGTH);
 
   for (const gfloat *end = values + count; values < end; values += CLTTS_DOT_BLOCK) {
     guint32 block[LANES];
@@ -219,6 +220,18 @@ cltts_dot_round_weights (const gfloat *values, gsize count, guint32 *words, gsiz
           round_to_half (values[i] * factor) | round_to_half (values[i + LANES] * factor) << 16;
     for (guint i = 0; i < LANES; i++, words += pitch)
       *words = block[i];
+  }
+  return factor == 0 ? 0 : 1 / factor;
+}
+
+gfloat
+cltts_dot_round_to_peak (const gfloat *values, gsize count, gint16 *restrict shorts)
+{
+  gfloat factor = find_factor (values, count, INFINITY);
+
+  for (gsize block = 0; block < count; block += LANES) {
+    for (gsize i = 0; i < LANES; i++)
+      shorts[block + i] = (gint16) round_to_half (values[block + i] * factor);
   }
   return factor == 0 ? 0 : 1 / factor;
 }

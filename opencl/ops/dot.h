@@ -22,3 +22,7 @@ guint cltts_dot_describe_host (guint width);
  * @count: a multiple of CLTTS_DOT_BLOCK. @pitch: the distance between the words that are written
  * Returns: the value of one integer step; NaN unless all of @values are finite */
 gfloat cltts_dot_round_weights (const gfloat *values, gsize count, guint32 *words, gsize pitch);
+
+/* Rounds @values to 16 bits, for products in floats: the largest of them takes the whole range.
+ * @count: a multiple of 16. Returns: the value of one step */
+gfloat cltts_dot_round_to_peak (const gfloat *values, gsize count, gint16 *shorts);

@@ -280,6 +280,25 @@ check_nested_convs (ClttsDevice *device)
   device->info.local_memory = pretended;
 }
 
+/* Weights in 16 bits, with products in floats. Their step is 2^-15 of the largest weight, and they
+ * are uniform, so the relative error is 2^-16. The transforms do not amplify it. */
+static void
+check_short_weights (ClttsDevice *device, Case c)
+{
+  g_auto (Operands) o = make_operands (c);
+  guint64 before = cltts_counter_get (CLTTS_COUNT_WEIGHT_BYTES), floats;
+  ClttsMatrix *actual;
+
+  o.conv.allows_integers = FALSE;
+  g_free (run_conv (device, &o, CLTTS_DOT_PORTABLE, 0));
+  floats = cltts_counter_get (CLTTS_COUNT_WEIGHT_BYTES) - before;
+  o.conv.allows_short_weights = TRUE;
+  actual = run_conv (device, &o, CLTTS_DOT_PORTABLE, 0);
+  g_assert_cmpuint (
+      cltts_counter_get (CLTTS_COUNT_WEIGHT_BYTES) - before - floats, <, floats * 6 / 10);
+  assert_within (actual, twin_of_conv (&o), 1.5 * 0x1p-16, "short weights");
+}
+
 void
 test_integer_conv (gconstpointer variant)
 {
@@ -315,7 +334,11 @@ test_integer_conv (gconstpointer variant)
     /* The norm has programs of its own, which take long to build. */
     if (!c.has_norm || device->vector_width == 8 || g_test_thorough ())
       check_conv (device, c);
+    if (!c.has_norm)
+      check_short_weights (device, c);
   }
+  check_short_weights (
+      device, (Case){ .length = 7, .inputs = 1090, .outputs = 21, .taps = 1, .dilation = 1 });
   check_nested_convs (device);
   for (Data data = DATA_SILENT; data <= DATA_NAN; data++) {
     Case c = { .length = 19, .inputs = 64, .outputs = 32, .taps = 3, .dilation = 1, .data = data };

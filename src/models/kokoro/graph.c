@@ -123,10 +123,3 @@ cltts_kokoro_graph_find_shortcut (
   return (ClttsConvSpec){ .weight = get_weight (self, shortcut,
                               name_of (self, "the shortcut of %s", prefix), outputs, inputs, 1) };
 }
-
-const ClttsConv *
-cltts_kokoro_graph_make_conv (ClttsReader *self, ClttsConvSpec spec)
-{
-  spec.fast = TRUE;
-  return cltts_reader_make_conv (self, &spec);
-}

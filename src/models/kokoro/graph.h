@@ -25,6 +25,3 @@ ClttsConvSpec cltts_kokoro_graph_find_conv (
 /* The convolution of one tap and no bias that is added to the convolution @prefix. */
 ClttsConvSpec cltts_kokoro_graph_find_shortcut (
     ClttsReader *self, const gchar *prefix, guint outputs, guint inputs);
-
-/* Packs and uploads @spec. Returns: (transfer none) (nullable) */
-const ClttsConv *cltts_kokoro_graph_make_conv (ClttsReader *self, ClttsConvSpec spec);

@@ -1,4 +1,6 @@
 /* Reads a Kokoro network from its ONNX graph. Every size comes from the graph. */
+#include "opencl/base/macros.h"
+#include "opencl/ops/dot.h"
 #include "src/error.h"
 #include "src/models/kokoro/graph.h"
 #include "src/models/kokoro/network.h"
@@ -10,6 +12,9 @@
 #define MAX_HOP 4096
 #define MAX_STFT_SIZE 256
 #define MAX_IDS 4096
+
+/* A layer with fewer weights saves too little memory to be worth widening them in each run. */
+#define LEAST_SHORT_WEIGHTS 100000
 
 #define ALBERT_EPSILON 1e-12f
 #define LSTM_GATES 4
@@ -25,22 +30,24 @@
 #define DECODER "decoder.decoder"
 #define GENERATOR DECODER ".generator"
 
+/* What a part of the network can bear, since later layers amplify its rounding errors. */
+typedef enum {
+  FLOATS,        /* for all that decides the durations and the pitch */
+  SHORT_WEIGHTS, /* weights in 16 bits, and products in floats */
+  INTEGERS,      /* also integer products, in its heavy convolutions */
+} Precision;
+
 typedef struct {
   ClttsReader *graph;
   ClttsWeights *weights;
   ClttsKokoroNetwork *network;
-  guint n_lstms; /* read so far; they have no names, and are taken in the graph's order */
-  gboolean allows_integers; /* for the heavy convolutions that are read next */
+  guint n_lstms;       /* read so far; they have no names, and are taken in the graph's order */
+  Precision precision; /* of the convolutions that are read next */
   /* Of the generator's resblocks that were read so far. */
   GArray *norms;   /* ClttsKokoroNorm */
-  GArray *affines; /* Affine: one for each norm */
+  GArray *affines; /* ClttsConvSpec: one for each norm */
   GChecksum *checksum;
 } Loader;
-
-/* The layer that makes one norm's gamma and beta from the style, as the file has it. */
-typedef struct {
-  ClttsArray weight, bias;
-} Affine;
 
 /* The shape of the tensor that one layer passes to the next. */
 typedef struct {
@@ -55,7 +62,15 @@ typedef struct {
 #define count(l, ...) cltts_reader_count ((l)->graph, __VA_ARGS__, MAX_LAYERS)
 #define find_linear(l, ...) cltts_kokoro_graph_find_linear ((l)->graph, __VA_ARGS__)
 #define find_conv(l, ...) cltts_kokoro_graph_find_conv ((l)->graph, __VA_ARGS__)
-#define make_conv(l, ...) cltts_kokoro_graph_make_conv ((l)->graph, __VA_ARGS__)
+
+static const ClttsConv *
+make_conv (Loader *l, ClttsConvSpec spec)
+{
+  spec.fast = TRUE;
+  spec.allows_short_weights =
+      l->precision != FLOATS && cltts_array_count (&spec.weight) >= LEAST_SHORT_WEIGHTS;
+  return cltts_reader_make_conv (l->graph, &spec);
+}
 
 /* @width: (inout): of the input, and then of the result */
 static const ClttsConv *
@@ -80,34 +95,41 @@ read_layer_norm (Loader *l, const gchar *prefix, guint width)
       get_array (l, prefix, "bias", width, 1, 1), ALBERT_EPSILON);
 }
 
-static Affine
+/* The layer that makes one norm's gamma and beta from the style. */
+static ClttsConvSpec
 find_affine (Loader *l, const gchar *prefix, guint channels)
 {
   guint style_width = l->network->sizes.style_width;
 
-  return (Affine){ .weight = get_array (l, prefix, "fc.weight", 2 * channels, style_width, 1),
+  return (
+      ClttsConvSpec){ .weight = get_array (l, prefix, "fc.weight", 2 * channels, style_width, 1),
     .bias = get_array (l, prefix, "fc.bias", 2 * channels, 1, 1) };
 }
 
-/* Makes one layer of several, whose results follow each other. @outputs: of all of them */
+/* Makes one linear layer of several that have the same input. Their results follow each other.
+ * @are_affines: adds the 1 that the model adds to gamma, the first half of each result */
 static const ClttsConv *
-join_affines (Loader *l, const Affine *affines, guint n_affines, guint outputs)
+join_linears (Loader *l, const ClttsConvSpec *parts, guint n_parts, gboolean are_affines)
 {
-  gsize inputs = l->network->sizes.style_width, done = 0;
-  g_autofree gfloat *weights = cltts_weights_stage (l->weights, outputs * inputs);
-  g_autofree gfloat *biases = cltts_weights_stage (l->weights, outputs);
+  gsize inputs = n_parts ? parts->weight.size[1] : 0, outputs = 0, done = 0;
+  g_autofree gfloat *weights = NULL;
+  g_autofree gfloat *biases = NULL;
 
+  for (guint i = 0; i < n_parts; i++)
+    outputs += parts[i].bias.size[0];
+  weights = cltts_weights_stage (l->weights, outputs * inputs);
+  biases = cltts_weights_stage (l->weights, outputs);
   if (!weights || !biases)
     return NULL;
-  for (const Affine *affine = affines; affine < affines + n_affines; affine++) {
-    cltts_array_copy (&affine->weight, 1, weights + done * inputs);
-    cltts_array_copy (&affine->bias, 1, biases + done);
-    for (guint c = 0; c < affine->bias.size[0] / 2; c++)
+  for (const ClttsConvSpec *part = parts; part < parts + n_parts; part++) {
+    cltts_array_copy (&part->weight, 1, weights + done * inputs);
+    cltts_array_copy (&part->bias, 1, biases + done);
+    for (guint c = 0; are_affines && c < part->bias.size[0] / 2; c++)
       biases[done + c] += 1;
-    done += affine->bias.size[0];
+    done += part->bias.size[0];
   }
-  for (guint i = 0; i < n_affines; i++)
-    cltts_file_drop_array (l->graph->file, affines[i].weight);
+  for (guint i = 0; i < n_parts; i++)
+    cltts_file_drop_array (l->graph->file, parts[i].weight);
   return make_conv (l,
       (ClttsConvSpec){ .weight = cltts_array (weights, outputs, inputs, 1),
           .bias = cltts_array (biases, outputs, 1, 1) });
@@ -116,9 +138,9 @@ join_affines (Loader *l, const Affine *affines, guint n_affines, guint outputs)
 static const ClttsConv *
 read_affine (Loader *l, const gchar *prefix, guint channels)
 {
-  Affine affine = find_affine (l, prefix, channels);
+  ClttsConvSpec affine = find_affine (l, prefix, channels);
 
-  return join_affines (l, &affine, 1, 2 * channels);
+  return join_linears (l, &affine, 1, TRUE);
 }
 
 /* @style_width: the channels of the style after those of the input, or 0
@@ -217,9 +239,12 @@ read_albert (Loader *l, ClttsKokoroAlbert *w)
   require (l, w->n_layers > 0 && w->n_layers <= MAX_ALBERT_LAYERS, ALBERT_LAYER,
       "runs too often, or never");
   w->head_size = read_head_size (l, width);
-  w->q = read_linear (l, ALBERT_LAYER ".attention.query", width, &width);
-  w->k = read_linear (l, ALBERT_LAYER ".attention.key", width, &width);
-  w->v = read_linear (l, ALBERT_LAYER ".attention.value", width, &width);
+  w->width = width;
+  w->qkv = join_linears (l,
+      (ClttsConvSpec[]){ find_linear (l, ALBERT_LAYER ".attention.query", width, width),
+          find_linear (l, ALBERT_LAYER ".attention.key", width, width),
+          find_linear (l, ALBERT_LAYER ".attention.value", width, width) },
+      3, FALSE);
   w->attention_out = read_linear (l, ALBERT_LAYER ".attention.dense", width, &width);
   w->attention_norm = read_layer_norm (l, ALBERT_LAYER ".attention.LayerNorm", width);
   hidden = width;
@@ -277,17 +302,16 @@ multiply_rate (Loader *l, Shape *shape, guint factor)
     shape->rate = 0;
 }
 
-/* Repeating each position @stride times before a convolution of one tap is a transposed
- * convolution whose taps are all that one. */
-static ClttsConvSpec
-repeat_before (ClttsConvSpec spec, guint stride)
+/* Repeats each position @stride times, as a transposed convolution whose taps are all 1. */
+static const ClttsConv *
+make_repeater (Loader *l, guint channels, guint stride)
 {
-  spec.kind = CLTTS_CONV_TRANSPOSED;
-  spec.stride = stride;
-  spec.weight = cltts_array_swap (spec.weight, 0, 1);
-  spec.weight.size[2] = stride;
-  spec.weight.stride[2] = 0;
-  return spec;
+  static const gfloat one = 1;
+
+  return make_conv (l,
+      (ClttsConvSpec){ .kind = CLTTS_CONV_DEPTHWISE_TRANSPOSED,
+          .weight = { .data = (const guint8 *) &one, .size = { channels, 1, stride } },
+          .stride = stride });
 }
 
 /* Only the convolutions that do most of the work may use 16-bit integers. The light ones would gain
@@ -296,7 +320,7 @@ repeat_before (ClttsConvSpec spec, guint stride)
 static const ClttsConv *
 make_heavy_conv (Loader *l, ClttsConvSpec spec, gboolean is_compact)
 {
-  spec.allows_integers = l->allows_integers;
+  spec.allows_integers = l->precision == INTEGERS;
   spec.is_compact = is_compact;
   return make_conv (l, spec);
 }
@@ -316,6 +340,7 @@ read_block (Loader *l, const gchar *prefix, ClttsKokoroBlock *w, Shape *shape)
 
     stride = pool.stride;
     w->pool = make_conv (l, pool);
+    w->repeater = make_repeater (l, outputs, stride);
   }
   /* These have many weights and few positions, so Winograd's form is not worth its memory. */
   w->convs[0] = make_heavy_conv (
@@ -323,11 +348,9 @@ read_block (Loader *l, const gchar *prefix, ClttsKokoroBlock *w, Shape *shape)
   w->affines[1] = read_affine (l, name_of (l, "%s.norm2", prefix), outputs);
   w->convs[1] =
       make_heavy_conv (l, find_conv (l, second, CLTTS_CONV_PLAIN, outputs, outputs), TRUE);
-  if (inputs != outputs || stride > 1) {
-    ClttsConvSpec shortcut = cltts_kokoro_graph_find_shortcut (l->graph, second, outputs, inputs);
-
-    w->shortcut = make_conv (l, stride > 1 ? repeat_before (shortcut, stride) : shortcut);
-  }
+  if (inputs != outputs || stride > 1)
+    w->shortcut =
+        make_conv (l, cltts_kokoro_graph_find_shortcut (l->graph, second, outputs, inputs));
   shape->channels = outputs;
   multiply_rate (l, shape, stride);
 }
@@ -366,9 +389,7 @@ read_decoder (Loader *l, ClttsKokoroNetwork *w)
   ClttsConvSpec text;
 
   read_block (l, DECODER ".encode", &w->decoder_in, &shape);
-  /* The layers so far stay in floats: later ones amplify a rounding error in the durations, the
-   * pitch or the decoder's first block the most. */
-  l->allows_integers = TRUE;
+  l->precision = INTEGERS;
   text = find_conv (l, DECODER ".asr_res.0", CLTTS_CONV_PLAIN, ANY, w->text_width);
   w->text_shortcut = make_conv (l, text);
   read_blocks (l, DECODER ".decode", &w->decoder, text.weight.size[0] + contours, &shape);
@@ -382,13 +403,17 @@ add_norm (Loader *l, const gchar *prefix, ClttsArray alpha, ClttsArray weight)
 {
   ClttsKokoroGenerator *generator = &l->network->generator;
   gsize channels = weight.size[0];
-  Affine affine = find_affine (l, prefix, channels);
-  gfloat *alphas, *tap_sums;
+  gsize count = CLTTS_ROUND_UP (channels * channels, CLTTS_DOT_BLOCK);
+  ClttsConvSpec affine = find_affine (l, prefix, channels);
+  g_autofree gfloat *sums = NULL;
+  gfloat *alphas;
+  gint16 *tap_sums;
 
   if (!alpha.data || !weight.data)
     return 0;
   alphas = cltts_weights_alloc (l->weights, sizeof (gfloat) * channels);
-  tap_sums = cltts_weights_alloc (l->weights, sizeof (gfloat) * channels * channels);
+  tap_sums = cltts_weights_alloc (l->weights, sizeof (gint16) * count);
+  sums = g_new0 (gfloat, count);
   cltts_array_copy (&alpha, 1, alphas);
   for (guint output = 0; output < channels; output++) {
     for (guint input = 0; input < channels; input++) {
@@ -396,17 +421,18 @@ add_norm (Loader *l, const gchar *prefix, ClttsArray alpha, ClttsArray weight)
 
       for (guint tap = 0; tap < weight.size[2]; tap++)
         sum += cltts_array_get (&weight, output, input, tap);
-      tap_sums[input * channels + output] = sum;
+      sums[input * channels + output] = sum;
     }
   }
-  g_checksum_update (l->checksum, (const guchar *) tap_sums, (gssize) (sizeof (gfloat) * channels));
+  g_checksum_update (l->checksum, (const guchar *) sums, (gssize) (sizeof (gfloat) * channels));
 
   g_array_append_val (l->affines, affine);
   g_array_append_vals (l->norms,
       &(ClttsKokoroNorm){ .offset = generator->norms_width,
           .channels = channels,
           .alphas = alphas,
-          .tap_sums = tap_sums },
+          .tap_sums = tap_sums,
+          .tap_step = cltts_dot_round_to_peak (sums, count, tap_sums) },
       1);
   generator->norms_width += 2 * channels;
   return l->norms->len - 1;
@@ -504,7 +530,7 @@ finish_norms (Loader *l, ClttsKokoroGenerator *w)
   w->norms = cltts_weights_alloc (l->weights, w->n_norms * sizeof (ClttsKokoroNorm));
   for (guint i = 0; i < w->n_norms; i++)
     w->norms[i] = g_array_index (l->norms, ClttsKokoroNorm, i);
-  w->affines = join_affines (l, (const Affine *) l->affines->data, w->n_norms, w->norms_width);
+  w->affines = join_linears (l, (const ClttsConvSpec *) l->affines->data, w->n_norms, TRUE);
   g_strlcpy (l->network->fingerprint, g_checksum_get_string (l->checksum),
       sizeof (l->network->fingerprint));
 }
@@ -561,7 +587,7 @@ cltts_kokoro_network_load (
 {
   g_auto (ClttsReader) graph = { 0 };
   ClttsKokoroNetwork *self = cltts_weights_alloc (weights, sizeof (ClttsKokoroNetwork));
-  g_autoptr (GArray) affines = g_array_new (FALSE, FALSE, sizeof (Affine));
+  g_autoptr (GArray) affines = g_array_new (FALSE, FALSE, sizeof (ClttsConvSpec));
   g_autoptr (GArray) norms = g_array_new (FALSE, FALSE, sizeof (ClttsKokoroNorm));
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   Loader l = { .graph = &graph,
@@ -576,13 +602,16 @@ cltts_kokoro_network_load (
   if (!cltts_kokoro_graph_open (&graph, path, weights, error))
     return NULL;
   self->sizes = *sizes;
+  l.precision = SHORT_WEIGHTS;
   read_text_encoder (&l, &self->text_encoder);
+  l.precision = FLOATS;
   read_durations (&l, &self->durations, read_albert (&l, &self->albert));
   cltts_weights_report (weights, CLTTS_PHASE_WEIGHTS, 0.25);
 
   width = self->prosody_width;
   self->contour_lstm = read_lstm (&l, sizes->style_width, &width);
   self->contour_rate = read_contour (&l, "F0", &self->pitch, width);
+  l.precision = SHORT_WEIGHTS;
   require (&l, read_contour (&l, "N", &self->energy, width) == self->contour_rate, "the energy",
       "has another rate than the pitch");
   decoded = read_decoder (&l, self);

@@ -19,9 +19,10 @@
 static ClttsTensor *
 albert_layer (ClttsPlan *plan, const ClttsKokoroAlbert *w, ClttsTensor *x)
 {
-  ClttsTensor *q = cltts_conv (plan, x, w->q, NULL);
-  ClttsTensor *k = cltts_conv (plan, x, w->k, NULL);
-  ClttsTensor *v = cltts_conv (plan, x, w->v, NULL);
+  ClttsTensor *qkv = cltts_conv (plan, x, w->qkv, NULL);
+  ClttsTensor *q = cltts_plan_slice (plan, qkv, 0, w->width);
+  ClttsTensor *k = cltts_plan_slice (plan, qkv, w->width, w->width);
+  ClttsTensor *v = cltts_plan_slice (plan, qkv, 2 * w->width, w->width);
   ClttsTensor *h = cltts_self_attention (plan, q, k, v, w->head_size);
 
   h = cltts_conv (plan, h, w->attention_out, CLTTS_WITH (.residual = x));
@@ -119,8 +120,10 @@ block (ClttsPlan *plan, const ClttsKokoroBlock *w, ClttsTensor *x, ClttsTensor *
   ClttsTensor *shortcut = w->shortcut ? cltts_conv (plan, x, w->shortcut, NULL) : x;
   ClttsTensor *h = cltts_conv (plan, x, w->pool ? w->pool : w->convs[0], &first);
 
-  if (w->pool)
+  if (w->pool) {
     h = cltts_conv (plan, h, w->convs[0], CLTTS_WITH (.with_moments = TRUE));
+    shortcut = cltts_conv (plan, shortcut, w->repeater, NULL);
+  }
   return cltts_conv (plan, h, w->convs[1],
       CLTTS_WITH (.norm = adaptive_norm (plan, w->affines[1], h, style), .rectify = TRUE,
           .slope = BLOCK_SLOPE, .residual = shortcut, .scale = (gfloat) (1 / G_SQRT2)));

@@ -38,11 +38,12 @@ typedef struct {
 
 /* A transformer that runs one layer's weights n_layers times. */
 typedef struct {
-  guint embedding_width, head_size, n_layers;
+  guint embedding_width, width, head_size, n_layers;
   ClttsBuffer *symbols;
   ClttsBuffer *positions; /* with the token type added */
   const ClttsLayerNorm *embedding_norm, *attention_norm, *feed_forward_norm;
-  const ClttsConv *in, *q, *k, *v, *attention_out, *expand, *contract, *out;
+  const ClttsConv *in, *attention_out, *expand, *contract, *out;
+  const ClttsConv *qkv; /* the queries, the keys and the values, one after the other */
 } ClttsKokoroAlbert;
 
 /* Turns ALBERT's result into the features for prosody, and those into each id's duration. */
@@ -71,8 +72,9 @@ typedef struct {
 /* A residual block of the decoder or of a contour: two convolutions, each after a norm. */
 typedef struct {
   const ClttsConv *affines[2], *convs[2];
-  const ClttsConv *pool;     /* NULL unless the block upsamples */
-  const ClttsConv *shortcut; /* upsamples if the block does; NULL to add the input unchanged */
+  const ClttsConv *shortcut; /* NULL to add the input unchanged */
+  /* These upsample the two paths, and are NULL in a block that keeps its rate. */
+  const ClttsConv *pool, *repeater;
 } ClttsKokoroBlock;
 
 typedef struct {
@@ -113,7 +115,8 @@ typedef struct {
   /* For statistics.c, in host memory: the alphas of the snake after the norm, and the weights of
    * the convolution after that, summed over its taps. */
   const gfloat *alphas;
-  const gfloat *tap_sums; /* [input][output] */
+  const gint16 *tap_sums; /* [input][output], in steps of tap_step */
+  gfloat tap_step;
 } ClttsKokoroNorm;
 
 /* The vocoder, an iSTFTNet. */

@@ -163,16 +163,16 @@ cltts_kokoro_find_features (const ClttsKokoroNetwork *network, const ClttsKokoro
 
 /* sums += factor values */
 static void
-add_multiple (gfloat *restrict sums, const gfloat *restrict values, gfloat factor, gsize count)
+add_multiple (gfloat *restrict sums, const gint16 *restrict values, gfloat factor, gsize count)
 {
   gsize i = 0;
 
   for (; i + BLOCK <= count; i += BLOCK) {
     for (gsize j = 0; j < BLOCK; j++)
-      sums[i + j] += factor * values[i + j];
+      sums[i + j] += factor * (gfloat) values[i + j];
   }
   for (; i < count; i++)
-    sums[i] += factor * values[i];
+    sums[i] += factor * (gfloat) values[i];
 }
 
 /* The same for values of 8 bits. */
@@ -204,7 +204,7 @@ add_conv_mean (const ClttsKokoroNorm *norm, const gfloat *affines, gfloat *means
     gdouble cosine = cos (2 * alpha * beta) * exp (-2 * alpha * alpha * gamma * gamma);
 
     add_multiple (means, norm->tap_sums + c * channels,
-        (gfloat) (beta + (1 - cosine) / (2 * alpha)), channels);
+        norm->tap_step * (gfloat) (beta + (1 - cosine) / (2 * alpha)), channels);
   }
 }
 
