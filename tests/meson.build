@@ -83,6 +83,9 @@ check_kernels = executable('check-kernels', 'kernels/check.c', 'kernels/check-tr
 test('kernels', check_kernels, protocol : 'tap', timeout : 900, suite : 'driver')
 benchmark('kernels', check_kernels, args : ['-m', 'perf'], protocol : 'tap', timeout : 600)
 
+executable('unpaced-module', 'bench/fast-clock.c',
+  objects : desktop_module.extract_all_objects(recursive : false), dependencies : front_end_dep)
+
 executable('list-programs', 'gpu/list-programs.c', dependencies : cltts_core_dep)
 
 foreach name : ['kokoro-probe', 'piper-probe', 'voxcpm-probe']

@@ -12,7 +12,7 @@ elif speechd_dir == ''
   speechd_dir = 'libexec/speech-dispatcher-modules'
 endif
 
-executable('sd_cltts',
+desktop_module = executable('sd_cltts',
   'channel.c', 'message.c', 'module.c', 'playback.c', 'preferences.c', 'symbols.c',
   'voice-list.c',
   implicit_include_directories : false,

@@ -3,14 +3,17 @@
 Usage: bench_width.py [MINUTES]
 """
 
+import html
 import json
+import os
 import re
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -31,6 +34,7 @@ Way = Callable[[list[str]], object]
 
 # Every Debian system has these, and nothing was tuned to them.
 LICENCES = [Path("/usr/share/common-licenses", name) for name in ("GPL-3", "GFDL-1.3")]
+VOICE = "en_US-ljspeech-medium"
 CHARACTERS_A_SECOND = 15
 PARAGRAPHS_A_REQUEST = 20
 
@@ -107,6 +111,29 @@ def wyoming(port: int, paragraphs: list[str]) -> None:
                 assert event.type != "error", event
 
 
+@contextmanager
+def desktop(voice: str) -> Iterator[Way]:
+    """Takes speech-dispatcher's place, before a module that does not wait for its audio to play."""
+    program = Path(os.environ["CLTTS_BUILD"], "tests/unpaced-module")
+    with subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as module:
+
+        def ask(command: str, last_reply: bytes) -> None:
+            assert module.stdin and module.stdout
+            module.stdin.write(f"{command}\n".encode())
+            module.stdin.flush()
+            while not (reply := module.stdout.readline()).startswith(last_reply):
+                assert reply and not reply.startswith((b"3", b"703")), reply
+
+        def speak(paragraphs: list[str]) -> None:
+            for text in split_requests(paragraphs):
+                ask(f"SPEAK\n<speak>{html.escape(text)}</speak>\n.", b"702 END")
+
+        ask("INIT", b"299 OK")
+        ask(f"SET\nsynthesis_voice={voice}\nvolume=100\n.", b"203 OK SETTINGS")
+        speak(["Ready."])
+        yield speak
+
+
 def list_routes(http_port: int, wyoming_port: int) -> dict[str, Way]:
     http = f"http://127.0.0.1:{http_port}"
     openai = partial(post, f"{http}/v1/audio/speech", "input")
@@ -128,12 +155,16 @@ def time_way(way: Way, paragraphs: list[str]) -> Figures:
 
 def main(minutes: float) -> None:
     Gst.init(None)
-    model = pull("en_US-ljspeech-medium")
+    model = pull(VOICE)
     settings = GstCltts.Settings(model=model)
     hold = GstCltts.ModelHold.new(settings)
     hold.wait(None)
 
-    with tempfile.TemporaryDirectory() as folder, serve("-m", model) as ports:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serve("-m", model) as ports,
+        desktop(VOICE) as module,
+    ):
         for paragraphs, rounds in (["Hello."], 5), (read_paragraphs(minutes), 1):
             ways: dict[str, Way] = {
                 "the element": partial(element, model),
@@ -144,6 +175,7 @@ def main(minutes: float) -> None:
                 },
                 "dub": prepare_dub(model, Path(folder), paragraphs),
                 **list_routes(*ports),
+                "the desktop module": module,
             }
             timers = (partial(time_way, way, paragraphs) for way in ways.values())
             results = measure(*timers, rounds=rounds)
