@@ -1,6 +1,10 @@
 #include "opencl/ops/ops.h"
 #include "opencl/plan/launch.h"
 
+/* A work-item has vectors on its stack for each of these. The published models have 96 and 4. */
+#define MAX_HEAD 1024
+#define MAX_WINDOW 64
+
 struct _ClttsRelativeAttention {
   gint head;
   gint window;
@@ -37,19 +41,23 @@ cltts_relative_attention (ClttsPlan *plan, ClttsTensor *q, ClttsTensor *k, Cltts
       !attention)
     return y;
 
+  cltts_plan_expect (plan, attention->head <= MAX_HEAD && attention->window <= MAX_WINDOW,
+      "smaller heads or a narrower window for attention");
   cltts_plan_reads (plan, y, k, 0);
   cltts_plan_reads (plan, y, v, 0);
   /* Each vector of a head needs a work-item of its own. */
   gpu = device->kernels == CLTTS_KERNELS_GPU &&
       (guint) attention->head <= team * device->vector_width;
-  defines = g_strdup_printf ("-DHEAD=%d -DLANES=%u", attention->head, gpu ? team : 1);
+  defines = g_strdup_printf (
+      "-DHEAD=%d -DWINDOW=%d -DLANES=%u", attention->head, attention->window, gpu ? team : 1);
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = gpu ? "relative-attention-gpu" : "relative-attention",
           .defines = defines,
           .lanes = channels / attention->head * (gpu ? team : 1),
-          .group = { gpu ? team : 0 },
+          .group = { gpu ? team : 1 },
+          .tile = gpu ? 1 : device->vector_width,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (q), CLTTS_TENSOR (k), CLTTS_TENSOR (v),
-              CLTTS_BUFFER (attention->weights), CLTTS_VALUE (attention->window) } });
+              CLTTS_BUFFER (attention->weights) } });
   return y;
 }
 
