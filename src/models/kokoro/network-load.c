@@ -2,6 +2,7 @@
 #include "opencl/base/macros.h"
 #include "opencl/ops/dot.h"
 #include "src/error.h"
+#include "src/models/host-matrix.h"
 #include "src/models/kokoro/graph.h"
 #include "src/models/kokoro/network.h"
 
@@ -106,33 +107,17 @@ find_affine (Loader *l, const gchar *prefix, guint channels)
     .bias = get_array (l, prefix, "fc.bias", 2 * channels, 1, 1) };
 }
 
-/* Makes one linear layer of several that have the same input. Their results follow each other.
- * @are_affines: adds the 1 that the model adds to gamma, the first half of each result */
+/* Makes one layer of several, and adds the 1 that the model adds to each gamma. */
 static const ClttsConv *
-join_linears (Loader *l, const ClttsConvSpec *parts, guint n_parts, gboolean are_affines)
+join_affines (Loader *l, const ClttsConvSpec *affines, guint n_affines)
 {
-  gsize inputs = n_parts ? parts->weight.size[1] : 0, outputs = 0, done = 0;
-  g_autofree gfloat *weights = NULL;
-  g_autofree gfloat *biases = NULL;
+  g_auto (ClttsHostMatrix) all = cltts_host_matrix_join (l->graph, affines, n_affines);
 
-  for (guint i = 0; i < n_parts; i++)
-    outputs += parts[i].bias.size[0];
-  weights = cltts_weights_stage (l->weights, outputs * inputs);
-  biases = cltts_weights_stage (l->weights, outputs);
-  if (!weights || !biases)
-    return NULL;
-  for (const ClttsConvSpec *part = parts; part < parts + n_parts; part++) {
-    cltts_array_copy (&part->weight, 1, weights + done * inputs);
-    cltts_array_copy (&part->bias, 1, biases + done);
-    for (guint c = 0; are_affines && c < part->bias.size[0] / 2; c++)
-      biases[done + c] += 1;
-    done += part->bias.size[0];
+  for (guint i = 0, first = 0; all.bias && i < n_affines; first += affines[i++].bias.size[0]) {
+    for (guint c = 0; c < affines[i].bias.size[0] / 2; c++)
+      all.bias[first + c] += 1;
   }
-  for (guint i = 0; i < n_parts; i++)
-    cltts_file_drop_array (l->graph->file, parts[i].weight);
-  return make_conv (l,
-      (ClttsConvSpec){ .weight = cltts_array (weights, outputs, inputs, 1),
-          .bias = cltts_array (biases, outputs, 1, 1) });
+  return make_conv (l, cltts_host_matrix_get_spec (&all));
 }
 
 static const ClttsConv *
@@ -140,7 +125,7 @@ read_affine (Loader *l, const gchar *prefix, guint channels)
 {
   ClttsConvSpec affine = find_affine (l, prefix, channels);
 
-  return join_linears (l, &affine, 1, TRUE);
+  return join_affines (l, &affine, 1);
 }
 
 /* @style_width: the channels of the style after those of the input, or 0
@@ -226,6 +211,7 @@ read_albert (Loader *l, ClttsKokoroAlbert *w)
   ClttsArray symbols =
       get_array (l, EMBEDDINGS, "word_embeddings.weight", l->network->sizes.n_symbols, ANY, 1);
   guint width = w->embedding_width = symbols.size[1], hidden;
+  g_auto (ClttsHostMatrix) qkv = { 0 };
 
   w->symbols = cltts_weights_upload_array (l->weights, symbols, 1);
   w->positions = read_positions (l, width);
@@ -240,11 +226,12 @@ read_albert (Loader *l, ClttsKokoroAlbert *w)
       "runs too often, or never");
   w->head_size = read_head_size (l, width);
   w->width = width;
-  w->qkv = join_linears (l,
+  qkv = cltts_host_matrix_join (l->graph,
       (ClttsConvSpec[]){ find_linear (l, ALBERT_LAYER ".attention.query", width, width),
           find_linear (l, ALBERT_LAYER ".attention.key", width, width),
           find_linear (l, ALBERT_LAYER ".attention.value", width, width) },
-      3, FALSE);
+      3);
+  w->qkv = make_conv (l, cltts_host_matrix_get_spec (&qkv));
   w->attention_out = read_linear (l, ALBERT_LAYER ".attention.dense", width, &width);
   w->attention_norm = read_layer_norm (l, ALBERT_LAYER ".attention.LayerNorm", width);
   hidden = width;
@@ -530,7 +517,7 @@ finish_norms (Loader *l, ClttsKokoroGenerator *w)
   w->norms = cltts_weights_alloc (l->weights, w->n_norms * sizeof (ClttsKokoroNorm));
   for (guint i = 0; i < w->n_norms; i++)
     w->norms[i] = g_array_index (l->norms, ClttsKokoroNorm, i);
-  w->affines = join_linears (l, (const ClttsConvSpec *) l->affines->data, w->n_norms, TRUE);
+  w->affines = join_affines (l, (const ClttsConvSpec *) l->affines->data, w->n_norms);
   g_strlcpy (l->network->fingerprint, g_checksum_get_string (l->checksum),
       sizeof (l->network->fingerprint));
 }

@@ -1,7 +1,6 @@
 core_sources += files(
   'config.c',
   'distribution.c',
-  'matrices.c',
   'network-load.c',
   'network.c',
   'phonemes.c',

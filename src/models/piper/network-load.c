@@ -6,7 +6,7 @@
 
 #include "src/error.h"
 #include "src/formats/reader.h"
-#include "src/models/piper/matrices.h"
+#include "src/models/host-matrix.h"
 #include "src/models/piper/network.h"
 
 #define EPSILON 1e-5f
@@ -158,16 +158,12 @@ static const ClttsConv *
 read_qkv (Reader *r, const gchar *attention, guint width)
 {
   ClttsConvSpec parts[3];
-  g_auto (ClttsPiperMatrix) all = { 0 };
+  g_auto (ClttsHostMatrix) all = { 0 };
 
   for (guint i = 0; i < 3; i++)
     parts[i] = find_pointwise (r, name_of (r, "%s.conv_%c", attention, "qkv"[i]), width, width);
-  all = cltts_piper_matrix_new (r->weights, 3 * width, width);
-  for (guint i = 0; i < 3; i++) {
-    cltts_piper_matrix_copy (&all, i * width, &parts[i]);
-    cltts_file_drop_array (r->reader->file, parts[i].weight);
-  }
-  return make_conv (r, cltts_piper_matrix_get_spec (&all), 0);
+  all = cltts_host_matrix_join (r->reader, parts, 3);
+  return make_conv (r, cltts_host_matrix_get_spec (&all), 0);
 }
 
 static void
@@ -241,15 +237,14 @@ read_after_gelu (Reader *r, const gchar *prefix, guint width)
 {
   ClttsConvSpec spec = find_pointwise (r, prefix, width, width);
   const ClttsOnnxNode *node = find_conv (r, "Conv", prefix);
-  g_auto (ClttsPiperMatrix) restored = { 0 };
+  g_auto (ClttsHostMatrix) restored = { 0 };
 
   if (!node || has (r, prefix, "weight"))
     return make_conv (r, spec, 0);
-  restored = cltts_piper_matrix_new (r->weights, width, width);
-  cltts_piper_matrix_copy (&restored, 0, &spec);
-  cltts_piper_matrix_scale_weights (
+  restored = cltts_host_matrix_join (r->reader, &spec, 1);
+  cltts_host_matrix_scale_weights (
       &restored, find_factor (r, node->inputs[0], GELU_DEPTH) / GELU_FACTOR);
-  return make_conv (r, cltts_piper_matrix_get_spec (&restored), 0);
+  return make_conv (r, cltts_host_matrix_get_spec (&restored), 0);
 }
 
 static void
@@ -329,27 +324,27 @@ read_update (Reader *r, const gchar *name, guint residual, const ClttsConvSpec *
   ClttsConvSpec both = find_pointwise (r, name, residual + width, width);
   ClttsConvSpec state = slice_outputs (both, 0, residual),
                 skip = slice_outputs (both, residual, width);
-  g_auto (ClttsPiperMatrix) inner = cltts_piper_matrix_new (r->weights, width, width);
-  g_auto (ClttsPiperMatrix) update =
-      cltts_piper_matrix_new (r->weights, residual + post->weight.size[0], width);
+  g_auto (ClttsHostMatrix) inner = cltts_host_matrix_new (r->weights, width, width);
+  g_auto (ClttsHostMatrix) update =
+      cltts_host_matrix_new (r->weights, residual + post->weight.size[0], width);
 
-  cltts_piper_matrix_copy (&update, 0, &state);
-  cltts_piper_matrix_copy (&inner, 0, &skip);
-  cltts_piper_matrix_subtract_product (&update, residual, post, &inner);
+  cltts_host_matrix_copy (&update, 0, &state);
+  cltts_host_matrix_copy (&inner, 0, &skip);
+  cltts_host_matrix_subtract_product (&update, residual, post, &inner);
   cltts_file_drop_array (r->reader->file, both.weight);
-  return make_conv (r, cltts_piper_matrix_get_spec (&update), 1);
+  return make_conv (r, cltts_host_matrix_get_spec (&update), 1);
 }
 
 static const ClttsConv *
 make_coupling_input (Reader *r, const ClttsConvSpec *pre, const ClttsConvSpec *post)
 {
   guint width = pre->weight.size[0], half = post->weight.size[0];
-  g_auto (ClttsPiperMatrix) start = cltts_piper_matrix_new (r->weights, width + half, half);
+  g_auto (ClttsHostMatrix) start = cltts_host_matrix_new (r->weights, width + half, half);
 
-  cltts_piper_matrix_copy (&start, 0, pre);
+  cltts_host_matrix_copy (&start, 0, pre);
   if (start.weights && post->bias.data)
     cltts_array_copy (&post->bias, -1, start.bias + width);
-  return make_conv (r, cltts_piper_matrix_get_spec (&start), 1);
+  return make_conv (r, cltts_host_matrix_get_spec (&start), 1);
 }
 
 static void

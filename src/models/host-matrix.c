@@ -1,29 +1,29 @@
-#include "src/models/piper/matrices.h"
+#include "src/models/host-matrix.h"
 
 /* The compiler vectorises loops of this fixed length. */
 #define RUN 16
 
-ClttsPiperMatrix
-cltts_piper_matrix_new (ClttsWeights *weights, guint outputs, guint inputs)
+ClttsHostMatrix
+cltts_host_matrix_new (ClttsWeights *weights, guint outputs, guint inputs)
 {
   gfloat *values = cltts_weights_stage (weights, (gsize) outputs * (inputs + 1));
 
   if (!values)
-    return (ClttsPiperMatrix){ 0 };
-  return (ClttsPiperMatrix){ .outputs = outputs,
+    return (ClttsHostMatrix){ 0 };
+  return (ClttsHostMatrix){ .outputs = outputs,
     .inputs = inputs,
     .weights = values,
     .bias = values + (gsize) outputs * inputs };
 }
 
 void
-cltts_piper_matrix_clear (ClttsPiperMatrix *self)
+cltts_host_matrix_clear (ClttsHostMatrix *self)
 {
   g_clear_pointer (&self->weights, g_free);
 }
 
 void
-cltts_piper_matrix_copy (ClttsPiperMatrix *self, guint first, const ClttsConvSpec *conv)
+cltts_host_matrix_copy (ClttsHostMatrix *self, guint first, const ClttsConvSpec *conv)
 {
   if (!self->weights)
     return;
@@ -35,8 +35,24 @@ cltts_piper_matrix_copy (ClttsPiperMatrix *self, guint first, const ClttsConvSpe
     cltts_array_copy (&conv->bias, 1, self->bias + first);
 }
 
+ClttsHostMatrix
+cltts_host_matrix_join (ClttsReader *reader, const ClttsConvSpec *parts, guint n_parts)
+{
+  ClttsHostMatrix self;
+  guint outputs = 0;
+
+  for (guint i = 0; i < n_parts; i++)
+    outputs += parts[i].weight.size[0];
+  self = cltts_host_matrix_new (reader->weights, outputs, n_parts ? parts->weight.size[1] : 0);
+  for (guint i = 0, first = 0; i < n_parts; first += parts[i++].weight.size[0])
+    cltts_host_matrix_copy (&self, first, &parts[i]);
+  for (guint i = 0; i < n_parts; i++)
+    cltts_file_drop_array (reader->file, parts[i].weight);
+  return self;
+}
+
 void
-cltts_piper_matrix_scale_weights (ClttsPiperMatrix *self, gfloat factor)
+cltts_host_matrix_scale_weights (ClttsHostMatrix *self, gfloat factor)
 {
   for (gsize i = 0; self->weights && i < (gsize) self->outputs * self->inputs; i++)
     self->weights[i] *= factor;
@@ -56,8 +72,8 @@ subtract_scaled (gfloat *restrict to, const gfloat *restrict from, gfloat scale,
 }
 
 void
-cltts_piper_matrix_subtract_product (
-    ClttsPiperMatrix *self, guint first, const ClttsConvSpec *outer, const ClttsPiperMatrix *inner)
+cltts_host_matrix_subtract_product (
+    ClttsHostMatrix *self, guint first, const ClttsConvSpec *outer, const ClttsHostMatrix *inner)
 {
   gsize inputs = self->inputs;
 
@@ -78,7 +94,7 @@ cltts_piper_matrix_subtract_product (
 }
 
 ClttsConvSpec
-cltts_piper_matrix_get_spec (const ClttsPiperMatrix *self)
+cltts_host_matrix_get_spec (const ClttsHostMatrix *self)
 {
   return (ClttsConvSpec){ .weight = cltts_array (self->weights, self->outputs, self->inputs, 1),
     .bias = cltts_array (self->bias, self->outputs, 1, 1) };
