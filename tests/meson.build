@@ -15,7 +15,7 @@ endif
 seed = ['--seed', 'R02S0123456789abcdef0123456789abcdef']
 
 foreach name : ['batch', 'chunks', 'device', 'embedded', 'file', 'fold', 'overload', 'reading',
-    'shape-cache', 'text', 'tuning']
+    'shape-cache', 'text', 'tuning', 'utterance']
   test(name,
     executable('test-' + name, 'unit' / name + '.c', dependencies : cltts_core_dep),
     args : seed, env : {'G_TEST_SRCDIR' : meson.current_source_dir()},

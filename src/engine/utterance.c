@@ -230,7 +230,8 @@ store (ClttsUtterance *self)
 GBytes *
 cltts_utterance_read (ClttsUtterance *self, GError **error)
 {
-  g_autoptr (GBytes) audio = cltts_request_read (self->request, error);
+  GError *problem = NULL;
+  g_autoptr (GBytes) audio = cltts_request_read (self->request, &problem);
 
   if (audio) {
     self->n_read += g_bytes_get_size (audio) / sizeof (gfloat);
@@ -238,7 +239,10 @@ cltts_utterance_read (ClttsUtterance *self, GError **error)
   }
   if (self->work)
     cltts_work_folder_make_room (self->work, 0);
-  if (self->recording && cltts_request_wait (self->request, NULL, NULL))
+  /* A cancel drops the unread audio, also of a request that the model has finished. */
+  if (problem)
+    g_propagate_error (error, problem);
+  else if (self->recording)
     store (self);
   return NULL;
 }
