@@ -1,4 +1,4 @@
-/* Small macros for every layer. */
+/* Small macros and helpers for every layer. */
 #pragma once
 
 #include <glib.h>
@@ -22,4 +22,40 @@ static inline gint
 cltts_compare_sizes (gconstpointer a, gconstpointer b)
 {
   return (*(const gsize *) a > *(const gsize *) b) - (*(const gsize *) a < *(const gsize *) b);
+}
+
+/* The same for a first field that is a time: a gint64. */
+static inline gint
+cltts_compare_times (gconstpointer a, gconstpointer b)
+{
+  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
+}
+
+/* Returns: (transfer full): an empty array that calls @clear on each element that it drops */
+static inline GArray *
+cltts_owning_array_new (guint element_size, GDestroyNotify clear)
+{
+  GArray *array = g_array_new (FALSE, TRUE, element_size);
+
+  g_array_set_clear_func (array, clear);
+  return array;
+}
+
+/* Returns: how many elements of @array have a first field of at most @key. The array is sorted by
+ * cltts_compare_sizes(). */
+static inline guint
+cltts_count_up_to (GArray *array, gsize key)
+{
+  gsize element_size = g_array_get_element_size (array);
+  guint low = 0, high = array->len;
+
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+
+    if (cltts_compare_sizes (array->data + middle * element_size, &key) <= 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
 }

@@ -56,7 +56,7 @@ cltts_check_conv (ClttsTrial *trial, guint unused)
   input = cltts_trial_input (trial, x);
   y = convolve (trial, input, &spec,
       CLTTS_WITH (.rectify = TRUE, .slope = SLOPE, .residual = input, .scale = 0.5f));
-  cltts_trial_compare (trial, cltts_trial_run (trial, y),
+  cltts_trial_check (trial, y,
       cltts_twin_conv (
           x, &spec, &(ClttsTwinOptions){ .slope = SLOPE, .residual = x, .scale = 0.5 }));
 }
@@ -76,7 +76,7 @@ cltts_check_gated_conv (ClttsTrial *trial, guint unused)
   input = cltts_trial_input (trial, x);
   y = convolve (
       trial, input, &spec, CLTTS_WITH (.row_bias = cltts_trial_fixed_input (trial, row_bias)));
-  cltts_trial_compare (trial, cltts_trial_run (trial, y),
+  cltts_trial_check (trial, y,
       cltts_twin_conv (
           x, &spec, &(ClttsTwinOptions){ .slope = 1, .row_bias = row_bias, .scale = 1 }));
 }
@@ -93,7 +93,7 @@ cltts_check_large_conv (ClttsTrial *trial, guint unused)
   cltts_trial_begin (trial, length, FALSE);
   spec.large = TRUE;
   y = convolve (trial, cltts_trial_input (trial, x), &spec, NULL);
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_conv (x, &spec, &no_options));
+  cltts_trial_check (trial, y, cltts_twin_conv (x, &spec, &no_options));
 }
 
 /* A snake's weights, for the device and for its twin. */
@@ -153,7 +153,7 @@ cltts_check_normed_conv (ClttsTrial *trial, guint unused)
         CLTTS_WITH (.norm = cltts_instance_norm (plan, y, norm_weights, EPSILON),
             .input_snake = snake.packed, .with_moments = layer == 0));
   }
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), expected);
+  cltts_trial_check (trial, y, expected);
 }
 
 void
@@ -169,8 +169,7 @@ cltts_check_depthwise (ClttsTrial *trial, guint with_snake)
   cltts_trial_begin (trial, length, FALSE);
   y = convolve (trial, cltts_trial_input (trial, x), &spec,
       CLTTS_WITH (.snake = with_snake ? snake.packed : NULL));
-  cltts_trial_compare (
-      trial, cltts_trial_run (trial, y), with_snake ? apply_snake (&snake, sums) : sums);
+  cltts_trial_check (trial, y, with_snake ? apply_snake (&snake, sums) : sums);
 }
 
 void
@@ -186,7 +185,7 @@ cltts_check_depthwise_transposed (ClttsTrial *trial, guint unused)
   spec.stride = 2;
   spec.padding = 1;
   y = convolve (trial, cltts_trial_input (trial, x), &spec, NULL);
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_conv (x, &spec, &no_options));
+  cltts_trial_check (trial, y, cltts_twin_conv (x, &spec, &no_options));
 }
 
 void
@@ -200,8 +199,8 @@ cltts_check_waveform (ClttsTrial *trial, guint channels)
   cltts_trial_begin (trial, length, FALSE);
   y = convolve (
       trial, cltts_trial_input (trial, x), &spec, CLTTS_WITH (.rectify = TRUE, .slope = SLOPE));
-  cltts_trial_compare (trial, cltts_trial_run (trial, y),
-      cltts_twin_conv (x, &spec, &(ClttsTwinOptions){ .slope = SLOPE, .scale = 1 }));
+  cltts_trial_check (
+      trial, y, cltts_twin_conv (x, &spec, &(ClttsTwinOptions){ .slope = SLOPE, .scale = 1 }));
 }
 
 void
@@ -213,6 +212,5 @@ cltts_check_snake (ClttsTrial *trial, guint unused)
   ClttsPlan *plan = cltts_trial_begin (trial, length, FALSE);
   ClttsTensor *y = cltts_snake (plan, cltts_trial_input (trial, x), snake.packed);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y),
-      cltts_twin_snake (x, snake.alpha, snake.scale, snake.bias));
+  cltts_trial_check (trial, y, cltts_twin_snake (x, snake.alpha, snake.scale, snake.bias));
 }

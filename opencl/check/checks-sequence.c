@@ -36,7 +36,7 @@ cltts_check_gather (ClttsTrial *trial, guint unused)
 
   for (guint p = 0; p < length; p++)
     index->values[p] = rintf (fabsf (index->values[p]));
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_gather (table, index));
+  cltts_trial_check (trial, y, cltts_twin_gather (table, index));
 }
 
 void
@@ -45,7 +45,7 @@ cltts_check_copy (ClttsTrial *trial, guint unused)
   const ClttsMatrix *x = cltts_trial_random (trial, begin (trial), choose_channels (trial), 1);
   ClttsTensor *y = cltts_pad (trial->plan, cltts_trial_input (trial, x), 2, 3);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_pad (x, 2, 3));
+  cltts_trial_check (trial, y, cltts_twin_pad (x, 2, 3));
 }
 
 void
@@ -54,7 +54,7 @@ cltts_check_gelu (ClttsTrial *trial, guint unused)
   const ClttsMatrix *x = cltts_trial_random (trial, begin (trial), choose_channels (trial), 6);
   ClttsTensor *y = cltts_gelu (trial->plan, cltts_trial_input (trial, x));
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_gelu (x));
+  cltts_trial_check (trial, y, cltts_twin_gelu (x));
 }
 
 void
@@ -68,8 +68,7 @@ cltts_check_layer_norm (ClttsTrial *trial, guint channels)
   ClttsTensor *input = cltts_trial_input (trial, x);
   ClttsTensor *y = cltts_layer_norm_gelu (trial->plan, input, norm, input);
 
-  cltts_trial_compare (
-      trial, cltts_trial_run (trial, y), cltts_twin_layer_norm (x, gamma, beta, EPSILON, TRUE, x));
+  cltts_trial_check (trial, y, cltts_twin_layer_norm (x, gamma, beta, EPSILON, TRUE, x));
 }
 
 void
@@ -88,8 +87,7 @@ cltts_check_relative_attention (ClttsTrial *trial, guint head_size)
   ClttsTensor *others = cltts_trial_input (trial, kv);
   ClttsTensor *y = cltts_relative_attention (trial->plan, queries, others, others, attention);
 
-  cltts_trial_compare (
-      trial, cltts_trial_run (trial, y), cltts_twin_relative_attention (q, kv, kv, keys, values));
+  cltts_trial_check (trial, y, cltts_twin_relative_attention (q, kv, kv, keys, values));
 }
 
 void
@@ -99,8 +97,7 @@ cltts_check_noise (ClttsTrial *trial, guint unused)
       cltts_trial_random (trial, begin (trial), 2 * choose_channels (trial), 1);
   ClttsTensor *y = cltts_sample (trial->plan, cltts_trial_input (trial, moments), NOISE_SETTING);
 
-  cltts_trial_compare (
-      trial, cltts_trial_run (trial, y), cltts_twin_sample (moments, &trial->row, NOISE_SETTING));
+  cltts_trial_check (trial, y, cltts_twin_sample (moments, &trial->row, NOISE_SETTING));
 }
 
 /* The op is the inverse of the twin, so it must lead back to the twin's input. */
@@ -116,7 +113,7 @@ cltts_check_spline (ClttsTrial *trial, guint unused)
   ClttsTensor *y =
       cltts_inverse_spline (trial->plan, input, cltts_trial_input (trial, knots), 0.5f, BOUND);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_pad (x, 0, 0));
+  cltts_trial_check (trial, y, cltts_twin_pad (x, 0, 0));
 }
 
 void
@@ -129,7 +126,7 @@ cltts_check_lstm (ClttsTrial *trial, guint unused)
       cltts_lstm_new (trial->weights, cltts_array (recurrent->values, 2, 4 * hidden, hidden));
   ClttsTensor *y = cltts_lstm (trial->plan, cltts_trial_input (trial, gates), lstm);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_lstm (gates, recurrent));
+  cltts_trial_check (trial, y, cltts_twin_lstm (gates, recurrent));
 }
 
 void
@@ -153,8 +150,8 @@ cltts_check_harmonic_source (ClttsTrial *trial, guint unused)
 
   for (guint p = 0; p < pitch->length; p++)
     pitch->values[p] += 150;
-  cltts_trial_compare (trial, cltts_trial_run (trial, y),
-      cltts_twin_harmonic_source (pitch, &spec, &trial->row, NOISE_SETTING));
+  cltts_trial_check (
+      trial, y, cltts_twin_harmonic_source (pitch, &spec, &trial->row, NOISE_SETTING));
 }
 
 enum { STFT_SIZE = 20, STFT_HOP = 5, STFT_BINS = STFT_SIZE / 2 + 1 };
@@ -198,8 +195,7 @@ cltts_check_inverse_stft (ClttsTrial *trial, guint unused)
   ClttsTensor *y = cltts_inverse_stft (
       trial->plan, padded, cltts_stft_new (trial->weights, STFT_SIZE, STFT_HOP));
 
-  cltts_trial_compare (
-      trial, cltts_trial_run (trial, y), cltts_twin_inverse_stft (frames, STFT_HOP));
+  cltts_trial_check (trial, y, cltts_twin_inverse_stft (frames, STFT_HOP));
 }
 
 /* Each figure is about as large as the others, so that an error in any of them shows. */

@@ -55,7 +55,7 @@ cltts_check_linear (ClttsTrial *trial, guint bits)
     spec.parts[i] = as_bfloat16 (cltts_trial_random (trial, outputs, width, 3 / sqrt (width)));
   y = cltts_linear (
       plan, cltts_trial_fixed_input (trial, x), cltts_linear_new (trial->weights, &spec), NULL);
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_linear (x, &spec, NULL));
+  cltts_trial_check (trial, y, cltts_twin_linear (x, &spec, NULL));
 }
 
 /* Two heads of queries share one of keys and one of values. */
@@ -109,8 +109,7 @@ cltts_check_attention (ClttsTrial *trial, guint head_size)
   const Attention a = begin_attention (trial, head_size);
   ClttsTensor *y = attend (trial, a.qkv, &a.attention, POSITIONS - 2);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y),
-      cltts_twin_attention (a.qkv, a.rope, &a.attention, POSITIONS - 2));
+  cltts_trial_check (trial, y, cltts_twin_attention (a.qkv, a.rope, &a.attention, POSITIONS - 2));
 }
 
 /* Each run adds one position. The last attends to all of them, as it would without a cache. */
@@ -142,7 +141,7 @@ cltts_check_rms_norm (ClttsTrial *trial, guint unused)
   ClttsTensor *y = cltts_rms_norm (trial->plan, cltts_trial_fixed_input (trial, x),
       cltts_weights_upload_array (trial->weights, cltts_matrix_as_vector (gain), 1), 0.5f);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_rms_norm (x, gain, 0.5));
+  cltts_trial_check (trial, y, cltts_twin_rms_norm (x, gain, 0.5));
 }
 
 void
@@ -152,7 +151,7 @@ cltts_check_select (ClttsTrial *trial, guint unused)
   ClttsTensor *input = cltts_trial_fixed_input (trial, x);
   ClttsTensor *y = cltts_voxcpm_select (trial->plan, SETTING, input, input, input);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y), cltts_twin_select (TRUE, x, x, x));
+  cltts_trial_check (trial, y, cltts_twin_select (TRUE, x, x, x));
 }
 
 void
@@ -166,8 +165,7 @@ cltts_check_join (ClttsTrial *trial, guint unused)
     .sequences = 2,
     .guided = (gint) x->length };
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, cltts_voxcpm_join (trial->plan, &join)),
-      cltts_twin_join (x, x, addend));
+  cltts_trial_check (trial, cltts_voxcpm_join (trial->plan, &join), cltts_twin_join (x, x, addend));
 }
 
 void
@@ -181,6 +179,6 @@ cltts_check_guided_step (ClttsTrial *trial, guint unused)
   ClttsTensor *y = cltts_voxcpm_guided_step (
       trial->plan, input, velocities, cltts_trial_fixed_input (trial, dt), SETTING);
 
-  cltts_trial_compare (trial, cltts_trial_run (trial, y),
-      cltts_twin_guided_step (x, v, dt->values[0], trial->row.value[SETTING]));
+  cltts_trial_check (
+      trial, y, cltts_twin_guided_step (x, v, dt->values[0], trial->row.value[SETTING]));
 }

@@ -1,7 +1,7 @@
 /* A trial: one run of a few ops on random data, whose result is compared with their twins'.
  *
- * A check records its ops in the trial's plan, calls cltts_trial_run(), and passes that result and
- * the twins' to cltts_trial_compare(). The trial keeps the first error. */
+ * A check records its ops in the trial's plan, and gives their output and the twins' result to
+ * cltts_trial_check(). The trial keeps the first error. */
 #pragma once
 
 #include "opencl/check/checks.h"
@@ -45,6 +45,12 @@ ClttsMatrix *cltts_trial_run_again (ClttsTrial *self);
 
 /* @expected: (transfer full) */
 void cltts_trial_compare (ClttsTrial *self, const ClttsMatrix *actual, ClttsMatrix *expected);
+
+static inline void
+cltts_trial_check (ClttsTrial *self, ClttsTensor *y, ClttsMatrix *expected)
+{
+  cltts_trial_compare (self, cltts_trial_run (self, y), expected);
+}
 
 /* The values of @matrix as weights: in its own shape, as one vector, and as [out, in, @taps]. */
 static inline ClttsArray

@@ -92,10 +92,8 @@ choose_kernels (const ClttsDeviceInfo *info, ClttsKernels *kernels, GError **err
   *kernels = g_str_equal (name, "cpu") ? CLTTS_KERNELS_CPU : CLTTS_KERNELS_GPU;
   if (g_str_equal (name, "cpu") || g_str_equal (name, "gpu"))
     return TRUE;
-
-  cltts_cl_fail (error, CLTTS_CL_ERROR_INVALID,
+  return cltts_cl_fail (error, CLTTS_CL_ERROR_INVALID,
       "CLTTS_KERNELS is \"%s\". Set it to cpu or gpu, or unset it.", name);
-  return FALSE;
 }
 
 static ClttsDevice *

@@ -80,10 +80,8 @@ cltts_exit_guard_enter (GError **error)
 {
   CLTTS_LOCKED (&lock);
 
-  if (exiting) {
-    cltts_cl_fail (error, CLTTS_CL_ERROR_DRIVER, "The process is exiting.");
-    return FALSE;
-  }
+  if (exiting)
+    return cltts_cl_fail (error, CLTTS_CL_ERROR_DRIVER, "The process is exiting.");
   inside++;
   return TRUE;
 }

@@ -297,32 +297,28 @@ save_program (gpointer data, gpointer unused)
   cltts_exit_guard_leave ();
 }
 
-/* Returns: (transfer container) (element-type ClttsProgram) */
-static GList *
-list_unsaved (ClttsPrograms *self)
+static gboolean
+is_due_for_saving (gpointer key, gpointer program, gpointer unused)
+{
+  return g_atomic_int_get (&((ClttsProgram *) program)->is_due_for_saving);
+}
+
+/* Returns: (transfer none) (nullable) */
+static ClttsProgram *
+find_unsaved (ClttsPrograms *self)
 {
   CLTTS_LOCKED (&self->lock);
-  GList *unsaved = NULL;
-  GHashTableIter iter;
-  gpointer value;
 
-  g_hash_table_iter_init (&iter, self->table);
-  while (g_hash_table_iter_next (&iter, NULL, &value)) {
-    ClttsProgram *program = value;
-
-    if (g_atomic_int_get (&program->is_due_for_saving))
-      unsaved = g_list_prepend (unsaved, program);
-  }
-  return unsaved;
+  return g_hash_table_find (self->table, is_due_for_saving, NULL);
 }
 
 gboolean
 cltts_programs_save_one (ClttsPrograms *self)
 {
-  g_autoptr (GList) unsaved = list_unsaved (self);
+  ClttsProgram *unsaved = find_unsaved (self);
 
   if (unsaved)
-    cltts_worker_call (self->device->worker, save_program, unsaved->data, NULL);
+    cltts_worker_call (self->device->worker, save_program, unsaved, NULL);
   return unsaved != NULL;
 }
 
@@ -336,17 +332,14 @@ cltts_programs_save (ClttsPrograms *self)
 gboolean
 cltts_programs_have_unsaved (ClttsPrograms *self)
 {
-  g_autoptr (GList) unsaved = list_unsaved (self);
-
-  return unsaved != NULL;
+  return find_unsaved (self) != NULL;
 }
 
 void
 cltts_programs_free (ClttsPrograms *self)
 {
-  g_autoptr (GList) unsaved = list_unsaved (self);
-
-  g_list_foreach (unsaved, save_program, NULL);
+  for (ClttsProgram *unsaved; (unsaved = find_unsaved (self));)
+    save_program (unsaved, NULL);
   g_hash_table_unref (self->table);
   g_mutex_clear (&self->lock);
   g_free (self);

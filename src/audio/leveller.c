@@ -54,8 +54,8 @@ to_factor (gdouble gain)
   return pow (10, gain / 20);
 }
 
-static void
-amplify (GArray *samples, gdouble gain)
+void
+cltts_amplify (GArray *samples, gdouble gain)
 {
   gfloat factor = (gfloat) to_factor (gain);
 
@@ -100,7 +100,7 @@ cltts_loudness_measure (const GArray *samples, guint rate, gdouble target)
     gdouble before = result.lufs;
     ClttsLoudness limited;
 
-    amplify (output, target - before);
+    cltts_amplify (output, target - before);
     cltts_limiter_process (limiter, output, TRUE);
     limited = measure_at_gain (output, rate, target - before);
     if (limited.seconds == 0)
@@ -254,7 +254,7 @@ cltts_leveller_process (ClttsLeveller *self, GArray *samples, gboolean is_last)
   if (self->glides) {
     glide (self, samples);
   } else {
-    amplify (samples, self->gain);
+    cltts_amplify (samples, self->gain);
     self->n_taken += samples->len;
   }
   cltts_limiter_process (self->limiter, samples, is_last);

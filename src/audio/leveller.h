@@ -7,6 +7,9 @@
 
 #include <glib.h>
 
+/* @samples: (element-type gfloat). @gain: in dB */
+void cltts_amplify (GArray *samples, gdouble gain);
+
 /* The loudness of some speech. `lufs` is lowered by what the limiter would take off at the target,
  * so that a gain of (target - lufs) dB reaches the target after limiting. */
 typedef struct {
@@ -38,6 +41,3 @@ void cltts_leveller_free (ClttsLeveller *self);
  * before its gain is chosen. Otherwise the output does not depend on how the input is cut.
  * @samples: (element-type gfloat) */
 void cltts_leveller_process (ClttsLeveller *self, GArray *samples, gboolean is_last);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsVoiceLevel, cltts_voice_level_unref)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsLeveller, cltts_leveller_free)

@@ -19,6 +19,8 @@ struct _ClttsLimiter {
   gfloat filter[TAPS][PHASES];
   gfloat harmless; /* among samples under this, no true peak can reach the ceiling */
   guint attack;    /* in samples */
+  guint delay;     /* from a sample's arrival to its output */
+  guint history;   /* the samples before the newest that are still needed */
   gdouble release; /* the share of the way back to 1 that the gain goes with each sample */
 
   GArray *input; /* gfloat; it starts with the samples that are still needed */
@@ -31,18 +33,6 @@ struct _ClttsLimiter {
   guint64 risky_until, limited_until; /* counts of samples taken */
   gdouble last_held, held_sum;
 };
-
-static guint
-get_delay (const ClttsLimiter *self)
-{
-  return HALF_TAPS + self->attack - 1;
-}
-
-static guint
-get_history (const ClttsLimiter *self)
-{
-  return MAX (get_delay (self), TAPS - 1);
-}
 
 /* A sinc under a Hann window. */
 static void
@@ -75,10 +65,12 @@ cltts_limiter_new (guint rate)
   self = g_new0 (ClttsLimiter, 1);
   design_filter (self);
   self->attack = MAX ((guint) (ATTACK_SECONDS * rate), 1);
+  self->delay = HALF_TAPS + self->attack - 1;
+  self->history = MAX (self->delay, TAPS - 1);
   self->release = 1 - exp (-1 / (RELEASE_SECONDS * rate));
   self->input = g_array_new (FALSE, TRUE, sizeof (gfloat));
-  g_array_set_size (self->input, get_history (self));
-  self->n_early = get_delay (self);
+  g_array_set_size (self->input, self->history);
+  self->n_early = self->delay;
 
   self->allowed = g_new (gfloat, self->attack + 1);
   self->held = g_new (gdouble, self->attack);
@@ -116,7 +108,7 @@ find_peak (const ClttsLimiter *self, const gfloat *newest)
   return peak;
 }
 
-/* Takes the sample at @newest. Returns: the gain for the sample get_delay() earlier */
+/* Takes the sample at @newest. Returns: the gain for the sample self->delay earlier */
 static gdouble
 find_gain (ClttsLimiter *self, const gfloat *newest)
 {
@@ -143,7 +135,7 @@ find_gain (ClttsLimiter *self, const gfloat *newest)
 void
 cltts_limiter_process (ClttsLimiter *self, GArray *samples, gboolean is_last)
 {
-  guint history = get_history (self), delay = get_delay (self), n_given = 0;
+  guint history = self->history, delay = self->delay, n_given = 0;
 
   g_array_append_vals (self->input, samples->data, samples->len);
   /* Silence pushes out what is held. */

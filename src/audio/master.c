@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "src/audio/leveller.h"
 #include "src/audio/limiter.h"
 #include "src/audio/meter.h"
 
@@ -15,15 +16,6 @@
 #define MAX_ROUNDS 8
 /* The meter gives no loudness for less than one block. */
 #define BLOCK_SECONDS 0.41
-
-static void
-amplify (GArray *samples, gdouble gain)
-{
-  gfloat factor = (gfloat) pow (10, gain / 20);
-
-  for (guint i = 0; i < samples->len; i++)
-    g_array_index (samples, gfloat, i) *= factor;
-}
 
 /* @gain: (nullable): NULL for the samples as they are, without the limiter */
 static gboolean
@@ -45,9 +37,9 @@ render_at (const ClttsMaster *self, const gdouble *gain, ClttsSamplesFunc func, 
       memcpy (&g_array_index (piece, gfloat, from - start), self->samples + (from - self->lead),
           (to - from) * sizeof (gfloat));
     if (gain) {
-      amplify (piece, *gain + lift);
+      cltts_amplify (piece, *gain + lift);
       cltts_limiter_process (limiter, piece, end == total);
-      amplify (piece, -lift);
+      cltts_amplify (piece, -lift);
     }
     if (piece->len > 0 && !func (piece, user_data))
       return FALSE;

@@ -51,9 +51,9 @@ struct _ClttsBatch {
 };
 
 typedef struct {
-  guint slot;
-  gint64 deadline;
+  gint64 deadline; /* the key to sort by */
   gint64 stream_deadline;
+  guint slot;
   gboolean rides_along; /* it is what a listener hears next, and adds little to a step's cost */
 } Candidate;
 
@@ -440,14 +440,6 @@ cltts_batch_admit (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slot)
   return request;
 }
 
-static gint
-earlier_first (gconstpointer one, gconstpointer other)
-{
-  const Candidate *a = one, *b = other;
-
-  return (a->deadline > b->deadline) - (a->deadline < b->deadline);
-}
-
 /* Whether a step of @n_rows should end within @budget, going by the last steps. */
 static gboolean
 fits_budget (const ClttsBatch *self, guint n_rows, GTimeSpan budget)
@@ -490,7 +482,7 @@ cltts_batch_choose (ClttsBatch *self, gint64 now, GTimeSpan spent, guint *slots)
             !cltts_request_is_ahead (request),
       };
   }
-  qsort (rows, n_rows, sizeof (Candidate), earlier_first);
+  qsort (rows, n_rows, sizeof (Candidate), cltts_compare_times);
   has_urgent = n_rows > 0 && rows[0].deadline <= now + HORIZON;
 
   for (guint i = 0; i < n_rows; i++) {
@@ -597,10 +589,10 @@ cltts_batch_peek_background_job (ClttsBatch *self)
 }
 
 void
-cltts_batch_end_background_job (ClttsBatch *self, const GError *error)
+cltts_batch_end_background_job (ClttsBatch *self)
 {
   CLTTS_SCHEDULE_LOCKED;
 
-  cltts_request_end (g_queue_peek_head (&self->background_jobs), error, 0);
+  cltts_request_end (g_queue_peek_head (&self->background_jobs), NULL, 0);
   drop_done (&self->background_jobs);
 }

@@ -92,6 +92,6 @@ void cltts_batch_vacate (ClttsBatch *self, guint slot, const GError *error, gint
  * no slot, so it is served while the table is full.
  * Returns: (transfer none) (nullable): valid until the job is ended, or until the next peek */
 ClttsRequest *cltts_batch_peek_background_job (ClttsBatch *self);
-void cltts_batch_end_background_job (ClttsBatch *self, const GError *error);
+void cltts_batch_end_background_job (ClttsBatch *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClttsBatch, cltts_batch_free)

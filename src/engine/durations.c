@@ -1,7 +1,5 @@
 #include "src/engine/durations.h"
 
-#include <math.h>
-
 /* The bisection searches from 1 / (REACH speed) to REACH / speed. */
 #define REACH 4
 #define HALVINGS 20

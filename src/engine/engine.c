@@ -28,11 +28,9 @@ struct _ClttsEngine {
   gchar *identity;
   ClttsModel *model;
   ClttsBatch *batch;
-  ClttsLoadParams load_params;
-  GCancellable *abandoned;
   GThread *thread;
 
-  ClttsLoad load; /* only the loader thread uses it */
+  ClttsLoad load; /* only the loader thread uses it; any thread may cancel it */
 
   /* These fields are guarded by `lock`. Only the loader thread changes route, device and slots, so
    * it may read them without the lock. */
@@ -158,7 +156,7 @@ engine_free (ClttsEngine *self)
   cltts_counter_add (CLTTS_COUNT_ENGINES, -1);
   cltts_exit_guard_leave ();
 
-  g_object_unref (self->abandoned);
+  g_object_unref (self->load.cancellable);
   g_clear_error (&self->error);
   g_free (self->key);
   g_free (self->name);
@@ -266,13 +264,12 @@ load_on_any_device (ClttsEngine *self, GError **error)
     GError *problem = NULL;
     ClttsDevice *next;
 
-    if (cltts_load_run (
-            &self->load, &self->load_params, self->device, route_is_at_end (route), &problem)) {
+    if (cltts_load_run (&self->load, self->device, route_is_at_end (route), &problem)) {
       settle_on (self, self->device);
       return TRUE;
     }
     if (route_is_at_end (route) || !cltts_load_blames_device (problem) ||
-        !cltts_load_undo (&self->load, self->model)) {
+        !cltts_load_undo (&self->load)) {
       g_propagate_error (error, problem);
       return FALSE;
     }
@@ -280,7 +277,7 @@ load_on_any_device (ClttsEngine *self, GError **error)
     next = route_advance (route, error);
     if (!next)
       return FALSE;
-    self->load.slots = cltts_load_choose_slots (&self->load_params, next);
+    cltts_load_choose_slots (&self->load, next);
     settle_on (self, next);
   }
 }
@@ -348,12 +345,6 @@ loader_thread (gpointer data)
   return NULL;
 }
 
-static void
-wake_worker (gpointer user_data)
-{
-  cltts_worker_wake (user_data);
-}
-
 /* Needs the lock. */
 static void
 add_user (ClttsEngine *self, const ClttsEngineParams *params)
@@ -383,15 +374,16 @@ start_engine (const ClttsEngineParams *params, Route *route, ClttsDevice *device
   *route = (Route){ 0 };
   self->device = device;
   self->model = model;
-  self->abandoned = g_cancellable_new ();
-  self->load_params = (ClttsLoadParams){ .model = model,
+  self->load = (ClttsLoad){ .model = model,
     .precision = params->model.precision,
-    .slots = params->slots,
-    .cancellable = self->abandoned,
+    .asked_slots = params->slots,
+    .cancellable = g_cancellable_new (),
     .progress = on_progress,
     .user_data = self };
-  self->slots = self->load.slots = cltts_load_choose_slots (&self->load_params, device);
-  self->batch = cltts_batch_new (self->slots, wake_worker, device->worker);
+  cltts_load_choose_slots (&self->load, device);
+  self->slots = self->load.slots;
+  self->batch =
+      cltts_batch_new (self->slots, (ClttsBatchWakeFunc) cltts_worker_wake, device->worker);
   if (model->capabilities & CLTTS_MODEL_FIXED_COST)
     cltts_batch_set_fixed_cost (self->batch);
   cltts_counter_add (CLTTS_COUNT_ENGINES, 1);
@@ -546,7 +538,7 @@ cltts_engine_release (ClttsEngine *self)
 
   /* Wait for the loader, so that no compiler is still running when the process exits. */
   if (close_now) {
-    g_cancellable_cancel (self->abandoned);
+    g_cancellable_cancel (self->load.cancellable);
     g_thread_join (self->thread);
     engine_free (self);
   }

@@ -18,7 +18,7 @@ static GQueue listeners;
 
 /* What one sounding listener asks of the device. */
 typedef struct {
-  gint64 dry_at;
+  gint64 dry_at;     /* the key to sort by */
   GTimeSpan lead_in; /* by that time */
   gdouble cost;      /* from then on */
   gboolean is_surplus;
@@ -109,14 +109,6 @@ stronger_claim_first (gconstpointer one, gconstpointer other, gpointer unused)
   return (a->since > b->since) - (a->since < b->since);
 }
 
-static gint
-earlier_first (gconstpointer one, gconstpointer other)
-{
-  const Demand *a = one, *b = other;
-
-  return (a->dry_at > b->dry_at) - (a->dry_at < b->dry_at);
-}
-
 static void
 drop (GList *link)
 {
@@ -162,7 +154,7 @@ take_survey (gconstpointer device, gint64 now)
       g_array_index (self.demands, Demand, self.demands->len - 1).is_surplus = stream->is_surplus;
     }
   }
-  g_array_sort (self.demands, earlier_first);
+  g_array_sort (self.demands, cltts_compare_times);
   return self;
 }
 

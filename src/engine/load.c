@@ -13,15 +13,16 @@
 /* A smaller work-group makes a different program, which the driver may refuse again. */
 #define MAX_REFUSED_GROUPS 4
 
-guint
-cltts_load_choose_slots (const ClttsLoadParams *params, ClttsDevice *device)
+void
+cltts_load_choose_slots (ClttsLoad *self, ClttsDevice *device)
 {
   ClttsDeviceInfo available = device->info;
 
-  if (params->slots)
-    return params->slots;
+  self->slots = self->asked_slots;
+  if (self->slots > 0)
+    return;
   available.memory = cltts_device_query_free_memory (device);
-  return params->model->family->choose_slots (params->model, &available);
+  self->slots = self->model->family->choose_slots (self->model, &available);
 }
 
 gboolean
@@ -33,7 +34,7 @@ cltts_load_blames_device (const GError *error)
 }
 
 gboolean
-cltts_load_undo (ClttsLoad *self, ClttsModel *model)
+cltts_load_undo (ClttsLoad *self)
 {
   if (!self->weights)
     return TRUE;
@@ -41,7 +42,7 @@ cltts_load_undo (ClttsLoad *self, ClttsModel *model)
     return FALSE;
   /* A failed load may have left uploads with the worker, which refer to the model's plans. */
   cltts_feed_drain (self->weights->feed, NULL);
-  model->family->unload (model);
+  self->model->family->unload (self->model);
   cltts_scratch_clear (self->weights->device->scratch);
   g_clear_pointer (&self->weights, cltts_weights_free);
   cltts_exit_guard_leave ();
@@ -49,15 +50,15 @@ cltts_load_undo (ClttsLoad *self, ClttsModel *model)
 }
 
 static gboolean
-attempt (ClttsLoad *self, const ClttsLoadParams *params, gboolean is_last_resort, GError **error)
+attempt (ClttsLoad *self, gboolean is_last_resort, GError **error)
 {
   ClttsWeights *weights = self->weights;
 
-  weights->progress = params->progress;
-  weights->user_data = params->user_data;
-  if (params->precision == CLTTS_PRECISION_AUTO || params->precision == CLTTS_PRECISION_Q8)
+  weights->progress = self->progress;
+  weights->user_data = self->user_data;
+  if (self->precision == CLTTS_PRECISION_AUTO || self->precision == CLTTS_PRECISION_Q8)
     cltts_dot_allow (weights);
-  if (!params->model->family->load (params->model, weights, self->slots, error))
+  if (!self->model->family->load (self->model, weights, self->slots, error))
     return FALSE;
   /* CPU drivers are covered by the project's own tests, and each self-test program would add a
    * second to the first start. So a CPU is only tested if another device could take over. */
@@ -67,11 +68,10 @@ attempt (ClttsLoad *self, const ClttsLoadParams *params, gboolean is_last_resort
 }
 
 gboolean
-cltts_load_run (ClttsLoad *self, const ClttsLoadParams *params, ClttsDevice *device,
-    gboolean is_last_resort, GError **error)
+cltts_load_run (ClttsLoad *self, ClttsDevice *device, gboolean is_last_resort, GError **error)
 {
   /* These weights stay empty. They carry the work-group limits from one attempt to the next. */
-  g_autoptr (ClttsWeights) limits = cltts_weights_new (device, params->cancellable);
+  g_autoptr (ClttsWeights) limits = cltts_weights_new (device, self->cancellable);
   guint n_refused_groups = 0;
 
   for (;;) {
@@ -79,14 +79,14 @@ cltts_load_run (ClttsLoad *self, const ClttsLoadParams *params, ClttsDevice *dev
     gboolean needs_fewer_slots, needs_smaller_groups;
 
     self->weights = cltts_weights_new_beside (limits);
-    if (attempt (self, params, is_last_resort, &problem))
+    if (attempt (self, is_last_resort, &problem))
       return TRUE;
 
     needs_fewer_slots = g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY) &&
-        params->slots == 0 && self->slots > 1;
+        self->asked_slots == 0 && self->slots > 1;
     needs_smaller_groups = g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_GROUP_SIZE) &&
         n_refused_groups++ < MAX_REFUSED_GROUPS;
-    if (!(needs_fewer_slots || needs_smaller_groups) || !cltts_load_undo (self, params->model)) {
+    if (!(needs_fewer_slots || needs_smaller_groups) || !cltts_load_undo (self)) {
       g_propagate_error (error, g_steal_pointer (&problem));
       return FALSE;
     }

@@ -7,29 +7,28 @@
 typedef struct {
   ClttsModel *model;
   ClttsPrecision precision;
-  guint slots;               /* 0 for as many as suit the device */
+  guint asked_slots;         /* 0 for as many as suit the device */
   GCancellable *cancellable; /* nullable */
   void (*progress) (gdouble fraction, gpointer user_data);
   gpointer user_data;
-} ClttsLoadParams;
 
-typedef struct {
+  /* The attempt under way, or the last one. */
   ClttsWeights *weights; /* owned; also set after a failure, since the model may refer to them */
   guint slots;
 } ClttsLoad;
 
-/* Returns: the slots for the first attempt: params->slots, or the model's choice for the free
- * memory */
-guint cltts_load_choose_slots (const ClttsLoadParams *params, ClttsDevice *device);
+/* Sets the slots of the first attempt: those asked for, or the model's choice for the free memory.
+ */
+void cltts_load_choose_slots (ClttsLoad *self, ClttsDevice *device);
 
 /* Call on the loading thread, with self->slots set and no weights in @self.
  * @is_last_resort: no other device would be tried after this one */
-gboolean cltts_load_run (ClttsLoad *self, const ClttsLoadParams *params, ClttsDevice *device,
-    gboolean is_last_resort, GError **error);
+gboolean cltts_load_run (
+    ClttsLoad *self, ClttsDevice *device, gboolean is_last_resort, GError **error);
 
 /* Whether @error is the device's fault, so that another device is worth trying. */
 gboolean cltts_load_blames_device (const GError *error);
 
 /* Takes the model off the device, and frees the weights.
  * Returns: FALSE, having done nothing, if the process is exiting */
-gboolean cltts_load_undo (ClttsLoad *self, ClttsModel *model);
+gboolean cltts_load_undo (ClttsLoad *self);

@@ -94,7 +94,7 @@ run_background_job (ClttsStepper *self, GError **error)
   if (job && !job->advance (job, &finished, error))
     return FALSE;
   if (finished)
-    cltts_batch_end_background_job (self->batch, NULL);
+    cltts_batch_end_background_job (self->batch);
   return TRUE;
 }
 

@@ -240,7 +240,7 @@ test_errand_needs_no_slot (Fixture *f, gconstpointer width)
   assert_admits (f, call (f, 0), 0);
   job = submit (f, (ClttsRequestParams){ 0 });
   g_assert_true (cltts_batch_peek_background_job (f->batch) == job);
-  cltts_batch_end_background_job (f->batch, NULL);
+  cltts_batch_end_background_job (f->batch);
   assert_ends (job, 0, 0);
   g_assert_null (cltts_batch_peek_background_job (f->batch));
   g_assert_cmphex (choose (f), ==, 1);

@@ -1,5 +1,6 @@
 #include "src/documents/books/book.h"
 
+#include "opencl/base/macros.h"
 #include "src/text/core/language-code.h"
 
 static void
@@ -15,8 +16,7 @@ cltts_book_new (void)
 
   self->text = g_string_new (NULL);
   self->passages = g_array_new (FALSE, FALSE, sizeof (ClttsPassage));
-  self->chapters = g_array_new (FALSE, TRUE, sizeof (ClttsChapter));
-  g_array_set_clear_func (self->chapters, chapter_clear);
+  self->chapters = cltts_owning_array_new (sizeof (ClttsChapter), chapter_clear);
   self->warnings = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
@@ -66,17 +66,7 @@ cltts_book_get_passage_end (const ClttsBook *self, guint index)
 guint
 cltts_book_find_passage (const ClttsBook *self, gsize offset)
 {
-  guint low = 0, high = self->passages->len;
-
-  while (high - low > 1) {
-    guint middle = low + (high - low) / 2;
-
-    if (g_array_index (self->passages, ClttsPassage, middle).start <= offset)
-      low = middle;
-    else
-      high = middle;
-  }
-  return low;
+  return MAX (cltts_count_up_to (self->passages, offset), 1) - 1;
 }
 
 GArray *

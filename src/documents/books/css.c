@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 
 /* The tests that one element may cost, so that no style sheet makes a book slow to read. */
@@ -159,8 +160,7 @@ add_rule (ClttsStyleSheet *self, const gchar *selector, Rule rule)
 
   rules = g_hash_table_lookup (self->rules, key);
   if (!rules) {
-    rules = g_array_new (FALSE, FALSE, sizeof (Rule));
-    g_array_set_clear_func (rules, rule_clear);
+    rules = cltts_owning_array_new (sizeof (Rule), rule_clear);
     g_hash_table_insert (self->rules, (gpointer) key, rules);
   }
   rule.steps = g_steal_pointer (&steps);

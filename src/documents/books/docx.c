@@ -55,18 +55,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
 
 /* The archive */
 
-static xmlNode *
-get_root (const Reader *self, guint part)
-{
-  return self->parts[part] ? xmlDocGetRootElement (self->parts[part]) : NULL;
-}
-
 /* @relations: (nullable): those of the file @base. @type: the end of a relationship's type
  * Returns: (transfer full) (nullable): the path of the related file */
 static gchar *
 find_related (xmlDoc *relations, const gchar *base, const gchar *type)
 {
-  CLTTS_XML_FOR_EACH (node, relations ? xmlDocGetRootElement (relations) : NULL, "Relationship") {
+  CLTTS_XML_FOR_EACH (node, xmlDocGetRootElement (relations), "Relationship") {
     g_autofree gchar *found = cltts_xml_dup_attribute (node, "Type");
 
     if (found && g_str_has_suffix (found, type))
@@ -115,7 +109,7 @@ load_parts (Reader *self, GError **error)
     if (!load_optional (self, path, &self->parts[i], error))
       return FALSE;
   }
-  return cltts_docx_get_child (get_root (self, BODY), "body") ||
+  return cltts_docx_get_child (xmlDocGetRootElement (self->parts[BODY]), "body") ||
       cltts_fail (error, CLTTS_ERROR_FORMAT, "The DOCX has no body. " CLTTS_ZIP_GET_AGAIN);
 }
 
@@ -320,7 +314,7 @@ start_cell (Reader *self, const xmlNode *cell)
   if (self->draft.pending_break == CLTTS_BREAK_NONE && text->len > 0 &&
       g_unichar_isalnum (g_utf8_get_char (g_utf8_prev_char (text->str + text->len)))) {
     self->draft.pending_space = 0;
-    cltts_draft_append (&self->draft, ",", -1);
+    cltts_draft_append (&self->draft, ",");
   }
   self->draft.pending_space = ' ';
 }
@@ -362,9 +356,9 @@ describe (Reader *self)
 {
   ClttsBook *book = self->draft.book;
   g_autofree gchar *title =
-      cltts_xml_dup_text (cltts_xml_find (get_root (self, PROPERTIES), "title"));
-  g_autofree gchar *author =
-      cltts_xml_dup_text (cltts_xml_find (get_root (self, PROPERTIES), "creator"));
+      cltts_xml_dup_text (cltts_xml_find (xmlDocGetRootElement (self->parts[PROPERTIES]), "title"));
+  g_autofree gchar *author = cltts_xml_dup_text (
+      cltts_xml_find (xmlDocGetRootElement (self->parts[PROPERTIES]), "creator"));
 
   cltts_draft_describe (&book->title, title);
   cltts_draft_describe (&book->author, author);
@@ -374,21 +368,23 @@ describe (Reader *self)
 ClttsBook *
 cltts_book_read_docx (GBytes *file, GError **error)
 {
-  g_auto (Reader) self = { .notes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+  g_auto (Reader) self = { .draft = cltts_draft_start (),
+    .notes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .text = g_string_new (NULL),
     .runs = g_array_new (FALSE, FALSE, sizeof (ClttsDocxRun)) };
 
-  cltts_draft_init (&self.draft);
   cltts_zip_init (&self.zip, file, "DOCX");
   if (!load_parts (&self, error))
     return NULL;
-  self.styles = cltts_docx_styles_new (get_root (&self, STYLES), get_root (&self, NUMBERING));
+  self.styles = cltts_docx_styles_new (
+      xmlDocGetRootElement (self.parts[STYLES]), xmlDocGetRootElement (self.parts[NUMBERING]));
   for (guint part = FOOTNOTES; part <= ENDNOTES; part++) {
-    CLTTS_XML_FOR_EACH (note, get_root (&self, part), "footnote|endnote")
+    CLTTS_XML_FOR_EACH (note, xmlDocGetRootElement (self.parts[part]), "footnote|endnote")
       g_hash_table_insert (self.notes, make_note_key (note), note);
   }
   describe (&self);
-  read_blocks (&self, cltts_docx_get_child (get_root (&self, BODY), "body"), FALSE);
+  read_blocks (
+      &self, cltts_docx_get_child (xmlDocGetRootElement (self.parts[BODY]), "body"), FALSE);
   flush (&self);
   return cltts_draft_finish (&self.draft);
 }

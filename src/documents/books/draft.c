@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 
 /* Readers insert a word joiner to keep a parser from seeing markup; see unclosed.h. */
@@ -17,21 +18,12 @@ heading_clear (gpointer data)
   g_free (((ClttsHeading *) data)->title);
 }
 
-static GArray *
-new_headings (void)
+ClttsDraft
+cltts_draft_start (void)
 {
-  GArray *headings = g_array_new (FALSE, FALSE, sizeof (ClttsHeading));
-
-  g_array_set_clear_func (headings, heading_clear);
-  return headings;
-}
-
-void
-cltts_draft_init (ClttsDraft *self)
-{
-  *self = (ClttsDraft){
-    .book = cltts_book_new (), .headings = new_headings (), .contents = new_headings ()
-  };
+  return (ClttsDraft){ .book = cltts_book_new (),
+    .headings = cltts_owning_array_new (sizeof (ClttsHeading), heading_clear),
+    .contents = cltts_owning_array_new (sizeof (ClttsHeading), heading_clear) };
 }
 
 void
@@ -78,9 +70,9 @@ append_visible (ClttsDraft *self, gunichar c)
 }
 
 void
-cltts_draft_append (ClttsDraft *self, const gchar *text, gssize length)
+cltts_draft_append (ClttsDraft *self, const gchar *text)
 {
-  g_autofree gchar *valid = g_utf8_make_valid (text, length);
+  g_autofree gchar *valid = g_utf8_make_valid (text, -1);
 
   for (const gchar *p = valid; *p; p = g_utf8_next_char (p)) {
     gunichar c = g_utf8_get_char (p);

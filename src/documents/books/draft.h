@@ -33,11 +33,11 @@ typedef struct {
   gboolean keeps_line_ends; /* a line feed in the text counts as such a wrap */
 } ClttsDraft;
 
-void cltts_draft_init (ClttsDraft *self);
+ClttsDraft cltts_draft_start (void);
 void cltts_draft_clear (ClttsDraft *self);
 
-/* Appends @length bytes of UTF-8, or all of @text if @length is -1. */
-void cltts_draft_append (ClttsDraft *self, const gchar *text, gssize length);
+/* @text: bytes that are not UTF-8 are replaced */
+void cltts_draft_append (ClttsDraft *self, const gchar *text);
 /* Puts a break of at least @strength before the text that is appended next. */
 void cltts_draft_break (ClttsDraft *self, ClttsBreak strength);
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "src/documents/books/finish.h"
 #include "src/error.h"
 
@@ -167,9 +168,8 @@ append_page (Epub *self, ClttsDraft *draft, xmlDoc *page, ClttsHtmlParams params
 static void
 leave_out (Epub *self, xmlDoc *page, const gchar *path)
 {
-  g_auto (ClttsDraft) aside = { 0 };
+  g_auto (ClttsDraft) aside = cltts_draft_start ();
 
-  cltts_draft_init (&aside);
   append_page (self, &aside, page, (ClttsHtmlParams){ .path = path });
   if (aside.book->text->len > 0)
     g_ptr_array_add (self->draft.book->warnings,
@@ -216,9 +216,8 @@ static void
 read_encryption (Epub *self)
 {
   g_autoptr (xmlDoc) document = cltts_zip_parse (&self->package.zip, ENCRYPTION, NULL);
-  xmlNode *root = document ? xmlDocGetRootElement (document) : NULL;
 
-  CLTTS_XML_FOR_EACH (reference, root, "CipherReference") {
+  CLTTS_XML_FOR_EACH (reference, xmlDocGetRootElement (document), "CipherReference") {
     gchar *path = cltts_zip_follow (reference, "URI", "/");
 
     if (path)
@@ -285,8 +284,9 @@ ClttsBook *
 cltts_epub_read (GBytes *file, ClttsEpubSource *source, GError **error)
 {
   g_auto (Epub) self = {
+    .draft = cltts_draft_start (),
     .source = source,
-    .entries = g_array_new (FALSE, FALSE, sizeof (Entry)),
+    .entries = cltts_owning_array_new (sizeof (Entry), entry_clear),
     .anchors = new_table (NULL),
     .sheets = new_table ((GDestroyNotify) cltts_style_sheet_free),
     .listed = new_table (NULL),
@@ -294,11 +294,8 @@ cltts_epub_read (GBytes *file, ClttsEpubSource *source, GError **error)
     .visited = new_table (NULL),
   };
 
-  g_array_set_clear_func (self.entries, entry_clear);
-  cltts_draft_init (&self.draft);
   if (source) {
-    source->pages = g_array_new (FALSE, FALSE, sizeof (ClttsEpubPage));
-    g_array_set_clear_func (source->pages, page_clear);
+    source->pages = cltts_owning_array_new (sizeof (ClttsEpubPage), page_clear);
     source->moves = self.draft.moves = g_array_new (FALSE, FALSE, sizeof (ClttsMove));
   }
   if (!cltts_epub_package_open (&self.package, file, error) || !read_book (&self, error))

@@ -100,16 +100,16 @@ append_line (Walk *self, const gchar *line)
   if (*word) {
     resolve_line_ends (self, g_utf8_get_char (word));
     self->draft->style = get_frame (self)->style;
-    cltts_draft_append (self->draft, self->numbers->str, -1);
+    cltts_draft_append (self->draft, self->numbers->str);
     g_string_truncate (self->numbers, 0);
     drop_cap = g_steal_pointer (&self->drop_cap);
   }
   joint = drop_cap ? cltts_html_join_drop_cap (drop_cap, line) : NULL;
   if (joint) {
-    cltts_draft_append (self->draft, drop_cap, -1);
+    cltts_draft_append (self->draft, drop_cap);
     self->draft->pending_space = *joint;
   }
-  cltts_draft_append (self->draft, joint ? word : line, -1);
+  cltts_draft_append (self->draft, joint ? word : line);
 }
 
 static void
@@ -242,7 +242,7 @@ separate_cell (Walk *self, xmlNode *cell)
   if (xmlPreviousElementSibling (cell) && self->draft->pending_break == CLTTS_BREAK_NONE &&
       !cltts_char_in (get_last_char (self), ".,:;!?")) {
     self->draft->pending_space = 0;
-    cltts_draft_append (self->draft, ",", -1);
+    cltts_draft_append (self->draft, ",");
   }
   self->draft->pending_space = ' ';
 }
@@ -316,13 +316,6 @@ set_style (Walk *self, const xmlNode *element, const ClttsCssStyle *css)
   }
 }
 
-static gboolean
-is_main (const xmlNode *node)
-{
-  return node->type == XML_ELEMENT_NODE &&
-      (cltts_xml_is (node, "main") || cltts_xml_has_word (node, "role", "main"));
-}
-
 /* Some pages hide their whole body until a script has run. */
 static gboolean
 is_hidden (const xmlNode *element, const ClttsCssStyle *css)
@@ -356,7 +349,8 @@ enter_element (Walk *self, xmlNode *element)
   frame->is_skipped = is_hidden (element, &css) || skip_mark (self, element);
   if (frame->is_skipped)
     return;
-  frame->is_outside &= !is_main (element);
+  frame->is_outside &=
+      !cltts_xml_is (element, "main") && !cltts_xml_has_word (element, "role", "main");
   set_style (self, element, &css);
   if (frame->is_outside)
     return;
@@ -568,11 +562,10 @@ ClttsBook *
 cltts_book_read_html (GBytes *file, const gchar *encoding, GError **error)
 {
   g_autoptr (xmlDoc) page = cltts_xml_parse_html (file, encoding, CLTTS_SOURCE_WEB_PAGE, error);
-  g_auto (ClttsDraft) draft = { 0 };
+  g_auto (ClttsDraft) draft = cltts_draft_start ();
 
   if (!page)
     return NULL;
-  cltts_draft_init (&draft);
   read_head (draft.book, xmlDocGetRootElement (page));
   cltts_html_append (&draft, page, &(ClttsHtmlParams){ .main_only = TRUE });
   return cltts_draft_finish (&draft);

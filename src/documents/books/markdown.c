@@ -117,14 +117,13 @@ append_html (const MD_CHAR *data, MD_SIZE size, void *html)
 ClttsBook *
 cltts_book_read_markdown (const gchar *text, GError **error)
 {
-  g_auto (ClttsDraft) draft = { 0 };
+  g_auto (ClttsDraft) draft = cltts_draft_start ();
   g_autoptr (GString) rendered = g_string_new (NULL);
   g_autoptr (xmlDoc) page = NULL;
   g_autofree gchar *body = NULL;
   g_autofree gchar *source = NULL;
   g_autofree gchar *html = NULL;
 
-  cltts_draft_init (&draft);
   /* A script's labels stand at the starts of lines. */
   draft.keeps_line_ends = TRUE;
   body = mend_fences (cltts_plain_read_front_matter (draft.book, text));

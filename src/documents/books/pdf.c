@@ -349,13 +349,13 @@ append_body (Reader *self, const gchar *const *titles)
 ClttsBook *
 cltts_book_read_pdf (ClttsPdf *pdf, GError **error)
 {
-  g_auto (Reader) self = {
-    .body = g_ptr_array_new (), .notes = g_ptr_array_new (), .size = find_body_size (pdf)
-  };
+  g_auto (Reader) self = { .draft = cltts_draft_start (),
+    .body = g_ptr_array_new (),
+    .notes = g_ptr_array_new (),
+    .size = find_body_size (pdf) };
   g_autofree const gchar **titles = NULL;
   ClttsBook *book;
 
-  cltts_draft_init (&self.draft);
   cltts_pdf_remove_margins (pdf, self.size);
   cltts_pdf_remove_line_numbers (pdf);
   for (guint page = 0; page < pdf->pages->len; page++) {

@@ -98,7 +98,7 @@ cltts_plain_append (ClttsDraft *draft, const gchar *text)
     g_autofree gchar *unpaged = cltts_regex_replace (PAGE_MARK, piece, "");
     g_autofree gchar *unmarked = cltts_regex_replace (FOOTNOTE_MARK, unpaged, "");
 
-    cltts_draft_append (draft, unmarked, -1);
+    cltts_draft_append (draft, unmarked);
     line += strlen (piece);
   }
 }
@@ -211,7 +211,7 @@ append_code (ClttsDraft *draft, GStrv lines)
   draft->style.kind = CLTTS_PASSAGE_CODE;
   for (guint i = 1; i < end; i++) {
     cltts_draft_break (draft, CLTTS_BREAK_SENTENCE);
-    cltts_draft_append (draft, lines[i], -1);
+    cltts_draft_append (draft, lines[i]);
   }
   draft->style.kind = CLTTS_PASSAGE_PROSE;
   cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
@@ -257,7 +257,7 @@ append_prose (ClttsDraft *draft, GStrv lines, Paragraph *paragraph)
 
   if (cltts_regex_matches (SIGNS, line)) {
     cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
-    cltts_draft_append (draft, line, -1);
+    cltts_draft_append (draft, line);
     cltts_draft_break (draft, CLTTS_BREAK_PARAGRAPH);
     return;
   }
@@ -305,11 +305,10 @@ skip_reasoning (const gchar *text)
 ClttsBook *
 cltts_book_read_plain (const gchar *text)
 {
-  g_auto (ClttsDraft) draft = { 0 };
+  g_auto (ClttsDraft) draft = cltts_draft_start ();
   g_auto (GStrv) lines = NULL;
   Paragraph paragraph = { 0 };
 
-  cltts_draft_init (&draft);
   draft.style.has_markers = TRUE;
   lines =
       g_strsplit_set (cltts_plain_read_front_matter (draft.book, skip_reasoning (text)), "\n", -1);

@@ -63,26 +63,6 @@ struct _ClttsReadAlong {
   guint chapter;
 };
 
-/* Returns: how many elements of @array begin with a gsize that is at most @key */
-static guint
-count_up_to (GArray *array, gsize key)
-{
-  guint low = 0, high = array->len;
-
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    gsize value;
-
-    memcpy (
-        &value, array->data + (gsize) middle * g_array_get_element_size (array), sizeof (value));
-    if (value <= key)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 /* Times */
 
 /* Returns: the byte of the whole book at which the spoken book's character @offset stands */
@@ -126,14 +106,14 @@ static ClttsSpot
 locate (gsize offset, gpointer data)
 {
   ClttsReadAlong *self = data;
-  guint n_moves = count_up_to (self->source.moves, offset), number;
+  guint n_moves = cltts_count_up_to (self->source.moves, offset), number;
   const ClttsMove *move =
       n_moves ? &g_array_index (self->source.moves, ClttsMove, n_moves - 1) : NULL;
 
   if (!move || offset - move->from >= move->size)
     return (ClttsSpot){ 0 };
   offset = move->to + (offset - move->from);
-  number = count_up_to (self->sentences, offset);
+  number = cltts_count_up_to (self->sentences, offset);
   if (number == 0 || offset >= g_array_index (self->sentences, Sentence, number - 1).end)
     return (ClttsSpot){ 0 };
   return (ClttsSpot){ .sentence = number, .offset = offset };
@@ -168,7 +148,8 @@ time_clips (ClttsReadAlong *self, GArray *clips)
     if (!last || last->span.spot.sentence != spot.sentence)
       spot.offset = g_array_index (self->sentences, Sentence, spot.sentence - 1).start;
     time =
-        g_array_index (self->words, Word, MAX (count_up_to (self->words, spot.offset), 1) - 1).time;
+        g_array_index (self->words, Word, MAX (cltts_count_up_to (self->words, spot.offset), 1) - 1)
+            .time;
     for (; n_audios > 1 && time >= audio[1].start; n_audios--)
       audio++;
     clip->audio = audio;
@@ -457,8 +438,7 @@ cltts_read_along_new (GBytes *file, const ClttsBook *spoken, GOutputStream *stre
     .written = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .sentences = g_array_new (FALSE, FALSE, sizeof (Sentence)),
     .words = g_array_new (FALSE, FALSE, sizeof (Word)),
-    .audios = g_array_new (FALSE, FALSE, sizeof (Audio)) };
-  g_array_set_clear_func (self->audios, audio_clear);
+    .audios = cltts_owning_array_new (sizeof (Audio), audio_clear) };
   if (!open_book (self, error))
     g_clear_pointer (&self, cltts_read_along_free);
   return self;

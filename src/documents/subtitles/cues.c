@@ -246,11 +246,7 @@ cltts_cue_has_speech (const ClttsCue *self)
   g_autoptr (ClttsText) text = cltts_text_from_utf8 (written);
 
   cltts_cue_remove_conventions (text);
-  for (guint i = 0; i < text->length; i++) {
-    if (g_unichar_isalnum (text->chars[i].c))
-      return TRUE;
-  }
-  return FALSE;
+  return cltts_text_has_alnum (text, 0, text->length);
 }
 
 void

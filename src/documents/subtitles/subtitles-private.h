@@ -13,9 +13,10 @@
 
 /* A cue as its file has it, before its speakers are found and its styles are removed. */
 typedef struct {
-  guint line;           /* the line number of its times, from 1; 0 in a film's track */
-  GTimeSpan start, end; /* CLTTS_NO_TIME if they could not be read */
-  gchar *text;          /* with the tags of SRT or WebVTT, and line feeds */
+  GTimeSpan start,
+      end;     /* CLTTS_NO_TIME if they could not be read; the start is the key to sort by */
+  guint line;  /* the line number of its times, from 1; 0 in a film's track */
+  gchar *text; /* with the tags of SRT or WebVTT, and line feeds */
 } ClttsRawCue;
 
 /* syntax.c */

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/documents/subtitles/subtitles-private.h"
 #include "src/error.h"
@@ -34,8 +35,7 @@ cltts_subtitles_new (const gchar *const *names)
 {
   ClttsSubtitles *self = g_new0 (ClttsSubtitles, 1);
 
-  self->cues = g_array_new (FALSE, FALSE, sizeof (ClttsCue));
-  g_array_set_clear_func (self->cues, cue_clear);
+  self->cues = cltts_owning_array_new (sizeof (ClttsCue), cue_clear);
   self->speakers = g_ptr_array_new_with_free_func (g_free);
   self->warnings = g_ptr_array_new_with_free_func (g_free);
   self->known_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -104,22 +104,6 @@ supply_starts (GArray *raw)
   }
 }
 
-static gint
-compare_raw_cues (gconstpointer one, gconstpointer other)
-{
-  const ClttsRawCue *a = one, *b = other;
-
-  return (a->start > b->start) - (a->start < b->start);
-}
-
-static gint
-compare_cues (gconstpointer one, gconstpointer other)
-{
-  const ClttsCue *a = one, *b = other;
-
-  return (a->start > b->start) - (a->start < b->start);
-}
-
 /* Returns: the start of the first cue that follows an implausible silence, or G_MAXINT64 */
 static GTimeSpan
 find_first_stray (const ClttsSubtitles *self, GArray *raw)
@@ -129,7 +113,7 @@ find_first_stray (const ClttsSubtitles *self, GArray *raw)
 
   /* The copy shares its texts with @raw. */
   g_array_set_clear_func (sorted, NULL);
-  g_array_sort (sorted, compare_raw_cues);
+  g_array_sort (sorted, cltts_compare_times);
   for (guint i = 0; i < sorted->len; i++) {
     GTimeSpan start = g_array_index (sorted, ClttsRawCue, i).start;
 
@@ -218,24 +202,23 @@ add_raw_cues (ClttsSubtitles *self, GArray *raw)
   supply_starts (raw);
   mend_hours (self, raw);
   /* GLib's sort is stable, so cues that start together keep their order. */
-  g_array_sort (raw, compare_raw_cues);
+  g_array_sort (raw, cltts_compare_times);
   mend_ends (self, raw);
 
   self->speaker = NULL;
   self->is_rolling = mostly_rolls (raw);
   for (guint i = 0; i < raw->len; i++)
     cltts_cues_add (self, &g_array_index (raw, ClttsRawCue, i));
-  g_array_sort (self->cues, compare_cues);
+  g_array_sort (self->cues, cltts_compare_times);
 }
 
 gboolean
 cltts_subtitles_add_file (ClttsSubtitles *self, const gchar *text, GError **error)
 {
-  g_autoptr (GArray) raw = g_array_new (FALSE, FALSE, sizeof (ClttsRawCue));
+  g_autoptr (GArray) raw = cltts_owning_array_new (sizeof (ClttsRawCue), raw_cue_clear);
   g_auto (GStrv) lines = split_lines (text);
   gboolean is_ass = cltts_ass_probe (text), has_times = FALSE;
 
-  g_array_set_clear_func (raw, raw_cue_clear);
   for (guint i = 0; lines[i] && !has_times; i++)
     has_times = cltts_timed_blocks_is_timing (lines[i]);
   if (!is_ass && !has_times && !cltts_regex_matches ("^\\s*+(?:WEBVTT|\\z)", text))
@@ -270,9 +253,8 @@ read_packet (ClttsSubtitles *self, const ClttsCuePacket *packet)
 void
 cltts_subtitles_add_track (ClttsSubtitles *self, const GArray *packets)
 {
-  g_autoptr (GArray) raw = g_array_new (FALSE, FALSE, sizeof (ClttsRawCue));
+  g_autoptr (GArray) raw = cltts_owning_array_new (sizeof (ClttsRawCue), raw_cue_clear);
 
-  g_array_set_clear_func (raw, raw_cue_clear);
   for (guint i = 0; i < packets->len; i++) {
     ClttsRawCue cue = read_packet (self, &g_array_index (packets, ClttsCuePacket, i));
 

@@ -12,9 +12,9 @@ typedef struct {
 } ClttsCuePart;
 
 typedef struct {
-  GTimeSpan start, end;
-  gchar *markup; /* escaped text, with each speaker's part inside <v Name>...</v> */
-  GArray *parts; /* ClttsCuePart; NULL unless the cue was joined from several */
+  GTimeSpan start, end; /* the start is the key to sort by */
+  gchar *markup;        /* escaped text, with each speaker's part inside <v Name>...</v> */
+  GArray *parts;        /* ClttsCuePart; NULL unless the cue was joined from several */
 } ClttsCue;
 
 /* Returns: (transfer full): the cue's text, without markup */

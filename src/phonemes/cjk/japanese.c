@@ -6,7 +6,6 @@
 #ifdef CLTTS_HAVE_MECAB
 
 #include <mecab.h>
-#include <string.h>
 
 #include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
@@ -249,8 +248,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules };
-
 static const ClttsPair units[] = { { "%", "パーセント" }, { "¥", "円" }, { "$", "ドル" },
   { "€", "ユーロ" }, { "£", "ポンド" }, { "°C", "度" }, { "°", "度" }, { "km", "キロメートル" },
   { "m", "メートル" }, { "cm", "センチメートル" }, { "mm", "ミリメートル" },
@@ -273,7 +270,7 @@ static const ClttsCjkNumbers numbers = {
   .parts_of = "分の",
   .units = units,
   .signs = signs,
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules },
 };
 
 static GArray *

@@ -1,7 +1,5 @@
 /* The reader of Mandarin: its numbers, the characters whose reading no dictionary entry settles,
  * and the changes of tone between neighbours. */
-#include <string.h>
-
 #include "src/phonemes/cjk/mandarin-dictionary.h"
 #include "src/phonemes/cjk/numbers.h"
 #include "src/phonemes/cjk/reader.h"
@@ -40,8 +38,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules };
-
 static const ClttsPair units[] = { { "¥", "元" }, { "$", "美元" }, { "€", "欧元" }, { "£", "英镑" },
   { "°C", "摄氏度" }, { "°F", "华氏度" }, { "°", "度" }, { "km", "公里" }, { "m", "米" },
   { "cm", "厘米" }, { "mm", "毫米" }, { "m2", "平方米" }, { "m²", "平方米" }, { "km2", "平方公里" },
@@ -62,7 +58,7 @@ static const ClttsCjkNumbers numbers = {
   .parts_of = "分之",
   .units = units,
   .signs = signs,
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules },
 };
 
 /* How a character is read when it is a word by itself. The first row that fits decides. */

@@ -1,7 +1,5 @@
 #include "src/phonemes/cjk/numbers.h"
 
-#include <string.h>
-
 #define DECIMAL "[0-9]++(?:\\.[0-9]++)?"
 #define NOT_IN_NUMBER "(?<![0-9.])"
 

@@ -1,5 +1,7 @@
 #include "src/phonemes/cjk/reader.h"
 
+#include "opencl/base/macros.h"
+
 static void
 word_clear (gpointer data)
 {
@@ -9,10 +11,7 @@ word_clear (gpointer data)
 GArray *
 cltts_read_words_new (void)
 {
-  GArray *words = g_array_new (FALSE, FALSE, sizeof (ClttsReadWord));
-
-  g_array_set_clear_func (words, word_clear);
-  return words;
+  return cltts_owning_array_new (sizeof (ClttsReadWord), word_clear);
 }
 
 void

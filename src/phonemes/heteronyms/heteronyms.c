@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "opencl/base/embedded.h"
+#include "opencl/base/macros.h"
 #include "src/phonemes/heteronyms-resources.h"
 #include "src/phonemes/heteronyms/feature-table.h"
 #include "src/text/core/edits.h"
@@ -154,9 +155,8 @@ heteronym_clear (gpointer data)
 GArray *
 cltts_heteronyms_choose (const ClttsTagger *tagger, gboolean is_british)
 {
-  GArray *found = g_array_new (FALSE, FALSE, sizeof (ClttsHeteronym));
+  GArray *found = cltts_owning_array_new (sizeof (ClttsHeteronym), heteronym_clear);
 
-  g_array_set_clear_func (found, heteronym_clear);
   for (guint i = 0; i < tagger->tokens->len; i++) {
     const ClttsToken *token = &g_array_index (tagger->tokens, ClttsToken, i);
     ClttsHeteronym heteronym = { token->start, token->end };

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "src/phonemes/heteronyms/feature-table.h"
 #include "src/text/core/rewrite.h"
 
@@ -111,8 +112,7 @@ cltts_tagger_new (const ClttsText *sentence, GBytes *table)
 {
   ClttsTagger *self = g_new (ClttsTagger, 1);
 
-  *self = (ClttsTagger){ table, g_array_new (FALSE, FALSE, sizeof (ClttsToken)) };
-  g_array_set_clear_func (self->tokens, token_clear);
+  *self = (ClttsTagger){ table, cltts_owning_array_new (sizeof (ClttsToken), token_clear) };
   for (guint start = 0, end; start < sentence->length; start = MAX (end, start + 1)) {
     for (end = start; is_in_word (sentence, end);)
       end++;

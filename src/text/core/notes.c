@@ -1,5 +1,7 @@
 #include "src/text/core/notes.h"
 
+#include "opencl/base/macros.h"
+
 static void
 note_clear (gpointer data)
 {
@@ -10,10 +12,7 @@ note_clear (gpointer data)
 GArray *
 cltts_notes_new (void)
 {
-  GArray *notes = g_array_new (FALSE, FALSE, sizeof (ClttsNote));
-
-  g_array_set_clear_func (notes, note_clear);
-  return notes;
+  return cltts_owning_array_new (sizeof (ClttsNote), note_clear);
 }
 
 void

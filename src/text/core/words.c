@@ -1,5 +1,7 @@
 #include "src/text/core/words.h"
 
+#include "opencl/base/macros.h"
+
 #define SEPARATORS " —―…，。、；：！？"
 #define WORD_SIGNS "%#@&/"
 #define LETTERS_PER_SECOND 15
@@ -89,10 +91,7 @@ word_clear (gpointer data)
 GArray *
 cltts_words_new (void)
 {
-  GArray *words = g_array_new (FALSE, FALSE, sizeof (ClttsWord));
-
-  g_array_set_clear_func (words, word_clear);
-  return words;
+  return cltts_owning_array_new (sizeof (ClttsWord), word_clear);
 }
 
 static gboolean

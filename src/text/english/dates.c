@@ -28,12 +28,13 @@ month_in (const ClttsMatch *match, guint group)
   return index + 1;
 }
 
-/* In small letters, "may" and "march" are verbs unless something else shows a date. */
+/* In small letters, "may" and "march" are verbs unless something else shows a date, such as the
+ * year in group 4. */
 static gboolean
-is_month (const ClttsMatch *match, guint group, guint year_group)
+is_month (const ClttsMatch *match, guint group)
 {
-  return !cltts_is_listed (match->group[group], " may march mar mar. ") ||
-      *match->group[year_group] || strstr (match->group[0], " of ") ||
+  return !cltts_is_listed (match->group[group], " may march mar mar. ") || *match->group[4] ||
+      strstr (match->group[0], " of ") ||
       cltts_regex_matches ("^\\pL+ [0-9]+\\pL", match->group[0]) ||
       cltts_match_follows (match, BEFORE_DATE "|\\b(?:by|from|for|is) ");
 }
@@ -118,7 +119,7 @@ say_month_first (const ClttsMatch *match, GString *out)
 {
   guint day = cltts_english_group_value (match, 2);
 
-  if (day == 0 || !is_month (match, 1, 4) || !cltts_say_date (out, 0, month_in (match, 1), day))
+  if (day == 0 || !is_month (match, 1) || !cltts_say_date (out, 0, month_in (match, 1), day))
     return FALSE;
   if (*match->group[3]) {
     cltts_say (out, "to");
@@ -142,7 +143,7 @@ say_day_first (const ClttsMatch *match, GString *out)
   cltts_say (out, "of");
   cltts_say_date (out, year_in (match, 4), month_in (match, 3), 0);
   cltts_say_final_stop (out, match);
-  return day >= 1 && day <= 31 && is_month (match, 3, 4);
+  return day >= 1 && day <= 31 && is_month (match, 3);
 }
 
 static gboolean

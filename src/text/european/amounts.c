@@ -4,7 +4,6 @@
 
 #include "opencl/base/regex.h"
 #include "src/text/european/european-private.h"
-#include "src/text/reading/spellout.h"
 
 #define CURRENCY "(?:\\b(?:R|US))?\\$|[€£¥₽]|\\b(?:EUR|USD|GBP|CHF|PLN|RUB|BRL|MXN)\\b"
 #define SCALE \
@@ -54,12 +53,6 @@ parse_number (const gchar *written)
 }
 
 static const gchar *
-get_code (const ClttsMatch *match)
-{
-  return ((const ClttsEuropeanContext *) match->context)->code;
-}
-
-static const gchar *
 find_case (const ClttsMatch *match)
 {
   const ClttsEuropean *language = cltts_european_of (match);
@@ -80,7 +73,7 @@ say_decimal (const ClttsMatch *match, GString *out, const Number *number)
   cltts_european_say (match, out, "numbering", floor (number->value));
   cltts_say (out, number->has_point ? language->point : language->comma);
   if (language->reads_decimals_singly || *number->decimals == '0' || strlen (number->decimals) > 3)
-    cltts_spellout_say_digits (out, get_code (match), number->decimals);
+    cltts_spellout_say_digits (out, cltts_european_code (match), number->decimals);
   else
     cltts_european_say (match, out, "numbering", g_ascii_strtod (number->decimals, NULL));
 }
@@ -90,8 +83,8 @@ static void
 say_number (const ClttsMatch *match, GString *out, const Number *number, const gchar *rules)
 {
   if (number->is_code) {
-    cltts_spellout_say_digits (out, get_code (match), number->whole);
-    cltts_spellout_say_digits (out, get_code (match), number->decimals);
+    cltts_spellout_say_digits (out, cltts_european_code (match), number->whole);
+    cltts_spellout_say_digits (out, cltts_european_code (match), number->decimals);
   } else if (*number->decimals) {
     say_decimal (match, out, number);
   } else {
@@ -133,7 +126,7 @@ cltts_european_say_count (
   gboolean is_genitive = g_str_equal (find_case (match), "-genitive") && !*number.decimals;
   g_autofree gchar *rules =
       g_strconcat (language->cardinals[unit->gender], is_genitive ? "-genitive" : "", NULL);
-  ClttsPlural plural = cltts_spellout_get_plural (get_code (match), number.value);
+  ClttsPlural plural = cltts_spellout_get_plural (cltts_european_code (match), number.value);
 
   if (is_genitive)
     plural = plural == CLTTS_PLURAL_ONE ? CLTTS_PLURAL_OTHER : CLTTS_PLURAL_MANY;
@@ -151,7 +144,7 @@ static const ClttsUnit *
 find_unit (const ClttsMatch *match, const gchar *written)
 {
   g_autofree gchar *symbol = cltts_regex_replace (" ", written, "");
-  const gchar *code = get_code (match);
+  const gchar *code = cltts_european_code (match);
 
   /* In Spanish America, this is the sign of the peso. */
   if (g_str_equal (symbol, "$") && cltts_regex_matches ("(?i)^es[-_](?:MX|AR|CL|CO|UY)", code))

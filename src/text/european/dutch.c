@@ -141,8 +141,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules, .makes_words = TRUE, .needs = "[0-9/–-]" };
-
 const ClttsEuropean cltts_dutch = {
   .parent = {
     .code = "nl",
@@ -158,7 +156,7 @@ const ClttsEuropean cltts_dutch = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9/–-]" },
   .units = units,
   .cardinals = { "cardinal", "cardinal", "cardinal" },
   .ordinal = "ordinal",
@@ -171,8 +169,7 @@ const ClttsEuropean cltts_dutch = {
   .labels = "(?i)\\b(?:nummer|pagina|hoofdstuk|deel|artikel) ",
   .months = { "januari", "februari", "maart", "april", "mei", "juni", "juli", "augustus",
     "september", "oktober", "november", "december" },
-  .day_format = "D M",
-  .year_format = " Y",
+  .date_format = "D M Y",
   .full_hour = { "", "uur" },
   .hour_before_minutes = { "", "uur" },
 };

@@ -38,13 +38,17 @@ gboolean cltts_european_write_in_digits (const ClttsMatch *match, GString *out);
 /* A rule's function. The groups are the hours, and perhaps the minutes and the seconds. */
 gboolean cltts_european_say_time (const ClttsMatch *match, GString *out);
 
+static inline const gchar *
+cltts_european_code (const ClttsMatch *match)
+{
+  return ((const ClttsEuropeanContext *) match->context)->code;
+}
+
 /* Appends @number in words, by ICU's rule set @rules. Returns: FALSE if there is no such set */
 static inline gboolean
 cltts_european_say (const ClttsMatch *match, GString *out, const gchar *rules, gdouble number)
 {
-  const ClttsEuropeanContext *context = match->context;
-
-  return cltts_spellout_say (out, context->code, rules, number);
+  return cltts_spellout_say (out, cltts_european_code (match), rules, number);
 }
 
 static inline const ClttsEuropean *

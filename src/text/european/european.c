@@ -3,7 +3,6 @@
 
 #include "opencl/base/regex.h"
 #include "src/text/european/european-private.h"
-#include "src/text/reading/spellout.h"
 #include "src/text/reading/tidy.h"
 
 guint
@@ -19,12 +18,12 @@ cltts_european_value (const ClttsMatch *match, guint group)
 static gboolean
 write_date (const ClttsEuropean *language, GString *out, ClttsDate date)
 {
-  g_autofree gchar *format = g_strconcat (
-      date.day ? language->day_format : "M", date.year ? language->year_format : "", NULL);
+  const gchar *format = language->date_format, *month = strchr (format, 'M');
 
   if (date.month < 1 || date.month > 12 || date.day > 31)
     return FALSE;
-  for (const gchar *p = format; *p; p++) {
+  /* A date without its day starts at the month, and one without its year ends there. */
+  for (const gchar *p = date.day ? format : month; *p && (date.year || p <= month); p++) {
     if (*p == 'D' || *p == 'Y')
       g_string_append_printf (out, "%u", *p == 'D' ? date.day : date.year);
     else if (*p == 'M')
@@ -177,8 +176,7 @@ say_telephone_number (GString *out, const gchar *code, const gchar *number)
 static gboolean
 say_telephone (const ClttsMatch *match, GString *out)
 {
-  say_telephone_number (
-      out, ((const ClttsEuropeanContext *) match->context)->code, match->group[0]);
+  say_telephone_number (out, cltts_european_code (match), match->group[0]);
   return TRUE;
 }
 
@@ -203,13 +201,11 @@ say_symbol (const ClttsMatch *match, GString *out)
 static gboolean
 swap_separators (const ClttsMatch *match, GString *out)
 {
-  const ClttsEuropeanContext *context = match->context;
+  const gchar *code = cltts_european_code (match);
 
   for (const gchar *p = match->group[0]; *p; p++)
     g_string_append_c (out, (gchar) (*p == '.' ? ',' : (*p == ',' ? '.' : *p)));
-  return strchr (context->code, '-') || strchr (context->code, '_')
-      ? cltts_spellout_has_decimal_point (context->code)
-      : FALSE;
+  return strpbrk (code, "-_") && cltts_spellout_has_decimal_point (code);
 }
 
 /* The groups are the sign, the hours and the minutes of a time zone. All are missing for "Z". */

@@ -47,7 +47,7 @@ typedef struct {
 
   const gchar *months[12];
   /* How a date is written out, with D, M and Y for its parts. The language's rules read that. */
-  const gchar *day_format, *year_format;
+  const gchar *date_format;
   /* The word for "hours" in a time: at the full hour, and when minutes follow. */
   ClttsUnit full_hour, hour_before_minutes;
   gboolean says_zero_before_minutes;

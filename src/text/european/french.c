@@ -120,8 +120,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]|St" };
-
 const ClttsEuropean cltts_french = {
   .parent = {
     .code = "fr",
@@ -142,7 +140,7 @@ const ClttsEuropean cltts_french = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]|St" },
   .units = units,
   .cardinals = { "cardinal-masculine", "cardinal-feminine", "cardinal-masculine" },
   .ordinal = "ordinal-masculine",
@@ -160,8 +158,7 @@ const ClttsEuropean cltts_french = {
   .after_millions = "de",
   .months = { "janvier", "février", "mars", "avril", "mai", "juin", "juillet", "août",
     "septembre", "octobre", "novembre", "décembre" },
-  .day_format = "D M",
-  .year_format = " Y",
+  .date_format = "D M Y",
   .full_hour = { "", "heure|heures", CLTTS_FEMININE },
   .hour_before_minutes = { "", "heure|heures", CLTTS_FEMININE },
 };

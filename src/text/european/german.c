@@ -1,6 +1,5 @@
 /* German. A full stop after a number makes an ordinal, whose ending depends on the word before. */
 #include "src/text/european/european-private.h"
-#include "src/text/reading/spellout.h"
 
 #define MONTH \
   "(?:Januar|Jänner|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|" \
@@ -316,10 +315,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = {
-  .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]|str|[-–]| bis "
-};
-
 const ClttsEuropean cltts_german = {
   .parent = {
     .code = "de",
@@ -340,7 +335,7 @@ const ClttsEuropean cltts_german = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]|str|[-–]| bis " },
   .units = units,
   .cardinals = { "cardinal-masculine", "cardinal-feminine", "cardinal-masculine" },
   .ordinal = "ordinal",
@@ -354,8 +349,7 @@ const ClttsEuropean cltts_german = {
   .labels = LABELS,
   .months = { "Januar", "Februar", "März", "April", "Mai", "Juni", "Juli", "August", "September",
     "Oktober", "November", "Dezember" },
-  .day_format = "D. M",
-  .year_format = " Y",
+  .date_format = "D. M Y",
   .full_hour = { "", "Uhr" },
   .hour_before_minutes = { "", "Uhr" },
 };

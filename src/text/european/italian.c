@@ -138,8 +138,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]" };
-
 const ClttsEuropean cltts_italian = {
   .parent = {
     .code = "it",
@@ -157,7 +155,7 @@ const ClttsEuropean cltts_italian = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]" },
   .units = units,
   .cardinals = { "cardinal-masculine", "cardinal-feminine", "cardinal-masculine" },
   .ordinal = "ordinal-masculine",
@@ -177,8 +175,7 @@ const ClttsEuropean cltts_italian = {
   .before_cents = "e",
   .months = { "gennaio", "febbraio", "marzo", "aprile", "maggio", "giugno", "luglio", "agosto",
     "settembre", "ottobre", "novembre", "dicembre" },
-  .day_format = "D M",
-  .year_format = " Y",
+  .date_format = "D M Y",
   .full_hour = { "", "", CLTTS_FEMININE },
   .hour_before_minutes = { "", "e", CLTTS_FEMININE },
 };

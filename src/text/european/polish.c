@@ -259,8 +259,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]|ul" };
-
 const ClttsEuropean cltts_polish = {
   .parent = {
     .code = "pl",
@@ -276,7 +274,7 @@ const ClttsEuropean cltts_polish = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9IVX]|ul" },
   .units = units,
   .cardinals = { "cardinal-masculine", "cardinal-feminine", "cardinal-neuter" },
   .say_ordinal = say_ordinal_alone,
@@ -293,8 +291,7 @@ const ClttsEuropean cltts_polish = {
   .before_cents = "",
   .months = { "stycznia", "lutego", "marca", "kwietnia", "maja", "czerwca", "lipca", "sierpnia",
     "września", "października", "listopada", "grudnia" },
-  .day_format = "D M",
-  .year_format = " Y",
+  .date_format = "D M Y",
   .full_hour = { "", "godzina|godziny|godzin|godziny", CLTTS_FEMININE },
   .hour_before_minutes = { "", "godzina|godziny|godzin|godziny", CLTTS_FEMININE },
 };

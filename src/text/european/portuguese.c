@@ -115,8 +115,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules, .makes_words = TRUE, .needs = "[0-9]" };
-
 const ClttsEuropean cltts_portuguese = {
   .parent = {
     .code = "pt",
@@ -135,7 +133,7 @@ const ClttsEuropean cltts_portuguese = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9]" },
   .units = units,
   .cardinals = { "cardinal-masculine", "cardinal-feminine", "cardinal-masculine" },
   .ordinal = "ordinal-masculine",
@@ -153,8 +151,7 @@ const ClttsEuropean cltts_portuguese = {
   .before_cents = "e",
   .months = { "janeiro", "fevereiro", "março", "abril", "maio", "junho", "julho", "agosto",
     "setembro", "outubro", "novembro", "dezembro" },
-  .day_format = "D de M",
-  .year_format = " de Y",
+  .date_format = "D de M de Y",
   .full_hour = { "", "hora|horas", CLTTS_FEMININE },
   .hour_before_minutes = { "", "e", CLTTS_FEMININE },
 };

@@ -269,10 +269,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = {
-  .rules = rules, .makes_words = TRUE, .needs = "[0-9IVXáéóýÁÉÓ]|[гл]\\."
-};
-
 const ClttsEuropean cltts_russian = {
   .parent = {
     .code = "ru",
@@ -290,7 +286,7 @@ const ClttsEuropean cltts_russian = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9IVXáéóýÁÉÓ]|[гл]\\." },
   .units = units,
   .cardinals = { "cardinal-masculine", "cardinal-feminine", "cardinal-neuter" },
   .ordinal = "ordinal-masculine",
@@ -306,8 +302,7 @@ const ClttsEuropean cltts_russian = {
   .before_cents = "",
   .months = { "января", "февраля", "марта", "апреля", "мая", "июня", "июля", "августа",
     "сентября", "октября", "ноября", "декабря" },
-  .day_format = "D M",
-  .year_format = " Y",
+  .date_format = "D M Y",
   .full_hour = { "", "час|часа|часов|часа" },
   .hour_before_minutes = { "", "" },
   .says_zero_before_minutes = TRUE,

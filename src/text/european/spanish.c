@@ -140,8 +140,6 @@ static const ClttsRule rules[] = {
   { NULL },
 };
 
-static ClttsRules own_rules = { .rules = rules, .makes_words = TRUE, .needs = "[0-9]" };
-
 const ClttsEuropean cltts_spanish = {
   .parent = {
     .code = "es",
@@ -159,7 +157,7 @@ const ClttsEuropean cltts_spanish = {
     .say_as = cltts_european_say_as,
     .character_names = character_names,
   },
-  .rules = &own_rules,
+  .rules = &(ClttsRules){ .rules = rules, .makes_words = TRUE, .needs = "[0-9]" },
   .units = units,
   .cardinals = { "cardinal-masculine", "cardinal-feminine", "cardinal-masculine" },
   .ordinal = "ordinal-masculine",
@@ -178,8 +176,7 @@ const ClttsEuropean cltts_spanish = {
   .before_cents = "con",
   .months = { "enero", "febrero", "marzo", "abril", "mayo", "junio", "julio", "agosto",
     "septiembre", "octubre", "noviembre", "diciembre" },
-  .day_format = "D de M",
-  .year_format = " de Y",
+  .date_format = "D de M de Y",
   .full_hour = { "", "en punto", CLTTS_FEMININE },
   .hour_before_minutes = { "", "y", CLTTS_FEMININE },
 };

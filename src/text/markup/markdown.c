@@ -45,12 +45,6 @@ text_is (const ClttsText *text, const gchar *pattern)
   return cltts_regex_matches (pattern, utf8);
 }
 
-static gboolean
-held_is (const Markdown *self, const gchar *pattern)
-{
-  return text_is (self->held, pattern);
-}
-
 static void
 end_block (Markdown *self)
 {
@@ -126,12 +120,12 @@ end_line (Markdown *self)
 {
   gboolean is_marks = self->held->length > 0;
 
-  if (!self->in_line && (!is_marks || held_is (self, "^[\\s>]*$"))) {
+  if (!self->in_line && (!is_marks || text_is (self->held, "^[\\s>]*$"))) {
     if (self->block)
       end_block (self);
     self->last = 0;
-  } else if (is_marks && (held_is (self, FENCE) || held_is (self, RULE))) {
-    self->in_code ^= held_is (self, FENCE);
+  } else if (is_marks && (text_is (self->held, FENCE) || text_is (self->held, RULE))) {
+    self->in_code ^= text_is (self->held, FENCE);
     end_block (self);
   } else {
     release_held (self, 0);
@@ -154,7 +148,7 @@ may_be_marker (const Markdown *self, gunichar c)
     return TRUE;
   return self->held->length > 0 &&
       (cltts_text_at (self->held, self->held->length - 1) == '[' ? cltts_char_in (c, "xX")
-                                                                 : held_is (self, FENCE));
+                                                                 : text_is (self->held, FENCE));
 }
 
 static void
@@ -214,7 +208,7 @@ drain (gpointer data, gboolean for_good)
   cltts_html_filter_release (self->html);
   if (!for_good) {
     /* Marks alone may still become a marker, but a number or a word is to be heard. */
-    if (held_is (self, "[0-9ivx]"))
+    if (text_is (self->held, "[0-9ivx]"))
       release_held (self, 0);
     return;
   }

@@ -123,8 +123,8 @@ drop_held (ClttsMarkup *self)
   self->quote_start = 0;
 }
 
-static void
-release_held (ClttsMarkup *self)
+void
+cltts_markup_release (ClttsMarkup *self)
 {
   for (guint i = 0; i < self->held->length; i++)
     self->handler->text (self->user_data, self->held->chars[i]);
@@ -216,7 +216,7 @@ give_up_tag (ClttsMarkup *self)
   if (end == 0 || self->handler->is_prose) {
     if (self->held->length > 1 && !self->handler->is_prose)
       report (self, "a tag with no end", offset);
-    release_held (self);
+    cltts_markup_release (self);
     return;
   }
   /* The tag was meant to end at that ">", and only lacks a quote. */
@@ -281,7 +281,7 @@ continue_entity (ClttsMarkup *self, ClttsChar c)
   cltts_text_append (self->held, c.c, c.offset);
   if (c.c == ';') {
     cltts_markup_unescape (self->held);
-    release_held (self);
+    cltts_markup_release (self);
   }
   return TRUE;
 }
@@ -332,7 +332,7 @@ take_character (ClttsMarkup *self, ClttsChar c)
   } else if (opener == '<') {
     continue_tag (self, c);
   } else if (opener != '&' || !continue_entity (self, c)) {
-    release_held (self);
+    cltts_markup_release (self);
     if (cltts_char_in (c.c, "<&"))
       cltts_text_append (self->held, c.c, c.offset);
     else
@@ -365,12 +365,6 @@ cltts_markup_is_in_comment (const ClttsMarkup *self)
 }
 
 void
-cltts_markup_release (ClttsMarkup *self)
-{
-  release_held (self);
-}
-
-void
 cltts_markup_finish (ClttsMarkup *self)
 {
   while (self->section == COMMENT ||
@@ -383,6 +377,6 @@ cltts_markup_finish (ClttsMarkup *self)
   }
   if (self->section == CDATA)
     report (self, "an open CDATA section", self->section_offset);
-  release_held (self);
+  cltts_markup_release (self);
   self->section = PLAIN;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "src/text/markup/markup.h"
 
 /* SSML's reader ignores elements that are nested deeper than about this. */
@@ -65,12 +66,11 @@ gchar *
 cltts_ssml_dup_open_tags (const gchar *ssml, gsize size)
 {
   static const ClttsMarkupHandler handler = { .text = ignore_text, .tag = follow_tag };
-  g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (OpenTag));
+  g_autoptr (GArray) open = cltts_owning_array_new (sizeof (OpenTag), open_tag_clear);
   Scan scan = { .open = open };
   ClttsMarkup *markup = cltts_markup_new (&handler, &scan);
   GString *tags = g_string_new (NULL);
 
-  g_array_set_clear_func (open, open_tag_clear);
   for (const gchar *c = ssml; c && c < ssml + size;) {
     scan.has_met_tag = FALSE;
     cltts_markup_push (markup, (ClttsChar){ .c = g_utf8_get_char (c) });

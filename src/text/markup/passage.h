@@ -23,7 +23,7 @@ typedef enum {
 } ClttsPassageKind;
 
 typedef struct {
-  gsize start; /* in bytes of the text */
+  gsize start; /* in bytes of the text; the key to search by */
   ClttsBreak before;
   ClttsPassageKind kind;
   gboolean is_note;      /* part of a footnote */

@@ -1,6 +1,7 @@
 /* SSML. A tag that is not known here is left out, and its text is spoken. */
 #include <math.h>
 
+#include "opencl/base/macros.h"
 #include "src/phonemes/arpabet.h"
 #include "src/phonemes/espeak.h"
 #include "src/text/core/language-code.h"
@@ -335,7 +336,8 @@ end_element (Ssml *self)
     say_content_as (self, &tag);
   else if (g_strcmp0 (name, "phoneme") == 0)
     pronounce_content (self, &tag);
-  cltts_composer_push_text (self->parent.composer, self->content);
+  for (guint i = 0; i < self->content->length; i++)
+    cltts_composer_push (self->parent.composer, self->content->chars[i]);
   self->content->length = 0;
 }
 
@@ -444,8 +446,7 @@ cltts_ssml_new (void)
                                   .malformed = cltts_dialect_report_malformed },
                       .drain = drain,
                       .free = ssml_free },
-    .scopes = g_array_new (FALSE, FALSE, sizeof (Scope)),
+    .scopes = cltts_owning_array_new (sizeof (Scope), scope_clear),
     .content = cltts_text_new () };
-  g_array_set_clear_func (self->scopes, scope_clear);
   return &self->parent;
 }

@@ -1,7 +1,5 @@
 #include "src/text/reading/abbreviations.h"
 
-#include <string.h>
-
 #include "src/text/sentences/breaks.h"
 
 /* No abbreviation has more characters, with its spaces. */

@@ -165,13 +165,6 @@ cltts_composer_push (ClttsComposer *self, ClttsChar c)
   split (self, c);
 }
 
-void
-cltts_composer_push_text (ClttsComposer *self, const ClttsText *text)
-{
-  for (guint i = 0; i < text->length; i++)
-    cltts_composer_push (self, text->chars[i]);
-}
-
 static void
 end_sentence (ClttsComposer *self, ClttsBreak strength, ClttsSentence sentence)
 {

@@ -74,7 +74,6 @@ void cltts_composer_start_turn (ClttsComposer *self, gboolean is_new_text);
 void cltts_composer_set_literal (ClttsComposer *self, gboolean is_literal);
 
 void cltts_composer_push (ClttsComposer *self, ClttsChar c);
-void cltts_composer_push_text (ClttsComposer *self, const ClttsText *text);
 /* Ends the sentence under way, with a break of at least @strength after it. */
 void cltts_composer_break (ClttsComposer *self, ClttsBreak strength);
 /* Emits the text so far, although its sentence may be unfinished. A pause follows only if the
