@@ -176,6 +176,39 @@ def test_pdf_page_number_right_below_the_text(tmp_path):
     assert read(path)[0] == "The wheel turns all day, and the stones grind the grain"
 
 
+def test_pdf_keeps_a_hyphen_that_the_document_has_elsewhere(tmp_path):
+    text = (
+        "Grain-dryer lofts stand by the mill-race.\n"
+        "The miller likes to watch the old Mill-\n"
+        "race, and he mends the two long grain-\n"
+        "dryers. His wife counts all the mill-\n"
+        "stones and then she writes a long meta-\n"
+        "analytic note."
+    )
+    assert read(make_pdf(tmp_path / "a.pdf", [lines(text)]))[0].split("|")[1:] == [
+        "The miller likes to watch the old Mill-race, and he mends the two long grain-dryers",
+        "His wife counts all the millstones and then she writes a long meta-analytic note",
+    ]
+
+
+def test_pdf_appendix_leaves_the_paper_its_chapters(tmp_path):
+    def list_chapters(*headings):
+        pages = [
+            lines(title, top=200, size=size) + lines("The wheel turns all day long.", top=250)
+            for title, size in headings
+        ]
+        return read(make_pdf(tmp_path / "a.pdf", pages))[1]
+
+    sections = ("Water", 12), ("Wind", 12), ("Steam", 12)
+    appendix = ("Tables", 18), ("Weights", 12), ("Drawings", 18)
+    expected = ["Mills", "Water", "Wind", "Steam", "Tables", "Drawings"]
+    for title_size in (18, 24):
+        assert list_chapters(("Mills", title_size), *sections, *appendix) == expected
+    # The sections of a book's first chapter stay in that chapter.
+    book = list_chapters(("Chapter 1", 18), *sections, ("Chapter 2", 18))
+    assert book == ["Chapter 1", "Chapter 2"]
+
+
 def test_pdf_outline_gives_the_chapters(tmp_path):
     pages = [lines("Spring came.\n\nSummer came."), lines("It went on.\n\nAutumn\n\nIt fell.")]
     outline = ("First", 0, 0), ("Second", 0, 112), ("Autumn", 1, 0)

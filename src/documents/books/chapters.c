@@ -1,6 +1,7 @@
 /* Divides a draft into chapters. */
 #include "opencl/base/macros.h"
 #include "src/documents/books/finish.h"
+#include "src/documents/books/plain.h"
 
 /* Starts a chapter at @start. If the chapter before has no words from @body on, it is only a
  * lead-in, such as a cover or the title of a part, and it becomes the start of the new chapter. */
@@ -58,13 +59,14 @@ divide_by_contents (ClttsDraft *draft)
   }
 }
 
-/* Returns: the level of the largest headings of which there are several */
+/* Returns: the level of the largest headings of which the first @count have several, or G_MAXUINT
+ */
 static guint
-choose_level (const GArray *headings)
+choose_level (const GArray *headings, guint count)
 {
   guint chosen = G_MAXUINT, seen = 0;
 
-  for (guint i = 0; i < headings->len; i++) {
+  for (guint i = 0; i < count; i++) {
     guint level = g_array_index (headings, ClttsHeading, i).level;
 
     if (seen & 1U << level)
@@ -72,6 +74,30 @@ choose_level (const GArray *headings)
     seen |= 1U << level;
   }
   return chosen;
+}
+
+/* An appendix may have larger headings than the sections of the paper before it, which would then
+ * be a single chapter. @level: of the largest headings of which there are several
+ * Returns: the index of the heading that starts such an appendix, or 0 */
+static guint
+find_appendix (const ClttsDraft *draft, guint level)
+{
+  gsize least_start = draft->book->text->len / 4;
+
+  for (guint i = 0; i < draft->headings->len; i++) {
+    const ClttsHeading *heading = &g_array_index (draft->headings, ClttsHeading, i);
+
+    if (heading->level > level)
+      continue;
+    if (choose_level (draft->headings, i) < G_MAXUINT)
+      return heading->start > least_start ? i : 0;
+    /* This heading is the paper's title, or else it starts a first chapter that has sections. */
+    if (g_ascii_isdigit (*heading->title) || cltts_plain_rank_heading (heading->title))
+      return 0;
+    if (heading->level == level)
+      least_start = draft->book->text->len / 2;
+  }
+  return 0;
 }
 
 /* A list of the chapters at the front of a book has headings with no text below them, and each of
@@ -94,11 +120,15 @@ static void
 divide_by_headings (ClttsDraft *draft)
 {
   g_autofree gboolean *listed = find_listed (draft);
-  guint level = choose_level (draft->headings);
+  guint usual_level = choose_level (draft->headings, draft->headings->len);
+  guint appendix =
+      draft->guesses_levels && usual_level < G_MAXUINT ? find_appendix (draft, usual_level) : 0;
+  guint paper_level = choose_level (draft->headings, appendix);
   gsize body = 0;
 
   for (guint i = 0; i < draft->headings->len; i++) {
     const ClttsHeading *heading = &g_array_index (draft->headings, ClttsHeading, i);
+    guint level = i < appendix ? paper_level : usual_level;
 
     if (i == 0 && heading->level < level && !cltts_draft_has_words (draft, 0, heading->start))
       cltts_draft_describe (&draft->book->title, heading->title);

@@ -25,6 +25,7 @@ typedef struct {
   ClttsBook *book;  /* has no chapters yet */
   GArray *headings; /* ClttsHeading, in order */
   GArray *contents; /* ClttsHeading, in any order */
+  gboolean guesses_levels; /* the headings' levels only tell the sizes of their fonts */
 
   /* Readers may set these three, which apply to the text that is appended next. */
   ClttsPassage style; /* its start and its break are not used */

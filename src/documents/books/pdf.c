@@ -19,6 +19,11 @@
   "|[0-9]{1,3}(?=\\s++\\p{Lu}|\\p{Lu})|[*∗†‡¹²³⁴-⁹]++)\\s*+"
 /* An entry of a table of contents or of an index, whose dots lead to a page's number. */
 #define LEADER "(?:\\. ?){5}\\s*+(?:[0-9ivx]++(?:, [0-9]++)*+)$"
+/* A hyphen with the word before it and the start of the word after it. So "meta-analysis" also
+ * vouches for the hyphen of "meta-analytic". */
+#define COMPOUND "(?<!\\pL)(\\pL++)[-‐](?=(\\pL{1,4}))"
+#define MAX_COMPOUNDS_IN_LINE 32
+#define MAX_WORD_BYTES 64
 #define OCR_ADVICE \
   "Add the text by character recognition first, as with `ocrmypdf --skip-text FILE text.pdf`."
 
@@ -40,8 +45,9 @@ typedef struct {
   GPtrArray *body;  /* ClttsPdfLine: of all pages, in reading order */
   GPtrArray *notes; /* ClttsPdfLine: the lines of the footnotes */
   guint next_note;
-  gdouble size;    /* of the body's font */
-  gdouble leading; /* from one line of the body to the next */
+  GHashTable *compounds; /* a set: the keys of the hyphenated words inside lines */
+  gdouble size;          /* of the body's font */
+  gdouble leading;       /* from one line of the body to the next */
 } Reader;
 
 static void
@@ -50,6 +56,7 @@ reader_clear (Reader *self)
   cltts_draft_clear (&self->draft);
   g_ptr_array_unref (self->body);
   g_ptr_array_unref (self->notes);
+  g_hash_table_unref (self->compounds);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
@@ -217,9 +224,47 @@ find_break (const Reader *self, const ClttsPdfLine *before, const ClttsPdfLine *
       : CLTTS_BREAK_NONE;
 }
 
-/* The line feed after the line lets the splitter join a word that is hyphenated there. */
+/* Returns: (transfer full) */
+static gchar *
+make_compound_key (const gchar *first, const gchar *second)
+{
+  g_autofree gchar *both = g_strjoin ("-", first, second, NULL);
+
+  return g_utf8_casefold (both, -1);
+}
+
 static void
-append_line (ClttsDraft *draft, const gchar *line)
+collect_compounds (Reader *self, const GPtrArray *lines)
+{
+  for (guint i = 0; i < lines->len; i++) {
+    /* The text before each match is followed by that match's two groups. Each match takes time in
+     * proportion to the whole line, so their number is limited. */
+    g_auto (GStrv) parts = g_regex_split_full (
+        cltts_regex (COMPOUND), get_line (lines, i)->text, -1, 0, 0, MAX_COMPOUNDS_IN_LINE, NULL);
+
+    for (GStrv part = parts; part && part[0] && part[1]; part += 3)
+      g_hash_table_add (self->compounds, make_compound_key (part[1], part[2]));
+  }
+}
+
+/* Whether @line completes a word that the document also writes with its hyphen inside a line. */
+static gboolean
+completes_compound (const Reader *self, const gchar *line)
+{
+  const GString *text = self->draft.book->text;
+  g_autofree gchar *end =
+      g_utf8_make_valid (text->str + text->len - MIN (text->len, MAX_WORD_BYTES), -1);
+  g_auto (GStrv) first = cltts_regex_fetch ("(?<!\\pL)(\\pL++)[-‐]$", end);
+  g_auto (GStrv) second = first ? cltts_regex_fetch ("^\\pL{1,4}", line) : NULL;
+  g_autofree gchar *key = second ? make_compound_key (first[1], second[0]) : NULL;
+
+  return key && g_hash_table_contains (self->compounds, key);
+}
+
+/* The line feed after the line lets the splitter join a word that is hyphenated there. Without that
+ * line feed, the hyphen stays. */
+static void
+append_line (Reader *self, const gchar *line)
 {
   g_autofree gchar *bare = cltts_regex_replace (BULLET, line, "");
   g_auto (GStrv) parts = g_strsplit (bare, CLTTS_PDF_RAISED, -1);
@@ -231,8 +276,10 @@ append_line (ClttsDraft *draft, const gchar *line)
     else
       g_string_append (text, parts[i]);
   }
-  cltts_plain_append (draft, text->str);
-  draft->pending_space = '\n';
+  if (completes_compound (self, text->str))
+    self->draft.pending_space = 0;
+  cltts_plain_append (&self->draft, text->str);
+  self->draft.pending_space = '\n';
 }
 
 /* Appends the footnotes of the pages before @page. */
@@ -247,7 +294,7 @@ append_notes (Reader *self, guint page)
 
     if (strlen (text) < strlen (line))
       cltts_draft_break (&self->draft, CLTTS_BREAK_PARAGRAPH);
-    append_line (&self->draft, text);
+    append_line (self, text);
   }
   self->draft.style.is_note = FALSE;
 }
@@ -337,7 +384,7 @@ append_body (Reader *self, const gchar *const *titles)
     cltts_draft_break (draft, before);
     draft->style.kind = level ? CLTTS_PASSAGE_HEADING : CLTTS_PASSAGE_PROSE;
     for (guint i = first; i < end; i++)
-      append_line (draft, get_line (self->body, i)->text);
+      append_line (self, get_line (self->body, i)->text);
     draft->style.kind = CLTTS_PASSAGE_PROSE;
     if (level)
       cltts_draft_add_heading (draft, start, level);
@@ -352,6 +399,7 @@ cltts_book_read_pdf (ClttsPdf *pdf, GError **error)
   g_auto (Reader) self = { .draft = cltts_draft_start (),
     .body = g_ptr_array_new (),
     .notes = g_ptr_array_new (),
+    .compounds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .size = find_body_size (pdf) };
   g_autofree const gchar **titles = NULL;
   ClttsBook *book;
@@ -363,6 +411,9 @@ cltts_book_read_pdf (ClttsPdf *pdf, GError **error)
     sort_lines (&self, pdf->pages->pdata[page]);
   }
   self.leading = find_leading (&self);
+  collect_compounds (&self, self.body);
+  collect_compounds (&self, self.notes);
+  self.draft.guesses_levels = TRUE;
   titles = g_new0 (const gchar *, self.body->len + 1);
   for (guint i = 0; i < pdf->outline->len; i++) {
     const ClttsPdfEntry *entry = &g_array_index (pdf->outline, ClttsPdfEntry, i);

@@ -13,7 +13,8 @@ const gchar cltts_english_compounds[] =
     "(?!(?:ish|ness|ers?|est|ing|ly|less|teen|ty|ed|en)\\w{0,4}$)|"
     "-(?:known|based|free|like|looking|old|eyed|haired|hearted|minded|natured|handed|fashioned|"
     "made|class|term|time|up|off|bye|room|friendly|related|oriented|driven|sized|shaped|colou?red|"
-    "called|husband|wife|president|west|east)$|^(?:re|pre|de)-e|^co-o|^(?:anti|semi)-i";
+    "called|husband|wife|president|west|east)$|^(?:re|pre|de)-e|^co-o|^(?:anti|semi)-i|"
+    "^(?:meta|intra|ultra)-a";
 
 /* These only look like a stutter. */
 static const gchar repeating_words[] =
