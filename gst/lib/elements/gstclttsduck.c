@@ -18,6 +18,7 @@
 
 #include <math.h>
 
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsvoiceover.h"
 #include "gst/lib/elements/gstclttsduckpad.h"
@@ -34,16 +35,7 @@
   GST_AUDIO_CAPS_MAKE ("{ " GST_AUDIO_NE (F32) ", " GST_AUDIO_NE (S16) ", " GST_AUDIO_NE ( \
       S32) ", " GST_AUDIO_NE (F64) " }") \
   ", layout=interleaved"
-
-enum {
-  PROP_REDUCTION = 1,
-  PROP_THRESHOLD,
-  PROP_ATTACK,
-  PROP_HOLD,
-  PROP_RELEASE,
-  PROP_ENGAGED,
-  PROP_CENTRE_ONLY
-};
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsDuck, name)
 
 struct _GstClttsDuck {
   GstAggregator parent;
@@ -596,88 +588,46 @@ stop (GstAggregator *aggregator)
   return TRUE;
 }
 
-static gpointer
-get_field (GstClttsDuck *self, guint id)
-{
-  const gpointer fields[] = { [PROP_REDUCTION] = &self->reduction,
-    [PROP_THRESHOLD] = &self->threshold,
-    [PROP_ATTACK] = &self->attack,
-    [PROP_HOLD] = &self->hold,
-    [PROP_RELEASE] = &self->release,
-    [PROP_ENGAGED] = &self->is_engaged,
-    [PROP_CENTRE_ONLY] = &self->is_centre_only };
-
-  return fields[id];
-}
-
-static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (object));
-  gpointer field = get_field (GST_CLTTS_DUCK (object), id);
-
-  if (G_VALUE_HOLDS_DOUBLE (value))
-    *(gdouble *) field = g_value_get_double (value);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    *(gboolean *) field = g_value_get_boolean (value);
-  else
-    *(guint *) field = g_value_get_uint (value);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (object));
-  gconstpointer field = get_field (GST_CLTTS_DUCK (object), id);
-
-  if (G_VALUE_HOLDS_DOUBLE (value))
-    g_value_set_double (value, *(const gdouble *) field);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    g_value_set_boolean (value, *(const gboolean *) field);
-  else
-    g_value_set_uint (value, *(const guint *) field);
-}
-
 static void
 install_properties (GObjectClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS;
   const GParamFlags playing = flags | GST_PARAM_MUTABLE_PLAYING;
+  const GstClttsField fields[] = {
+    { FIELD (reduction),
+        g_param_spec_double ("reduction", "Reduction",
+            "How much the sound is lowered while the voice speaks, in dB", 0, 120, 12, playing) },
+    { FIELD (threshold),
+        g_param_spec_double ("threshold", "Threshold",
+            "The level above which the voice counts as speaking, in dBFS", -120, 0, -50, playing) },
+    { FIELD (attack),
+        g_param_spec_uint ("attack", "Attack",
+            "How long before the voice the sound starts to fall, in ms; it adds to the latency", 0,
+            MAX_MILLISECONDS, 100, flags | GST_PARAM_MUTABLE_READY) },
+    { FIELD (hold),
+        g_param_spec_uint ("hold", "Hold", "How long the sound stays down after the voice, in ms",
+            0, MAX_MILLISECONDS, 250, playing) },
+    { FIELD (release),
+        g_param_spec_uint ("release", "Release", "How long the sound then takes to rise, in ms", 0,
+            MAX_MILLISECONDS, 300, playing) },
+    { FIELD (is_engaged),
+        g_param_spec_boolean ("engaged", "Engaged",
+            "Lower the sound even while the voice is silent", FALSE, playing) },
+    { FIELD (is_centre_only),
+        g_param_spec_boolean ("centre-only", "Centre only",
+            "Lower only the channels of the dialogue: the centre, or else the front pair", FALSE,
+            playing) },
+  };
 
-  g_object_class_install_property (klass, PROP_REDUCTION,
-      g_param_spec_double ("reduction", "Reduction",
-          "How much the sound is lowered while the voice speaks, in dB", 0, 120, 12, playing));
-  g_object_class_install_property (klass, PROP_THRESHOLD,
-      g_param_spec_double ("threshold", "Threshold",
-          "The level above which the voice counts as speaking, in dBFS", -120, 0, -50, playing));
-  g_object_class_install_property (klass, PROP_ATTACK,
-      g_param_spec_uint ("attack", "Attack",
-          "How long before the voice the sound starts to fall, in ms; it adds to the latency", 0,
-          MAX_MILLISECONDS, 100, flags | GST_PARAM_MUTABLE_READY));
-  g_object_class_install_property (klass, PROP_HOLD,
-      g_param_spec_uint ("hold", "Hold", "How long the sound stays down after the voice, in ms", 0,
-          MAX_MILLISECONDS, 250, playing));
-  g_object_class_install_property (klass, PROP_RELEASE,
-      g_param_spec_uint ("release", "Release", "How long the sound then takes to rise, in ms", 0,
-          MAX_MILLISECONDS, 300, playing));
-  g_object_class_install_property (klass, PROP_ENGAGED,
-      g_param_spec_boolean (
-          "engaged", "Engaged", "Lower the sound even while the voice is silent", FALSE, playing));
-  g_object_class_install_property (klass, PROP_CENTRE_ONLY,
-      g_param_spec_boolean ("centre-only", "Centre only",
-          "Lower only the channels of the dialogue: the centre, or else the front pair", FALSE,
-          playing));
+  gst_cltts_fields_install (klass, fields, G_N_ELEMENTS (fields));
 }
 
 static void
 gst_cltts_duck_class_init (GstClttsDuckClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
 
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
   element_class->change_state = change_state;
   aggregator_class->aggregate = aggregate;
   aggregator_class->create_new_pad = create_new_pad;
@@ -690,7 +640,7 @@ gst_cltts_duck_class_init (GstClttsDuckClass *klass)
   aggregator_class->src_query = src_query;
   aggregator_class->start = start;
   aggregator_class->stop = stop;
-  install_properties (object_class);
+  install_properties (G_OBJECT_CLASS (klass));
 
   gst_element_class_add_static_pad_template_with_gtype (
       element_class, &sink_template, GST_TYPE_CLTTS_DUCK_PAD);

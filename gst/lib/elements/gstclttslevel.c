@@ -14,11 +14,11 @@
 /* The messages of `level` hold GValueArrays. */
 #define GLIB_DISABLE_DEPRECATION_WARNINGS
 
-#include "gst/lib/elements/gstclttslevel.h"
-
+#include <gst/audio/audio.h>
 #include <math.h>
 
 #include "gst/lib/elements/common/gstclttscontext.h"
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "opencl/base/macros.h"
@@ -38,13 +38,14 @@
 #define EPSILON 1e-35
 #define PEAK_HOLD_SECONDS 0.3
 #define PEAK_FALL_DB_PER_SECOND 10
-
-enum { PROP_INTERVAL = 1, PROP_POST_MESSAGES, PROP_DEVICE, PROP_DEVICE_NAME, PROP_STATS };
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsLevel, name)
 
 typedef struct {
   gdouble decibels;
   gdouble age; /* in seconds */
 } HeldPeak;
+
+G_DECLARE_FINAL_TYPE (GstClttsLevel, gst_cltts_level, GST, CLTTS_LEVEL, GstBaseTransform)
 
 struct _GstClttsLevel {
   GstBaseTransform parent;
@@ -63,8 +64,10 @@ struct _GstClttsLevel {
   guint64 frames;
 };
 
+enum { PROP_DEVICE_NAME = sizeof (struct _GstClttsLevel), PROP_STATS };
+
 G_DEFINE_TYPE (GstClttsLevel, gst_cltts_level, GST_TYPE_BASE_TRANSFORM);
-GST_ELEMENT_REGISTER_DEFINE (clttslevel, "clttslevel", GST_RANK_NONE, GST_TYPE_CLTTS_LEVEL);
+GST_ELEMENT_REGISTER_DEFINE (clttslevel, "clttslevel", GST_RANK_NONE, gst_cltts_level_get_type ());
 
 static gboolean
 report (GstClttsLevel *self, const GError *error)
@@ -120,15 +123,18 @@ add_levels (GstClttsLevel *self, GstStructure *message, const ClttsFoldStats *ch
   }
 }
 
+/* @may_post: FALSE to drop the interval's result */
 static gboolean
-end_interval (GstClttsLevel *self, gboolean post)
+end_interval (GstClttsLevel *self, gboolean may_post)
 {
   const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
   g_autoptr (GError) error = NULL;
   const ClttsFoldResult *result = self->frames > 0 ? cltts_fold_finish (self->fold, &error) : NULL;
   GstClockTime duration = result ? GST_FRAMES_TO_CLOCK_TIME (self->frames, self->info.rate) : 0;
+  gboolean posts;
 
-  if (result && post) {
+  g_object_get (self, "post-messages", &posts, NULL);
+  if (result && may_post && posts) {
     gboolean timed = segment->format == GST_FORMAT_TIME;
     GstClockTime stream_time = timed
         ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, self->timestamp)
@@ -161,14 +167,10 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
   GstClttsLevel *self = GST_CLTTS_LEVEL (base);
   gsize frame_size = self->info.bpf, n_frames = gst_buffer_get_size (buffer) / frame_size;
   guint64 interval;
-  gboolean post;
 
-  GST_OBJECT_LOCK (self);
-  interval = MAX (GST_CLOCK_TIME_TO_FRAMES (self->interval, self->info.rate), 1);
-  post = self->post_messages;
-  GST_OBJECT_UNLOCK (self);
-
-  if (GST_BUFFER_IS_DISCONT (buffer) && !end_interval (self, post))
+  g_object_get (self, "interval", &interval, NULL);
+  interval = MAX (GST_CLOCK_TIME_TO_FRAMES (interval, self->info.rate), 1);
+  if (GST_BUFFER_IS_DISCONT (buffer) && !end_interval (self, TRUE))
     return GST_FLOW_ERROR;
   if (GST_BUFFER_IS_DISCONT (buffer) || !GST_CLOCK_TIME_IS_VALID (self->timestamp))
     self->timestamp = GST_BUFFER_PTS (buffer);
@@ -181,18 +183,10 @@ transform_ip (GstBaseTransform *base, GstBuffer *buffer)
     gst_buffer_extract_dup (buffer, done * frame_size, count * frame_size, &data, &size);
     cltts_fold_push (self->fold, g_bytes_new_take (data, size));
     self->frames += count;
-    if (self->frames >= interval && !end_interval (self, post))
+    if (self->frames >= interval && !end_interval (self, TRUE))
       return GST_FLOW_ERROR;
   }
   return GST_FLOW_OK;
-}
-
-static gboolean
-posts_messages (GstClttsLevel *self)
-{
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
-
-  return self->post_messages;
 }
 
 static gboolean
@@ -201,7 +195,7 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   GstClttsLevel *self = GST_CLTTS_LEVEL (base);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS || GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    end_interval (self, GST_EVENT_TYPE (event) == GST_EVENT_EOS && posts_messages (self));
+    end_interval (self, GST_EVENT_TYPE (event) == GST_EVENT_EOS);
     self->timestamp = GST_CLOCK_TIME_NONE;
   }
   return GST_BASE_TRANSFORM_CLASS (gst_cltts_level_parent_class)->sink_event (base, event);
@@ -213,7 +207,7 @@ set_caps (GstBaseTransform *base, GstCaps *in, GstCaps *out)
   GstClttsLevel *self = GST_CLTTS_LEVEL (base);
   g_autoptr (GError) error = NULL;
 
-  if (!end_interval (self, posts_messages (self)) || !gst_audio_info_from_caps (&self->info, in))
+  if (!end_interval (self, TRUE) || !gst_audio_info_from_caps (&self->info, in))
     return FALSE;
   GST_INFO_OBJECT (self, "measuring %" GST_PTR_FORMAT " on %s", in, self->device->info.name);
   self->held = g_renew (HeldPeak, self->held, self->info.channels);
@@ -250,7 +244,7 @@ start (GstBaseTransform *base)
 
   g_object_get (self, "device", &property, NULL);
   gst_cltts_context_request (GST_ELEMENT (self), base->srcpad, base->sinkpad);
-  choice = gst_cltts_context_get (GST_ELEMENT (self), "device", property ? property : "auto");
+  choice = gst_cltts_context_get (GST_ELEMENT (self), "device", property);
   device = cltts_checks_find_device (choice, "fold", warnings, &error);
   for (guint i = 0; i < warnings->len; i++)
     gst_cltts_post_error (GST_ELEMENT (self), GST_MESSAGE_WARNING, warnings->pdata[i]);
@@ -278,36 +272,18 @@ stop (GstBaseTransform *base)
 }
 
 static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstClttsLevel *self = GST_CLTTS_LEVEL (object);
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
-
-  if (id == PROP_INTERVAL) {
-    self->interval = g_value_get_uint64 (value);
-  } else if (id == PROP_POST_MESSAGES) {
-    self->post_messages = g_value_get_boolean (value);
-  } else {
-    g_free (self->device_choice);
-    self->device_choice = g_value_dup_string (value);
-  }
-}
-
-static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstClttsLevel *self = GST_CLTTS_LEVEL (object);
   CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
   const gchar *name = self->device ? self->device->info.name : NULL;
 
-  if (id == PROP_INTERVAL)
-    g_value_set_uint64 (value, self->interval);
-  else if (id == PROP_POST_MESSAGES)
-    g_value_set_boolean (value, self->post_messages);
-  else if (id == PROP_STATS)
+  if (id == PROP_STATS)
     g_value_take_boxed (value, gst_cltts_new_stats (name));
+  else if (id == PROP_DEVICE_NAME)
+    g_value_set_string (value, name);
   else
-    g_value_set_string (value, id == PROP_DEVICE ? self->device_choice : name);
+    gst_cltts_field_get (G_STRUCT_MEMBER_P (self, id), value);
 }
 
 static void
@@ -326,25 +302,28 @@ gst_cltts_level_class_init (GstClttsLevelClass *klass)
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
   g_autoptr (GstCaps) caps = gst_caps_from_string (CAPS);
-  GParamSpec *properties[] = {
-    [PROP_INTERVAL] =
+  const GstClttsField fields[] = {
+    { FIELD (interval),
         g_param_spec_uint64 ("interval", "Interval", "The time between messages, in ns", 1,
-            G_MAXUINT64, 100 * GST_MSECOND, writable | GST_PARAM_MUTABLE_PLAYING),
-    [PROP_POST_MESSAGES] = g_param_spec_boolean ("post-messages", "Post messages",
-        "Whether to post a message for each interval", TRUE, writable | GST_PARAM_MUTABLE_PLAYING),
-    [PROP_DEVICE] = g_param_spec_string ("device", "Device", "The OpenCL device, as for cltts",
-        "auto", writable | GST_PARAM_MUTABLE_READY),
-    [PROP_DEVICE_NAME] = g_param_spec_string (
-        "device-name", "Device name", "The OpenCL device in use", NULL, readable),
-    [PROP_STATS] = g_param_spec_boxed (
-        "stats", "Statistics", "Diagnostic counters of the process", GST_TYPE_STRUCTURE, readable),
+            G_MAXUINT64, 100 * GST_MSECOND, writable | GST_PARAM_MUTABLE_PLAYING) },
+    { FIELD (post_messages),
+        g_param_spec_boolean ("post-messages", "Post messages",
+            "Whether to post a message for each interval", TRUE,
+            writable | GST_PARAM_MUTABLE_PLAYING) },
+    { FIELD (device_choice),
+        g_param_spec_string ("device", "Device", "The OpenCL device, as for cltts", "auto",
+            writable | GST_PARAM_MUTABLE_READY) },
+    { PROP_DEVICE_NAME,
+        g_param_spec_string (
+            "device-name", "Device name", "The OpenCL device in use", NULL, readable) },
+    { PROP_STATS,
+        g_param_spec_boxed ("stats", "Statistics", "Diagnostic counters of the process",
+            GST_TYPE_STRUCTURE, readable) },
   };
 
-  object_class->set_property = set_property;
+  gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->get_property = get_property;
   object_class->finalize = finalize;
-  for (guint id = 1; id < G_N_ELEMENTS (properties); id++)
-    g_object_class_install_property (object_class, id, properties[id]);
 
   base_class->start = start;
   base_class->stop = stop;

@@ -14,8 +14,6 @@
  * gst-launch-1.0 playbin3 uri=file:///path/film.mkv text-sink=clttssink audio-filter=clttsduck
  * ]|
  */
-#include "gst/lib/elements/gstclttssink.h"
-
 #include <gst/audio/audio.h>
 
 #include "gst/lib/elements/common/gstclttslog.h"
@@ -31,6 +29,8 @@
 #define MAX_DURATION (60 * GST_SECOND)
 
 enum { PROP_MUTE = 1, PROP_ASYNC, PROP_SHARED };
+
+G_DECLARE_FINAL_TYPE (GstClttsSink, gst_cltts_sink, GST, CLTTS_SINK, GstBin)
 
 struct _GstClttsSink {
   GstBin parent;
@@ -63,7 +63,7 @@ static GstStaticPadTemplate sink_template =
                          "closedcaption/x-cea-608; closedcaption/x-cea-708"));
 
 G_DEFINE_TYPE (GstClttsSink, gst_cltts_sink, GST_TYPE_BIN);
-GST_ELEMENT_REGISTER_DEFINE (clttssink, "clttssink", GST_RANK_NONE, GST_TYPE_CLTTS_SINK);
+GST_ELEMENT_REGISTER_DEFINE (clttssink, "clttssink", GST_RANK_NONE, gst_cltts_sink_get_type ());
 
 /* From the subtitles to the voice-over */
 

@@ -11,17 +11,18 @@
  * gst-launch-1.0 playbin uri=cltts:Hello
  * ]|
  */
-#include "gst/lib/elements/gstclttssrc.h"
-
 #include <gst/app/app.h>
 
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/gstcltts.h"
 #include "opencl/base/macros.h"
 
 #define SCHEME "cltts"
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsSrc, name)
+#define PROP_SHARED sizeof (GstClttsSrc)
 
-enum { PROP_TEXT = 1, PROP_IS_LIVE, PROP_SHARED };
+G_DECLARE_FINAL_TYPE (GstClttsSrc, gst_cltts_src, GST, CLTTS_SRC, GstBin)
 
 struct _GstClttsSrc {
   GstBin parent;
@@ -41,7 +42,7 @@ static void uri_handler_init (gpointer iface, gpointer data);
 
 G_DEFINE_TYPE_WITH_CODE (GstClttsSrc, gst_cltts_src, GST_TYPE_BIN,
     G_IMPLEMENT_INTERFACE (GST_TYPE_URI_HANDLER, uri_handler_init));
-GST_ELEMENT_REGISTER_DEFINE (clttssrc, "clttssrc", GST_RANK_PRIMARY, GST_TYPE_CLTTS_SRC);
+GST_ELEMENT_REGISTER_DEFINE (clttssrc, "clttssrc", GST_RANK_PRIMARY, gst_cltts_src_get_type ());
 
 static guint64
 speak (GstClttsSrc *self, const gchar *text)
@@ -52,6 +53,7 @@ speak (GstClttsSrc *self, const gchar *text)
   return id;
 }
 
+/* Also for "interrupt-in-band": no buffer comes from upstream, so there is no event to wait for. */
 static GstStructure *
 interrupt (GstClttsSrc *self)
 {
@@ -59,13 +61,6 @@ interrupt (GstClttsSrc *self)
 
   g_signal_emit_by_name (self->tts, "interrupt", &heard);
   return heard;
-}
-
-/* No buffer ever comes from upstream here, so there is no event to wait for. */
-static GstStructure *
-interrupt_in_band (GstClttsSrc *self)
-{
-  return interrupt (self);
 }
 
 static GstStateChangeReturn
@@ -92,37 +87,19 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  GstClttsSrc *self = GST_CLTTS_SRC (object);
-
-  if (id >= PROP_SHARED) {
-    g_object_set_property (G_OBJECT (self->tts), pspec->name, value);
-    return;
-  }
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_IS_LIVE) {
-    self->is_live = g_value_get_boolean (value);
-  } else {
-    g_free (self->text);
-    self->text = g_value_dup_string (value);
-  }
-  GST_OBJECT_UNLOCK (self);
+  if (id >= PROP_SHARED)
+    g_object_set_property (G_OBJECT (GST_CLTTS_SRC (object)->tts), pspec->name, value);
+  else
+    gst_cltts_fields_set_property (object, id, value, pspec);
 }
 
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  GstClttsSrc *self = GST_CLTTS_SRC (object);
-
-  if (id >= PROP_SHARED) {
-    g_object_get_property (G_OBJECT (self->tts), pspec->name, value);
-    return;
-  }
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_IS_LIVE)
-    g_value_set_boolean (value, self->is_live);
+  if (id >= PROP_SHARED)
+    g_object_get_property (G_OBJECT (GST_CLTTS_SRC (object)->tts), pspec->name, value);
   else
-    g_value_set_string (value, self->text);
-  GST_OBJECT_UNLOCK (self);
+    gst_cltts_fields_get_property (object, id, value, pspec);
 }
 
 static void
@@ -136,25 +113,27 @@ static void
 gst_cltts_src_class_init (GstClttsSrcClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
+  const GstClttsField fields[] = {
+    { FIELD (text), g_param_spec_string ("text", "Text", "What to say first", NULL, flags) },
+    { FIELD (is_live),
+        g_param_spec_boolean ("is-live", "Is live",
+            "Whether to go on after the text, with silence between the messages from \"speak\"",
+            FALSE, flags) },
+  };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
 
+  gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->set_property = set_property;
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   element_class->change_state = change_state;
   GST_BIN_CLASS (klass)->handle_message = gst_cltts_handle_bin_message;
 
-  g_object_class_install_property (object_class, PROP_TEXT,
-      g_param_spec_string ("text", "Text", "What to say first", NULL, flags));
-  g_object_class_install_property (object_class, PROP_IS_LIVE,
-      g_param_spec_boolean ("is-live", "Is live",
-          "Whether to go on after the text, with silence between the messages from \"speak\"",
-          FALSE, flags));
   gst_cltts_install_interface (object_class, PROP_SHARED,
       &(GstClttsSignalHandlers){ .speak = G_CALLBACK (speak),
           .interrupt = G_CALLBACK (interrupt),
-          .interrupt_in_band = G_CALLBACK (interrupt_in_band) });
+          .interrupt_in_band = G_CALLBACK (interrupt) });
 
   gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "OpenCL text-to-speech source",

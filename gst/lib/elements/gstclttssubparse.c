@@ -14,9 +14,8 @@
  * location=dub.wav
  * ]|
  */
-#include "gst/lib/elements/gstclttssubparse.h"
-
 #include "gst/lib/elements/common/gstclttscuebuffer.h"
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "opencl/base/macros.h"
@@ -29,8 +28,9 @@
 #define DEFAULT_ENCODING "UTF-8"
 /* Subtitles with embedded fonts reach some tens of megabytes. A larger file is the film itself. */
 #define MAX_FILE_MEGABYTES 128
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsSubParse, name)
 
-enum { PROP_ENCODING = 1, PROP_SPEAKERS };
+G_DECLARE_FINAL_TYPE (GstClttsSubParse, gst_cltts_sub_parse, GST, CLTTS_SUB_PARSE, GstElement)
 
 struct _GstClttsSubParse {
   GstElement parent;
@@ -63,7 +63,7 @@ static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
 
 G_DEFINE_TYPE (GstClttsSubParse, gst_cltts_sub_parse, GST_TYPE_ELEMENT);
 GST_ELEMENT_REGISTER_DEFINE (
-    clttssubparse, "clttssubparse", GST_RANK_NONE, GST_TYPE_CLTTS_SUB_PARSE);
+    clttssubparse, "clttssubparse", GST_RANK_NONE, gst_cltts_sub_parse_get_type ());
 
 static gboolean
 is_track (GstClttsSubParse *self)
@@ -434,27 +434,6 @@ change_state (GstElement *element, GstStateChange transition)
 }
 
 static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstClttsSubParse *self = GST_CLTTS_SUB_PARSE (object);
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
-  gchar **field = id == PROP_ENCODING ? &self->encoding : &self->speakers;
-
-  g_free (*field);
-  *field = g_value_dup_string (
-      g_value_get_string (value) ? value : g_param_spec_get_default_value (pspec));
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  GstClttsSubParse *self = GST_CLTTS_SUB_PARSE (object);
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
-
-  g_value_set_string (value, id == PROP_ENCODING ? self->encoding : self->speakers);
-}
-
-static void
 finalize (GObject *object)
 {
   GstClttsSubParse *self = GST_CLTTS_SUB_PARSE (object);
@@ -469,21 +448,21 @@ static void
 gst_cltts_sub_parse_class_init (GstClttsSubParseClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
+  const GstClttsField fields[] = {
+    { FIELD (encoding),
+        g_param_spec_string (
+            "encoding", "Encoding", "The character encoding of a file", DEFAULT_ENCODING, flags) },
+    { FIELD (speakers),
+        g_param_spec_string ("speakers", "Speakers",
+            "Names, with commas between, whose labels count also when they are not in capitals",
+            NULL, flags) },
+  };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
 
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
+  gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->finalize = finalize;
   element_class->change_state = change_state;
-
-  g_object_class_install_property (object_class, PROP_ENCODING,
-      g_param_spec_string (
-          "encoding", "Encoding", "The character encoding of a file", DEFAULT_ENCODING, flags));
-  g_object_class_install_property (object_class, PROP_SPEAKERS,
-      g_param_spec_string ("speakers", "Speakers",
-          "Names, with commas between, whose labels count also when they are not in capitals", NULL,
-          flags));
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);

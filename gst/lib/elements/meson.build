@@ -13,6 +13,7 @@ library_sources += files(
   'common/gstclttscontext.c',
   'common/gstclttscuebuffer.c',
   'common/gstclttsepoch.c',
+  'common/gstclttsfields.c',
   'common/gstclttsinstalled.c',
   'common/gstclttslog.c',
   'common/gstclttsmessages.c',

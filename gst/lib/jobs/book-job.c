@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "gst/lib/elements/common/gstclttscontext.h"
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/jobs/audio-output.h"
 #include "gst/lib/jobs/book-job-private.h"
 #include "gst/lib/jobs/book-voices.h"
@@ -21,25 +22,7 @@
 #define CHAPTER_LEAD (100 * GST_MSECOND)
 /* A lexicon that serves many books has many entries that one book lacks. */
 #define MAX_NAMED_ENTRIES 10
-
-enum {
-  PROP_FORMAT = 1,
-  PROP_CAPTIONS,
-  PROP_WORD_TIMES,
-  PROP_TITLE,
-  PROP_AUTHOR,
-  PROP_COVER,
-  PROP_CHAPTERS,
-  PROP_INPUT_FORMAT,
-  PROP_SUBTITLE_TRACK,
-  PROP_KEEP_WORK,
-  PROP_RESTART,
-  PROP_RATE,
-  PROP_BITRATE,
-  PROP_PRESET,
-  PROP_REPORT,
-  N_PROPERTIES
-};
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsBookJob, name)
 
 struct _GstClttsBookJob {
   GstClttsJob parent;
@@ -47,14 +30,16 @@ struct _GstClttsBookJob {
   GStrv files; /* NULL if there is a text */
   gchar *text, *output;
   ClttsCheck *check; /* nullable; borrowed */
-  GValue values[N_PROPERTIES];
+
+  /* The properties. Each pointer is nullable. */
+  gchar *format, *title, *author, *cover, *chapters, *input_format, *subtitle_track, *preset,
+      *report;
+  GStrv captions;
+  gboolean stamps_words, keeps_work, restarts;
+  guint rate, kilobits;
 };
 
 G_DEFINE_FINAL_TYPE (GstClttsBookJob, gst_cltts_book_job, GST_TYPE_CLTTS_JOB)
-
-#define STRING(job, property) g_value_get_string (&(job)->values[PROP_##property])
-#define NUMBER(job, property) g_value_get_uint (&(job)->values[PROP_##property])
-#define FLAG(job, property) g_value_get_boolean (&(job)->values[PROP_##property])
 
 /* One run of a job. */
 typedef struct {
@@ -109,8 +94,8 @@ read_input (Run *self, GError **error)
 {
   GstClttsBookJob *job = self->job;
   const ClttsInputParams params = { .settings = job->settings,
-    .format = STRING (job, INPUT_FORMAT),
-    .subtitle_track = STRING (job, SUBTITLE_TRACK),
+    .format = job->input_format,
+    .subtitle_track = job->subtitle_track,
     .cancellable = self->production.cancellable };
   GStatBuf info;
 
@@ -130,9 +115,8 @@ read_input (Run *self, GError **error)
   self->n_chapters = self->input.book ? self->input.book->chapters->len : 0;
   if (self->input.is_terminal)
     gst_cltts_settings_parse (job->settings, "input-mode", "message", NULL);
-  return (!STRING (job, COVER) || read_cover (self, STRING (job, COVER), error)) &&
-      (!STRING (job, CHAPTERS) ||
-          cltts_input_select_chapters (&self->input, STRING (job, CHAPTERS), error));
+  return (!job->cover || read_cover (self, job->cover, error)) &&
+      (!job->chapters || cltts_input_select_chapters (&self->input, job->chapters, error));
 }
 
 static gboolean
@@ -146,7 +130,7 @@ choose_voices (Run *self, GError **error)
     gst_cltts_job_warn_all (self->production.job, book->warnings);
   return !self->input.subtitles || !self->input.subtitles->language ||
       cltts_subtitles_choose_voice (self->input.subtitles, self->job->settings,
-          STRING (self->job, SUBTITLE_TRACK) != NULL, self->input.warnings, error);
+          self->job->subtitle_track != NULL, self->input.warnings, error);
 }
 
 /* An entry that matches nothing is probably mistyped. A part of a book, or a sentence on the
@@ -157,7 +141,7 @@ name_unused_entries (Run *self)
   GstClttsBookJob *job = self->job;
   const gchar *path =
       cltts_setting_or (gst_cltts_settings_get_config (job->settings)->lexicon, NULL);
-  gboolean is_whole = job->check || (job->files && !STRING (job, CHAPTERS));
+  gboolean is_whole = job->check || (job->files && !job->chapters);
   /* The element reports a lexicon that cannot be read. */
   g_autoptr (ClttsLexicon) lexicon =
       path && is_whole && self->input.book ? cltts_lexicon_acquire (path, NULL) : NULL;
@@ -219,15 +203,15 @@ open_work_folder (Run *self, GError **error)
     path = g_strconcat (job->output, ".resume", NULL);
   }
   if (!path)
-    return !FLAG (job, KEEP_WORK) ||
+    return !job->keeps_work ||
         cltts_fail_setting (error, CLTTS_ERROR_INVALID_VALUE, "keep-work",
             "The work is kept beside the output. Write to a file.");
-  if ((!job->files || self->input.head) && !FLAG (job, KEEP_WORK))
+  if ((!job->files || self->input.head) && !job->keeps_work)
     return TRUE;
-  self->has_earlier_work = g_file_test (path, G_FILE_TEST_EXISTS) && !FLAG (job, RESTART);
+  self->has_earlier_work = g_file_test (path, G_FILE_TEST_EXISTS) && !job->restarts;
   self->work = cltts_work_folder_new (path, &output);
   pass_on_work_warnings (self);
-  if (FLAG (job, RESTART))
+  if (job->restarts)
     cltts_work_folder_discard (self->work);
   g_object_set_data (G_OBJECT (gst_cltts_session_get_element (self->production.session)),
       GST_CLTTS_WORK_FOLDER, self->work);
@@ -242,8 +226,8 @@ get_tags (const Run *self)
   const ClttsBook *book = self->input.book ? self->input.book : &(ClttsBook){ 0 };
 
   return (ClttsTags){
-    .title = STRING (job, TITLE) ? STRING (job, TITLE) : book->title,
-    .author = STRING (job, AUTHOR) ? STRING (job, AUTHOR) : book->author,
+    .title = job->title ? job->title : book->title,
+    .author = job->author ? job->author : book->author,
     .cover = self->cover ? self->cover : book->cover,
   };
 }
@@ -254,10 +238,10 @@ build_delivery (Run *self, const ClttsProductionFiles *files, GError **error)
   GstClttsBookJob *job = self->job;
   const ClttsDeliveryParams params = { .production = &self->production,
     .output = job->output,
-    .format = STRING (job, FORMAT),
-    .preset = STRING (job, PRESET),
-    .rate = NUMBER (job, RATE),
-    .kilobits = NUMBER (job, BITRATE),
+    .format = job->format,
+    .preset = job->preset,
+    .rate = job->rate,
+    .kilobits = job->kilobits,
     .tags = get_tags (self),
     .n_chapters = self->n_chapters };
 
@@ -271,8 +255,8 @@ build_output (Run *self, const ClttsProductionFiles *files, GError **error)
   GstClttsBookJob *job = self->job;
   ClttsProduction *production = &self->production;
 
-  if (!cltts_audio_output_init (&self->output, job->output, STRING (job, FORMAT),
-          NUMBER (job, RATE), NUMBER (job, BITRATE), error) ||
+  if (!cltts_audio_output_init (
+          &self->output, job->output, job->format, job->rate, job->kilobits, error) ||
       !cltts_production_open (production, files, error) ||
       !cltts_production_build (production, self->output.bin, error))
     return FALSE;
@@ -290,17 +274,16 @@ build (Run *self, GError **error)
   GstClttsBookJob *job = self->job;
   ClttsProduction *production = &self->production;
   const ClttsProductionFiles files = { .output = job->output,
-    .captions = g_value_get_boxed (&job->values[PROP_CAPTIONS]),
-    .stamps_words = FLAG (job, WORD_TIMES),
-    .other_inputs = (const gchar *[]){ STRING (job, COVER), NULL } };
+    .captions = (const gchar **) job->captions,
+    .stamps_words = job->stamps_words,
+    .other_inputs = (const gchar *[]){ job->cover, NULL } };
 
   /* A listener is waiting at the loudspeakers. */
   if (!job->output &&
       gst_cltts_settings_get_config (job->settings)->low_latency == GST_CLTTS_LOW_LATENCY_AUTO)
     g_object_set (job->settings, "low-latency", GST_CLTTS_LOW_LATENCY_ON, NULL);
-  if (cltts_delivery_is_needed (job->output, STRING (job, PRESET))
-          ? !build_delivery (self, &files, error)
-          : !build_output (self, &files, error))
+  if (cltts_delivery_is_needed (job->output, job->preset) ? !build_delivery (self, &files, error)
+                                                          : !build_output (self, &files, error))
     return FALSE;
   g_signal_connect_swapped (
       production->session, "sentence-started", G_CALLBACK (on_sentence_started), self);
@@ -318,7 +301,7 @@ add_tags (Run *self, GError **error)
   tags.chapters = self->marks;
   tags.duration = cltts_production_get_position (&self->production);
   /* One chapter of several is worth a mark, since it has a name. A text without chapters is not. */
-  if (book->chapters && book->chapters->len == 1 && !STRING (job, CHAPTERS) &&
+  if (book->chapters && book->chapters->len == 1 && !job->chapters &&
       !(job->files && g_str_equal (self->output.format->name, "m4b")))
     g_array_set_size (self->marks, 0);
   if (!cltts_audio_output_finish (&self->output, &tags, self->work, warnings, error))
@@ -352,7 +335,7 @@ commit (Run *self, GError **error)
     return (!cltts_audio_output_is_stored (&self->output) || add_tags (self, error)) &&
         cltts_production_commit (&self->production, error);
   ok = cltts_delivery_commit (self->delivery, report, error);
-  g_value_set_string (&self->job->values[PROP_REPORT], report->len ? report->str : NULL);
+  self->job->report = report->len ? g_strdup (report->str) : NULL;
   return ok;
 }
 
@@ -375,8 +358,7 @@ speak (Run *self, GError **error)
   if (!commit (self, error))
     return FALSE;
   if (self->work)
-    cltts_work_folder_finish (
-        self->work, FLAG (self->job, KEEP_WORK), STRING (self->job, CHAPTERS) != NULL);
+    cltts_work_folder_finish (self->work, self->job->keeps_work, self->job->chapters != NULL);
   return TRUE;
 }
 
@@ -418,21 +400,9 @@ work (GstClttsJob *base, GCancellable *cancellable, GError **error)
   name_unused_entries (&run);
   is_whole = job->check ? run_dry (&run, error) : build (&run, error) && speak (&run, error);
   if (run.work && run.production.has_spoken && !is_whole)
-    cltts_work_folder_suspend (run.work, FLAG (job, KEEP_WORK));
+    cltts_work_folder_suspend (run.work, job->keeps_work);
   pass_on_work_warnings (&run);
   return is_whole;
-}
-
-static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  g_value_copy (value, &GST_CLTTS_BOOK_JOB (object)->values[id]);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_value_copy (&GST_CLTTS_BOOK_JOB (object)->values[id], value);
 }
 
 static void
@@ -440,16 +410,22 @@ finalize (GObject *object)
 {
   GstClttsBookJob *self = GST_CLTTS_BOOK_JOB (object);
 
-  for (guint i = 1; i < N_PROPERTIES; i++)
-    g_value_unset (&self->values[i]);
+  g_free (self->format);
+  g_free (self->title);
+  g_free (self->author);
+  g_free (self->cover);
+  g_free (self->chapters);
+  g_free (self->input_format);
+  g_free (self->subtitle_track);
+  g_free (self->preset);
+  g_free (self->report);
+  g_strfreev (self->captions);
   g_clear_object (&self->settings);
   g_strfreev (self->files);
   g_free (self->text);
   g_free (self->output);
   G_OBJECT_CLASS (gst_cltts_book_job_parent_class)->finalize (object);
 }
-
-static GParamSpec *properties[N_PROPERTIES];
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
 #define NEW_STRING(name, blurb) g_param_spec_string (name, NULL, blurb, NULL, FLAGS)
@@ -460,40 +436,40 @@ static void
 gst_cltts_book_job_class_init (GstClttsBookJobClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  const GstClttsField fields[] = {
+    { FIELD (format), NEW_STRING ("format", "Such as mp3, in place of the output's extension") },
+    { FIELD (captions),
+        g_param_spec_boxed (
+            "captions", NULL, "The .srt, .vtt and .json files to write", G_TYPE_STRV, FLAGS) },
+    { FIELD (stamps_words), NEW_FLAG ("word-times", "Stamp each word of a .vtt with its time") },
+    { FIELD (title), NEW_STRING ("title", "The output's title, in place of the book's") },
+    { FIELD (author), NEW_STRING ("author", "The output's author, in place of the book's") },
+    { FIELD (cover), NEW_STRING ("cover", "A JPEG or PNG file, in place of the book's cover") },
+    { FIELD (chapters), NEW_STRING ("chapters", "The chapters to speak, such as 2-5,7") },
+    { FIELD (input_format),
+        NEW_STRING (
+            "input-format", "What the input is, if not what it seems: text, ssml, epub...") },
+    { FIELD (subtitle_track),
+        NEW_STRING ("subtitle-track", "A film's subtitles, by number or language") },
+    { FIELD (keeps_work), NEW_FLAG ("keep-work", "Keep each sentence for a run after an edit") },
+    { FIELD (restarts), NEW_FLAG ("restart", "Discard the work of earlier runs") },
+    { FIELD (rate), NEW_NUMBER ("rate", "The sample rate in Hz; 0 for the model's") },
+    { FIELD (kilobits), NEW_NUMBER ("bitrate", "In kbit/s; 0 for the format's own") },
+    { FIELD (preset), NEW_STRING ("preset", "A publisher's requirements to meet: acx") },
+    { FIELD (report),
+        g_param_spec_string ("report", NULL,
+            "After a run with a preset, a line of figures for each file", NULL,
+            G_PARAM_READABLE | G_PARAM_STATIC_STRINGS) },
+  };
 
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
+  gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->finalize = finalize;
   GST_CLTTS_JOB_CLASS (klass)->work = work;
-  properties[PROP_FORMAT] =
-      NEW_STRING ("format", "Such as mp3, in place of the output's extension");
-  properties[PROP_CAPTIONS] = g_param_spec_boxed (
-      "captions", NULL, "The .srt, .vtt and .json files to write", G_TYPE_STRV, FLAGS);
-  properties[PROP_WORD_TIMES] = NEW_FLAG ("word-times", "Stamp each word of a .vtt with its time");
-  properties[PROP_TITLE] = NEW_STRING ("title", "The output's title, in place of the book's");
-  properties[PROP_AUTHOR] = NEW_STRING ("author", "The output's author, in place of the book's");
-  properties[PROP_COVER] = NEW_STRING ("cover", "A JPEG or PNG file, in place of the book's cover");
-  properties[PROP_CHAPTERS] = NEW_STRING ("chapters", "The chapters to speak, such as 2-5,7");
-  properties[PROP_INPUT_FORMAT] =
-      NEW_STRING ("input-format", "What the input is, if not what it seems: text, ssml, epub...");
-  properties[PROP_SUBTITLE_TRACK] =
-      NEW_STRING ("subtitle-track", "A film's subtitles, by number or language");
-  properties[PROP_KEEP_WORK] = NEW_FLAG ("keep-work", "Keep each sentence for a run after an edit");
-  properties[PROP_RESTART] = NEW_FLAG ("restart", "Discard the work of earlier runs");
-  properties[PROP_RATE] = NEW_NUMBER ("rate", "The sample rate in Hz; 0 for the model's");
-  properties[PROP_BITRATE] = NEW_NUMBER ("bitrate", "In kbit/s; 0 for the format's own");
-  properties[PROP_PRESET] = NEW_STRING ("preset", "A publisher's requirements to meet: acx");
-  properties[PROP_REPORT] = g_param_spec_string ("report", NULL,
-      "After a run with a preset, a line of figures for each file", NULL,
-      G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
-  g_object_class_install_properties (object_class, N_PROPERTIES, properties);
 }
 
 static void
 gst_cltts_book_job_init (GstClttsBookJob *self)
 {
-  for (guint i = 1; i < N_PROPERTIES; i++)
-    g_value_init (&self->values[i], properties[i]->value_type);
 }
 
 GstClttsBookJob *

@@ -1,3 +1,4 @@
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/jobs/dub-mixer.h"
 #include "gst/lib/jobs/production.h"
 #include "gst/lib/jobs/subtitle-voice.h"
@@ -17,33 +18,23 @@
  * leaves any gap free, since the film's own dialogue is there. */
 #define MAX_GAP_IN_SENTENCE G_TIME_SPAN_SECOND
 #define MAX_GAP_IN_DESCRIPTION (100 * G_TIME_SPAN_MILLISECOND)
-
-enum {
-  PROP_KEEP_ORIGINAL = 1,
-  PROP_DUCK,
-  PROP_MODE,
-  PROP_BACKGROUND,
-  PROP_AUDIO_TRACK,
-  PROP_SUBTITLE_TRACK,
-  PROP_CAPTIONS,
-  PROP_WORD_TIMES,
-  N_PROPERTIES
-};
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsDubJob, name)
 
 struct _GstClttsDubJob {
   GstClttsJob parent;
   GstClttsSettings *settings; /* the job's own copy */
   gchar *film, *subtitles, *output;
-  GValue values[N_PROPERTIES];
+
+  /* The properties. Each pointer is nullable. */
+  GstClttsDubMode mode;
+  gdouble reduction;
+  gchar *background, *audio_track, *subtitle_track;
+  GStrv captions;
+  gboolean keeps_original, stamps_words;
 
   GPtrArray *report, *speakers;
   guint n_spoken;
 };
-
-#define STRING(job, name) g_value_get_string (&(job)->values[PROP_##name])
-#define FLAG(job, name) g_value_get_boolean (&(job)->values[PROP_##name])
-#define HAS_MODE(job, name) \
-  (g_value_get_enum (&(job)->values[PROP_MODE]) == GST_CLTTS_DUB_MODE_##name)
 
 G_DEFINE_FINAL_TYPE (GstClttsDubJob, gst_cltts_dub_job, GST_TYPE_CLTTS_JOB)
 
@@ -130,7 +121,7 @@ open_film (Run *self, const gchar *path, GError **error)
 static gboolean
 open_background (Run *self, GError **error)
 {
-  const gchar *path = STRING (self->job, BACKGROUND);
+  const gchar *path = self->job->background;
 
   self->background = path ? open_film (self, path, error) : NULL;
   if (!self->background)
@@ -151,7 +142,7 @@ read_inputs (Run *self, GError **error)
 {
   GstClttsDubJob *job = self->job;
   ClttsInputParams params = { .settings = job->settings,
-    .subtitle_track = STRING (job, SUBTITLE_TRACK),
+    .subtitle_track = job->subtitle_track,
     .is_film = !job->subtitles,
     .wants_subtitles = TRUE,
     .cancellable = self->production.cancellable };
@@ -213,23 +204,23 @@ open_outputs (Run *self, GError **error)
 {
   GstClttsDubJob *job = self->job;
   const ClttsProductionFiles files = { .output = job->output,
-    .captions = g_value_get_boxed (&job->values[PROP_CAPTIONS]),
-    .stamps_words = FLAG (job, WORD_TIMES),
-    .other_inputs = (const gchar *[]){ job->film, STRING (job, BACKGROUND), NULL } };
+    .captions = (const gchar **) job->captions,
+    .stamps_words = job->stamps_words,
+    .other_inputs = (const gchar *[]){ job->film, job->background, NULL } };
   ClttsCopyParams params = { .film = self->film,
     .output_name = job->output,
     .title = "Voice-over",
-    .keeps_original = FLAG (job, KEEP_ORIGINAL) };
+    .keeps_original = job->keeps_original };
 
   if (!cltts_subtitles_choose_voice (self->input.subtitles, job->settings,
-          STRING (job, SUBTITLE_TRACK) != NULL, self->input.warnings, error))
+          job->subtitle_track != NULL, self->input.warnings, error))
     return FALSE;
   params.language = cltts_language_code_get_three_letters (self->input.subtitles->language);
   params.background = self->background;
-  params.is_description = HAS_MODE (job, DESCRIPTION);
-  if (!HAS_MODE (job, VOICE_OVER))
+  params.is_description = job->mode == GST_CLTTS_DUB_MODE_DESCRIPTION;
+  if (job->mode != GST_CLTTS_DUB_MODE_VOICE_OVER)
     params.title = params.is_description ? "Audio description" : "Dub";
-  if (!cltts_film_choose_audio (self->film, STRING (job, AUDIO_TRACK), &params.original, error) ||
+  if (!cltts_film_choose_audio (self->film, job->audio_track, &params.original, error) ||
       !cltts_production_open (&self->production, &files, error))
     return FALSE;
   params.output_path = self->production.file->path;
@@ -268,7 +259,7 @@ on_message (Run *self, GstMessage *message)
   if (cue.lateness || cue.overrun || cue.compression > 1 || cue.is_clipped)
     g_ptr_array_add (self->job->report, cue_report_copy (&cue));
   /* In the other modes, a cue is clipped only if the user has asked for that. */
-  if (cue.is_clipped && HAS_MODE (self->job, DESCRIPTION)) {
+  if (cue.is_clipped && self->job->mode == GST_CLTTS_DUB_MODE_DESCRIPTION) {
     g_autofree gchar *missing = g_strconcat ("the end of: ", cue.text, NULL);
 
     cltts_production_add_unspoken (&self->production, missing);
@@ -281,13 +272,13 @@ apply_mode (Run *self)
   GstClttsDubJob *job = self->job;
 
   cltts_subtitles_join_sentences (self->input.subtitles,
-      HAS_MODE (job, DESCRIPTION) ? MAX_GAP_IN_DESCRIPTION : MAX_GAP_IN_SENTENCE);
-  if (HAS_MODE (job, DESCRIPTION))
+      job->mode == GST_CLTTS_DUB_MODE_DESCRIPTION ? MAX_GAP_IN_DESCRIPTION : MAX_GAP_IN_SENTENCE);
+  if (job->mode == GST_CLTTS_DUB_MODE_DESCRIPTION)
     g_object_set (job->settings, "overflow", GST_CLTTS_OVERFLOW_FIT, NULL);
   /* A background has no dialogue to lower, and is already mixed to leave room for one. */
-  if (HAS_MODE (job, REPLACE) && self->background)
+  if (job->mode == GST_CLTTS_DUB_MODE_REPLACE && self->background)
     self->mixer.reduction = 0;
-  else if (HAS_MODE (job, REPLACE))
+  else if (job->mode == GST_CLTTS_DUB_MODE_REPLACE)
     self->mixer.replaced = self->input.subtitles->cues;
 }
 
@@ -304,7 +295,7 @@ build (Run *self, GError **error)
   if (loudness != 0 && !self->mixer.copy->has_centre)
     g_object_set (settings, "volume", volume / G_SQRT2, NULL);
   self->mixer.duration = self->production.film_duration = self->film->duration;
-  self->mixer.reduction = g_value_get_double (&self->job->values[PROP_DUCK]);
+  self->mixer.reduction = self->job->reduction;
   apply_mode (self);
   bin = cltts_dub_mixer_new_bin (&self->mixer, error);
   if (!bin || !cltts_production_build (&self->production, bin, error))
@@ -337,24 +328,14 @@ work (GstClttsJob *base, GCancellable *cancellable, GError **error)
 }
 
 static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  g_value_copy (value, &GST_CLTTS_DUB_JOB (object)->values[id]);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_value_copy (&GST_CLTTS_DUB_JOB (object)->values[id], value);
-}
-
-static void
 finalize (GObject *object)
 {
   GstClttsDubJob *self = GST_CLTTS_DUB_JOB (object);
 
-  for (guint i = 1; i < N_PROPERTIES; i++)
-    g_value_unset (&self->values[i]);
+  g_free (self->background);
+  g_free (self->audio_track);
+  g_free (self->subtitle_track);
+  g_strfreev (self->captions);
   g_clear_object (&self->settings);
   g_free (self->film);
   g_free (self->subtitles);
@@ -364,43 +345,48 @@ finalize (GObject *object)
   G_OBJECT_CLASS (gst_cltts_dub_job_parent_class)->finalize (object);
 }
 
-static GParamSpec *properties[N_PROPERTIES];
-
 static void
 gst_cltts_dub_job_class_init (GstClttsDubJobClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  const GstClttsField fields[] = {
+    { FIELD (keeps_original),
+        g_param_spec_boolean ("keep-original", NULL,
+            "Keep the sound that is dubbed as a track of its own", FALSE, flags) },
+    { FIELD (reduction),
+        g_param_spec_double ("duck", NULL, "How much the film's sound is lowered, in dB", 0,
+            MAX_REDUCTION, DEFAULT_REDUCTION, flags) },
+    { FIELD (mode),
+        g_param_spec_enum ("mode", NULL, "The kind of dub", GST_TYPE_CLTTS_DUB_MODE,
+            GST_CLTTS_DUB_MODE_VOICE_OVER, flags) },
+    { FIELD (background),
+        g_param_spec_string ("background", NULL,
+            "A file of music and effects, in place of the film's sound", NULL, flags) },
+    { FIELD (audio_track),
+        g_param_spec_string (
+            "audio-track", NULL, "The sound to speak over, by number or language", NULL, flags) },
+    { FIELD (subtitle_track),
+        g_param_spec_string (
+            "subtitle-track", NULL, "The film's subtitles, by number or language", NULL, flags) },
+    { FIELD (captions),
+        g_param_spec_boxed (
+            "captions", NULL, "The .srt, .vtt and .json files to write", G_TYPE_STRV, flags) },
+    { FIELD (stamps_words),
+        g_param_spec_boolean (
+            "word-times", NULL, "Stamp each word of a .vtt with its time", FALSE, flags) },
+  };
 
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
+  gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->finalize = finalize;
   GST_CLTTS_JOB_CLASS (klass)->work = work;
-  properties[PROP_KEEP_ORIGINAL] = g_param_spec_boolean (
-      "keep-original", NULL, "Keep the sound that is dubbed as a track of its own", FALSE, flags);
-  properties[PROP_DUCK] = g_param_spec_double ("duck", NULL,
-      "How much the film's sound is lowered, in dB", 0, MAX_REDUCTION, DEFAULT_REDUCTION, flags);
-  properties[PROP_MODE] = g_param_spec_enum ("mode", NULL, "The kind of dub",
-      GST_TYPE_CLTTS_DUB_MODE, GST_CLTTS_DUB_MODE_VOICE_OVER, flags);
-  properties[PROP_BACKGROUND] = g_param_spec_string (
-      "background", NULL, "A file of music and effects, in place of the film's sound", NULL, flags);
-  properties[PROP_AUDIO_TRACK] = g_param_spec_string (
-      "audio-track", NULL, "The sound to speak over, by number or language", NULL, flags);
-  properties[PROP_SUBTITLE_TRACK] = g_param_spec_string (
-      "subtitle-track", NULL, "The film's subtitles, by number or language", NULL, flags);
-  properties[PROP_CAPTIONS] = g_param_spec_boxed (
-      "captions", NULL, "The .srt, .vtt and .json files to write", G_TYPE_STRV, flags);
-  properties[PROP_WORD_TIMES] = g_param_spec_boolean (
-      "word-times", NULL, "Stamp each word of a .vtt with its time", FALSE, flags);
-  g_object_class_install_properties (object_class, N_PROPERTIES, properties);
 }
 
 static void
 gst_cltts_dub_job_init (GstClttsDubJob *self)
 {
-  for (guint i = 1; i < N_PROPERTIES; i++)
-    g_param_value_set_default (
-        properties[i], g_value_init (&self->values[i], properties[i]->value_type));
+  self->mode = GST_CLTTS_DUB_MODE_VOICE_OVER;
+  self->reduction = DEFAULT_REDUCTION;
   self->report = g_ptr_array_new_with_free_func ((GDestroyNotify) cue_report_free);
   self->speakers = g_ptr_array_new_with_free_func (g_free);
 }

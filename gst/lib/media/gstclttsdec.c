@@ -11,12 +11,14 @@
  * gst-launch-1.0 filesrc location=book.epub ! clttsdec ! audioconvert ! autoaudiosink
  * ]|
  */
-#include "gst/lib/media/gstclttsdec.h"
-
 #include <gst/base/base.h>
+
+#include "gst/lib/media/gstclttsbookplayer.h"
 
 #define EPUB "application/epub+zip"
 #define SSML "application/ssml+xml"
+
+G_DECLARE_FINAL_TYPE (GstClttsDec, gst_cltts_dec, GST, CLTTS_DEC, GstClttsBookPlayer)
 
 struct _GstClttsDec {
   GstClttsBookPlayer parent;
@@ -33,7 +35,7 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (EPUB "; " SSML));
 
 G_DEFINE_TYPE (GstClttsDec, gst_cltts_dec, GST_TYPE_CLTTS_BOOK_PLAYER);
-GST_ELEMENT_REGISTER_DEFINE (clttsdec, "clttsdec", GST_RANK_PRIMARY, GST_TYPE_CLTTS_DEC);
+GST_ELEMENT_REGISTER_DEFINE (clttsdec, "clttsdec", GST_RANK_PRIMARY, gst_cltts_dec_get_type ());
 
 static GstFlowReturn
 chain (GstPad *pad, GstObject *parent, GstBuffer *given)

@@ -11,14 +11,14 @@
  * gst-launch-1.0 clttsfilesrc location=notes.md ! audioconvert ! autoaudiosink
  * ]|
  */
-#include "gst/lib/media/gstclttsfilesrc.h"
-
+#include "gst/lib/elements/common/gstclttsfields.h"
+#include "gst/lib/media/gstclttsbookplayer.h"
 #include "opencl/base/macros.h"
 #include "src/error.h"
 
 #define PREFIX "cltts+"
 
-enum { PROP_LOCATION = 1 };
+G_DECLARE_FINAL_TYPE (GstClttsFileSrc, gst_cltts_file_src, GST, CLTTS_FILE_SRC, GstClttsBookPlayer)
 
 struct _GstClttsFileSrc {
   GstClttsBookPlayer parent;
@@ -30,7 +30,7 @@ static void uri_handler_init (gpointer iface, gpointer data);
 G_DEFINE_TYPE_WITH_CODE (GstClttsFileSrc, gst_cltts_file_src, GST_TYPE_CLTTS_BOOK_PLAYER,
     G_IMPLEMENT_INTERFACE (GST_TYPE_URI_HANDLER, uri_handler_init));
 GST_ELEMENT_REGISTER_DEFINE (
-    clttsfilesrc, "clttsfilesrc", GST_RANK_PRIMARY, GST_TYPE_CLTTS_FILE_SRC);
+    clttsfilesrc, "clttsfilesrc", GST_RANK_PRIMARY, gst_cltts_file_src_get_type ());
 
 /* Returns: (transfer full) (nullable) */
 static gchar *
@@ -72,22 +72,6 @@ change_state (GstElement *element, GstStateChange transition)
 }
 
 static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GstClttsFileSrc *self = GST_CLTTS_FILE_SRC (object);
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
-
-  g_free (self->location);
-  self->location = g_value_dup_string (value);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_value_take_string (value, dup_location (object));
-}
-
-static void
 finalize (GObject *object)
 {
   g_free (GST_CLTTS_FILE_SRC (object)->location);
@@ -99,16 +83,15 @@ gst_cltts_file_src_class_init (GstClttsFileSrcClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  const GstClttsField location = { G_STRUCT_OFFSET (GstClttsFileSrc, location),
+    g_param_spec_string ("location", "Location", "The path of the document", NULL,
+        G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY) };
 
-  object_class->set_property = set_property;
-  object_class->get_property = get_property;
+  gst_cltts_fields_install (object_class, &location, 1);
   object_class->finalize = finalize;
   element_class->change_state = change_state;
   GST_CLTTS_BOOK_PLAYER_CLASS (klass)->read = read_document;
 
-  g_object_class_install_property (object_class, PROP_LOCATION,
-      g_param_spec_string ("location", "Location", "The path of the document", NULL,
-          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
   gst_element_class_set_static_metadata (element_class, "Spoken file", "Source/Audio",
       "Plays a book, a web page or another text as speech", "The gst-cltts contributors");
 }

@@ -3,12 +3,14 @@
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/elements/gstclttsduck.h"
-#include "gst/lib/elements/gstclttslevel.h"
-#include "gst/lib/elements/gstclttssink.h"
-#include "gst/lib/elements/gstclttssrc.h"
-#include "gst/lib/elements/gstclttssubparse.h"
-#include "gst/lib/media/gstclttsdec.h"
-#include "gst/lib/media/gstclttsfilesrc.h"
+
+/* No other file needs the types of these elements. */
+GST_ELEMENT_REGISTER_DECLARE (clttslevel);
+GST_ELEMENT_REGISTER_DECLARE (clttssink);
+GST_ELEMENT_REGISTER_DECLARE (clttssrc);
+GST_ELEMENT_REGISTER_DECLARE (clttssubparse);
+GST_ELEMENT_REGISTER_DECLARE (clttsdec);
+GST_ELEMENT_REGISTER_DECLARE (clttsfilesrc);
 
 /* No OpenCL here: the plugin must load, and be inspected, without a driver. */
 gboolean

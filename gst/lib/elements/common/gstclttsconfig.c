@@ -1,5 +1,6 @@
 #include "gst/lib/elements/common/gstclttsconfig.h"
 
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "src/engine/engine.h"
 #include "src/text/core/speakers.h"
 #include "src/voices/store.h"
@@ -53,13 +54,8 @@ static const GEnumValue overflows[] = {
   { 0 },
 };
 
-typedef struct {
-  glong offset;
-  GParamSpec *pspec;
-} Property;
-
 /* The properties that the first class installed. They live as long as it. */
-static Property *properties;
+static GstClttsField *properties;
 static guint n_properties;
 
 /* Classes are initialised one at a time. */
@@ -72,7 +68,7 @@ get_enum (const gchar *name, const GEnumValue *values)
 static void
 list_voice_properties (GArray *all)
 {
-  const Property these[] = {
+  const GstClttsField these[] = {
     { FIELD (named_model),
         g_param_spec_string ("model", "Model",
             "A Piper .onnx file, a Kokoro or VoxCPM folder, or the name of a model from `cltts "
@@ -145,7 +141,7 @@ list_voice_properties (GArray *all)
 static void
 list_sound_properties (GArray *all)
 {
-  const Property these[] = {
+  const GstClttsField these[] = {
     { FIELD (volume),
         g_param_spec_double ("volume", "Volume", "A factor for the samples, after \"loudness\"", 0,
             GST_CLTTS_MAX_VOLUME, 1, PLAYING) },
@@ -182,7 +178,7 @@ list_sound_properties (GArray *all)
 static void
 list_stream_properties (GArray *all)
 {
-  const Property these[] = {
+  const GstClttsField these[] = {
     { FIELD (start_offset),
         g_param_spec_uint64 ("start-offset", "Start offset",
             "The character of a stream that speech starts at, as a message has given it", 0,
@@ -248,89 +244,31 @@ list_stream_properties (GArray *all)
 void
 gst_cltts_config_install (GObjectClass *klass, guint first_id)
 {
-  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (Property));
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (GstClttsField));
 
   list_voice_properties (all);
   list_sound_properties (all);
   list_stream_properties (all);
   for (guint i = 0; i < all->len; i++)
-    g_object_class_install_property (klass, first_id + i, g_array_index (all, Property, i).pspec);
+    g_object_class_install_property (
+        klass, first_id + i, g_array_index (all, GstClttsField, i).pspec);
   if (g_once_init_enter (&properties)) {
     n_properties = all->len;
-    g_once_init_leave (&properties, (Property *) g_array_steal (all, NULL));
+    g_once_init_leave (&properties, (GstClttsField *) g_array_steal (all, NULL));
   }
 }
 
-/* Only on a field that is still zero. */
 static void
 set_field (GstClttsConfig *self, guint index, const GValue *value)
 {
-  gpointer field = G_STRUCT_MEMBER_P (self, properties[index].offset);
-  const GValue *fallback = g_param_spec_get_default_value (properties[index].pspec);
-
-  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
-    case G_TYPE_STRING:
-      *(gchar **) field = g_value_dup_string (g_value_get_string (value) ? value : fallback);
-      break;
-    case G_TYPE_BOXED:
-      *(GstStructure **) field = g_value_dup_boxed (value);
-      break;
-    case G_TYPE_DOUBLE:
-      *(gdouble *) field = g_value_get_double (value);
-      break;
-    case G_TYPE_INT64:
-      *(gint64 *) field = g_value_get_int64 (value);
-      break;
-    case G_TYPE_UINT64:
-      *(guint64 *) field = g_value_get_uint64 (value);
-      break;
-    case G_TYPE_BOOLEAN:
-      *(gboolean *) field = g_value_get_boolean (value);
-      break;
-    case G_TYPE_ENUM:
-      *(gint *) field = g_value_get_enum (value);
-      break;
-    case G_TYPE_INT:
-      *(gint *) field = g_value_get_int (value);
-      break;
-    default:
-      *(guint *) field = g_value_get_uint (value);
-  }
+  gst_cltts_field_set (
+      G_STRUCT_MEMBER_P (self, properties[index].offset), properties[index].pspec, value);
 }
 
 void
 gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value)
 {
-  gconstpointer field = G_STRUCT_MEMBER_P (self, properties[index].offset);
-
-  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
-    case G_TYPE_STRING:
-      g_value_set_string (value, *(gchar *const *) field);
-      break;
-    case G_TYPE_BOXED:
-      g_value_set_boxed (value, *(GstStructure *const *) field);
-      break;
-    case G_TYPE_DOUBLE:
-      g_value_set_double (value, *(const gdouble *) field);
-      break;
-    case G_TYPE_INT64:
-      g_value_set_int64 (value, *(const gint64 *) field);
-      break;
-    case G_TYPE_UINT64:
-      g_value_set_uint64 (value, *(const guint64 *) field);
-      break;
-    case G_TYPE_BOOLEAN:
-      g_value_set_boolean (value, *(const gboolean *) field);
-      break;
-    case G_TYPE_ENUM:
-      g_value_set_enum (value, *(const gint *) field);
-      break;
-    case G_TYPE_INT:
-      g_value_set_int (value, *(const gint *) field);
-      break;
-    default:
-      g_value_set_uint (value, *(const guint *) field);
-  }
+  gst_cltts_field_get (G_STRUCT_MEMBER_P (self, properties[index].offset), value);
 }
 
 GstClttsConfig *
