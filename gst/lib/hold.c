@@ -1,6 +1,7 @@
 #include "gst/lib/elements/common/gstclttsclip.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttsmodels.h"
+#include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/hold-private.h"
 #include "gst/lib/session-private.h"
 #include "gst/lib/settings-private.h"
@@ -54,8 +55,8 @@ gst_cltts_model_hold_new (GstClttsSettings *settings, GError **error)
   if (cltts_setting_or (config->lexicon, NULL))
     self->lexicon = cltts_lexicon_acquire (config->lexicon, &problem);
   if (!problem && gst_cltts_config_find_voice (config, &self->voice, &problem))
-    self->engine =
-        gst_cltts_config_acquire_engine (config, NULL, self->voice.model, config->lora, &problem);
+    self->engine = gst_cltts_config_acquire_engine (
+        config, NULL, self->voice.model, config->lora, FALSE, &problem);
   if (self->engine)
     return g_steal_pointer (&self);
   g_propagate_error (error, gst_cltts_error_to_public (problem));
@@ -109,6 +110,8 @@ gst_cltts_model_hold_get_engine (GstClttsModelHold *self)
 void
 gst_cltts_model_hold_lend (GstClttsModelHold *self, GstClttsSession *session)
 {
-  gst_cltts_element_pin_engine (
-      gst_cltts_session_get_element (session), self->voice.model, self->engine);
+  GstClttsExtras *extras = gst_cltts_get_extras (gst_cltts_session_get_element (session));
+
+  extras->pinned_model = g_strdup (self->voice.model);
+  extras->pinned_engine = cltts_engine_ref (self->engine);
 }

@@ -1,4 +1,5 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/sentence-private.h"
 #include "gst/lib/session-private.h"
 #include "gst/lib/settings-private.h"
@@ -143,7 +144,8 @@ gst_cltts_session_new_full (GstClttsSettings *settings, GstElement *downstream, 
 
   /* Both types are in libgstapp, so no plugin can be missing. */
   self->source = g_object_new (GST_TYPE_APP_SRC, NULL);
-  self->element = gst_cltts_settings_new_element (settings);
+  self->element = g_object_new (GST_TYPE_CLTTS, NULL);
+  gst_cltts_set_config (self->element, gst_cltts_settings_get_config (settings));
   gst_bin_add_many (GST_BIN (self->pipeline), self->source, self->element, downstream, NULL);
   if (output) {
     self->sink = g_object_new (GST_TYPE_APP_SINK, "sync", FALSE, "async", FALSE, "max-buffers",

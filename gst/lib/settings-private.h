@@ -7,8 +7,6 @@
 
 /* Returns: (transfer none): valid until a property is set */
 GstClttsConfig *gst_cltts_settings_get_config (GstClttsSettings *self);
-/* Returns: (transfer floating): a cltts element with these properties */
-GstElement *gst_cltts_settings_new_element (GstClttsSettings *self);
 
 /* Parses each "property=value" of @assignments (nullable). */
 gboolean gst_cltts_settings_parse_all (GstClttsSettings *self, GStrv assignments, GError **error);

@@ -1,6 +1,5 @@
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmodels.h"
-#include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/settings-private.h"
 #include "src/audio/meter.h"
 #include "src/error.h"
@@ -77,8 +76,7 @@ gst_cltts_settings_copy (GstClttsSettings *self)
 
   g_return_val_if_fail (GST_IS_CLTTS_SETTINGS (self), NULL);
   copy = gst_cltts_settings_new ();
-  gst_cltts_config_unref (copy->config);
-  copy->config = gst_cltts_config_ref (self->config);
+  gst_cltts_config_replace (&copy->config, self->config);
   copy->names_model = self->names_model;
   copy->names_encoding = self->names_encoding;
   return copy;
@@ -88,23 +86,6 @@ GstClttsConfig *
 gst_cltts_settings_get_config (GstClttsSettings *self)
 {
   return self->config;
-}
-
-GstElement *
-gst_cltts_settings_new_element (GstClttsSettings *self)
-{
-  GstElement *element = g_object_new (GST_TYPE_CLTTS, NULL);
-  guint count;
-  g_autofree GParamSpec **all = g_object_class_list_properties (G_OBJECT_GET_CLASS (self), &count);
-
-  for (guint i = 0; i < count; i++) {
-    g_auto (GValue) value = G_VALUE_INIT;
-
-    g_object_get_property (G_OBJECT (self), all[i]->name, &value);
-    if (!g_param_value_defaults (all[i], &value))
-      g_object_set_property (G_OBJECT (element), all[i]->name, &value);
-  }
-  return element;
 }
 
 /* Values as text */

@@ -9,6 +9,7 @@
 #define PITCH 110
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsTimeline, gst_cltts_timeline_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsStage, gst_cltts_stage_free)
 
 static GstClttsTimeline *
 new_timeline (GstAudioFormat format)
@@ -19,12 +20,18 @@ new_timeline (GstAudioFormat format)
   return gst_cltts_timeline_new (&info, GST_SECOND, GST_MSECOND);
 }
 
+static GArray *
+new_floats (const gfloat *samples, gsize count)
+{
+  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (gfloat)), samples, count);
+}
+
 static void
 place (GstClttsTimeline *timeline, guint64 position, const gfloat *samples, gsize count)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new (samples, count * sizeof (gfloat));
+  g_autoptr (GArray) audio = new_floats (samples, count);
 
-  g_assert_cmpuint (gst_cltts_timeline_place (timeline, position, bytes), ==, position + count);
+  g_assert_cmpuint (gst_cltts_timeline_place (timeline, position, audio), ==, position + count);
 }
 
 /* @buffer: (transfer full) */
@@ -83,11 +90,10 @@ process_tone (GstClttsStageParams params, gdouble amplitude, guint piece, gboole
   for (guint i = 0; i < RATE; i++)
     tone[i] = (gfloat) (amplitude * sin (2 * G_PI * PITCH * i / RATE));
   for (guint done = 0; done < RATE; done += piece) {
-    g_autoptr (GBytes) in = g_bytes_new (tone + done, MIN (piece, RATE - done) * sizeof (gfloat));
-    g_autoptr (GBytes) out = gst_cltts_stage_process (stage, in, done + piece >= RATE);
+    g_autoptr (GArray) audio = new_floats (tone + done, MIN (piece, RATE - done));
 
-    g_array_append_vals (
-        all, g_bytes_get_data (out, NULL), g_bytes_get_size (out) / sizeof (gfloat));
+    gst_cltts_stage_process (stage, audio, done + piece >= RATE);
+    g_array_append_vals (all, audio->data, audio->len);
   }
   *has_cut = gst_cltts_stage_has_cut (stage);
   return all;

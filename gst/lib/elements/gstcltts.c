@@ -19,7 +19,6 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsmarker.h"
 #include "gst/lib/elements/text/gstclttsreader.h"
-#include "opencl/base/macros.h"
 
 #define GST_CAT_DEFAULT gst_cltts_debug
 
@@ -614,4 +613,16 @@ ClttsStream *
 gst_cltts_dup_stream (GstElement *element)
 {
   return gst_cltts_inbox_dup_stream (GST_CLTTS (element)->inbox);
+}
+
+GstClttsExtras *
+gst_cltts_get_extras (GstElement *element)
+{
+  return &GST_CLTTS (element)->shared->extras;
+}
+
+void
+gst_cltts_set_config (GstElement *element, GstClttsConfig *config)
+{
+  gst_cltts_shared_set_config (GST_CLTTS (element)->shared, config);
 }

@@ -9,7 +9,8 @@
 
 #include <gst/gst.h>
 
-#include "src/engine/request.h"
+#include "gst/lib/elements/common/gstclttsconfig.h"
+#include "gst/lib/elements/common/gstclttsextras.h"
 
 #define GST_TYPE_CLTTS (gst_cltts_get_type ())
 G_DECLARE_FINAL_TYPE (GstCltts, gst_cltts, GST, CLTTS, GstElement)
@@ -22,6 +23,11 @@ GST_ELEMENT_REGISTER_DECLARE (cltts);
 /* Returns: (transfer full): the stream that the element's requests have, until the next flush, stop
  * or interruption */
 ClttsStream *gst_cltts_dup_stream (GstElement *element);
+
+/* Sets all properties at once. It notifies nobody, also not of a new latency. */
+void gst_cltts_set_config (GstElement *element, GstClttsConfig *config);
+/* Returns: (transfer none): for the caller to fill in */
+GstClttsExtras *gst_cltts_get_extras (GstElement *element);
 
 /* The class handlers of the action signals. */
 typedef struct {

@@ -84,19 +84,15 @@ drop_first (GstClttsDuckPad *self, gint64 frames)
 static void
 stretch (GstClttsDuckPad *self, guint first, gboolean is_last)
 {
-  gsize count = self->held->len - first, size;
-  gfloat *floats = g_new (gfloat, count);
-  g_autoptr (GBytes) in = g_bytes_new_take (floats, count * sizeof (gfloat));
-  g_autoptr (GBytes) out = NULL;
-  const gfloat *stretched;
+  g_autoptr (GArray) floats = g_array_new (FALSE, FALSE, sizeof (gfloat));
 
-  for (gsize i = 0; i < count; i++)
-    floats[i] = (gfloat) g_array_index (self->held, gdouble, first + i);
-  out = gst_cltts_stretcher_process (self->stretcher, in, is_last);
-  stretched = g_bytes_get_data (out, &size);
-  g_array_set_size (self->held, first + size / sizeof (gfloat));
-  for (gsize i = 0; i < size / sizeof (gfloat); i++)
-    g_array_index (self->held, gdouble, first + i) = stretched[i];
+  g_array_set_size (floats, self->held->len - first);
+  for (guint i = 0; i < floats->len; i++)
+    g_array_index (floats, gfloat, i) = (gfloat) g_array_index (self->held, gdouble, first + i);
+  gst_cltts_stretcher_process (self->stretcher, floats, is_last);
+  g_array_set_size (self->held, first + floats->len);
+  for (guint i = 0; i < floats->len; i++)
+    g_array_index (self->held, gdouble, first + i) = g_array_index (floats, gfloat, i);
 }
 
 /* @data: (nullable): NULL for silence. Frames from before the output's position are dropped. */

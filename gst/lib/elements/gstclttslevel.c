@@ -21,6 +21,7 @@
 #include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/gstclttselements.h"
 #include "opencl/base/macros.h"
 #include "opencl/check/checks.h"
 #include "opencl/ops/fold.h"

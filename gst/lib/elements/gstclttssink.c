@@ -16,10 +16,13 @@
  */
 #include <gst/audio/audio.h>
 
+#include "gst/lib/elements/common/gstclttsevents.h"
+#include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttsvoiceover.h"
 #include "gst/lib/elements/gstcltts.h"
+#include "gst/lib/elements/gstclttselements.h"
 #include "opencl/base/macros.h"
 #include "src/documents/subtitles/subtitles.h"
 
@@ -27,8 +30,8 @@
 
 /* The time for the speech of a cue that has no duration, or that stays on the screen for long. */
 #define MAX_DURATION (60 * GST_SECOND)
-
-enum { PROP_MUTE = 1, PROP_ASYNC, PROP_SHARED };
+#define FIELD(name) G_STRUCT_OFFSET (GstClttsSink, name)
+#define PROP_SHARED sizeof (GstClttsSink)
 
 G_DECLARE_FINAL_TYPE (GstClttsSink, gst_cltts_sink, GST, CLTTS_SINK, GstBin)
 
@@ -119,9 +122,7 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *given)
       (GTimeSpan) (end / GST_USECOND), (const gchar *) map.data, map.size);
   gst_buffer_unmap (buffer, &map);
 
-  for (guint i = 0; i < self->subtitles->warnings->len; i++)
-    gst_cltts_warn (GST_ELEMENT (self), "%s", (const gchar *) self->subtitles->warnings->pdata[i]);
-  g_ptr_array_set_size (self->subtitles->warnings, 0);
+  gst_cltts_warn_all (GST_ELEMENT (self), self->subtitles->warnings);
   gst_cltts_voice_over_add (self->voice_over, start, end,
       cues->len > 0 ? g_array_index (cues, ClttsCue, 0).markup : NULL);
   g_array_set_size (cues, 0);
@@ -235,21 +236,6 @@ query_speech (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
-/* The stream is flagged sparse, so that cltts never waits for the next cue. */
-static void
-start_stream (GstClttsSink *self)
-{
-  g_autoptr (GstCaps) caps = gst_caps_from_string ("text/x-raw, format=pango-markup");
-  GstEvent *start = gst_event_new_stream_start (GST_OBJECT_NAME (self));
-  GstSegment segment;
-
-  gst_event_set_stream_flags (start, GST_STREAM_FLAG_SPARSE);
-  gst_pad_push_event (self->text_pad, start);
-  gst_pad_push_event (self->text_pad, gst_event_new_caps (caps));
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  gst_pad_push_event (self->text_pad, gst_event_new_segment (&segment));
-}
-
 static gpointer
 speak_cues (gpointer data)
 {
@@ -258,7 +244,9 @@ speak_cues (gpointer data)
   gchar *markup;
   gint rate;
 
-  start_stream (self);
+  /* The stream is flagged sparse, so that cltts never waits for the next cue. */
+  gst_cltts_push_start (self->text_pad, GST_OBJECT_NAME (self), GST_STREAM_FLAG_SPARSE,
+      "text/x-raw, format=pango-markup", GST_FORMAT_TIME);
   while ((markup = gst_cltts_voice_over_take_job (self->voice_over, &duration, &rate))) {
     g_autoptr (GstQuery) drain = gst_query_new_drain ();
     GstBuffer *cue = gst_buffer_new_wrapped (markup, strlen (markup));
@@ -352,8 +340,8 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
     g_object_set_property (G_OBJECT (self->tts), pspec->name, value);
     return;
   }
+  gst_cltts_fields_set_property (object, id, value, pspec);
   GST_OBJECT_LOCK (self);
-  *(id == PROP_MUTE ? &self->is_muted : &self->is_async) = g_value_get_boolean (value);
   if (self->voice_over)
     gst_cltts_voice_over_set_muted (self->voice_over, self->is_muted);
   GST_OBJECT_UNLOCK (self);
@@ -362,15 +350,10 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  GstClttsSink *self = GST_CLTTS_SINK (object);
-
-  if (id >= PROP_SHARED) {
-    g_object_get_property (G_OBJECT (self->tts), pspec->name, value);
-    return;
-  }
-  GST_OBJECT_LOCK (self);
-  g_value_set_boolean (value, id == PROP_MUTE ? self->is_muted : self->is_async);
-  GST_OBJECT_UNLOCK (self);
+  if (id >= PROP_SHARED)
+    g_object_get_property (G_OBJECT (GST_CLTTS_SINK (object)->tts), pspec->name, value);
+  else
+    gst_cltts_fields_get_property (object, id, value, pspec);
 }
 
 static void
@@ -390,19 +373,22 @@ gst_cltts_sink_class_init (GstClttsSinkClass *klass)
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  const GstClttsField fields[] = {
+    { FIELD (is_muted),
+        g_param_spec_boolean (
+            "mute", "Mute", "Switches the voice off", FALSE, flags | GST_PARAM_MUTABLE_PLAYING) },
+    { FIELD (is_async),
+        g_param_spec_boolean ("async", "Async",
+            "Has no effect; playbin takes only a text sink that has this property", FALSE, flags) },
+  };
 
+  gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->set_property = set_property;
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   element_class->change_state = change_state;
   GST_BIN_CLASS (klass)->handle_message = gst_cltts_handle_bin_message;
 
-  g_object_class_install_property (object_class, PROP_MUTE,
-      g_param_spec_boolean (
-          "mute", "Mute", "Switches the voice off", FALSE, flags | GST_PARAM_MUTABLE_PLAYING));
-  g_object_class_install_property (object_class, PROP_ASYNC,
-      g_param_spec_boolean ("async", "Async",
-          "Has no effect; playbin takes only a text sink that has this property", FALSE, flags));
   gst_cltts_install_interface (object_class, PROP_SHARED, NULL);
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);

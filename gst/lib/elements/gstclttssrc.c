@@ -14,8 +14,8 @@
 #include <gst/app/app.h>
 
 #include "gst/lib/elements/common/gstclttsfields.h"
-#include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/gstcltts.h"
+#include "gst/lib/elements/gstclttselements.h"
 #include "opencl/base/macros.h"
 
 #define SCHEME "cltts"

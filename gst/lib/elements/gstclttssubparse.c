@@ -15,12 +15,13 @@
  * ]|
  */
 #include "gst/lib/elements/common/gstclttscuebuffer.h"
+#include "gst/lib/elements/common/gstclttsevents.h"
 #include "gst/lib/elements/common/gstclttsfields.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/gstclttselements.h"
 #include "opencl/base/macros.h"
 #include "src/documents/subtitles/subtitles.h"
-#include "src/error.h"
 #include "src/text/core/decoder.h"
 
 #define GST_CAT_DEFAULT gst_cltts_sub_parse_debug
@@ -101,16 +102,6 @@ renew_subtitles (GstClttsSubParse *self)
 }
 
 static void
-post_warnings (GstClttsSubParse *self)
-{
-  GPtrArray *warnings = self->subtitles->warnings;
-
-  for (guint i = 0; i < warnings->len; i++)
-    gst_cltts_warn (GST_ELEMENT (self), "%s", (const gchar *) warnings->pdata[i]);
-  g_ptr_array_set_size (warnings, 0);
-}
-
-static void
 push_caps (GstClttsSubParse *self)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_pad_template_caps (self->srcpad);
@@ -131,30 +122,6 @@ push_cue (GstClttsSubParse *self, const ClttsCue *cue)
 
 /* A file */
 
-/* @event: (transfer full) */
-static void
-push_own_event (GstClttsSubParse *self, GstEvent *event)
-{
-  gst_event_set_seqnum (event, self->seqnum);
-  gst_pad_push_event (self->srcpad, event);
-}
-
-static void
-end_segment (GstClttsSubParse *self)
-{
-  gint64 stop = (gint64) MIN (self->segment.stop, get_duration (self));
-  GstMessage *message;
-
-  if (!(self->segment.flags & GST_SEGMENT_FLAG_SEGMENT)) {
-    push_own_event (self, gst_event_new_eos ());
-    return;
-  }
-  message = gst_message_new_segment_done (GST_OBJECT (self), GST_FORMAT_TIME, stop);
-  gst_message_set_seqnum (message, self->seqnum);
-  gst_element_post_message (GST_ELEMENT (self), message);
-  push_own_event (self, gst_event_new_segment_done (GST_FORMAT_TIME, stop));
-}
-
 static void
 file_task (gpointer data)
 {
@@ -163,7 +130,7 @@ file_task (gpointer data)
 
   if (self->needs_segment) {
     push_caps (self);
-    push_own_event (self, gst_event_new_segment (&self->segment));
+    gst_cltts_push_event (self->srcpad, gst_event_new_segment (&self->segment), self->seqnum);
     self->needs_segment = FALSE;
   }
   if (self->next_cue < self->subtitles->cues->len) {
@@ -181,7 +148,8 @@ file_task (gpointer data)
   if (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS)
     GST_ELEMENT_FLOW_ERROR (self, flow);
   if (flow != GST_FLOW_FLUSHING)
-    end_segment (self);
+    gst_cltts_push_end (self->srcpad, (self->segment.flags & GST_SEGMENT_FLAG_SEGMENT) != 0,
+        MIN (self->segment.stop, get_duration (self)), self->seqnum);
 }
 
 /* It needs the source pad's stream lock. */
@@ -213,7 +181,7 @@ read_file (GstClttsSubParse *self, GError **error)
     end = MAX (end, g_array_index (self->subtitles->cues, ClttsCue, i).end);
   GST_INFO_OBJECT (self, "the file has %u cues", self->subtitles->cues->len);
   set_input (self, FALSE, end * GST_USECOND);
-  post_warnings (self);
+  gst_cltts_warn_all (GST_ELEMENT (self), self->subtitles->warnings);
   return TRUE;
 }
 
@@ -232,14 +200,6 @@ finish_file (GstClttsSubParse *self, guint32 seqnum)
   return ok;
 }
 
-/* @event: (transfer full) */
-static void
-push_flush (GstClttsSubParse *self, GstEvent *event, GstEvent *seek)
-{
-  gst_event_set_seqnum (event, gst_event_get_seqnum (seek));
-  gst_pad_push_event (self->srcpad, event);
-}
-
 static gboolean
 seek_in_file (GstClttsSubParse *self, GstEvent *seek)
 {
@@ -254,7 +214,7 @@ seek_in_file (GstClttsSubParse *self, GstEvent *seek)
   if (format != GST_FORMAT_TIME || rate <= 0 || !GST_CLOCK_TIME_IS_VALID (get_duration (self)))
     return FALSE;
   if (flags & GST_SEEK_FLAG_FLUSH)
-    push_flush (self, gst_event_new_flush_start (), seek);
+    gst_cltts_push_event (self->srcpad, gst_event_new_flush_start (), gst_event_get_seqnum (seek));
   gst_pad_pause_task (self->srcpad);
 
   GST_PAD_STREAM_LOCK (self->srcpad);
@@ -263,7 +223,8 @@ seek_in_file (GstClttsSubParse *self, GstEvent *seek)
   ok = gst_segment_do_seek (
       &self->segment, rate, format, flags, start_type, start, stop_type, stop, NULL);
   if (flags & GST_SEEK_FLAG_FLUSH)
-    push_flush (self, gst_event_new_flush_stop (TRUE), seek);
+    gst_cltts_push_event (
+        self->srcpad, gst_event_new_flush_stop (TRUE), gst_event_get_seqnum (seek));
   ok &= start_task (self, gst_event_get_seqnum (seek));
   GST_PAD_STREAM_UNLOCK (self->srcpad);
   return ok;
@@ -281,7 +242,7 @@ read_packet (GstClttsSubParse *self, GstBuffer *buffer, const GstMapInfo *map)
 
   cltts_subtitles_add_packet (self->subtitles, self->syntax, (GTimeSpan) (start / GST_USECOND),
       (GTimeSpan) ((start + duration) / GST_USECOND), (const gchar *) map->data, map->size);
-  post_warnings (self);
+  gst_cltts_warn_all (GST_ELEMENT (self), self->subtitles->warnings);
   /* A demuxer takes the time of a cue for covered, and sends no GAP for it. */
   if (cues->len == 0)
     gst_pad_push_event (self->srcpad, gst_event_new_gap (start, duration));

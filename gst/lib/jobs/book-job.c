@@ -1,8 +1,8 @@
 /* Speaks an input (input.h) into an audio output (audio-output.h), with a work folder beside it. */
 #include <unistd.h>
 
-#include "gst/lib/elements/common/gstclttscontext.h"
 #include "gst/lib/elements/common/gstclttsfields.h"
+#include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/jobs/audio-output.h"
 #include "gst/lib/jobs/book-job-private.h"
 #include "gst/lib/jobs/book-voices.h"
@@ -55,9 +55,8 @@ typedef struct {
   ClttsWorkFolder *work; /* nullable */
   gboolean has_earlier_work;
 
-  GArray *marks; /* ClttsChapterMark: of the chapters that the speech has reached */
-  guint next_chapter;
-  guint64 chapter_offset; /* of that chapter, in characters */
+  GArray *marks;        /* ClttsChapterMark: of the chapters that the speech has reached */
+  guint marked_chapter; /* of the last mark */
 } Run;
 
 static void
@@ -170,20 +169,17 @@ pass_on_work_warnings (Run *self)
 static void
 on_sentence_started (Run *self, const GstClttsSentence *sentence)
 {
-  const ClttsBook *book = self->input.book;
-  ClttsChapterMark mark = { 0 };
+  guint chapter = self->production.chapter;
 
   pass_on_work_warnings (self);
-  while (book && self->next_chapter < book->chapters->len &&
-      sentence->offset >= self->chapter_offset) {
-    mark.title = cltts_input_get_chapter_title (&self->input, self->next_chapter);
-    self->chapter_offset += cltts_input_count_characters (&self->input, self->next_chapter++);
-  }
-  mark.start = self->marks->len ? sentence->start - MIN (sentence->start, CHAPTER_LEAD) : 0;
-  if (mark.title)
-    g_array_append_val (self->marks, mark);
+  if (self->input.book && (self->marks->len == 0 || chapter != self->marked_chapter))
+    g_array_append_vals (self->marks,
+        &(ClttsChapterMark){ .title = cltts_input_get_chapter_title (&self->input, chapter),
+            .start = self->marks->len ? sentence->start - MIN (sentence->start, CHAPTER_LEAD) : 0 },
+        1);
+  self->marked_chapter = chapter;
   if (self->delivery)
-    cltts_delivery_start_sentence (self->delivery, sentence, MAX (self->next_chapter, 1) - 1);
+    cltts_delivery_start_sentence (self->delivery, sentence, chapter);
 }
 
 /* A text that is given directly, or is still arriving, gets a folder only if that is asked for. */
@@ -213,8 +209,8 @@ open_work_folder (Run *self, GError **error)
   pass_on_work_warnings (self);
   if (job->restarts)
     cltts_work_folder_discard (self->work);
-  g_object_set_data (G_OBJECT (gst_cltts_session_get_element (self->production.session)),
-      GST_CLTTS_WORK_FOLDER, self->work);
+  gst_cltts_get_extras (gst_cltts_session_get_element (self->production.session))->work_folder =
+      self->work;
   return TRUE;
 }
 
@@ -285,6 +281,7 @@ build (Run *self, GError **error)
   if (cltts_delivery_is_needed (job->output, job->preset) ? !build_delivery (self, &files, error)
                                                           : !build_output (self, &files, error))
     return FALSE;
+  /* The production's own handler is earlier, and has found the sentence's chapter. */
   g_signal_connect_swapped (
       production->session, "sentence-started", G_CALLBACK (on_sentence_started), self);
   return open_work_folder (self, error);

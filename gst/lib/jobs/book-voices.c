@@ -20,16 +20,6 @@ model_reads (GstClttsSettings *settings, const gchar *language)
       !((ClttsCatalogueVoice *) all->pdata[0])->languages[0];
 }
 
-/* Returns: (transfer full) (nullable): a copy of @wishes with a voice for @language */
-static GstClttsSettings *
-choose (GstClttsSettings *wishes, const gchar *language, GError **error)
-{
-  g_autoptr (GstClttsSettings) chosen = gst_cltts_settings_copy (wishes);
-
-  return gst_cltts_settings_choose_voice_for (chosen, language, error) ? g_steal_pointer (&chosen)
-                                                                       : NULL;
-}
-
 static void
 warn_of_accent (ClttsBook *book, const gchar *language)
 {
@@ -47,13 +37,13 @@ add_voice (
     ClttsBook *book, GstClttsSettings *wishes, GstClttsSettings *narrator, const gchar *language)
 {
   g_autoptr (GError) problem = NULL;
-  g_autoptr (GstClttsSettings) chosen = choose (wishes, language, &problem);
+  g_autoptr (GstClttsSettings) chosen = gst_cltts_settings_copy (wishes);
   const GstClttsConfig *own = gst_cltts_settings_get_config (narrator), *config;
   g_autofree gchar *key = g_strconcat ("language-", language, NULL);
   g_autofree gchar *voice = NULL;
   g_autoptr (GstStructure) map = NULL;
 
-  if (!chosen) {
+  if (!gst_cltts_settings_choose_voice_for (chosen, language, &problem)) {
     g_ptr_array_add (book->warnings,
         g_strconcat (
             "The narrator also reads the book's foreign passages. ", problem->message, NULL));

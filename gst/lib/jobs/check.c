@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/session-private.h"
 #include "opencl/base/regex.h"
 #include "src/text/core/estimate.h"
@@ -155,8 +155,8 @@ cltts_check_free (ClttsCheck *self)
 void
 cltts_check_attach (ClttsCheck *self, GstClttsSession *session)
 {
-  g_object_set_data (G_OBJECT (gst_cltts_session_get_element (session)), GST_CLTTS_DRY_RUN,
-      &((Check *) self)->dry_run);
+  gst_cltts_get_extras (gst_cltts_session_get_element (session))->dry_run =
+      &((Check *) self)->dry_run;
   g_signal_connect_swapped (session, "message", G_CALLBACK (on_message), self);
 }
 

@@ -2,28 +2,21 @@
 
 #include <gst/audio/audio.h>
 
+#include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/gstclttsduck.h"
 #include "gst/lib/session-private.h"
 
 #define BASE_PLUGINS "gstreamer1.0-plugins-base"
 
-/* @error: (transfer full) */
-static void
-post_error (gpointer element, GError *error)
-{
-  gst_element_post_message (element, gst_message_new_error (element, error, NULL));
-  g_error_free (error);
-}
-
 static void
 on_need_sound (GstAppSrc *source, guint length, gpointer data)
 {
   ClttsDubMixer *self = data;
-  GError *error = NULL;
+  g_autoptr (GError) error = NULL;
   g_autoptr (GstSample) sample = self->av->read_audio (self->copy, &error);
 
   if (error)
-    post_error (source, error);
+    gst_cltts_post_error (GST_ELEMENT (source), GST_MESSAGE_ERROR, error);
   if (sample)
     gst_app_src_push_sample (source, sample);
   else
@@ -57,7 +50,7 @@ on_mixed (GstAppSink *sink, gpointer data)
   ClttsDubMixer *self = data;
   g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
   GstBuffer *buffer = sample ? gst_sample_get_buffer (sample) : NULL;
-  GError *error = NULL;
+  g_autoptr (GError) error = NULL;
 
   if (!buffer)
     return GST_FLOW_OK;
@@ -73,7 +66,7 @@ on_mixed (GstAppSink *sink, gpointer data)
     self->n_held--;
   if (!error && self->av->write_audio (self->copy, buffer, &error))
     return GST_FLOW_OK;
-  post_error (sink, error);
+  gst_cltts_post_error (GST_ELEMENT (sink), GST_MESSAGE_ERROR, error);
   return GST_FLOW_ERROR;
 }
 

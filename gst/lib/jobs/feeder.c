@@ -10,17 +10,17 @@
 /* A line after which a pipe is quiet for so long is spoken, also without a full stop. */
 #define PAUSE_MS 300
 
-/* Only the cancellable is used by another thread than the source's. */
-struct _ClttsFeeder {
+/* For the source's thread. Each pointer is borrowed. */
+typedef struct {
   const ClttsInput *input;
-  GstAppSrc *source; /* borrowed */
+  GstAppSrc *source;
   GCancellable *cancellable;
   guint next;         /* the chapter or the cue; for a pipe, 1 once its head is out */
   gboolean ends_line; /* the pipe's last piece did, and that line is not yet spoken */
-};
+} Feeder;
 
 static void
-send_event (ClttsFeeder *self, const gchar *name)
+send_event (Feeder *self, const gchar *name)
 {
   gst_element_send_event (GST_ELEMENT (self->source),
       gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty (name)));
@@ -29,7 +29,7 @@ send_event (ClttsFeeder *self, const gchar *name)
 /* Each of these three queues something, or returns FALSE at the end. */
 
 static gboolean
-feed_chapter (ClttsFeeder *self)
+feed_chapter (Feeder *self)
 {
   const ClttsBook *book = self->input->book;
   gsize start;
@@ -46,7 +46,7 @@ feed_chapter (ClttsFeeder *self)
 }
 
 static gboolean
-feed_cue (ClttsFeeder *self)
+feed_cue (Feeder *self)
 {
   const GArray *cues = self->input->subtitles->cues;
 
@@ -58,7 +58,7 @@ feed_cue (ClttsFeeder *self)
 }
 
 static void
-push_piece (ClttsFeeder *self, const guint8 *data, gsize size)
+push_piece (Feeder *self, const guint8 *data, gsize size)
 {
   gsize last = size - 1;
 
@@ -70,10 +70,9 @@ push_piece (ClttsFeeder *self, const guint8 *data, gsize size)
 }
 
 static gboolean
-feed_piece (ClttsFeeder *self)
+feed_piece (Feeder *self)
 {
   GBytes *head = self->input->head;
-  GPollFD fds[2] = { { .fd = self->input->fd, .events = G_IO_IN } };
   guint8 piece[PIECE];
   gssize size;
 
@@ -83,18 +82,17 @@ feed_piece (ClttsFeeder *self)
     return TRUE;
   }
   do {
-    gboolean can_cancel = g_cancellable_make_pollfd (self->cancellable, &fds[1]);
-    gint n_ready = g_poll (fds, 1 + can_cancel, self->ends_line ? PAUSE_MS : -1);
+    gboolean has_news =
+        cltts_input_wait (self->input->fd, self->ends_line ? PAUSE_MS : -1, self->cancellable);
 
-    g_cancellable_release_fd (self->cancellable);
     if (g_cancellable_is_cancelled (self->cancellable))
       return FALSE;
-    if (n_ready == 0) {
+    if (!has_news) {
       self->ends_line = FALSE;
       send_event (self, "cltts/end-of-turn");
       return TRUE;
     }
-    size = n_ready < 0 ? -1 : read (self->input->fd, piece, sizeof (piece));
+    size = read (self->input->fd, piece, sizeof (piece));
   } while (size < 0 && (errno == EINTR || errno == EAGAIN));
 
   if (size < 0)
@@ -108,7 +106,7 @@ feed_piece (ClttsFeeder *self)
 static void
 on_need_data (GstAppSrc *source, guint length, gpointer data)
 {
-  ClttsFeeder *self = data;
+  Feeder *self = data;
   const ClttsInput *input = self->input;
 
   if (!(input->book ? feed_chapter : (input->subtitles ? feed_cue : feed_piece)) (self))
@@ -128,30 +126,16 @@ make_caps (const ClttsInput *input)
       "text/x-raw", "format", G_TYPE_STRING, input->book ? "utf8" : "pango-markup", NULL);
 }
 
-ClttsFeeder *
-cltts_feeder_new (const ClttsInput *input, GstAppSrc *source)
+void
+cltts_feeder_attach (GstAppSrc *source, const ClttsInput *input, GCancellable *cancellable)
 {
   g_autoptr (GstCaps) caps = make_caps (input);
-  ClttsFeeder *self = g_new (ClttsFeeder, 1);
+  Feeder *self = g_new (Feeder, 1);
 
-  *self = (ClttsFeeder){ .input = input, .source = source, .cancellable = g_cancellable_new () };
+  *self = (Feeder){ .input = input, .source = source, .cancellable = cancellable };
   if (caps)
     gst_app_src_set_caps (source, caps);
   g_object_set (source, "format", input->subtitles ? GST_FORMAT_TIME : GST_FORMAT_BYTES, NULL);
   gst_app_src_set_callbacks (
-      source, &(GstAppSrcCallbacks){ .need_data = on_need_data }, self, NULL);
-  return self;
-}
-
-void
-cltts_feeder_cancel (ClttsFeeder *self)
-{
-  g_cancellable_cancel (self->cancellable);
-}
-
-void
-cltts_feeder_free (ClttsFeeder *self)
-{
-  g_object_unref (self->cancellable);
-  g_free (self);
+      source, &(GstAppSrcCallbacks){ .need_data = on_need_data }, self, g_free);
 }

@@ -6,11 +6,7 @@
 
 #include "gst/lib/jobs/input.h"
 
-typedef struct _ClttsFeeder ClttsFeeder;
-
-/* Sets the caps and the callbacks of @source, which has not started. @input outlives the result. */
-ClttsFeeder *cltts_feeder_new (const ClttsInput *input, GstAppSrc *source);
-/* Ends a wait for a pipe. Call this before stopping the pipeline, which would wait too. */
-void cltts_feeder_cancel (ClttsFeeder *self);
-/* Call this once the pipeline has stopped. */
-void cltts_feeder_free (ClttsFeeder *self);
+/* Sets the caps and the callbacks of @source, which has not started.
+ * @input, @cancellable: live until @source has stopped. Cancel before stopping @source, which would
+ * otherwise wait for a pipe. */
+void cltts_feeder_attach (GstAppSrc *source, const ClttsInput *input, GCancellable *cancellable);

@@ -179,19 +179,18 @@ file_read_piece (File *self, GError **error)
   return TRUE;
 }
 
-/* Returns: FALSE if nothing has happened in that time */
-static gboolean
-file_wait (const File *self, gint milliseconds)
+gboolean
+cltts_input_wait (gint fd, gint milliseconds, GCancellable *cancellable)
 {
-  GPollFD fds[2] = { { .fd = self->fd, .events = G_IO_IN } };
-  gboolean can_cancel = g_cancellable_make_pollfd (self->cancellable, &fds[1]);
+  GPollFD fds[2] = { { .fd = fd, .events = G_IO_IN } };
+  gboolean can_cancel = g_cancellable_make_pollfd (cancellable, &fds[1]);
   gint n_ready;
 
   do
     n_ready = g_poll (fds, 1 + can_cancel, milliseconds);
   while (n_ready < 0 && errno == EINTR);
   if (can_cancel)
-    g_cancellable_release_fd (self->cancellable);
+    g_cancellable_release_fd (cancellable);
   return n_ready != 0;
 }
 
@@ -203,7 +202,7 @@ file_read_head (File *self, const gchar *encoding, GError **error)
     g_autoptr (GBytes) head = file_peek (self);
     gint patience = cltts_file_kind_may_change (head, encoding) ? PATIENCE_MS : 0;
 
-    if (!file_wait (self, self->bytes->len == 0 ? -1 : patience))
+    if (!cltts_input_wait (self->fd, self->bytes->len == 0 ? -1 : patience, self->cancellable))
       break;
     if (!file_read_piece (self, error))
       return FALSE;
@@ -215,7 +214,7 @@ static gboolean
 file_read_rest (File *self, GError **error)
 {
   while (!self->has_ended) {
-    file_wait (self, -1);
+    cltts_input_wait (self->fd, -1, self->cancellable);
     if (!file_read_piece (self, error))
       return FALSE;
   }

@@ -46,6 +46,10 @@ gboolean cltts_input_read (
     ClttsInput *self, const gchar *const *paths, const ClttsInputParams *params, GError **error);
 void cltts_input_clear (ClttsInput *self);
 
+/* Waits until @fd can be read or @cancellable (nullable) is cancelled. @milliseconds: -1 for ever
+ * Returns: FALSE if neither has happened in that time */
+gboolean cltts_input_wait (gint fd, gint milliseconds, GCancellable *cancellable);
+
 /* Leaves only the chapters in @selection, such as "2-5,7,9-". Fails unless the input is a book. */
 gboolean cltts_input_select_chapters (ClttsInput *self, const gchar *selection, GError **error);
 /* These two are about the chapter @index of the input's book. */

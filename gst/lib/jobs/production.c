@@ -93,6 +93,9 @@ on_sentence_started (ClttsProduction *self, const GstClttsSentence *sentence)
   for (; book && self->last_character < sentence->offset && self->last_byte < book->text->len;
        self->last_character++)
     self->last_byte += g_utf8_skip[(guchar) book->text->str[self->last_byte]];
+  while (book && self->chapter + 1 < book->chapters->len &&
+      cltts_book_get_chapter_end (book, self->chapter) <= self->last_byte)
+    self->chapter++;
 }
 
 /* Returns: (nullable): who speaks the sentence that started last, if there is a cast */
@@ -122,7 +125,8 @@ cltts_production_build (ClttsProduction *self, GstElement *downstream, GError **
   self->session = gst_cltts_session_new_full (self->settings, downstream, error);
   if (!self->session)
     return FALSE;
-  self->feeder = cltts_feeder_new (self->input, gst_cltts_session_get_source (self->session));
+  self->feeding = g_cancellable_new ();
+  cltts_feeder_attach (gst_cltts_session_get_source (self->session), self->input, self->feeding);
   self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   if (self->input->book)
     self->total = g_utf8_strlen (self->input->book->text->str, -1);
@@ -152,15 +156,12 @@ static gchar *
 describe_chapter (const ClttsProduction *self)
 {
   const ClttsBook *book = self->input->book;
-  guint index = 0;
 
   if (!book || book->chapters->len < 2)
     return g_strdup ("");
-  while (index + 1 < book->chapters->len &&
-      cltts_book_get_chapter_end (book, index) <= self->last_byte)
-    index++;
-  return g_strdup_printf (", in %s (%u of %u)", cltts_input_get_chapter_title (self->input, index),
-      index + 1, book->chapters->len);
+  return g_strdup_printf (", in %s (%u of %u)",
+      cltts_input_get_chapter_title (self->input, self->chapter), self->chapter + 1,
+      book->chapters->len);
 }
 
 static void
@@ -253,10 +254,9 @@ cltts_production_commit (ClttsProduction *self, GError **error)
 void
 cltts_production_clear (ClttsProduction *self)
 {
-  if (self->feeder)
-    cltts_feeder_cancel (self->feeder);
+  g_cancellable_cancel (self->feeding);
   g_clear_object (&self->session);
-  g_clear_pointer (&self->feeder, cltts_feeder_free);
+  g_clear_object (&self->feeding);
   g_clear_pointer (&self->captions, cltts_captions_free);
   g_clear_pointer (&self->outputs, cltts_outputs_free);
   g_clear_pointer (&self->unspoken, g_ptr_array_unref);

@@ -30,12 +30,13 @@ typedef struct {
 
   gboolean has_spoken;
   gboolean was_stopped;
+  guint chapter; /* the index of the chapter of the sentence that started last */
 
   /*< private >*/
   ClttsCaptions *captions;
-  ClttsFeeder *feeder;
-  GPtrArray *unspoken; /* the pieces of text that were left out */
-  GHashTable *reasons; /* for leaving text out; each is warned of once */
+  GCancellable *feeding; /* ends the feeder's wait for a pipe */
+  GPtrArray *unspoken;   /* the pieces of text that were left out */
+  GHashTable *reasons;   /* for leaving text out; each is warned of once */
   gboolean has_warned;
   gint loaded;         /* percent of the model */
   guint64 done, total; /* in characters, or in cues */

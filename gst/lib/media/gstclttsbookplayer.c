@@ -3,6 +3,7 @@
 #include <gst/audio/audio.h>
 
 #include "gst/lib/elements/common/gstclttscontext.h"
+#include "gst/lib/elements/common/gstclttsevents.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttspipeline.h"
@@ -106,7 +107,7 @@ set_document (Player *self, GstClttsTimetable *timetable)
   GstClttsPlayhead *playhead = timetable ? gst_cltts_playhead_new (self->pad, timetable) : NULL;
   LOCKED (self);
 
-  g_clear_pointer (&self->playhead, gst_cltts_playhead_free);
+  g_free (self->playhead);
   g_clear_pointer (&self->timetable, gst_cltts_timetable_free);
   self->timetable = timetable;
   self->playhead = playhead;
@@ -127,8 +128,7 @@ load (Player *self)
     return fail (self, error);
   GST_INFO_OBJECT (self->element, "the document has %u sentences, and lasts %" GST_TIME_FORMAT,
       self->timetable->sentences->len, GST_TIME_ARGS (self->timetable->duration));
-  for (guint i = 0; i < input.warnings->len; i++)
-    gst_cltts_warn (self->element, "%s", (const gchar *) input.warnings->pdata[i]);
+  gst_cltts_warn_all (self->element, input.warnings);
   g_object_notify (G_OBJECT (object), "text");
   gst_element_post_message (self->element, gst_message_new_duration_changed (GST_OBJECT (object)));
   return GST_FLOW_OK;
@@ -199,8 +199,7 @@ narrate (Player *self, guint sentence, gboolean is_from_top)
   GST_DEBUG_OBJECT (self->element, "narrating from sentence %u", sentence);
   if (!gst_cltts_narrator_start (self->narrator, &narration, &error))
     return fail (self, error);
-  gst_cltts_playhead_begin (self->playhead, gst_cltts_narrator_get_speed (self->narrator),
-      gst_cltts_narrator_get_offset_shift (self->narrator), may_pause);
+  gst_cltts_playhead_begin (self->playhead, narration.speed, narration.offset_shift, may_pause);
   self->needs_caps = TRUE;
   return GST_FLOW_OK;
 }
@@ -267,7 +266,6 @@ static void
 end_stream (Player *self, GstFlowReturn flow)
 {
   const GstClttsSeek seek = get_seek (self);
-  GstEvent *event;
 
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self->element, flow);
@@ -275,19 +273,8 @@ end_stream (Player *self, GstFlowReturn flow)
   if (!gst_pad_has_current_caps (self->pad))
     return;
   gst_cltts_playhead_finish (self->playhead);
-  if (flow == GST_FLOW_EOS && seek.flags & GST_SEEK_FLAG_SEGMENT) {
-    gint64 end = (gint64) MIN (self->stop, self->timetable->duration);
-    GstMessage *done =
-        gst_message_new_segment_done (GST_OBJECT (self->element), GST_FORMAT_TIME, end);
-
-    gst_message_set_seqnum (done, seek.seqnum);
-    gst_element_post_message (self->element, done);
-    event = gst_event_new_segment_done (GST_FORMAT_TIME, end);
-  } else {
-    event = gst_event_new_eos ();
-  }
-  gst_event_set_seqnum (event, seek.seqnum);
-  gst_pad_push_event (self->pad, event);
+  gst_cltts_push_end (self->pad, flow == GST_FLOW_EOS && seek.flags & GST_SEEK_FLAG_SEGMENT,
+      MIN (self->stop, self->timetable->duration), seek.seqnum);
 }
 
 static void
@@ -330,14 +317,6 @@ set_seek (Player *self, const GstClttsSeek *seek)
 
   self->seek = *seek;
   self->seek_is_new = TRUE;
-}
-
-/* @event: (transfer full) */
-static void
-push_flush (Player *self, GstEvent *event, const GstClttsSeek *seek)
-{
-  gst_event_set_seqnum (event, seek->seqnum);
-  gst_pad_push_event (self->pad, event);
 }
 
 /* Returns: the stream time, or -1 before the document is read */
@@ -384,7 +363,7 @@ handle_seek (Player *self, GstEvent *event)
 
   flushes = (seek.flags & GST_SEEK_FLAG_FLUSH) != 0;
   if (flushes)
-    push_flush (self, gst_event_new_flush_start (), &seek);
+    gst_cltts_push_event (self->pad, gst_event_new_flush_start (), seek.seqnum);
   gst_cltts_narrator_set_interrupted (self->narrator, TRUE);
   gst_pad_pause_task (self->pad);
 
@@ -392,7 +371,7 @@ handle_seek (Player *self, GstEvent *event)
   set_seek (self, &seek);
   self->was_flushed |= flushes;
   if (flushes)
-    push_flush (self, gst_event_new_flush_stop (TRUE), &seek);
+    gst_cltts_push_event (self->pad, gst_event_new_flush_stop (TRUE), seek.seqnum);
   if (seek.flags & GST_SEEK_FLAG_SEGMENT)
     gst_element_post_message (self->element,
         gst_message_new_segment_start (

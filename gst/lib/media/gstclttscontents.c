@@ -65,13 +65,10 @@ new_stream_tags_event (const ClttsBook *book)
   return gst_event_new_tag (tags);
 }
 
-GPtrArray *
-gst_cltts_contents_list_events (const GstClttsTimetable *timetable)
+void
+gst_cltts_contents_push (GstPad *pad, const GstClttsTimetable *timetable)
 {
-  GPtrArray *events = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_event_unref);
-
-  g_ptr_array_add (events, new_book_tags_event (timetable->book));
-  g_ptr_array_add (events, new_stream_tags_event (timetable->book));
-  g_ptr_array_add (events, new_toc_event (timetable));
-  return events;
+  gst_pad_push_event (pad, new_book_tags_event (timetable->book));
+  gst_pad_push_event (pad, new_stream_tags_event (timetable->book));
+  gst_pad_push_event (pad, new_toc_event (timetable));
 }

@@ -3,6 +3,5 @@
 
 #include "gst/lib/media/gstclttstimetable.h"
 
-/* Returns: (transfer full) (element-type GstEvent): TOC and TAG events. The UID of a chapter is its
- * number, from 1. */
-GPtrArray *gst_cltts_contents_list_events (const GstClttsTimetable *timetable);
+/* Pushes TAG and TOC events. The UID of a chapter is its number, from 1. */
+void gst_cltts_contents_push (GstPad *pad, const GstClttsTimetable *timetable);

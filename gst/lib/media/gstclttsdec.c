@@ -13,6 +13,7 @@
  */
 #include <gst/base/base.h>
 
+#include "gst/lib/elements/gstclttselements.h"
 #include "gst/lib/media/gstclttsbookplayer.h"
 
 #define EPUB "application/epub+zip"

@@ -12,6 +12,7 @@
  * ]|
  */
 #include "gst/lib/elements/common/gstclttsfields.h"
+#include "gst/lib/elements/gstclttselements.h"
 #include "gst/lib/media/gstclttsbookplayer.h"
 #include "opencl/base/macros.h"
 #include "src/error.h"

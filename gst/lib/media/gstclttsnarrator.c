@@ -1,5 +1,6 @@
 #include "gst/lib/media/gstclttsnarrator.h"
 
+#include "gst/lib/elements/common/gstclttsevents.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
@@ -20,8 +21,6 @@ struct _GstClttsNarrator {
 
   GstClttsSettings *wishes, *chosen; /* nullable; @chosen has the book's voices too */
   guint n_warnings;                  /* of the book, that were looked at */
-  gdouble speed;
-  gint64 offset_shift;
 
   /* These do not change while the thread runs. */
   GThread *thread;
@@ -170,16 +169,12 @@ push_text (gpointer data)
 {
   GstClttsNarrator *self = data;
   const ClttsBook *book = self->timetable->book;
-  g_autoptr (GstCaps) caps = gst_caps_from_string (
-      self->timetable->is_ssml ? "application/ssml+xml" : "text/x-raw, format=utf8");
   GstFlowReturn flow = GST_FLOW_OK;
   gsize start = self->start;
-  GstSegment segment;
 
-  gst_segment_init (&segment, GST_FORMAT_BYTES);
-  gst_pad_push_event (self->text_pad, gst_event_new_stream_start ("document"));
-  gst_pad_push_event (self->text_pad, gst_event_new_caps (caps));
-  gst_pad_push_event (self->text_pad, gst_event_new_segment (&segment));
+  gst_cltts_push_start (self->text_pad, "document", GST_STREAM_FLAG_NONE,
+      self->timetable->is_ssml ? "application/ssml+xml" : "text/x-raw, format=utf8",
+      GST_FORMAT_BYTES);
   if (self->open_tags && *self->open_tags)
     flow = gst_pad_push (
         self->text_pad, gst_buffer_new_memdup (self->open_tags, strlen (self->open_tags)));
@@ -235,45 +230,36 @@ choose_voices (GstClttsNarrator *self, GstClttsSettings *wishes, GError **error)
 }
 
 static void
-set_properties (GstClttsNarrator *self, const GstClttsNarration *narration)
+set_properties (GstClttsNarrator *self, GstClttsNarration *narration)
 {
-  GObject *chosen = G_OBJECT (self->chosen);
-  guint count;
-  g_autofree GParamSpec **all =
-      g_object_class_list_properties (G_OBJECT_GET_CLASS (chosen), &count);
+  GstClttsConfig *config = gst_cltts_settings_get_config (self->chosen);
 
-  for (guint i = 0; i < count; i++) {
-    g_auto (GValue) value = G_VALUE_INIT;
-
-    g_object_get_property (chosen, all[i]->name, &value);
-    g_object_set_property (G_OBJECT (self->tts), all[i]->name, &value);
-  }
-  self->speed = narration->rate * gst_cltts_settings_get_config (self->chosen)->settings.speed;
-  self->speed = CLAMP (self->speed, GST_CLTTS_MIN_SPEED, GST_CLTTS_MAX_SPEED);
-  g_object_set (self->tts, "speed", self->speed, "start-offset", (guint64) 0, "input-mode",
+  gst_cltts_set_config (self->tts, config);
+  narration->speed = narration->rate * config->settings.speed;
+  narration->speed = CLAMP (narration->speed, GST_CLTTS_MIN_SPEED, GST_CLTTS_MAX_SPEED);
+  g_object_set (self->tts, "speed", narration->speed, "start-offset", (guint64) 0, "input-mode",
       GST_CLTTS_INPUT_STREAM, NULL);
   if (!narration->is_from_top)
     g_object_set (self->tts, "leading-silence", 0, NULL);
 }
 
 static void
-find_start (GstClttsNarrator *self, const GstClttsNarration *narration)
+find_start (GstClttsNarrator *self, GstClttsNarration *narration)
 {
   GstClttsTimedSentence first = { 0 };
 
   if (!narration->is_from_top)
     first = gst_cltts_timetable_get (self->timetable, narration->sentence);
   self->start = first.start;
-  self->offset_shift = (gint64) first.offset;
+  narration->offset_shift = (gint64) first.offset;
   if (self->timetable->is_ssml) {
     self->open_tags = cltts_ssml_dup_open_tags (self->timetable->book->text->str, first.start);
-    self->offset_shift -= g_utf8_strlen (self->open_tags, -1);
+    narration->offset_shift -= g_utf8_strlen (self->open_tags, -1);
   }
 }
 
 gboolean
-gst_cltts_narrator_start (
-    GstClttsNarrator *self, const GstClttsNarration *narration, GError **error)
+gst_cltts_narrator_start (GstClttsNarrator *self, GstClttsNarration *narration, GError **error)
 {
   stop (self);
   self->timetable = narration->timetable;
@@ -350,16 +336,4 @@ GstCaps *
 gst_cltts_narrator_dup_caps (GstClttsNarrator *self)
 {
   return gst_pad_get_current_caps (self->speech_pad);
-}
-
-gint64
-gst_cltts_narrator_get_offset_shift (const GstClttsNarrator *self)
-{
-  return self->offset_shift;
-}
-
-gdouble
-gst_cltts_narrator_get_speed (const GstClttsNarrator *self)
-{
-  return self->speed;
 }

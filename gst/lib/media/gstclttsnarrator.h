@@ -25,11 +25,15 @@ typedef struct {
   /* Not to be changed afterwards. The book's voices are chosen again if this is another object. */
   GstClttsSettings *wishes;
   gdouble rate; /* a factor for "speed" */
+
+  /* Starting sets these two. */
+  gdouble speed;       /* in use, with the rate */
+  gint64 offset_shift; /* makes an offset in a message an offset in the book's text */
 } GstClttsNarration;
 
 /* Drops all speech so far, and starts on @narration. The new speech has times from 0. */
 gboolean gst_cltts_narrator_start (
-    GstClttsNarrator *self, const GstClttsNarration *narration, GError **error);
+    GstClttsNarrator *self, GstClttsNarration *narration, GError **error);
 /* Stops, and lets go of the document and the models. */
 void gst_cltts_narrator_close (GstClttsNarrator *self);
 
@@ -45,7 +49,3 @@ void gst_cltts_narrator_set_interrupted (GstClttsNarrator *self, gboolean is_int
 
 /* Returns: (transfer full) (nullable): the caps of the speech */
 GstCaps *gst_cltts_narrator_dup_caps (GstClttsNarrator *self);
-/* Returns: what makes an offset in a message an offset in the book's text */
-gint64 gst_cltts_narrator_get_offset_shift (const GstClttsNarrator *self);
-/* Returns: the speed in use, with the rate */
-gdouble gst_cltts_narrator_get_speed (const GstClttsNarrator *self);

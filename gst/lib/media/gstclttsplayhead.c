@@ -2,6 +2,7 @@
 
 #include <gst/audio/audio.h>
 
+#include "gst/lib/elements/common/gstclttsevents.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttspipeline.h"
@@ -27,7 +28,7 @@
 struct _GstClttsPlayhead {
   GstPad *pad;
   const GstClttsTimetable *timetable;
-  GPtrArray *contents; /* GstEvent; NULL once they are pushed */
+  gboolean has_pushed_contents;
   GstAudioInfo info;
   guint32 seqnum;
 
@@ -56,16 +57,8 @@ gst_cltts_playhead_new (GstPad *pad, const GstClttsTimetable *timetable)
 
   self->pad = pad;
   self->timetable = timetable;
-  self->contents = gst_cltts_contents_list_events (timetable);
   self->speed = 1;
   return self;
-}
-
-void
-gst_cltts_playhead_free (GstClttsPlayhead *self)
-{
-  g_clear_pointer (&self->contents, g_ptr_array_unref);
-  g_free (self);
 }
 
 /* The position */
@@ -182,20 +175,16 @@ push_headers (GstClttsPlayhead *self)
 {
   if (self->has_moved || (self->segment_is_new && !gst_cltts_pad_feeds_encoder (self->pad))) {
     GstSegment segment = self->segment;
-    GstEvent *event;
 
     if (gst_cltts_pad_feeds_encoder (self->pad))
       segment.applied_rate = self->speed;
-    event = gst_event_new_segment (&segment);
-    gst_event_set_seqnum (event, self->seqnum);
-    gst_pad_push_event (self->pad, event);
+    gst_cltts_push_event (self->pad, gst_event_new_segment (&segment), self->seqnum);
   }
   self->segment_is_new = self->has_moved = FALSE;
 
-  for (guint i = 0; self->contents && i < self->contents->len; i++)
-    gst_pad_push_event (self->pad, gst_event_ref (self->contents->pdata[i]));
-  if (!GST_PAD_IS_FLUSHING (self->pad))
-    g_clear_pointer (&self->contents, g_ptr_array_unref);
+  if (!self->has_pushed_contents)
+    gst_cltts_contents_push (self->pad, self->timetable);
+  self->has_pushed_contents |= !GST_PAD_IS_FLUSHING (self->pad);
 }
 
 /* A player that goes on to another track without a gap takes the length of our last segment for

@@ -17,9 +17,9 @@
 
 typedef struct _GstClttsPlayhead GstClttsPlayhead;
 
-/* @pad, @timetable: outlive the playhead. The pad has had its STREAM_START before any push. */
+/* @pad, @timetable: outlive the playhead. The pad has had its STREAM_START before any push.
+ * Returns: (transfer full): for g_free() */
 GstClttsPlayhead *gst_cltts_playhead_new (GstPad *pad, const GstClttsTimetable *timetable);
-void gst_cltts_playhead_free (GstClttsPlayhead *self);
 
 /* After a flush, the running time starts again. */
 void gst_cltts_playhead_flush (GstClttsPlayhead *self);

@@ -3,14 +3,7 @@
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/elements/gstclttsduck.h"
-
-/* No other file needs the types of these elements. */
-GST_ELEMENT_REGISTER_DECLARE (clttslevel);
-GST_ELEMENT_REGISTER_DECLARE (clttssink);
-GST_ELEMENT_REGISTER_DECLARE (clttssrc);
-GST_ELEMENT_REGISTER_DECLARE (clttssubparse);
-GST_ELEMENT_REGISTER_DECLARE (clttsdec);
-GST_ELEMENT_REGISTER_DECLARE (clttsfilesrc);
+#include "gst/lib/elements/gstclttselements.h"
 
 /* No OpenCL here: the plugin must load, and be inspected, without a driver. */
 gboolean

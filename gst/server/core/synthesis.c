@@ -3,7 +3,6 @@
 #include <gst/audio/audio.h>
 #include <unistd.h>
 
-#include "gst/lib/elements/common/gstclttsclientrules.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/session-private.h"
@@ -179,6 +178,7 @@ on_message (ClttsSynthesis *self, GstMessage *message)
 static void
 set_markup (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthesisParams *params)
 {
+  GstClttsExtras *extras = gst_cltts_get_extras (gst_cltts_session_get_element (self->session));
   GHashTable *voices;
 
   if (params->named_voices)
@@ -187,8 +187,8 @@ set_markup (ClttsSynthesis *self, const ClttsChoice *choice, const ClttsSynthesi
     voices = cltts_choices_map (self->server->models, choice);
   else
     voices = g_hash_table_new (g_str_hash, g_str_equal);
-  gst_cltts_element_set_client_rules (
-      gst_cltts_session_get_element (self->session), params->tags, voices);
+  extras->inline_tags = params->tags;
+  extras->client_voices = voices;
   if (params->is_ssml)
     gst_cltts_session_set_ssml (self->session);
 }

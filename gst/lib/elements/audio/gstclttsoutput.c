@@ -1,6 +1,7 @@
 #include "gst/lib/elements/audio/gstclttsoutput.h"
 
 #include "gst/lib/elements/audio/gstclttsstage.h"
+#include "gst/lib/elements/common/gstclttsevents.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 
@@ -131,10 +132,8 @@ ensure_stream_start (GstClttsOutput *self)
 static void
 push_segment (GstClttsOutput *self)
 {
-  GstEvent *event = gst_event_new_segment (&self->segment);
-
-  gst_event_set_seqnum (event, self->params.seqnum);
-  gst_pad_push_event (self->params.pad, event);
+  gst_cltts_push_event (
+      self->params.pad, gst_event_new_segment (&self->segment), self->params.seqnum);
 }
 
 /* Our timestamps are running times. A segment only tells their stream times. */
@@ -257,11 +256,11 @@ gst_cltts_output_set_epoch (GstClttsOutput *self, GstClttsEpoch *epoch)
 }
 
 void
-gst_cltts_output_write (GstClttsOutput *self, guint64 position, GBytes *samples)
+gst_cltts_output_write (GstClttsOutput *self, guint64 position, const GArray *samples)
 {
   g_return_if_fail (self->timeline != NULL);
 
-  if (samples && g_bytes_get_size (samples) > 0) {
+  if (samples && samples->len > 0) {
     position = gst_cltts_timeline_place (self->timeline, position, samples);
     self->is_dry = FALSE;
   }

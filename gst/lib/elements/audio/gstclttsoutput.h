@@ -56,7 +56,7 @@ guint64 gst_cltts_output_to_samples (const GstClttsOutput *self, GstClockTime du
  * fades out, and its actions are dropped. */
 void gst_cltts_output_set_epoch (GstClttsOutput *self, GstClttsEpoch *epoch);
 /* Mixes @samples (nullable) in at @position, which must not have been pushed yet. */
-void gst_cltts_output_write (GstClttsOutput *self, guint64 position, GBytes *samples);
+void gst_cltts_output_write (GstClttsOutput *self, guint64 position, const GArray *samples);
 /* Returns: the position after the last sample written, which may have been pushed long ago */
 guint64 gst_cltts_output_get_end (const GstClttsOutput *self);
 /* Takes the fields of @action. */

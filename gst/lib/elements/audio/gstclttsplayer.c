@@ -166,11 +166,12 @@ fetch_item (GstClttsPlayer *self, GstClttsEpoch *epoch)
 }
 
 static void
-clear_job (GstClttsPlayer *self)
+end_job (GstClttsPlayer *self)
 {
   g_clear_pointer (&self->job.speech, gst_cltts_speech_free);
   g_clear_pointer (&self->job.cue, gst_cltts_cue_free);
   self->job = (Job){ 0 };
+  set_state (self, STATE_IDLE);
 }
 
 /* The speech in hand was interrupted. */
@@ -180,8 +181,7 @@ abandon_job (GstClttsPlayer *self)
   GST_DEBUG_OBJECT (get_element (self), "dropping the speech in hand");
   if (self->job.cue)
     self->cues_end = 0;
-  clear_job (self);
-  set_state (self, STATE_IDLE);
+  end_job (self);
   return gst_cltts_output_drain (self->output);
 }
 
@@ -209,8 +209,12 @@ fail (GstClttsPlayer *self, const GError *error)
 static gboolean
 begin_load (GstClttsPlayer *self, ClttsEngine *engine)
 {
-  if (!engine || gst_cltts_shared_check_loaded (self->params.shared, engine))
+  if (!engine)
     return FALSE;
+  if (cltts_engine_is_loaded (engine)) {
+    gst_cltts_shared_report_fallback (self->params.shared, engine);
+    return FALSE;
+  }
   self->engine = cltts_engine_ref (engine);
   self->progress = 0;
   self->state_after_load = self->state;
@@ -322,8 +326,7 @@ drop_late_cue (GstClttsPlayer *self)
       "The cue at %" GST_TIME_FORMAT " would start too late, and is not spoken. Raise the latency, "
       "or choose a faster model.",
       GST_TIME_ARGS (job->cue->item->start));
-  clear_job (self);
-  set_state (self, STATE_IDLE);
+  end_job (self);
   return GST_FLOW_OK;
 }
 
@@ -390,8 +393,7 @@ run_buffering (GstClttsPlayer *self)
 
   /* An utterance that has failed before its first sample takes no pause either. */
   if (!job->cue && !job->is_silence && gst_cltts_speech_get_length (job->speech) == 0) {
-    clear_job (self);
-    set_state (self, STATE_IDLE);
+    end_job (self);
     return GST_FLOW_OK;
   }
   if (!job->is_silence)
@@ -514,8 +516,7 @@ finish_speech (GstClttsPlayer *self)
     self->last_cue_start = job->cue->item->start;
     self->cues_end = MAX (self->cues_end, job->cue->item->end);
   }
-  clear_job (self);
-  set_state (self, STATE_IDLE);
+  end_job (self);
   /* A demuxer sends no GAP before the last cue's end, and may never get there unless we do. */
   if (is_cue && upstream_may_need_audio (self))
     return push_until_time (self, self->cues_end);
@@ -548,8 +549,7 @@ run_discarding (GstClttsPlayer *self)
     gst_cltts_speech_discard (self->job.speech);
   if (gst_cltts_speech_get_open (self->job.speech))
     return read_audio (self, 0, NO_LIMIT);
-  clear_job (self);
-  set_state (self, STATE_IDLE);
+  end_job (self);
   return GST_FLOW_OK;
 }
 
@@ -765,7 +765,7 @@ drop_work (GstClttsPlayer *self)
 {
   if (self->state == STATE_LOADING)
     end_load (self, GST_PROGRESS_TYPE_CANCELED);
-  clear_job (self);
+  end_job (self);
   g_queue_clear_full (&self->items, (GDestroyNotify) gst_cltts_item_free);
   gst_clear_event (&self->early_tags);
   gst_cltts_epoch_replace (&self->epoch, NULL);
@@ -847,7 +847,6 @@ gst_cltts_player_start (GstClttsPlayer *self, GstEvent *flush_stop)
   drop_work (self);
   g_clear_pointer (&self->output, gst_cltts_output_free);
   self->output = gst_cltts_output_new (&params);
-  self->state = STATE_IDLE;
   self->started_at = g_get_monotonic_time ();
   self->reserve = MIN_RESERVE;
   self->last_cue_start = self->cues_end = 0;

@@ -18,10 +18,10 @@ typedef struct {
   GstClttsStageParams params; /* but for the placement's part in them; it owns the sound's level */
   gchar *voice;
   guint64 start;
-  guint64 n_read;        /* at the model's rate */
-  GByteArray *unwritten; /* floats */
-  GstClttsStage *stage;  /* made at its first write */
-  gboolean is_written;   /* to its end */
+  guint64 n_read;       /* at the model's rate */
+  GArray *unwritten;    /* floats */
+  GstClttsStage *stage; /* made at its first write */
+  gboolean is_written;  /* to its end */
 } Part;
 
 /* Positions count samples at the output's rate from the speech's start, before compression. */
@@ -57,7 +57,7 @@ static void
 part_free (Part *self)
 {
   g_clear_pointer (&self->stage, gst_cltts_stage_free);
-  g_byte_array_unref (self->unwritten);
+  g_array_unref (self->unwritten);
   g_clear_pointer (&self->params.sound.level, cltts_voice_level_unref);
   g_free (self->voice);
   g_free (self);
@@ -157,7 +157,7 @@ gst_cltts_speech_add (GstClttsSpeech *self, GstClttsItem *item)
   };
   item->sound.level = NULL;
   part->start = self->length;
-  part->unwritten = g_byte_array_new ();
+  part->unwritten = g_array_new (FALSE, FALSE, sizeof (gfloat));
   g_queue_push_tail (&self->parts, part);
   self->open = item;
   self->open_is_described = FALSE;
@@ -312,10 +312,11 @@ gst_cltts_speech_read (GstClttsSpeech *self, GError **error)
   audio = cltts_utterance_read (self->open->utterance, &problem);
   if (audio) {
     Part *part = get_open_part (self);
+    gsize count = g_bytes_get_size (audio) / sizeof (gfloat);
 
     part->params.tempo = cltts_utterance_get_stretch (self->open->utterance);
-    g_byte_array_append (part->unwritten, g_bytes_get_data (audio, NULL), g_bytes_get_size (audio));
-    part->n_read += g_bytes_get_size (audio) / sizeof (gfloat);
+    g_array_append_vals (part->unwritten, g_bytes_get_data (audio, NULL), count);
+    part->n_read += count;
     self->length = part_locate (part, part->n_read);
     return TRUE;
   }
@@ -558,14 +559,9 @@ schedule_end (GstClttsSpeech *self, GstClttsOutput *output, guint64 end)
 static void
 write_part (GstClttsSpeech *self, Part *part, gboolean is_whole, GstClttsOutput *output)
 {
-  g_autoptr (GBytes) read = NULL;
-  g_autoptr (GBytes) samples = NULL;
-
   if (part->is_written)
     return;
   part->is_written = is_whole;
-  read = g_byte_array_free_to_bytes (part->unwritten);
-  part->unwritten = g_byte_array_new ();
   if (!part->stage) {
     g_autoptr (GArray) changes = self->knots->len > 0 ? list_tempo_changes (self, part) : NULL;
     GstClttsStageParams params = part->params;
@@ -576,10 +572,11 @@ write_part (GstClttsSpeech *self, Part *part, gboolean is_whole, GstClttsOutput 
     params.max_length = self->placement.max_length - (self->written - self->placement.start);
     part->stage = gst_cltts_stage_new (&params);
   }
-  samples = gst_cltts_stage_process (part->stage, read, is_whole);
+  gst_cltts_stage_process (part->stage, part->unwritten, is_whole);
   if (output)
-    gst_cltts_output_write (output, self->written, samples);
-  self->written += g_bytes_get_size (samples) / sizeof (gfloat);
+    gst_cltts_output_write (output, self->written, part->unwritten);
+  self->written += part->unwritten->len;
+  g_array_set_size (part->unwritten, 0);
   self->was_cut |= gst_cltts_stage_has_cut (part->stage);
 }
 

@@ -10,7 +10,6 @@
 #define GST_CAT_DEFAULT gst_cltts_audio_debug
 
 struct _GstClttsStage {
-  gchar *voice;
   GstClttsStretcher *stretcher; /* NULL at a tempo of 1 */
   GstClttsResampler *resampler;
   ClttsLeveller *leveller; /* NULL without a target loudness */
@@ -36,7 +35,6 @@ gst_cltts_stage_new (const GstClttsStageParams *params)
       GST_STR_NULL (params->voice), params->model_rate, params->output_rate, params->tempo,
       sound->pitch, sound->volume);
   self = g_new0 (GstClttsStage, 1);
-  self->voice = g_strdup (params->voice);
   if (tempo != 1 || params->changes)
     self->stretcher = gst_cltts_stretcher_new (params->model_rate, tempo);
   for (guint i = 0; params->changes && i < params->changes->len; i++) {
@@ -62,24 +60,14 @@ gst_cltts_stage_free (GstClttsStage *self)
   gst_cltts_resampler_free (self->resampler);
   g_clear_pointer (&self->leveller, cltts_leveller_free);
   g_clear_pointer (&self->limiter, cltts_limiter_free);
-  g_free (self->voice);
   g_free (self);
-}
-
-/* @samples: (transfer full) */
-static void
-append (GArray *all, GBytes *samples)
-{
-  g_array_append_vals (
-      all, g_bytes_get_data (samples, NULL), g_bytes_get_size (samples) / sizeof (gfloat));
-  g_bytes_unref (samples);
 }
 
 static void
 fade_at_limit (GstClttsStage *self, GArray *audio)
 {
   if (audio->len > self->room) {
-    GST_DEBUG ("%s: the room has run out", GST_STR_NULL (self->voice));
+    GST_DEBUG ("the room has run out");
     self->has_cut = TRUE;
     g_array_set_size (audio, self->room);
   }
@@ -91,19 +79,12 @@ fade_at_limit (GstClttsStage *self, GArray *audio)
   self->room -= audio->len;
 }
 
-GBytes *
-gst_cltts_stage_process (GstClttsStage *self, GBytes *samples, gboolean is_last)
+void
+gst_cltts_stage_process (GstClttsStage *self, GArray *audio, gboolean is_last)
 {
-  g_autoptr (GBytes) stretched = self->stretcher
-      ? gst_cltts_stretcher_process (self->stretcher, samples, is_last)
-      : g_bytes_ref (samples);
-  GArray *audio = g_array_new (FALSE, FALSE, sizeof (gfloat));
-  gsize size;
-
-  if (g_bytes_get_size (stretched) > 0)
-    append (audio, gst_cltts_resampler_process (self->resampler, stretched));
-  if (is_last)
-    append (audio, gst_cltts_resampler_process (self->resampler, NULL));
+  if (self->stretcher)
+    gst_cltts_stretcher_process (self->stretcher, audio, is_last);
+  gst_cltts_resampler_process (self->resampler, audio, is_last);
   if (self->leveller)
     cltts_leveller_process (self->leveller, audio, is_last);
   for (guint i = 0; i < audio->len; i++)
@@ -111,9 +92,6 @@ gst_cltts_stage_process (GstClttsStage *self, GBytes *samples, gboolean is_last)
   if (self->limiter)
     cltts_limiter_process (self->limiter, audio, is_last);
   fade_at_limit (self, audio);
-
-  size = audio->len * sizeof (gfloat);
-  return g_bytes_new_take (g_array_free (audio, FALSE), size);
 }
 
 gboolean

@@ -27,10 +27,8 @@ typedef struct _GstClttsStage GstClttsStage;
 GstClttsStage *gst_cltts_stage_new (const GstClttsStageParams *params);
 void gst_cltts_stage_free (GstClttsStage *self);
 
-/* @samples: mono floats at the model's rate. @is_last: also return the delayed samples
- * Returns: (transfer full): mono floats at the output's rate, perhaps none */
-GBytes *gst_cltts_stage_process (GstClttsStage *self, GBytes *samples, gboolean is_last);
+/* Replaces @audio, mono floats at the model's rate, by those that are ready at the output's rate.
+ * @is_last: also flush the delayed samples */
+void gst_cltts_stage_process (GstClttsStage *self, GArray *audio, gboolean is_last);
 /* Whether any audio was left out for lack of room. */
 gboolean gst_cltts_stage_has_cut (const GstClttsStage *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsStage, gst_cltts_stage_free)

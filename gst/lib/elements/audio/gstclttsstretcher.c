@@ -156,27 +156,22 @@ drop_used_input (GstClttsStretcher *self)
   self->first += count;
 }
 
-GBytes *
-gst_cltts_stretcher_process (GstClttsStretcher *self, GBytes *samples, gboolean is_last)
+void
+gst_cltts_stretcher_process (GstClttsStretcher *self, GArray *samples, gboolean is_last)
 {
-  guint count = g_bytes_get_size (samples) / sizeof (gfloat);
-  GArray *output = g_array_new (FALSE, FALSE, sizeof (gfloat));
   gint64 total;
-  gsize size;
 
-  g_array_append_vals (self->input, g_bytes_get_data (samples, NULL), count);
-  self->n_taken += count;
+  g_array_append_vals (self->input, samples->data, samples->len);
+  self->n_taken += samples->len;
+  g_array_set_size (samples, 0);
   total = llround (to_output (self, (gdouble) self->n_taken));
 
   while (self->n_given + self->hop <= total && get_reach (self) <= self->n_taken)
-    add_hop (self, output, self->hop);
+    add_hop (self, samples, self->hop);
   /* Silence follows the end. */
   while (is_last && self->n_given < total) {
     g_array_set_size (self->input, MAX (self->input->len, get_reach (self) - self->first));
-    add_hop (self, output, MIN (self->hop, total - self->n_given));
+    add_hop (self, samples, MIN (self->hop, total - self->n_given));
   }
   drop_used_input (self);
-
-  size = output->len * sizeof (gfloat);
-  return g_bytes_new_take (g_array_free (output, FALSE), size);
 }

@@ -12,7 +12,6 @@ void gst_cltts_stretcher_free (GstClttsStretcher *self);
 /* Sets the tempo from the input's sample @from on. Call it in order, before any processing. */
 void gst_cltts_stretcher_change_tempo (GstClttsStretcher *self, guint64 from, gdouble tempo);
 
-/* @samples: mono floats. @is_last: also return the delayed samples
- * Returns: (transfer full): mono floats. All calls together give the input's length divided by the
- * tempo, to the nearest sample. */
-GBytes *gst_cltts_stretcher_process (GstClttsStretcher *self, GBytes *samples, gboolean is_last);
+/* Replaces @samples (mono floats) by the output that is ready. All calls together give the input's
+ * length divided by the tempo, to the nearest sample. @is_last: also flush the delayed samples */
+void gst_cltts_stretcher_process (GstClttsStretcher *self, GArray *samples, gboolean is_last);

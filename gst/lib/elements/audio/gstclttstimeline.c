@@ -65,10 +65,9 @@ gst_cltts_timeline_to_position (const GstClttsTimeline *self, GstClockTime time)
 }
 
 guint64
-gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, GBytes *samples)
+gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, const GArray *samples)
 {
-  const gfloat *from = g_bytes_get_data (samples, NULL);
-  gsize count = g_bytes_get_size (samples) / sizeof (gfloat);
+  gsize count = samples->len;
   gsize first = self->gone + position - self->position;
 
   g_return_val_if_fail (position >= self->position, position + count);
@@ -76,7 +75,7 @@ gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, GBytes *samp
   if (self->placed->len < first + count)
     g_array_set_size (self->placed, first + count);
   for (gsize i = 0; i < count; i++)
-    g_array_index (self->placed, gfloat, first + i) += from[i];
+    g_array_index (self->placed, gfloat, first + i) += g_array_index (samples, gfloat, i);
   return position + count;
 }
 

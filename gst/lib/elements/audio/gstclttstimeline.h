@@ -22,7 +22,7 @@ guint64 gst_cltts_timeline_to_position (const GstClttsTimeline *self, GstClockTi
 
 /* Mixes mono floats in at @position, which must not have been pulled yet.
  * Returns: the position after the last of @samples */
-guint64 gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, GBytes *samples);
+guint64 gst_cltts_timeline_place (GstClttsTimeline *self, guint64 position, const GArray *samples);
 
 /* Fades the next @count samples out, and drops all later ones. */
 void gst_cltts_timeline_fade (GstClttsTimeline *self, gsize count);

@@ -114,7 +114,6 @@ decode (
       pipeline ? gst_bin_get_by_name (GST_BIN (gst_object_ref_sink (pipeline)), "source") : NULL;
   g_autoptr (GstElement) decoder = NULL;
   gboolean ok;
-  gsize size;
 
   if (!source) {
     g_auto (GStrv) missing = gst_parse_context_get_missing_elements (context);
@@ -135,10 +134,7 @@ decode (
   if (ok && mono->len == 0)
     ok = cltts_fail (error, CLTTS_ERROR_SETTINGS,
         "The reference %s is empty. Use a clip with 5 to 20 s of speech.", path);
-  if (!ok)
-    return NULL;
-  size = mono->len * sizeof (gfloat);
-  return g_bytes_new_take (g_array_steal (mono, NULL), size);
+  return ok ? g_bytes_new (mono->data, mono->len * sizeof (gfloat)) : NULL;
 }
 
 GBytes *
@@ -167,13 +163,12 @@ gst_cltts_clip_read (
   g_autoptr (GBytes) samples = gst_cltts_clip_decode (path, &own_rate, element, cancellable, error);
   g_autoptr (GstClttsResampler) resampler =
       samples ? gst_cltts_resampler_new (own_rate, rate) : NULL;
-  g_autoptr (GBytes) rest = NULL;
-  GByteArray *all;
+  g_autoptr (GArray) audio = g_array_new (FALSE, FALSE, sizeof (gfloat));
 
   if (!samples)
     return NULL;
-  all = g_bytes_unref_to_array (gst_cltts_resampler_process (resampler, samples));
-  rest = gst_cltts_resampler_process (resampler, NULL);
-  return g_byte_array_free_to_bytes (
-      g_byte_array_append (all, g_bytes_get_data (rest, NULL), g_bytes_get_size (rest)));
+  g_array_append_vals (
+      audio, g_bytes_get_data (samples, NULL), g_bytes_get_size (samples) / sizeof (gfloat));
+  gst_cltts_resampler_process (resampler, audio, TRUE);
+  return g_bytes_new (audio->data, audio->len * sizeof (gfloat));
 }

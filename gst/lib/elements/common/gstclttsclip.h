@@ -6,7 +6,8 @@
 
 /* Reads a saved voice's samples, or the first audio stream of any file that GStreamer decodes.
  * @rate: (out). @element: (nullable): posts a missing-plugin message for each plugin that is
- * lacking Returns: (transfer full): mono floats; the channels are averaged */
+ * lacking.
+ * Returns: (transfer full): mono floats; the channels are averaged */
 GBytes *gst_cltts_clip_decode (
     const gchar *path, guint *rate, GstElement *element, GCancellable *cancellable, GError **error);
 

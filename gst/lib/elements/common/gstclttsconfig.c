@@ -321,6 +321,15 @@ gst_cltts_config_unref (GstClttsConfig *self)
   g_atomic_rc_box_release_full (self, config_clear);
 }
 
+void
+gst_cltts_config_replace (GstClttsConfig **place, GstClttsConfig *config)
+{
+  GstClttsConfig *old = *place;
+
+  *place = config ? gst_cltts_config_ref (config) : NULL;
+  g_clear_pointer (&old, gst_cltts_config_unref);
+}
+
 GstClockTime
 gst_cltts_config_get_pause (const GstClttsConfig *self, ClttsBreak strength)
 {

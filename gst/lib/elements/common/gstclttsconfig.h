@@ -69,6 +69,8 @@ void gst_cltts_config_install (GObjectClass *klass, guint first_id);
 GstClttsConfig *gst_cltts_config_new (void);
 GstClttsConfig *gst_cltts_config_ref (GstClttsConfig *self);
 void gst_cltts_config_unref (GstClttsConfig *self);
+/* Stores a new reference to @config (nullable) in @place, and drops the old one. */
+void gst_cltts_config_replace (GstClttsConfig **place, GstClttsConfig *config);
 
 /* @index: a property's id, less the first. Returns: (transfer full) */
 GstClttsConfig *gst_cltts_config_with (

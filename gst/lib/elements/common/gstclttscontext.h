@@ -6,10 +6,6 @@
 
 #define GST_CLTTS_CONTEXT "gst.cltts.context"
 
-/* A job gives its element a ClttsWorkFolder with g_object_set_data() under this key, before the
- * element starts. The folder must live until the element has stopped. */
-#define GST_CLTTS_WORK_FOLDER "cltts-work-folder"
-
 /* Unless @element has the context, asks downstream for it, then upstream, then the application. */
 void gst_cltts_context_request (GstElement *element, GstPad *srcpad, GstPad *sinkpad);
 /* Returns: whether @query asked for the context, and @element had it */

@@ -22,14 +22,3 @@ typedef struct {
   void (*func) (const GstClttsDryUtterance *utterance, gpointer user_data);
   gpointer user_data;
 } GstClttsDryRun;
-
-/* To ask for a dry run, give the element a GstClttsDryRun with g_object_set_data() under this key,
- * before the element starts. The struct must live until the element has stopped. */
-#define GST_CLTTS_DRY_RUN "cltts-dry-run"
-
-/* @element: (nullable). Returns: (nullable): NULL if the element is to speak */
-static inline const GstClttsDryRun *
-gst_cltts_element_get_dry_run (GstElement *element)
-{
-  return element ? g_object_get_data (G_OBJECT (element), GST_CLTTS_DRY_RUN) : NULL;
-}

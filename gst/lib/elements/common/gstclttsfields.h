@@ -13,9 +13,9 @@ typedef struct {
 void gst_cltts_field_set (gpointer field, GParamSpec *pspec, const GValue *value);
 void gst_cltts_field_get (gconstpointer field, GValue *value);
 
-/* Installs properties that are fields of the instance, with the two handlers below. Each property's
- * id is its offset, so a class's other properties take ids from the size of the instance on. The
- * class frees its strings and boxed values itself. */
+/* Installs properties that are fields of the instance, and the two handlers below, which the class
+ * may then replace. Each property's id is its offset, so a class's other properties take ids from
+ * the size of the instance on. The class frees its strings and boxed values itself. */
 void gst_cltts_fields_install (GObjectClass *klass, const GstClttsField *fields, guint count);
 /* In a GstObject, these two take the object lock. */
 void gst_cltts_fields_set_property (

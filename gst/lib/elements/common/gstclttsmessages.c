@@ -106,6 +106,14 @@ gst_cltts_warn_at (
   gst_cltts_post_error_at (caller, element, GST_MESSAGE_WARNING, warning);
 }
 
+void
+gst_cltts_warn_all (GstElement *element, GPtrArray *sentences)
+{
+  for (guint i = 0; i < sentences->len; i++)
+    gst_cltts_warn (element, "%s", (const gchar *) sentences->pdata[i]);
+  g_ptr_array_set_size (sentences, 0);
+}
+
 GError *
 gst_cltts_error_to_public (const GError *error)
 {

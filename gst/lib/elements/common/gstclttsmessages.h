@@ -19,6 +19,8 @@ void gst_cltts_warn_at (ClttsOrigin caller, GstElement *element, const gchar *se
     const gchar *format, ...) G_GNUC_PRINTF (4, 5);
 #define gst_cltts_warn(element, ...) gst_cltts_warn_at (CLTTS_HERE, element, NULL, __VA_ARGS__)
 #define gst_cltts_warn_setting(...) gst_cltts_warn_at (CLTTS_HERE, __VA_ARGS__)
+/* Warns of each of @sentences (element-type utf8), and empties that array. */
+void gst_cltts_warn_all (GstElement *element, GPtrArray *sentences);
 
 /* Warns that a piece of the input is missing from the speech. The warning is like the one that
  * gst_cltts_post_error() makes of @reason, and its details also have "unspoken-text" and "offset".

@@ -15,16 +15,7 @@ gboolean gst_cltts_config_find_voice (
 
 /* Finds or starts the engine of @model, without waiting for its load.
  * @element: (nullable): its context may name the device and a group of engines
- * @lora: (nullable)
+ * @lora: (nullable). @is_dry: the engine gets no device
  * Returns: (transfer full) (nullable) */
 ClttsEngine *gst_cltts_config_acquire_engine (const GstClttsConfig *config, GstElement *element,
-    const gchar *model, const gchar *lora, GError **error);
-
-/* Has @element use @engine whenever it needs @model, whatever that model's files hold by then, and
- * on whichever device the engine is. Call this before the element starts. */
-void gst_cltts_element_pin_engine (GstElement *element, const gchar *model, ClttsEngine *engine);
-/* Looks for the voice @name in the pinned engine's model, and reads none of that model's files.
- * @found: (out): is set only on success
- * Returns: FALSE unless @element has an engine pinned for @model, and that has the voice */
-gboolean gst_cltts_element_find_pinned_voice (
-    GstElement *element, const gchar *model, const gchar *name, ClttsNamedVoice *found);
+    const gchar *model, const gchar *lora, gboolean is_dry, GError **error);

@@ -41,10 +41,16 @@ walk_downstream (GstPad *srcpad, Walk walk)
       (outputs && gst_iterator_find_custom (outputs, walk_on, &found, &walk));
 }
 
-gboolean
-gst_cltts_pad_feeds (GstPad *srcpad, gboolean (*matches) (GstElement *element))
+static gboolean
+is_wavenc (GstElement *element)
 {
-  return walk_downstream (srcpad, (Walk){ .visit = matches });
+  return g_str_equal (G_OBJECT_TYPE_NAME (element), "GstWavEnc");
+}
+
+gboolean
+gst_cltts_pad_feeds_wavenc (GstPad *srcpad)
+{
+  return walk_downstream (srcpad, (Walk){ .visit = is_wavenc });
 }
 
 static gboolean
@@ -58,7 +64,7 @@ is_encoder (GstElement *element)
 gboolean
 gst_cltts_pad_feeds_encoder (GstPad *srcpad)
 {
-  return gst_cltts_pad_feeds (srcpad, is_encoder);
+  return walk_downstream (srcpad, (Walk){ .visit = is_encoder });
 }
 
 static GstPadProbeReturn

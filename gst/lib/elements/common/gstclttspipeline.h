@@ -6,10 +6,9 @@
 /* Returns: (transfer full): the outermost bin around @element, or else @element */
 GstObject *gst_cltts_dup_pipeline (GstElement *element);
 
-/* Whether what @srcpad pushes reaches an element that @matches, also through tees and bins. */
-gboolean gst_cltts_pad_feeds (GstPad *srcpad, gboolean (*matches) (GstElement *element));
-/* Whether an encoder or a muxer gets what @srcpad pushes. */
+/* Whether what @srcpad pushes reaches an encoder or a muxer, also through tees and bins. */
 gboolean gst_cltts_pad_feeds_encoder (GstPad *srcpad);
+gboolean gst_cltts_pad_feeds_wavenc (GstPad *srcpad);
 /* In 1.22, playbin3 has an identity element that refuses all instant rate changes. This lets those
  * through to @srcpad, if that element is linked by now. */
 void gst_cltts_pad_admit_rate_changes (GstPad *srcpad);

@@ -34,26 +34,31 @@ gst_cltts_resampler_free (GstClttsResampler *self)
   g_free (self);
 }
 
-GBytes *
-gst_cltts_resampler_process (GstClttsResampler *self, GBytes *samples)
+/* @in: (nullable): NULL for silence */
+static void
+append_resampled (GstClttsResampler *self, gpointer in, gsize n_in, GArray *output)
 {
-  gpointer in = samples ? (gpointer) g_bytes_get_data (samples, NULL) : NULL;
-  gsize n_in = samples ? g_bytes_get_size (samples) / sizeof (gfloat) : 0, n_out;
-  gpointer out;
+  gsize n_out = gst_audio_resampler_get_out_frames (self->resampler, n_in);
+  g_autofree gpointer out = g_new (gfloat, n_out);
 
-  if (!self->resampler)
-    return samples ? g_bytes_ref (samples) : g_bytes_new (NULL, 0);
-
-  /* At the end, silence pushes out what the filter still holds. */
-  self->taken += n_in;
-  if (!samples)
-    n_in = 2 * gst_audio_resampler_get_max_latency (self->resampler);
-  n_out = gst_audio_resampler_get_out_frames (self->resampler, n_in);
-  out = g_new (gfloat, n_out);
   gst_audio_resampler_resample (self->resampler, in ? &in : NULL, n_in, &out, n_out);
-
   n_out =
       MIN (n_out, gst_util_uint64_scale_round (self->taken, self->to, self->from) - self->given);
   self->given += n_out;
-  return g_bytes_new_take (out, n_out * sizeof (gfloat));
+  g_array_append_vals (output, out, n_out);
+}
+
+void
+gst_cltts_resampler_process (GstClttsResampler *self, GArray *samples, gboolean is_last)
+{
+  gsize n_in = 0;
+  g_autofree gpointer in = self->resampler ? g_array_steal (samples, &n_in) : NULL;
+
+  self->taken += n_in;
+  if (n_in > 0)
+    append_resampled (self, in, n_in, samples);
+  /* Silence pushes out what the filter still holds. */
+  if (self->resampler && is_last)
+    append_resampled (
+        self, NULL, 2 * gst_audio_resampler_get_max_latency (self->resampler), samples);
 }

@@ -21,6 +21,9 @@ void
 gst_cltts_shared_free (GstClttsShared *self)
 {
   gst_cltts_queue_free (self->queue);
+  g_clear_pointer (&self->extras.client_voices, g_hash_table_unref);
+  g_clear_pointer (&self->extras.pinned_engine, cltts_engine_release);
+  g_free (self->extras.pinned_model);
   gst_cltts_pacer_free (self->pacer);
   gst_cltts_config_unref (self->config);
   g_mutex_clear (&self->lock);
@@ -44,6 +47,14 @@ gst_cltts_shared_dup_config (GstClttsShared *self)
   CLTTS_LOCKED (&self->lock);
 
   return gst_cltts_config_ref (self->config);
+}
+
+void
+gst_cltts_shared_set_config (GstClttsShared *self, GstClttsConfig *config)
+{
+  CLTTS_LOCKED (&self->lock);
+
+  gst_cltts_config_replace (&self->config, config);
 }
 
 void
@@ -108,15 +119,6 @@ gst_cltts_shared_report_fallback (GstClttsShared *self, ClttsEngine *engine)
     if (is_new_warning (self, warnings->pdata[i]))
       gst_cltts_post_error (self->element, GST_MESSAGE_WARNING, warnings->pdata[i]);
   }
-}
-
-gboolean
-gst_cltts_shared_check_loaded (GstClttsShared *self, ClttsEngine *engine)
-{
-  if (!cltts_engine_is_loaded (engine))
-    return FALSE;
-  gst_cltts_shared_report_fallback (self, engine);
-  return TRUE;
 }
 
 gchar *

@@ -2,6 +2,7 @@
  * thread-safe. */
 #pragma once
 
+#include "gst/lib/elements/common/gstclttsextras.h"
 #include "gst/lib/elements/common/gstclttspacer.h"
 #include "gst/lib/elements/common/gstclttsqueue.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   GstElement *element; /* not owned; for its messages, its clock and the log */
   GstClttsQueue *queue;
   GstClttsPacer *pacer;
+  GstClttsExtras extras;
 
   /*< private >*/
   GMutex lock; /* guards all below; no other lock is taken under it */
@@ -34,6 +36,7 @@ void gst_cltts_shared_reset (GstClttsShared *self);
 
 /* Returns: (transfer full): the properties as they are now */
 GstClttsConfig *gst_cltts_shared_dup_config (GstClttsShared *self);
+void gst_cltts_shared_set_config (GstClttsShared *self, GstClttsConfig *config);
 /* @index: as for gst_cltts_config_with() */
 void gst_cltts_shared_set_property (GstClttsShared *self, guint index, const GValue *value);
 
@@ -44,8 +47,6 @@ void gst_cltts_shared_set_heard (GstClttsShared *self, GstClttsHeard heard);
 GstClttsHeard gst_cltts_shared_get_heard (GstClttsShared *self);
 
 void gst_cltts_shared_set_device (GstClttsShared *self, const gchar *name);
-/* Returns: whether the model of @engine is loaded. If so, also reports any fallback. */
-gboolean gst_cltts_shared_check_loaded (GstClttsShared *self, ClttsEngine *engine);
 /* Posts one warning for each device that @engine could not use, and notes the device that it does
  * use. Hold no lock. */
 void gst_cltts_shared_report_fallback (GstClttsShared *self, ClttsEngine *engine);

@@ -73,5 +73,3 @@ typedef struct {
  * Returns: whether any samples were written */
 gboolean gst_cltts_voice_over_read (
     GstClttsVoiceOver *self, const GstClttsSoundBlock *block, gdouble *speech, GstElement *element);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClttsVoiceOver, gst_cltts_voice_over_unref)

@@ -1,8 +1,5 @@
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 
-#include "gst/lib/elements/common/gstclttsclientrules.h"
-#include "gst/lib/elements/common/gstclttscontext.h"
-#include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
@@ -15,6 +12,8 @@
 /* A cue that is not live has time for another take if one runs away. */
 #define TAKES_OF_A_CUE 3
 #define MAX_WAITING_METAS 1024
+/* Text that may end inside a word or a number waits this much longer than "turn-timeout". */
+#define UNFINISHED_WORD_PATIENCE (3 * G_TIME_SPAN_SECOND)
 
 /* The metas of one buffer of text, which wait for its speech. */
 typedef struct {
@@ -76,9 +75,8 @@ refresh_config (GstClttsFrontend *self)
     .skips_code = config->skip_code,
     .eager = self->has_low_latency && self->params.id == 0,
     .language = gst_cltts_voices_find_language (self->params.voices, config, &usual_voice),
-    .takes_ipa = gst_cltts_voices_takes_ipa (self->params.voices),
-    .alphabet = gst_cltts_voices_get_alphabet (self->params.voices),
   };
+  gst_cltts_voices_describe_model (self->params.voices, &self->options);
 }
 
 static GstClockTime
@@ -155,7 +153,7 @@ on_utterance (ClttsUtterance *utterance, gpointer user_data)
   guint64 end = utterance->text->chars[utterance->text->length - 1].offset + 1;
   gboolean is_muted = end <= self->start_offset;
   GstClttsSound sound = sentence->sound;
-  const GstClttsDryRun *dry_run = gst_cltts_element_get_dry_run (self->params.shared->element);
+  const GstClttsDryRun *dry_run = self->params.shared->extras.dry_run;
   const ClttsModelInput *input = cltts_utterance_get_input (utterance);
 
   if (input->phonemes)
@@ -234,8 +232,8 @@ make_utterances (GstClttsFrontend *self, const ClttsSentence *sentence,
     .pronunciations = sentence->pronunciations,
     .is_live = self->has_low_latency || is_live (self),
     .is_awaited = self->has_low_latency && !self->has_spoken && !self->params.is_cue,
-    .is_dry = gst_cltts_element_get_dry_run (self->params.shared->element) != NULL,
-    .work = g_object_get_data (G_OBJECT (self->params.shared->element), GST_CLTTS_WORK_FOLDER),
+    .is_dry = self->params.shared->extras.dry_run != NULL,
+    .work = self->params.shared->extras.work_folder,
     .cancellable = self->epoch->cancellable,
     .func = on_utterance,
     .user_data = &in_hand,
@@ -341,7 +339,6 @@ GstClttsFrontend *
 gst_cltts_frontend_new (const GstClttsFrontendParams *params)
 {
   g_autoptr (GstClttsFrontend) self = g_new0 (GstClttsFrontend, 1);
-  const GstClttsClientRules *rules = gst_cltts_element_get_client_rules (params->shared->element);
   GError *error = NULL;
 
   self->params = *params;
@@ -350,7 +347,7 @@ gst_cltts_frontend_new (const GstClttsFrontendParams *params)
   self->document = cltts_document_new (
       &(ClttsDocumentParams){
           .format = params->format,
-          .inline_tags = rules ? rules->tags : 0,
+          .inline_tags = params->shared->extras.inline_tags,
           .encoding = params->encoding,
           .on_malformed = on_malformed,
           .composer = { .options = &self->options,
@@ -437,8 +434,7 @@ gst_cltts_frontend_push (
     self->has_spoken = FALSE;
   }
   gst_cltts_epoch_replace (&self->epoch, epoch);
-  g_clear_pointer (&self->arrival_config, gst_cltts_config_unref);
-  self->arrival_config = config ? gst_cltts_config_ref (config) : NULL;
+  gst_cltts_config_replace (&self->arrival_config, config);
   if (cltts_document_is_between_sentences (self->document))
     refresh_config (self);
   keep_metas (self, buffer);
@@ -453,16 +449,13 @@ gst_cltts_frontend_push (
   report_text_error (self, error);
 }
 
-gboolean
-gst_cltts_frontend_is_eager (const GstClttsFrontend *self)
+gint64
+gst_cltts_frontend_get_release_time (const GstClttsFrontend *self, gint64 timeout)
 {
-  return self->options.eager;
-}
-
-gboolean
-gst_cltts_frontend_may_end_inside_word (const GstClttsFrontend *self)
-{
-  return cltts_document_may_end_inside_word (self->document);
+  if (!self->options.eager)
+    return G_MAXINT64;
+  return timeout +
+      (cltts_document_may_end_inside_word (self->document) ? UNFINISHED_WORD_PATIENCE : 0);
 }
 
 void

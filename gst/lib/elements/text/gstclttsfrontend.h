@@ -30,12 +30,11 @@ void gst_cltts_frontend_free (GstClttsFrontend *self);
 void gst_cltts_frontend_push (
     GstClttsFrontend *self, GstClttsEpoch *epoch, GstClttsConfig *config, GstBuffer *buffer);
 
-/* Whether the document is spoken with low latency. If so, the caller must release an unfinished
- * sentence once "turn-timeout" has passed. */
-gboolean gst_cltts_frontend_is_eager (const GstClttsFrontend *self);
+/* @timeout: the monotonic time at which "turn-timeout" has passed
+ * Returns: when to release an unfinished sentence; G_MAXINT64 unless the latency is to be low */
+gint64 gst_cltts_frontend_get_release_time (const GstClttsFrontend *self, gint64 timeout);
 
-/* These four are described at ClttsDocument's functions of the same names. */
-gboolean gst_cltts_frontend_may_end_inside_word (const GstClttsFrontend *self);
+/* These three are described at ClttsDocument's functions of the same names. */
 void gst_cltts_frontend_release (GstClttsFrontend *self);
 void gst_cltts_frontend_end_turn (GstClttsFrontend *self);
 void gst_cltts_frontend_finish (GstClttsFrontend *self);

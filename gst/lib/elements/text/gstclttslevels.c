@@ -7,10 +7,6 @@
 #define SHAPING_CHARACTERS 600
 #define MAX_RECORDS 256
 
-struct _GstClttsLevels {
-  GHashTable *records; /* by all that makes one voice differ from another */
-};
-
 gboolean
 gst_cltts_voice_record_count (GstClttsVoiceRecord *self, guint length)
 {
@@ -28,32 +24,23 @@ record_free (gpointer data)
   g_clear_pointer (&record->level, cltts_voice_level_unref);
 }
 
-GstClttsLevels *
+GHashTable *
 gst_cltts_levels_new (void)
 {
-  GstClttsLevels *self = g_new (GstClttsLevels, 1);
-
-  self->records = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, record_free);
-  return self;
-}
-
-void
-gst_cltts_levels_free (GstClttsLevels *self)
-{
-  g_hash_table_unref (self->records);
-  g_free (self);
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, record_free);
 }
 
 GstClttsVoiceRecord *
-gst_cltts_levels_find (GstClttsLevels *self, const ClttsVoiceQuery *query, ClttsVoice *voice,
+gst_cltts_levels_find (GHashTable *records, const ClttsVoiceQuery *query, ClttsVoice *voice,
     gdouble loudness, GError **error)
 {
   const ClttsSettings *settings = query->settings;
+  /* All that makes one voice differ from another. */
   g_autofree gchar *key =
       g_strdup_printf ("%s\n%s\n%s\n%s\n%" G_GINT64_FORMAT " %a", query->speaker,
           cltts_setting_or (settings->voice, ""), cltts_setting_or (settings->reference, ""),
           cltts_setting_or (settings->style, ""), settings->seed, loudness);
-  GstClttsVoiceRecord *record = g_hash_table_lookup (self->records, key);
+  GstClttsVoiceRecord *record = g_hash_table_lookup (records, key);
   ClttsVoiceLevel *level = NULL;
 
   if (record)
@@ -69,10 +56,10 @@ gst_cltts_levels_find (GstClttsLevels *self, const ClttsVoiceQuery *query, Cltts
     level = cltts_voice_level_new (loudness, known);
   }
 
-  if (g_hash_table_size (self->records) == MAX_RECORDS)
-    g_hash_table_remove_all (self->records);
+  if (g_hash_table_size (records) == MAX_RECORDS)
+    g_hash_table_remove_all (records);
   record = g_new0 (GstClttsVoiceRecord, 1);
   record->level = level;
-  g_hash_table_insert (self->records, g_steal_pointer (&key), record);
+  g_hash_table_insert (records, g_steal_pointer (&key), record);
   return record;
 }

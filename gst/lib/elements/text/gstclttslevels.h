@@ -16,14 +16,12 @@ typedef struct {
 /* Counts a sentence of @length characters. Returns: whether the sentence still shapes the voice */
 gboolean gst_cltts_voice_record_count (GstClttsVoiceRecord *self, guint length);
 
-typedef struct _GstClttsLevels GstClttsLevels;
-
-GstClttsLevels *gst_cltts_levels_new (void);
-void gst_cltts_levels_free (GstClttsLevels *self);
+/* Returns: (transfer full): an empty table of records */
+GHashTable *gst_cltts_levels_new (void);
 
 /* Finds or makes the record of @voice, which was opened with @query. Making a record may wait for
  * the voice's calibration.
  * @loudness: the target in LUFS, or 0
  * Returns: (transfer none): valid until the next call */
-GstClttsVoiceRecord *gst_cltts_levels_find (GstClttsLevels *self, const ClttsVoiceQuery *query,
+GstClttsVoiceRecord *gst_cltts_levels_find (GHashTable *records, const ClttsVoiceQuery *query,
     ClttsVoice *voice, gdouble loudness, GError **error);

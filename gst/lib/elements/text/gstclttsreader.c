@@ -3,16 +3,15 @@
 #include "gst/lib/elements/common/gstclttscuebuffer.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "gst/lib/elements/common/gstclttspipeline.h"
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 #include "gst/lib/elements/text/gstclttsmarker.h"
-#include "gst/lib/elements/text/gstclttstags.h"
 #include "src/documents/signatures.h"
+#include "src/text/core/language-code.h"
 
 #define GST_CAT_DEFAULT gst_cltts_text_debug
 
 #define NEVER G_MAXINT64
-/* Text that may end inside a word or a number waits this much longer than "turn-timeout". */
-#define UNFINISHED_WORD_PATIENCE (3 * G_TIME_SPAN_SECOND)
 
 struct _GstClttsReader {
   GstClttsShared *shared;
@@ -202,13 +201,8 @@ read_stream_text (GstClttsReader *self, const GstClttsInput *input, const GstClt
     return;
   for (guint i = 0; i < gst_buffer_list_length (input->buffers); i++)
     push_buffer (self, self->stream, input, gst_buffer_list_get (input->buffers, i));
-
-  self->release_at = NEVER;
-  if (!gst_cltts_frontend_is_eager (self->stream))
-    return;
-  self->release_at = input->arrived_at + config->turn_timeout * G_TIME_SPAN_MILLISECOND;
-  if (gst_cltts_frontend_may_end_inside_word (self->stream))
-    self->release_at += UNFINISHED_WORD_PATIENCE;
+  self->release_at = gst_cltts_frontend_get_release_time (
+      self->stream, input->arrived_at + config->turn_timeout * G_TIME_SPAN_MILLISECOND);
 }
 
 static gboolean
@@ -317,10 +311,16 @@ queue_tags (GstClttsReader *self)
   g_autoptr (GstClttsConfig) config = gst_cltts_shared_dup_config (self->shared);
   g_autoptr (GstTagList) tags =
       self->tags ? gst_tag_list_copy (self->tags) : gst_tag_list_new_empty ();
+  const ClttsLanguageBase language = cltts_language_code_get_base (
+      gst_cltts_voices_find_language (self->voices, config, &(ClttsVoiceMarkup){ 0 }));
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (self->shared->element, "src");
 
-  gst_cltts_tags_add_language (tags, self->shared->element,
-      gst_cltts_voices_find_language (self->voices, config, &(ClttsVoiceMarkup){ 0 }),
-      gst_cltts_pacer_is_live (self->shared->pacer) ? GST_TAG_MERGE_REPLACE : GST_TAG_MERGE_KEEP);
+  /* wavenc cannot store a language, but after any tag it writes a chunk behind the samples, which a
+   * reader of a pipe would play. */
+  if (*language.name && !(pad && gst_cltts_pad_feeds_wavenc (pad)))
+    gst_tag_list_add (tags,
+        gst_cltts_pacer_is_live (self->shared->pacer) ? GST_TAG_MERGE_REPLACE : GST_TAG_MERGE_KEEP,
+        GST_TAG_LANGUAGE_CODE, language.name, NULL);
   if (self->tags || !gst_tag_list_is_empty (tags))
     queue_item (self,
         (GstClttsItem){

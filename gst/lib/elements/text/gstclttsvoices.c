@@ -1,8 +1,6 @@
 #include "gst/lib/elements/text/gstclttsvoices.h"
 
-#include "gst/lib/elements/common/gstclttsclientrules.h"
 #include "gst/lib/elements/common/gstclttsclip.h"
-#include "gst/lib/elements/common/gstclttsdryrun.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttsmodels.h"
@@ -19,8 +17,8 @@
 struct _GstClttsVoices {
   GstClttsShared *shared;
   GData *voice_memory; /* see ClttsVoiceQuery */
-  GstClttsLevels *levels;
-  gchar *speaker; /* nullable */
+  GHashTable *levels;  /* see gstclttslevels.h */
+  gchar *speaker;      /* nullable */
 
   /* Engines by their names: the one of the properties, and those of speakers. */
   GHashTable *own_engine;
@@ -92,7 +90,7 @@ void
 gst_cltts_voices_free (GstClttsVoices *self)
 {
   g_datalist_clear (&self->voice_memory);
-  gst_cltts_levels_free (self->levels);
+  g_hash_table_unref (self->levels);
   g_hash_table_unref (self->warned);
   g_hash_table_unref (self->names);
   g_hash_table_unref (self->own_engine);
@@ -111,16 +109,11 @@ gst_cltts_voices_get_cue_guesser (GstClttsVoices *self)
   return &self->cue_guesser;
 }
 
-gboolean
-gst_cltts_voices_takes_ipa (const GstClttsVoices *self)
+void
+gst_cltts_voices_describe_model (const GstClttsVoices *self, ClttsTextOptions *options)
 {
-  return self->takes_ipa;
-}
-
-const gchar *
-gst_cltts_voices_get_alphabet (const GstClttsVoices *self)
-{
-  return self->alphabet;
+  options->takes_ipa = self->takes_ipa;
+  options->alphabet = self->alphabet;
 }
 
 void
@@ -134,7 +127,7 @@ gst_cltts_voices_set_speaker (GstClttsVoices *self, const gchar *speaker)
 static gboolean
 is_dry (const GstClttsVoices *self)
 {
-  return gst_cltts_element_get_dry_run (self->shared->element) != NULL;
+  return self->shared->extras.dry_run != NULL;
 }
 
 static gboolean
@@ -195,19 +188,41 @@ note_new_engine (GstClttsVoices *self, const GstClttsConfig *config, ClttsEngine
   }
 }
 
+/* Returns: (transfer none) (nullable) */
+static ClttsEngine *
+find_pinned (const GstClttsVoices *self, const gchar *model)
+{
+  const GstClttsExtras *extras = &self->shared->extras;
+
+  return g_strcmp0 (extras->pinned_model, model) == 0 ? extras->pinned_engine : NULL;
+}
+
+/* Looks for the voice @name (nullable) in @model if that is pinned, and reads none of its files.
+ * Returns: (transfer full) (nullable) */
+static gchar *
+find_pinned_voice (const GstClttsVoices *self, const gchar *model, const gchar *name)
+{
+  ClttsEngine *engine = find_pinned (self, model);
+  const ClttsModel *loaded = engine ? cltts_engine_get_model (engine) : NULL;
+
+  return loaded && name ? loaded->family->find_voice (loaded, name) : NULL;
+}
+
 /* @name: tells the engine from the stream's others. @is_speakers: @model is a speaker's own, and
- * not the element's Returns: (transfer full) */
+ * not the element's.
+ * Returns: (transfer full) */
 static ClttsEngine *
 find_engine (GstClttsVoices *self, const GstClttsConfig *config, const gchar *name,
     const gchar *model, gboolean is_speakers, GError **error)
 {
   GHashTable *engines = is_speakers ? self->speaker_engines : self->own_engine;
-  ClttsEngine *engine = g_hash_table_lookup (engines, name);
+  ClttsEngine *engine = g_hash_table_lookup (engines, name), *pinned = find_pinned (self, model);
 
   if (engine)
     return cltts_engine_ref (engine);
-  engine = gst_cltts_config_acquire_engine (
-      config, self->shared->element, model, is_speakers ? NULL : config->lora, error);
+  engine = pinned ? cltts_engine_ref (pinned)
+                  : gst_cltts_config_acquire_engine (config, self->shared->element, model,
+                        is_speakers ? NULL : config->lora, is_dry (self), error);
   if (!engine)
     return NULL;
   if (g_hash_table_size (engines) == (is_speakers ? MAX_SPEAKER_ENGINES : 1))
@@ -232,20 +247,18 @@ check_name (const gchar *name, GError **error)
       "A text cannot name a file. Map a name to the file, and use that name in the text.");
 }
 
-/* Checks a @name that the text has given. @name: (inout): becomes what the client's rules map it to
- */
+/* Checks a @name that the text has given. @name: (inout): becomes what a server maps it to */
 static gboolean
 allow_name (GstClttsVoices *self, const GstClttsConfig *config, const gchar **name, GError **error)
 {
-  const GstClttsClientRules *rules = gst_cltts_element_get_client_rules (self->shared->element);
-  const gchar *listed = rules ? g_hash_table_lookup (rules->voices, *name) : NULL;
-  g_auto (ClttsNamedVoice) own = { 0 };
+  GHashTable *offered = self->shared->extras.client_voices;
+  const gchar *listed = offered ? g_hash_table_lookup (offered, *name) : NULL;
+  g_autofree gchar *own = NULL;
 
-  if (!rules)
+  if (!offered)
     return check_name (*name, error);
   *name = listed ? listed : *name;
-  return listed ||
-      gst_cltts_element_find_pinned_voice (self->shared->element, config->model, *name, &own) ||
+  return listed || (own = find_pinned_voice (self, config->model, *name)) ||
       cltts_fail (error, CLTTS_ERROR_SETTINGS, "The server does not offer that voice.");
 }
 
@@ -259,16 +272,16 @@ resolve (GstClttsVoices *self, const GstClttsConfig *config, const gchar *model,
   g_autofree gchar *key = name ? g_strjoin ("\n\n", model, name, NULL)
                                : g_strjoin ("\n", named, config->settings.voice, NULL);
   ClttsNamedVoice *found = g_hash_table_lookup (self->names, key);
-  gboolean is_found;
 
   if (found)
     return found;
   found = g_new0 (ClttsNamedVoice, 1);
-  is_found = gst_cltts_element_find_pinned_voice (
-      self->shared->element, model, name ? name : config->settings.voice, found);
-  if (!is_found && name) {
+  found->voice = find_pinned_voice (self, model, name ? name : config->settings.voice);
+  if (found->voice) {
+    found->model = g_strdup (model);
+  } else if (name) {
     cltts_catalogue_resolve (NULL, model, name, found);
-  } else if (!is_found && !gst_cltts_config_find_voice (config, found, error)) {
+  } else if (!gst_cltts_config_find_voice (config, found, error)) {
     named_voice_free (found);
     return NULL;
   }
@@ -301,15 +314,6 @@ copy_settings (ClttsSettings *settings, const Attempt *attempt)
   merged.speed =
       CLAMP (merged.speed * attempt->markup.prosody.rate, GST_CLTTS_MIN_SPEED, GST_CLTTS_MAX_SPEED);
   cltts_settings_copy (settings, &merged);
-}
-
-static void
-replace_config (GstClttsConfig **place, GstClttsConfig *config)
-{
-  GstClttsConfig *old = *place;
-
-  *place = gst_cltts_config_ref (config);
-  g_clear_pointer (&old, gst_cltts_config_unref);
 }
 
 static gboolean
@@ -457,7 +461,7 @@ try_choice (
     return FALSE;
 
   if (!names_voice (attempt)) {
-    replace_config (&self->good_config, attempt->voice_config);
+    gst_cltts_config_replace (&self->good_config, attempt->voice_config);
     self->language = choice->own_language;
     self->alphabet = cltts_engine_get_model (choice->engine)->alphabet;
     self->takes_ipa = !tells_language_itself (choice);
@@ -510,7 +514,7 @@ fall_back (GstClttsVoices *self, Attempt *attempt, GError **problem)
   if (attempt->voice_config != self->good_config) {
     g_prefix_error (problem, "The last good voice stays in use. ");
     if (!mapped)
-      replace_config (&self->bad_config, attempt->voice_config);
+      gst_cltts_config_replace (&self->bad_config, attempt->voice_config);
     attempt->voice_config = self->good_config;
     return TRUE;
   }

@@ -60,7 +60,5 @@ const gchar *gst_cltts_voices_find_language (
 /* Each cue is a document of its own, but all are in one language. Returns: (transfer none) */
 ClttsGuesser *gst_cltts_voices_get_cue_guesser (GstClttsVoices *self);
 
-/* These two are of the model that the properties name. */
-gboolean gst_cltts_voices_takes_ipa (const GstClttsVoices *self);
-/* Returns: (transfer none) (nullable) */
-const gchar *gst_cltts_voices_get_alphabet (const GstClttsVoices *self);
+/* Sets `takes_ipa` and `alphabet` in @options, for the model that the properties name. */
+void gst_cltts_voices_describe_model (const GstClttsVoices *self, ClttsTextOptions *options);
