@@ -270,7 +270,7 @@ end_stream (Player *self, GstFlowReturn flow)
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self->element, flow);
   /* Without caps, an EOS would only make a decodebin add an error of its own. */
-  if (!gst_pad_has_current_caps (self->pad))
+  if (!self->timetable || !gst_pad_has_current_caps (self->pad))
     return;
   gst_cltts_playhead_finish (self->playhead);
   gst_cltts_push_end (self->pad, flow == GST_FLOW_EOS && seek.flags & GST_SEEK_FLAG_SEGMENT,
