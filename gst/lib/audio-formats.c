@@ -24,6 +24,8 @@
 #define OPUS "opusenc name=" LOSSY " bitrate=48000 audio-type=restricted-lowdelay ! "
 /* Short pages, so that a stream starts early. */
 #define OGG "oggmux max-delay=100000000 max-page-delay=100000000"
+/* LAME's fast search takes half the time, and from this bitrate on sounds as good on speech. */
+#define LEAST_FAST_MP3_KILOBITS 96
 #define MP3_FILTER "mp3-rate"
 #define BASE "gstreamer1.0-plugins-base"
 #define GOOD "gstreamer1.0-plugins-good"
@@ -33,8 +35,8 @@ static const ClttsAudioFormat formats[] = {
   { "wav", "audio/wav", GOOD, "wav", { S16 " ! wavenc" } },
   /* A constant rate tells players the duration of a stream that has no index. */
   { "mp3", "audio/mpeg", GOOD, "mp3",
-      { "lamemp3enc name=" LOSSY
-        " target=bitrate cbr=true bitrate=96 ! capsfilter name=" MP3_FILTER } },
+      { "lamemp3enc name=" LOSSY " target=bitrate cbr=true bitrate=96 encoding-engine-quality=fast"
+        " ! capsfilter name=" MP3_FILTER } },
   { "opus", "audio/ogg", BASE, "opus", { OPUS OGG } },
   { "ogg", "audio/ogg", BASE, "ogg", { "vorbisenc name=" LOSSY " ! " OGG } },
   { "flac", "audio/flac", GOOD, "flac", { "flacenc" } },
@@ -132,6 +134,8 @@ cltts_encoder_set_rates (GstElement *encoder, guint rate, guint kilobits)
   if (lossy && kilobits && kilobits < LEAST_CELT_KILOBITS &&
       g_object_class_find_property (G_OBJECT_GET_CLASS (lossy), "audio-type"))
     gst_util_set_object_arg (G_OBJECT (lossy), "audio-type", "generic");
+  if (mp3_filter && kilobits && kilobits < LEAST_FAST_MP3_KILOBITS)
+    gst_util_set_object_arg (G_OBJECT (lossy), "encoding-engine-quality", "standard");
   /* LAME would lower the rate to suit a low bitrate. */
   if (mp3_filter && rate)
     g_object_set (mp3_filter, "caps", caps, NULL);
