@@ -8,6 +8,8 @@
 
 /* Without sync, speech that is made too slowly pauses, and is not dropped. */
 #define SPEAKERS "audioconvert ! audioresample ! autoaudiosink sync=false"
+/* Two minutes of floats at 48 kHz. */
+#define QUEUE_BYTES (24U << 20)
 
 /* Without sync, an audio sink skips a GAP, and what it still held before it. */
 static GstPadProbeReturn
@@ -78,6 +80,19 @@ cltts_audio_output_init (ClttsAudioOutput *self, const gchar *path, const gchar 
   return gst_element_add_pad (self->bin, gst_ghost_pad_new ("sink", pad));
 }
 
+/* A stored file's audio comes a section at a time; see whole-level.h. With a thread of its own and
+ * room for a section, the encoder does not keep the model waiting. */
+static void
+add_queue (ClttsAudioOutput *self)
+{
+  GstElement *queue = gst_element_factory_make_full ("queue", "max-size-buffers", 0,
+      "max-size-time", (guint64) 0, "max-size-bytes", QUEUE_BYTES, NULL);
+
+  gst_bin_add (GST_BIN (self->bin), queue);
+  gst_ghost_pad_set_target (self->bin->sinkpads->data, queue->sinkpads->data);
+  gst_element_link (queue, self->encoder);
+}
+
 gboolean
 cltts_audio_output_set_file (ClttsAudioOutput *self, ClttsOutputFile *file)
 {
@@ -87,6 +102,8 @@ cltts_audio_output_set_file (ClttsAudioOutput *self, ClttsOutputFile *file)
   g_object_set (self->sink, "fd", file->fd, NULL);
   if (!can_seek)
     cltts_encoder_never_rewind (self->encoder);
+  if (cltts_audio_output_is_stored (self))
+    add_queue (self);
   return can_seek;
 }
 

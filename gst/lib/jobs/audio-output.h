@@ -23,7 +23,8 @@ gboolean cltts_audio_output_init (ClttsAudioOutput *self, const gchar *path, con
 /* Returns: (nullable): the format that @format (nullable) names, or else the extension of @path */
 const ClttsAudioFormat *cltts_audio_output_find_format (
     const gchar *path, const gchar *format, GError **error);
-/* Returns: whether @file can seek, so that the encoder can complete its header at the end */
+/* Call this once, before the bin starts.
+ * Returns: whether @file can seek, so that the encoder can complete its header at the end */
 gboolean cltts_audio_output_set_file (ClttsAudioOutput *self, ClttsOutputFile *file);
 /* Whether the output is a file on a disk. */
 gboolean cltts_audio_output_is_stored (const ClttsAudioOutput *self);
