@@ -72,6 +72,7 @@ def extract_packages(changes, root):
     return root
 
 
+@pytest.mark.long
 def test_packages_from_a_clone_speak_without_their_source(changes, tmp_path):
     root = extract_packages(changes, tmp_path / "root")
     env = only_this_plugin(root) | {
@@ -98,6 +99,7 @@ def test_packages_from_a_clone_speak_without_their_source(changes, tmp_path):
     assert verdict.returncode == 0 and b"cltts" not in verdict.stdout + verdict.stderr
 
 
+@pytest.mark.long
 def test_packages_depend_on_a_cpu_driver_and_on_what_pkg_config_asks_for(changes, tmp_path):
     def list_needs(name):
         field = run("dpkg-deb", "--field", next(changes.parent.glob(f"{name}_*.deb")), "Depends")
@@ -114,6 +116,7 @@ def test_packages_depend_on_a_cpu_driver_and_on_what_pkg_config_asks_for(changes
     assert owners and owners <= needs
 
 
+@pytest.mark.long
 def test_packages_take_over_the_files_of_the_single_package(changes, tmp_path):
     old = extract_packages(changes, tmp_path / "old")
     (old / "DEBIAN").mkdir(mode=0o755)
