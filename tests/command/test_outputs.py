@@ -12,7 +12,18 @@ import numpy as np
 import pytest
 
 from media import probe, read_sound
-from support import RATE, ROOT, SENTENCES, TINY, VOXCPM2, read_cues, say, speak, wait_until
+from support import (
+    RATE,
+    ROOT,
+    SENTENCES,
+    TINY,
+    VOXCPM2,
+    read_cues,
+    say,
+    speak,
+    wait_until,
+    write_subtitles,
+)
 
 TEXT = "The gate is open."
 
@@ -184,7 +195,9 @@ def test_end_of_the_speech_is_kept(tmp_path, extension):
 @pytest.mark.timeout(900)
 def test_wav_past_4_gb_is_rf64(tmp_path):
     hours = 28
-    (tmp_path / "a.srt").write_text(f"{hours}:00:00,000 --> {hours}:00:05,000\n{TEXT}\n")
+    # A lone cue after so many hours would be taken for a mistyped one.
+    cues = [(3600 * hour, 3600 * hour + 5, TEXT) for hour in range(hours + 1)]
+    write_subtitles(tmp_path / "a.srt", cues)
     file = tmp_path / "a.wav"
     try:
         assert say("-f", tmp_path / "a.srt", "-o", file, patience=800).returncode == 0
