@@ -34,7 +34,7 @@ typedef struct {
    * otherwise half. */
   gboolean allows_integers;
   /* If the ClttsWeights is set to use integers and the products stay in floats, allows storing the
-   * weights in 16 bits. That is about 20 dB more precise than integer products. */
+   * weights in 16 bits. Unlike integer products, that leaves the inputs unrounded. */
   gboolean allows_short_weights;
   gboolean is_compact; /* saves memory: integers skip Winograd's form even if `fast` is set */
   gboolean large;      /* is one long job outside the batch, so CLBlast may compute it */

@@ -1,7 +1,8 @@
 #include "opencl/ops/ops.h"
 #include "opencl/plan/launch.h"
 
-/* A work-item has vectors on its stack for each of these. The published models have 96 and 4. */
+/* A CPU's work-item has vectors on its stack for each channel of a head, and for each position of
+ * the window. The published models have at most 96 and 4. */
 #define MAX_HEAD 1024
 #define MAX_WINDOW 64
 
@@ -48,8 +49,10 @@ cltts_relative_attention (ClttsPlan *plan, ClttsTensor *q, ClttsTensor *k, Cltts
   /* Each vector of a head needs a work-item of its own. */
   gpu = device->kernels == CLTTS_KERNELS_GPU &&
       (guint) attention->head <= team * device->vector_width;
-  defines = g_strdup_printf (
-      "-DHEAD=%d -DWINDOW=%d -DLANES=%u", attention->head, attention->window, gpu ? team : 1);
+  /* On a CPU the window sizes arrays. A GPU gets it as an argument, so that its self-test runs the
+   * same program as every model with such heads. */
+  defines = g_strdup_printf ("-DHEAD=%d -D%s=%d", attention->head, gpu ? "LANES" : "WINDOW",
+      gpu ? (gint) team : attention->window);
   cltts_plan_add_launch (plan,
       &(ClttsLaunch){ .kernel = gpu ? "relative-attention-gpu" : "relative-attention",
           .defines = defines,
@@ -57,7 +60,8 @@ cltts_relative_attention (ClttsPlan *plan, ClttsTensor *q, ClttsTensor *k, Cltts
           .group = { gpu ? team : 1 },
           .tile = gpu ? 1 : device->vector_width,
           .args = { CLTTS_TENSOR (y), CLTTS_TENSOR (q), CLTTS_TENSOR (k), CLTTS_TENSOR (v),
-              CLTTS_BUFFER (attention->weights) } });
+              CLTTS_BUFFER (attention->weights),
+              { gpu ? CLTTS_ARG_VALUE : CLTTS_ARG_END, &attention->window, sizeof (gint) } } });
   return y;
 }
 

@@ -102,9 +102,10 @@ find_affine (Loader *l, const gchar *prefix, guint channels)
 {
   guint style_width = l->network->sizes.style_width;
 
-  return (
-      ClttsConvSpec){ .weight = get_array (l, prefix, "fc.weight", 2 * channels, style_width, 1),
-    .bias = get_array (l, prefix, "fc.bias", 2 * channels, 1, 1) };
+  return (ClttsConvSpec){
+    .weight = get_array (l, prefix, "fc.weight", 2 * channels, style_width, 1),
+    .bias = get_array (l, prefix, "fc.bias", 2 * channels, 1, 1),
+  };
 }
 
 /* Makes one layer of several, and adds the 1 that the model adds to each gamma. */
@@ -376,6 +377,7 @@ read_decoder (Loader *l, ClttsKokoroNetwork *w)
   ClttsConvSpec text;
 
   read_block (l, DECODER ".encode", &w->decoder_in, &shape);
+  /* The first block's products stay in floats, since all later blocks amplify its errors. */
   l->precision = INTEGERS;
   text = find_conv (l, DECODER ".asr_res.0", CLTTS_CONV_PLAIN, ANY, w->text_width);
   w->text_shortcut = make_conv (l, text);
