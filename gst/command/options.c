@@ -29,17 +29,6 @@ static const struct {
 
 #define N_SHORTHANDS G_N_ELEMENTS (shorthands)
 
-void
-cltts_options_map_speaker (GstClttsSettings *settings, const gchar *name, const gchar *voice)
-{
-  const GstStructure *old = gst_cltts_settings_get_config (settings)->speaker_map;
-  g_autoptr (GstStructure) map =
-      old ? gst_structure_copy (old) : gst_structure_new_empty ("speakers");
-
-  gst_structure_set (map, name, G_TYPE_STRING, voice, NULL);
-  g_object_set (settings, "speaker-map", map, NULL);
-}
-
 /* @assignments: (nullable): each is NAME=VOICE */
 static gboolean
 map_speakers (GstClttsSettings *settings, GStrv assignments, GError **error)
@@ -50,7 +39,7 @@ map_speakers (GstClttsSettings *settings, GStrv assignments, GError **error)
     if (g_strv_length (parts) != 2 || !*g_strstrip (parts[0]) || !*g_strstrip (parts[1]))
       return cltts_command_misuse (
           "--speaker takes NAME=VOICE, such as Ann=en_GB-cori-high", error);
-    cltts_options_map_speaker (settings, parts[0], parts[1]);
+    gst_cltts_settings_map_speaker (settings, parts[0], parts[1]);
   }
   return TRUE;
 }

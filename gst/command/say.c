@@ -6,6 +6,7 @@
 #include "gst/command/options.h"
 #include "gst/command/run.h"
 #include "gst/lib/jobs/input.h"
+#include "gst/lib/settings-private.h"
 #include "src/documents/books/cast.h"
 
 #define CHARACTERS_A_MINUTE 900
@@ -85,7 +86,7 @@ parse (Say *self, GStrv *argv, GError **error)
   self->settings = cltts_options_parse (
       argv, "[TEXT...]", G_MAXUINT, self->is_check ? CHECK_SUMMARY : SUMMARY, own, error);
   if (self->settings && dialogue_voice)
-    cltts_options_map_speaker (self->settings, CLTTS_DIALOGUE_SPEAKER, dialogue_voice);
+    gst_cltts_settings_map_speaker (self->settings, CLTTS_DIALOGUE_SPEAKER, dialogue_voice);
   if (self->is_ssml && !self->input_format)
     self->input_format = g_strdup ("ssml");
   return self->settings != NULL;

@@ -15,6 +15,9 @@ gboolean gst_cltts_settings_parse_all (GstClttsSettings *self, GStrv assignments
  * declares */
 const gchar *gst_cltts_settings_get_encoding (GstClttsSettings *self);
 
+/* Adds @speaker, with its @voice, to "speaker-map". */
+void gst_cltts_settings_map_speaker (
+    GstClttsSettings *self, const gchar *speaker, const gchar *voice);
 /* Whether the user has chosen a model, a voice or a clip to clone, even if that is the default. */
 gboolean gst_cltts_settings_names_voice (GstClttsSettings *self);
 /* Chooses a voice for a text in @language, as far as the user has left the choice open: any

@@ -174,6 +174,17 @@ gst_cltts_settings_get_encoding (GstClttsSettings *self)
 
 /* The voice */
 
+void
+gst_cltts_settings_map_speaker (GstClttsSettings *self, const gchar *speaker, const gchar *voice)
+{
+  const GstStructure *old = self->config->speaker_map;
+  g_autoptr (GstStructure) map =
+      old ? gst_structure_copy (old) : gst_structure_new_empty ("speakers");
+
+  gst_structure_set (map, speaker, G_TYPE_STRING, voice, NULL);
+  g_object_set (self, "speaker-map", map, NULL);
+}
+
 static gboolean
 names_own_voice (const ClttsSettings *settings)
 {

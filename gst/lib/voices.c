@@ -41,12 +41,6 @@ new_voice (const gchar *model, const gchar *id, GStrv languages, const gchar *su
   return self;
 }
 
-static const gchar *
-get_family_name (ClttsCatalogueModel *model)
-{
-  return cltts_catalogue_model_describe (model, NULL)->family->name;
-}
-
 GPtrArray *
 gst_cltts_list_voices (const gchar *language)
 {
@@ -56,10 +50,9 @@ gst_cltts_list_voices (const gchar *language)
 
   for (guint i = 0; i < voices->len; i++) {
     const ClttsCatalogueVoice *voice = voices->pdata[i];
+    const gchar *family = cltts_catalogue_model_describe (voice->model, NULL)->family->name;
 
-    g_ptr_array_add (list,
-        new_voice (
-            voice->model->name, voice->id, voice->languages, get_family_name (voice->model)));
+    g_ptr_array_add (list, new_voice (voice->model->name, voice->id, voice->languages, family));
   }
   return list;
 }
@@ -67,10 +60,9 @@ gst_cltts_list_voices (const gchar *language)
 GstClttsVoice *
 gst_cltts_find_voice (const gchar *name, GError **error)
 {
-  g_autoptr (ClttsCatalogue) one_model = cltts_catalogue_new_closed ();
   g_auto (ClttsNamedVoice) found = { 0 };
-  g_autoptr (GPtrArray) voices = NULL;
-  const ClttsCatalogueVoice *like;
+  g_autoptr (ClttsModel) model = NULL;
+  g_auto (GStrv) languages = NULL;
 
   g_return_val_if_fail (name, NULL);
   if (!cltts_catalogue_resolve (NULL, CLTTS_DEFAULT_MODEL, name, &found)) {
@@ -78,17 +70,12 @@ gst_cltts_find_voice (const gchar *name, GError **error)
         "No installed model has the voice \"%s\".%s", name, found.advice);
     return NULL;
   }
-  if (!cltts_catalogue_add (one_model, found.model, error))
+  model = cltts_store_open (found.model, error);
+  if (!model)
     return NULL;
-  /* A blend reads the language of its first voice, and a numbered speaker that of its model. */
-  voices = cltts_catalogue_list_voices (one_model, NULL);
-  like = voices->pdata[0];
-  for (guint i = 1; found.voice && i < voices->len; i++) {
-    if (g_str_has_prefix (found.voice, ((ClttsCatalogueVoice *) voices->pdata[i])->id))
-      like = voices->pdata[i];
-  }
-  return new_voice (cltts_store_expand_name (found.model), found.voice, like->languages,
-      get_family_name (like->model));
+  languages = cltts_named_voice_list_languages (&found);
+  return new_voice (
+      cltts_store_expand_name (found.model), found.voice, languages, model->family->name);
 }
 
 GPtrArray *
@@ -107,9 +94,7 @@ gst_cltts_list_downloads (const gchar *language, GCancellable *cancellable, GErr
     const ClttsPublication *model = models->pdata[i];
     g_auto (GStrv) codes = g_strsplit (model->languages, " ", -1);
 
-    if (!language ||
-        cltts_language_code_match (language, (const gchar *const *) codes, g_strv_length (codes)) >=
-            0)
+    if (!language || cltts_language_code_find (language, codes) >= 0)
       g_ptr_array_add (list, new_voice (model->name, NULL, codes, model->summary));
   }
   return list;

@@ -190,6 +190,31 @@ add_voices (GPtrArray *voices, ClttsCatalogueModel *model)
     add_voice (voices, model, &g_array_index (named, ClttsVoiceInfo, i));
 }
 
+GStrv
+cltts_catalogue_model_list_languages (ClttsCatalogueModel *self, const gchar *voice)
+{
+  g_autoptr (GPtrArray) voices = g_ptr_array_new_with_free_func ((GDestroyNotify) voice_free);
+  GStrv languages = (gchar *[]){ NULL };
+
+  /* The model's default voice is listed first, so a named voice takes its place. */
+  add_voices (voices, self);
+  for (guint i = 0; i < voices->len; i++) {
+    const ClttsCatalogueVoice *listed = voices->pdata[i];
+
+    if (!listed->id || (voice && g_str_has_prefix (voice + strspn (voice, " "), listed->id)))
+      languages = listed->languages;
+  }
+  return g_strdupv (languages);
+}
+
+GStrv
+cltts_named_voice_list_languages (const ClttsNamedVoice *self)
+{
+  g_autoptr (ClttsCatalogueModel) model = model_new (self->model, TRUE);
+
+  return cltts_catalogue_model_list_languages (model, self->voice);
+}
+
 /* Returns: (nullable): the code among the languages of @voices that suits @language best */
 static const gchar *
 find_nearest_code (const GPtrArray *voices, const gchar *language)
@@ -244,7 +269,7 @@ recommend (const ClttsDistribution *distribution, const gchar *language)
   for (const ClttsKnownModel *known = distribution->known_models; known && known->name; known++) {
     g_auto (GStrv) own = g_strsplit (known->languages, " ", -1);
 
-    if (cltts_language_code_match (language, (const gchar *const *) own, g_strv_length (own)) >= 0)
+    if (cltts_language_code_find (language, own) >= 0)
       return g_strdup (known->name);
   }
   for (guint i = 0; names[i]; i++)

@@ -80,6 +80,12 @@ void cltts_named_voice_advise (const gchar *advice, GError **error);
  * Returns: (transfer full) (element-type ClttsCatalogueVoice) */
 GPtrArray *cltts_catalogue_list_voices (ClttsCatalogue *self, const gchar *language);
 
+/* A blend reads the languages of its first voice. A numbered speaker or a voice's file is taken to
+ * read those of the model's default voice. @voice: (nullable): NULL for that default voice
+ * Returns: (transfer full): as ClttsCatalogueVoice.languages */
+GStrv cltts_catalogue_model_list_languages (ClttsCatalogueModel *self, const gchar *voice);
+GStrv cltts_named_voice_list_languages (const ClttsNamedVoice *self);
+
 /* Sets an error that no installed voice reads @language, and which model to download for it.
  * Returns: FALSE */
 gboolean cltts_catalogue_refuse_language (const gchar *language, GError **error);

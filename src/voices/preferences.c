@@ -53,23 +53,12 @@ cltts_preferences_read (const gchar *path, GStrvBuilder *voices, ClttsAssignFunc
   return TRUE;
 }
 
-/* A blend reads the language of its first voice, and a numbered speaker that of its model. */
 static gboolean
-reads (const ClttsNamedVoice *named, const gchar *language)
+reads (const ClttsNamedVoice *voice, const gchar *language)
 {
-  g_autoptr (ClttsCatalogue) one_model = cltts_catalogue_new_closed ();
-  g_autoptr (GPtrArray) voices = NULL;
-  gboolean is_like_model = !named->voice || g_ascii_isdigit (*named->voice);
+  g_auto (GStrv) languages = cltts_named_voice_list_languages (voice);
 
-  cltts_catalogue_add (one_model, named->model, NULL);
-  voices = cltts_catalogue_list_voices (one_model, language);
-  for (guint i = 0; i < voices->len; i++) {
-    const gchar *id = ((ClttsCatalogueVoice *) voices->pdata[i])->id;
-
-    if (id ? named->voice && g_str_has_prefix (named->voice, id) : is_like_model)
-      return TRUE;
-  }
-  return FALSE;
+  return cltts_language_code_find (language, languages) >= 0;
 }
 
 static gboolean

@@ -41,7 +41,6 @@ add_voice (
   const GstClttsConfig *own = gst_cltts_settings_get_config (narrator), *config;
   g_autofree gchar *key = g_strconcat ("language-", language, NULL);
   g_autofree gchar *voice = NULL;
-  g_autoptr (GstStructure) map = NULL;
 
   if (!gst_cltts_settings_choose_voice_for (chosen, language, &problem)) {
     g_ptr_array_add (book->warnings,
@@ -59,10 +58,7 @@ add_voice (
     return NULL;
 
   voice = g_strjoin ("#", config->model, config->settings.voice, NULL);
-  map = own->speaker_map ? gst_structure_copy (own->speaker_map)
-                         : gst_structure_new_empty ("speakers");
-  gst_structure_set (map, key, G_TYPE_STRING, voice, NULL);
-  g_object_set (narrator, "speaker-map", map, NULL);
+  gst_cltts_settings_map_speaker (narrator, key, voice);
   return g_intern_string (key);
 }
 

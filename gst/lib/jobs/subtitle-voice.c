@@ -9,26 +9,16 @@
 static GStrv
 list_languages (GstClttsSettings *settings)
 {
-  g_autoptr (ClttsCatalogue) catalogue = cltts_catalogue_new_closed ();
   g_auto (ClttsNamedVoice) named = { 0 };
-  g_autoptr (GPtrArray) voices = NULL;
-  const ClttsCatalogueVoice *first = NULL;
-  gboolean all_agree = TRUE;
+  GStrv languages;
 
-  if (gst_cltts_config_find_voice (gst_cltts_settings_get_config (settings), &named, NULL))
-    cltts_catalogue_add (catalogue, named.model, NULL);
-  voices = cltts_catalogue_list_voices (catalogue, NULL);
-  for (guint i = 0; i < voices->len; i++) {
-    const ClttsCatalogueVoice *voice = voices->pdata[i];
-
-    if (g_strcmp0 (voice->id, named.voice) == 0)
-      return g_strdupv (voice->languages);
-    first = first ? first : voice;
-    all_agree &=
-        g_strv_equal ((const gchar **) voice->languages, (const gchar **) first->languages);
-  }
-  /* The voice is a number, a blend or a file. */
-  return first && all_agree ? g_strdupv (first->languages) : g_new0 (gchar *, 1);
+  if (!gst_cltts_config_find_voice (gst_cltts_settings_get_config (settings), &named, NULL))
+    return g_new0 (gchar *, 1);
+  languages = cltts_named_voice_list_languages (&named);
+  /* If each voice has one language, that of a voice's file need not be the default voice's. */
+  if (named.advice && g_strv_length (languages) == 1)
+    g_clear_pointer (languages, g_free);
+  return languages;
 }
 
 static const gchar *
@@ -63,8 +53,7 @@ cltts_subtitles_choose_voice (ClttsSubtitles *subtitles, GstClttsSettings *setti
     return TRUE;
 
   own = list_languages (settings);
-  if (!own[0] ||
-      cltts_language_code_match (language, (const gchar **) own, g_strv_length (own)) >= 0) {
+  if (!own[0] || cltts_language_code_find (language, own) >= 0) {
     /* A voice of many languages would have to guess, from cues of a few words. */
     if (own[0] && own[1])
       g_object_set (settings, "language-code", language, NULL);

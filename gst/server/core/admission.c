@@ -29,7 +29,7 @@ count_syntheses (const ClttsServer *server)
   for (GList *link = server->syntheses.head; link; link = link->next) {
     const ClttsSynthesis *synthesis = link->data;
 
-    if (cltts_synthesis_waits_for_text (synthesis))
+    if (cltts_synthesis_is_idle (synthesis))
       census.idle[synthesis->record->protocol]++;
     else
       census.at_stage[synthesis->stage]++;
@@ -92,7 +92,7 @@ measure_load (ClttsEngine *engine, gconstpointer data)
     const ClttsSynthesis *synthesis = link->data;
 
     if (synthesis->stage == CLTTS_RUNNING && synthesis->record->device == device)
-      load += cltts_synthesis_waits_for_text (synthesis) ? IDLE_LOAD : SPEAKING_LOAD;
+      load += cltts_synthesis_is_idle (synthesis) ? IDLE_LOAD : SPEAKING_LOAD;
   }
   return load;
 }
@@ -185,7 +185,7 @@ fall_back (ClttsSynthesis *self)
   const ClttsChoice *fallback = &self->server->fallback;
 
   if (!fallback->model || fallback->model == self->choice.model || !self->has_one_voice ||
-      !cltts_choice_shares_language (&self->choice, fallback, models))
+      !cltts_choice_shares_language (&self->choice, fallback))
     return FALSE;
   cltts_models_use (models, fallback->model);
   cltts_models_unuse (models, self->choice.model);

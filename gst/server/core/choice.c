@@ -91,52 +91,36 @@ cltts_choice_init (ClttsChoice *self, const ClttsModels *models, const gchar *mo
   return TRUE;
 }
 
-GStrv
-cltts_choice_list_languages (const ClttsChoice *self, const ClttsModels *models)
-{
-  g_autoptr (GPtrArray) voices = cltts_catalogue_list_voices (models->catalogue, NULL);
-  GStrv languages = NULL;
-
-  /* The model's own entry comes first. A blend speaks the language of its first voice. */
-  for (guint i = 0; i < voices->len; i++) {
-    const ClttsCatalogueVoice *voice = voices->pdata[i];
-
-    if (voice->model == self->model &&
-        (!voice->id || (self->voice && g_str_has_prefix (self->voice, voice->id))))
-      languages = voice->languages;
-  }
-  return g_strdupv (languages);
-}
-
-static gint
-match (const gchar *language, GStrv offered)
-{
-  return cltts_language_code_match (
-      language, (const gchar *const *) offered, g_strv_length (offered));
-}
-
 gboolean
-cltts_choice_shares_language (
-    const ClttsChoice *self, const ClttsChoice *other, const ClttsModels *models)
+cltts_choice_shares_language (const ClttsChoice *self, const ClttsChoice *other)
 {
-  g_auto (GStrv) own = cltts_choice_list_languages (self, models);
-  g_auto (GStrv) offered = cltts_choice_list_languages (other, models);
+  g_auto (GStrv) own = cltts_choice_list_languages (self);
+  g_auto (GStrv) offered = cltts_choice_list_languages (other);
   guint i = 0;
 
   /* A single letter is one of Kokoro's, and its voice tells the language too. */
   if (self->language && strlen (self->language) > 1)
-    return match (self->language, offered) >= 0;
-  while (own[i] && match (own[i], offered) < 0)
+    return cltts_language_code_find (self->language, offered) >= 0;
+  while (own[i] && cltts_language_code_find (own[i], offered) < 0)
     i++;
   return own[i] || i == 0;
+}
+
+/* Whether one of @offered suits @language better than @own does. */
+static gboolean
+is_nearer (const gchar *language, GStrv offered, const gchar *own)
+{
+  const gchar *pair[] = { own, offered[cltts_language_code_find (language, offered)] };
+
+  return cltts_language_code_match (language, pair, 2) == 1;
 }
 
 gboolean
 cltts_choice_follow_language (ClttsChoice *self, const ClttsModels *models, const gchar *language)
 {
   g_autoptr (GPtrArray) voices = cltts_catalogue_list_voices (models->catalogue, language);
-  g_auto (GStrv) own = cltts_choice_list_languages (self, models);
-  gint own_index = match (language, own);
+  g_auto (GStrv) own = cltts_choice_list_languages (self);
+  gint own_index = cltts_language_code_find (language, own);
   const ClttsCatalogueVoice *best = NULL;
 
   for (guint i = 0; !best && !self->names_voice && i < voices->len; i++) {
@@ -144,11 +128,7 @@ cltts_choice_follow_language (ClttsChoice *self, const ClttsModels *models, cons
       best = voices->pdata[i];
   }
   /* Of two voices that are equally near, the one that is chosen stays. */
-  if (best &&
-      (own_index < 0 ||
-          match (language,
-              (gchar *[]){ own[own_index], best->languages[match (language, best->languages)],
-                  NULL }) == 1)) {
+  if (best && (own_index < 0 || is_nearer (language, best->languages, own[own_index]))) {
     g_free (self->voice);
     self->model = best->model;
     self->voice = g_strdup (best->id);
@@ -198,8 +178,7 @@ cltts_choices_list (const ClttsModels *models)
 
   if (models->default_voice) {
     g_strfreev (first->languages);
-    first->languages = cltts_choice_list_languages (
-        &(ClttsChoice){ .model = first->model, .voice = models->default_voice }, models);
+    first->languages = cltts_catalogue_model_list_languages (first->model, models->default_voice);
   }
   return voices;
 }

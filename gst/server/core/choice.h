@@ -29,10 +29,10 @@ gboolean cltts_choice_follow_language (
 /* Returns: (transfer none): valid until the models are refreshed */
 #define cltts_choice_describe(self) cltts_catalogue_model_describe ((self)->model, NULL)
 /* Returns: (transfer full): the languages that the chosen voice reads; may be empty */
-GStrv cltts_choice_list_languages (const ClttsChoice *self, const ClttsModels *models);
+#define cltts_choice_list_languages(self) \
+  cltts_catalogue_model_list_languages ((self)->model, (self)->voice)
 /* Whether @other reads a language that @self was chosen for. */
-gboolean cltts_choice_shares_language (
-    const ClttsChoice *self, const ClttsChoice *other, const ClttsModels *models);
+gboolean cltts_choice_shares_language (const ClttsChoice *self, const ClttsChoice *other);
 
 /* Returns: (transfer full): the chosen voice as "speaker-map" takes it, which may hold a path */
 gchar *cltts_choice_to_string (const ClttsChoice *self);

@@ -38,10 +38,3 @@ struct _ClttsSynthesis {
   gint file;         /* of a whole file; else -1 */
   goffset size, pulled;
 };
-
-static inline gboolean
-cltts_synthesis_waits_for_text (const ClttsSynthesis *self)
-{
-  return self->takes_text && self->stage == CLTTS_RUNNING &&
-      self->spoken_offset >= self->record->characters;
-}

@@ -24,24 +24,11 @@
 /* A model's first chunk lasts about 0.1 s, and on a busy machine any thread may be held up for that
  * long. */
 #define RESERVE (400 * GST_MSECOND)
+/* The speakers have numbers, since a structure interns the names of its fields for ever. */
 #define SPEAKER_FORMAT "voice%u"
 #define LANGUAGE_CODE "^[A-Za-z]{1,3}(?:[-_][A-Za-z0-9]{1,8}){0,4}\\z"
 
 /* Making the session */
-
-/* The speakers have numbers, since a structure interns the names of its fields for ever. */
-static void
-map_speakers (GstClttsSettings *settings, const GPtrArray *voices)
-{
-  g_autoptr (GstStructure) map = gst_structure_new_empty ("speakers");
-
-  for (guint i = 0; i < voices->len; i++) {
-    g_autofree gchar *speaker = g_strdup_printf (SPEAKER_FORMAT, i + 1);
-
-    gst_structure_set (map, speaker, G_TYPE_STRING, voices->pdata[i], NULL);
-  }
-  g_object_set (settings, "speaker-map", map, NULL);
-}
 
 static gboolean
 configure (GstClttsSettings *settings, const ClttsChoice *choice,
@@ -68,8 +55,11 @@ configure (GstClttsSettings *settings, const ClttsChoice *choice,
     g_object_set (settings, "volume", MIN (volume * *params->volume, GST_CLTTS_MAX_VOLUME), NULL);
   if (params->is_verbatim)
     g_object_set (settings, "normalize", FALSE, NULL);
-  if (params->other_voices && params->other_voices->len > 0)
-    map_speakers (settings, params->other_voices);
+  for (guint i = 0; params->other_voices && i < params->other_voices->len; i++) {
+    g_autofree gchar *speaker = g_strdup_printf (SPEAKER_FORMAT, i + 1);
+
+    gst_cltts_settings_map_speaker (settings, speaker, params->other_voices->pdata[i]);
+  }
   if (params->style && *params->style && capabilities & CLTTS_MODEL_TAKES_STYLE) {
     g_autofree gchar *style = g_strndup (params->style, MAX_STYLE_BYTES);
     const gchar *end;
@@ -345,7 +335,8 @@ cltts_synthesis_end_text (ClttsSynthesis *self)
 gboolean
 cltts_synthesis_is_idle (const ClttsSynthesis *self)
 {
-  return cltts_synthesis_waits_for_text (self);
+  return self->takes_text && self->stage == CLTTS_RUNNING &&
+      self->spoken_offset >= self->record->characters;
 }
 
 /* Audio out */

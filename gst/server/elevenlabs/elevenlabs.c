@@ -76,7 +76,7 @@ cltts_elevenlabs_show_voice (ClttsHttpRequest *request)
   }
   /* The server's default voice may be a file, whose path is not for clients. */
   voice = options.choice.names_voice ? options.choice.voice : NULL;
-  languages = cltts_choice_list_languages (&options.choice, models);
+  languages = cltts_choice_list_languages (&options.choice);
   cltts_http_request_reply_json (request, describe_voice (options.choice.model, voice, languages));
 }
 

@@ -29,6 +29,9 @@ const gchar *cltts_language_code_intern (const gchar *tag);
  * Among equals, and if @wanted has no region, the first code wins.
  * Returns: an index into @offered, or -1 if no code there is of the language */
 gint cltts_language_code_match (const gchar *wanted, const gchar *const *offered, guint n_offered);
+/* The same for a GStrv. */
+#define cltts_language_code_find(wanted, offered) \
+  cltts_language_code_match (wanted, (const gchar *const *) (offered), g_strv_length (offered))
 
 /* Returns: (nullable): the ISO 639-2 code that films' tracks are tagged with, such as "fra" for
  * fr-CA; NULL if @code is NULL or unknown. The string is static. */
