@@ -9,7 +9,7 @@ gnome = import('gnome')
 pkgconfig = import('pkgconfig')
 
 gst_version = '>= 1.22'
-gio_dep = [dependency('gio-2.0', version : '>= 2.70'), dependency('gmodule-no-export-2.0')]
+gio_dep = [dependency('gio-2.0', version : '>= 2.74'), dependency('gmodule-no-export-2.0')]
 opencl_dep = dependency('OpenCL')
 clblast_dep = dependency('clblast')
 json_dep = dependency('json-glib-1.0', version : '>= 1.6')

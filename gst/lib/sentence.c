@@ -1,4 +1,5 @@
 #include "gst/lib/sentence-private.h"
+#include "opencl/base/macros.h"
 #include "src/text/core/words.h"
 
 static GstClttsWord *
@@ -21,12 +22,6 @@ G_DEFINE_BOXED_TYPE (GstClttsWord, gst_cltts_word, word_copy, word_free)
 G_DEFINE_BOXED_TYPE (
     GstClttsSentence, gst_cltts_sentence, gst_cltts_sentence_ref, gst_cltts_sentence_unref)
 
-GstClttsSentence *
-gst_cltts_sentence_ref (GstClttsSentence *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 sentence_clear (GstClttsSentence *self)
 {
@@ -35,11 +30,7 @@ sentence_clear (GstClttsSentence *self)
   g_free (self->text);
 }
 
-void
-gst_cltts_sentence_unref (GstClttsSentence *self)
-{
-  g_atomic_rc_box_release_full (self, (GDestroyNotify) sentence_clear);
-}
+CLTTS_DEFINE_REF_COUNTING (GstClttsSentence, gst_cltts_sentence, sentence_clear)
 
 static void
 read_words (GstClttsSentence *self, const GValue *words)

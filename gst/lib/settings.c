@@ -60,7 +60,7 @@ gst_cltts_settings_init (GstClttsSettings *self)
   /* An application that uses only the library never loads the plugin. */
   gst_cltts_log_init ();
   self->config = gst_cltts_config_new ();
-  self->config->loudness = cltts_meter_check_support (NULL) ? DEFAULT_LOUDNESS : 0;
+  g_object_set (self, "loudness", cltts_meter_check_support (NULL) ? DEFAULT_LOUDNESS : 0.0, NULL);
 }
 
 GstClttsSettings *

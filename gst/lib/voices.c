@@ -2,17 +2,12 @@
 #include <gst/cltts/cltts.h>
 
 #include "gst/lib/modules/hub/hub.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/text/core/language-code.h"
 #include "src/voices/catalogue.h"
 
 G_DEFINE_BOXED_TYPE (GstClttsVoice, gst_cltts_voice, gst_cltts_voice_ref, gst_cltts_voice_unref)
-
-GstClttsVoice *
-gst_cltts_voice_ref (GstClttsVoice *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
 
 static void
 voice_clear (GstClttsVoice *self)
@@ -23,11 +18,7 @@ voice_clear (GstClttsVoice *self)
   g_free (self->summary);
 }
 
-void
-gst_cltts_voice_unref (GstClttsVoice *self)
-{
-  g_atomic_rc_box_release_full (self, (GDestroyNotify) voice_clear);
-}
+CLTTS_DEFINE_REF_COUNTING (GstClttsVoice, gst_cltts_voice, voice_clear)
 
 static GstClttsVoice *
 new_voice (const gchar *model, const gchar *id, GStrv languages, const gchar *summary)

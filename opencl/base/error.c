@@ -18,16 +18,20 @@ copy_fields (const Fields *from, Fields *to)
 }
 
 /* These are the names that G_DEFINE_EXTENDED_ERROR() looks for. */
-typedef Fields ClttsErrorPrivate, ClttsClErrorPrivate;
+typedef Fields ClttsErrorPrivate, ClttsClErrorPrivate, ClttsServeErrorPrivate;
 #define cltts_error_private_init reset_fields
 #define cltts_error_private_copy copy_fields
 #define cltts_error_private_clear reset_fields
 #define cltts_cl_error_private_init reset_fields
 #define cltts_cl_error_private_copy copy_fields
 #define cltts_cl_error_private_clear reset_fields
+#define cltts_serve_error_private_init reset_fields
+#define cltts_serve_error_private_copy copy_fields
+#define cltts_serve_error_private_clear reset_fields
 
 G_DEFINE_EXTENDED_ERROR (ClttsError, cltts_error)
 G_DEFINE_EXTENDED_ERROR (ClttsClError, cltts_cl_error)
+G_DEFINE_EXTENDED_ERROR (ClttsServeError, cltts_serve_error)
 
 /* Returns: (nullable): NULL for an error of another library */
 static Fields *
@@ -35,6 +39,8 @@ get_fields (const GError *error)
 {
   if (error->domain == cltts_error_quark ())
     return cltts_error_get_private (error);
+  if (error->domain == cltts_serve_error_quark ())
+    return cltts_serve_error_get_private (error);
   return error->domain == cltts_cl_error_quark () ? cltts_cl_error_get_private (error) : NULL;
 }
 

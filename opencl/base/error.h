@@ -1,4 +1,4 @@
-/* The project's two domains of GError, whose errors carry two more fields.
+/* The project's three domains of GError, whose errors carry two more fields.
  *
  * The *origin* is the place in the source that made the error. An error often crosses several
  * threads before it reaches the bus, whose debug string is to name that place.
@@ -10,9 +10,10 @@
 
 #include "opencl/base/origin.h"
 
-/* The codes are in opencl/device/error.h and src/error.h. */
+/* The codes are in opencl/device/error.h, src/error.h and gst/server/core/error.h. */
 GQuark cltts_cl_error_quark (void);
 GQuark cltts_error_quark (void);
+GQuark cltts_serve_error_quark (void);
 
 /* Sets @error (nullable), unless it is set already.
  * @setting: (nullable): static or interned

@@ -7,6 +7,18 @@
 #define CLTTS_LOCKED(mutex) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
 
+/* Defines prefix_ref() and prefix_unref() for a @Type from g_atomic_rc_box_new().
+ * @clear: (nullable): frees the fields of a @Type */
+#define CLTTS_DEFINE_REF_COUNTING(Type, prefix, clear) \
+  Type *prefix##_ref (Type *self) /* NOLINT(bugprone-macro-parentheses): a type */ \
+  { \
+    return g_atomic_rc_box_acquire (self); \
+  } \
+  void prefix##_unref (Type *self) /* NOLINT(bugprone-macro-parentheses): a type */ \
+  { \
+    g_atomic_rc_box_release_full (self, (GDestroyNotify) (clear)); \
+  }
+
 #define CLTTS_DIV_UP(a, b) (((a) + (b) -1) / (b))
 #define CLTTS_ROUND_UP(a, b) (CLTTS_DIV_UP (a, b) * (b))
 

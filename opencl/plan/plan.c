@@ -1,4 +1,5 @@
 /* Records a plan: its tensors and its launches. */
+#include "opencl/base/macros.h"
 #include "opencl/base/memory.h"
 #include "opencl/device/error.h"
 #include "opencl/device/tuning.h"
@@ -41,8 +42,7 @@ cltts_plan_new (ClttsWeights *weights, const ClttsPlanParams *params)
   self->tensors = g_ptr_array_new_with_free_func (g_free);
   self->inputs = g_ptr_array_new ();
   self->outputs = g_ptr_array_new ();
-  self->commands = g_array_new (FALSE, FALSE, sizeof (ClttsCommand));
-  g_array_set_clear_func (self->commands, command_clear);
+  self->commands = cltts_owning_array_new (sizeof (ClttsCommand), command_clear);
   return self;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "opencl/base/log.h"
+#include "opencl/base/macros.h"
 #include "src/audio/limiter.h"
 #include "src/audio/meter.h"
 
@@ -137,17 +138,7 @@ cltts_voice_level_new (gdouble target, ClttsLoudness known)
   return self;
 }
 
-ClttsVoiceLevel *
-cltts_voice_level_ref (ClttsVoiceLevel *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-void
-cltts_voice_level_unref (ClttsVoiceLevel *self)
-{
-  g_atomic_rc_box_release (self);
-}
+CLTTS_DEFINE_REF_COUNTING (ClttsVoiceLevel, cltts_voice_level, NULL)
 
 ClttsLeveller *
 cltts_leveller_new (ClttsVoiceLevel *level, guint rate, gboolean learns)

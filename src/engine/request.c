@@ -14,17 +14,7 @@ cltts_stream_new (void)
   return self;
 }
 
-ClttsStream *
-cltts_stream_ref (ClttsStream *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-void
-cltts_stream_unref (ClttsStream *self)
-{
-  g_atomic_rc_box_release (self);
-}
+CLTTS_DEFINE_REF_COUNTING (ClttsStream, cltts_stream, NULL)
 
 void
 cltts_stream_set_offline (ClttsStream *self)
@@ -64,10 +54,8 @@ cltts_request_set_pause (ClttsRequest *self, GTimeSpan pause)
 }
 
 static void
-request_clear (gpointer data)
+request_clear (ClttsRequest *self)
 {
-  ClttsRequest *self = data;
-
   if (self->params.free_payload)
     self->params.free_payload (self->params.payload);
   g_clear_pointer (&self->params.stream, cltts_stream_unref);
@@ -75,17 +63,7 @@ request_clear (gpointer data)
   g_cond_clear (&self->changed);
 }
 
-ClttsRequest *
-cltts_request_ref (ClttsRequest *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-void
-cltts_request_unref (ClttsRequest *self)
-{
-  g_atomic_rc_box_release_full (self, request_clear);
-}
+CLTTS_DEFINE_REF_COUNTING (ClttsRequest, cltts_request, request_clear)
 
 gpointer
 cltts_request_get_payload (ClttsRequest *self)

@@ -62,7 +62,7 @@ cltts_file_open (const gchar *path, GError **error)
     cltts_fail (error, CLTTS_ERROR_NOT_FOUND, "The file %s is missing. " CLTTS_FETCH_AGAIN, path);
     return NULL;
   }
-  self = g_rc_box_new0 (ClttsFile);
+  self = g_atomic_rc_box_new0 (ClttsFile);
   self->path = g_strdup (path);
   self->descriptor = g_open (path, O_RDONLY | O_CLOEXEC, 0);
   if (self->descriptor < 0 || fstat (self->descriptor, &self->opened) != 0) {
@@ -75,43 +75,18 @@ cltts_file_open (const gchar *path, GError **error)
   return g_steal_pointer (&self);
 }
 
-ClttsFile *
-cltts_file_new_for_bytes (GBytes *bytes, const gchar *name)
-{
-  ClttsFile *self = g_rc_box_new0 (ClttsFile);
-
-  self->path = g_strdup (name);
-  self->bytes = g_bytes_ref (bytes);
-  self->data = (guint8 *) g_bytes_get_data (bytes, &self->size);
-  self->descriptor = -1;
-  return self;
-}
-
-ClttsFile *
-cltts_file_ref (ClttsFile *self)
-{
-  return g_rc_box_acquire (self);
-}
-
 static void
-file_clear (gpointer data)
+file_clear (ClttsFile *self)
 {
-  ClttsFile *self = data;
-
   if (self->is_fetched)
     munmap (self->data, CLTTS_ROUND_UP (self->size, BLOCK));
   if (self->descriptor >= 0)
     close (self->descriptor);
-  g_clear_pointer (&self->bytes, g_bytes_unref);
   g_free (self->is_fetched);
   g_free (self->path);
 }
 
-void
-cltts_file_unref (ClttsFile *self)
-{
-  g_rc_box_release_full (self, file_clear);
-}
+CLTTS_DEFINE_REF_COUNTING (ClttsFile, cltts_file, file_clear)
 
 /* Offsets in the file. */
 typedef struct {
@@ -124,7 +99,7 @@ find_range (const ClttsFile *self, gconstpointer data, gsize size)
 {
   gsize start = (guintptr) data - (guintptr) self->data;
 
-  if (self->bytes || start >= self->size)
+  if (!self->is_fetched || start >= self->size)
     return (Range){ 0 };
   return (Range){ .start = start, .end = start + MIN (size, self->size - start) };
 }
@@ -223,8 +198,6 @@ cltts_file_check (const ClttsFile *self, GError **error)
 {
   GStatBuf now;
 
-  if (self->bytes)
-    return TRUE;
   if (!self->has_failed && fstat (self->descriptor, &now) == 0 &&
       now.st_size == self->opened.st_size &&
       memcmp (&now.st_mtim, &self->opened.st_mtim, sizeof (now.st_mtim)) == 0)

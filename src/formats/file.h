@@ -17,17 +17,14 @@ typedef struct {
   gsize size;
 
   /*< private >*/
-  GBytes *bytes; /* set for a file in memory, which does not use the fields below */
   gint descriptor;
   GStatBuf opened;
-  guint8 *is_fetched; /* for each block */
+  guint8 *is_fetched; /* for each block; NULL if there is nothing to fetch */
   gboolean has_failed;
 } ClttsFile;
 
 /* Refuses a file that is empty or a Git LFS pointer. Returns: (transfer full) */
 ClttsFile *cltts_file_open (const gchar *path, GError **error);
-/* Wraps @bytes as a file, so that a fuzzer can feed the readers. Returns: (transfer full) */
-ClttsFile *cltts_file_new_for_bytes (GBytes *bytes, const gchar *name);
 ClttsFile *cltts_file_ref (ClttsFile *self);
 void cltts_file_unref (ClttsFile *self);
 

@@ -47,12 +47,23 @@ assert_inside (const ClttsArray *array, const guint8 *data, gsize size)
   g_assert_cmpuint (cltts_array_count (array), <=, size);
 }
 
+/* A real file's memory is mapped in whole blocks, where a sanitizer would miss a read past the end.
+ */
+static ClttsFile *
+wrap_as_file (const guint8 *data, gsize size)
+{
+  ClttsFile file = {
+    .path = g_strdup ("input"), .data = (guint8 *) data, .size = size, .descriptor = -1
+  };
+
+  return g_atomic_rc_box_dup (sizeof (file), &file);
+}
+
 static void
 read_onnx (const guint8 *data, gsize size)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
   g_autoptr (GError) error = NULL;
-  g_autoptr (ClttsFile) file = cltts_file_new_for_bytes (bytes, "input");
+  g_autoptr (ClttsFile) file = wrap_as_file (data, size);
   g_autoptr (ClttsOnnx) onnx = cltts_onnx_new (file, &error);
   const ClttsOnnxNode *node = onnx ? cltts_onnx_find_consumer (onnx, "Gather", 1, "input") : NULL;
 
@@ -73,9 +84,8 @@ read_onnx (const guint8 *data, gsize size)
 static void
 read_checkpoint (const guint8 *data, gsize size)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
   g_autoptr (GError) error = NULL;
-  g_autoptr (ClttsFile) file = cltts_file_new_for_bytes (bytes, "input");
+  g_autoptr (ClttsFile) file = wrap_as_file (data, size);
   g_autoptr (ClttsCheckpoint) checkpoint = cltts_checkpoint_new (file, &error);
   g_autoptr (GList) arrays = checkpoint ? g_hash_table_get_values (checkpoint->arrays) : NULL;
 

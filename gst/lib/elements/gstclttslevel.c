@@ -22,7 +22,6 @@
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/gstclttselements.h"
-#include "opencl/base/macros.h"
 #include "opencl/check/checks.h"
 #include "opencl/ops/fold.h"
 
@@ -276,22 +275,17 @@ static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstClttsLevel *self = GST_CLTTS_LEVEL (object);
-  CLTTS_LOCKED (GST_OBJECT_GET_LOCK (self));
-  const gchar *name = self->device ? self->device->info.name : NULL;
+  g_autofree gchar *name = NULL;
 
+  GST_OBJECT_LOCK (self);
+  name = g_strdup (self->device ? self->device->info.name : NULL);
+  GST_OBJECT_UNLOCK (self);
   if (id == PROP_STATS)
     g_value_take_boxed (value, gst_cltts_new_stats (name));
   else if (id == PROP_DEVICE_NAME)
     g_value_set_string (value, name);
   else
-    gst_cltts_field_get (G_STRUCT_MEMBER_P (self, id), value);
-}
-
-static void
-finalize (GObject *object)
-{
-  g_free (GST_CLTTS_LEVEL (object)->device_choice);
-  G_OBJECT_CLASS (gst_cltts_level_parent_class)->finalize (object);
+    gst_cltts_fields_get_property (object, id, value, pspec);
 }
 
 static void
@@ -324,7 +318,6 @@ gst_cltts_level_class_init (GstClttsLevelClass *klass)
 
   gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->get_property = get_property;
-  object_class->finalize = finalize;
 
   base_class->start = start;
   base_class->stop = stop;

@@ -103,13 +103,6 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 }
 
 static void
-finalize (GObject *object)
-{
-  g_free (GST_CLTTS_SRC (object)->text);
-  G_OBJECT_CLASS (gst_cltts_src_parent_class)->finalize (object);
-}
-
-static void
 gst_cltts_src_class_init (GstClttsSrcClass *klass)
 {
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
@@ -126,7 +119,6 @@ gst_cltts_src_class_init (GstClttsSrcClass *klass)
   gst_cltts_fields_install (object_class, fields, G_N_ELEMENTS (fields));
   object_class->set_property = set_property;
   object_class->get_property = get_property;
-  object_class->finalize = finalize;
   element_class->change_state = change_state;
   GST_BIN_CLASS (klass)->handle_message = gst_cltts_handle_bin_message;
 

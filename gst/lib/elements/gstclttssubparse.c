@@ -26,7 +26,6 @@
 
 #define GST_CAT_DEFAULT gst_cltts_sub_parse_debug
 
-#define DEFAULT_ENCODING "UTF-8"
 /* Subtitles with embedded fonts reach some tens of megabytes. A larger file is the film itself. */
 #define MAX_FILE_MEGABYTES 128
 #define FIELD(name) G_STRUCT_OFFSET (GstClttsSubParse, name)
@@ -397,11 +396,7 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 finalize (GObject *object)
 {
-  GstClttsSubParse *self = GST_CLTTS_SUB_PARSE (object);
-
-  g_byte_array_unref (self->file);
-  g_free (self->encoding);
-  g_free (self->speakers);
+  g_byte_array_unref (GST_CLTTS_SUB_PARSE (object)->file);
   G_OBJECT_CLASS (gst_cltts_sub_parse_parent_class)->finalize (object);
 }
 
@@ -411,8 +406,8 @@ gst_cltts_sub_parse_class_init (GstClttsSubParseClass *klass)
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   const GstClttsField fields[] = {
     { FIELD (encoding),
-        g_param_spec_string (
-            "encoding", "Encoding", "The character encoding of a file", DEFAULT_ENCODING, flags) },
+        g_param_spec_string ("encoding", "Encoding", "The character encoding of a file", "UTF-8",
+            flags | G_PARAM_CONSTRUCT) },
     { FIELD (speakers),
         g_param_spec_string ("speakers", "Speakers",
             "Names, with commas between, whose labels count also when they are not in capitals",
@@ -436,7 +431,6 @@ gst_cltts_sub_parse_class_init (GstClttsSubParseClass *klass)
 static void
 gst_cltts_sub_parse_init (GstClttsSubParse *self)
 {
-  self->encoding = g_strdup (DEFAULT_ENCODING);
   self->duration = GST_CLOCK_TIME_NONE;
   self->file = g_byte_array_new ();
 

@@ -326,13 +326,16 @@ static gboolean
 commit (Run *self, GError **error)
 {
   g_autoptr (GString) report = g_string_new (NULL);
+  g_auto (GValue) value = G_VALUE_INIT;
   gboolean ok;
 
   if (!self->delivery)
     return (!cltts_audio_output_is_stored (&self->output) || add_tags (self, error)) &&
         cltts_production_commit (&self->production, error);
   ok = cltts_delivery_commit (self->delivery, report, error);
-  self->job->report = report->len ? g_strdup (report->str) : NULL;
+  g_value_set_string (g_value_init (&value, G_TYPE_STRING), report->len ? report->str : NULL);
+  gst_cltts_fields_set_property (G_OBJECT (self->job), FIELD (report), &value,
+      g_object_class_find_property (G_OBJECT_GET_CLASS (self->job), "report"));
   return ok;
 }
 
@@ -407,16 +410,6 @@ finalize (GObject *object)
 {
   GstClttsBookJob *self = GST_CLTTS_BOOK_JOB (object);
 
-  g_free (self->format);
-  g_free (self->title);
-  g_free (self->author);
-  g_free (self->cover);
-  g_free (self->chapters);
-  g_free (self->input_format);
-  g_free (self->subtitle_track);
-  g_free (self->preset);
-  g_free (self->report);
-  g_strfreev (self->captions);
   g_clear_object (&self->settings);
   g_strfreev (self->files);
   g_free (self->text);

@@ -97,8 +97,7 @@ cltts_captions_open (const gchar *const *paths, gboolean stamps_words, ClttsOutp
   g_autoptr (ClttsCaptions) self = g_new0 (ClttsCaptions, 1);
   gboolean can_stamp = FALSE;
 
-  self->sheets = g_array_new (FALSE, FALSE, sizeof (Sheet));
-  g_array_set_clear_func (self->sheets, sheet_clear);
+  self->sheets = cltts_owning_array_new (sizeof (Sheet), sheet_clear);
   self->stamps_words = stamps_words;
   self->cancellable = cancellable;
   for (guint i = 0; paths && paths[i]; i++) {

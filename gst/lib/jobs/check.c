@@ -5,6 +5,7 @@
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/gstcltts.h"
 #include "gst/lib/session-private.h"
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/text/core/estimate.h"
 #include "src/text/core/notes.h"
@@ -133,10 +134,8 @@ cltts_check_new (void)
 {
   Check *self = g_new0 (Check, 1);
 
-  self->parent.sentences = g_array_new (FALSE, FALSE, sizeof (ClttsCheckedSentence));
-  self->parent.left_out = g_array_new (FALSE, FALSE, sizeof (ClttsLeftOut));
-  g_array_set_clear_func (self->parent.sentences, sentence_clear);
-  g_array_set_clear_func (self->parent.left_out, left_out_clear);
+  self->parent.sentences = cltts_owning_array_new (sizeof (ClttsCheckedSentence), sentence_clear);
+  self->parent.left_out = cltts_owning_array_new (sizeof (ClttsLeftOut), left_out_clear);
   self->parent.time_to_make = GST_CLOCK_TIME_NONE;
   self->dry_run = (GstClttsDryRun){ .func = on_utterance, .user_data = self };
   self->guesses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, guess_free);

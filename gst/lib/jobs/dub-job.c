@@ -38,21 +38,10 @@ struct _GstClttsDubJob {
 
 G_DEFINE_FINAL_TYPE (GstClttsDubJob, gst_cltts_dub_job, GST_TYPE_CLTTS_JOB)
 
-GType
-gst_cltts_dub_mode_get_type (void)
-{
-  static const GEnumValue modes[] = {
-    { GST_CLTTS_DUB_MODE_VOICE_OVER, "GST_CLTTS_DUB_MODE_VOICE_OVER", "voice-over" },
-    { GST_CLTTS_DUB_MODE_REPLACE, "GST_CLTTS_DUB_MODE_REPLACE", "replace" },
-    { GST_CLTTS_DUB_MODE_DESCRIPTION, "GST_CLTTS_DUB_MODE_DESCRIPTION", "description" },
-    { 0 },
-  };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (&type, g_enum_register_static ("GstClttsDubMode", modes));
-  return type;
-}
+G_DEFINE_ENUM_TYPE (GstClttsDubMode, gst_cltts_dub_mode,
+    G_DEFINE_ENUM_VALUE (GST_CLTTS_DUB_MODE_VOICE_OVER, "voice-over"),
+    G_DEFINE_ENUM_VALUE (GST_CLTTS_DUB_MODE_REPLACE, "replace"),
+    G_DEFINE_ENUM_VALUE (GST_CLTTS_DUB_MODE_DESCRIPTION, "description"))
 
 static GstClttsCueReport *
 cue_report_copy (const GstClttsCueReport *self)
@@ -332,10 +321,6 @@ finalize (GObject *object)
 {
   GstClttsDubJob *self = GST_CLTTS_DUB_JOB (object);
 
-  g_free (self->background);
-  g_free (self->audio_track);
-  g_free (self->subtitle_track);
-  g_strfreev (self->captions);
   g_clear_object (&self->settings);
   g_free (self->film);
   g_free (self->subtitles);
@@ -348,7 +333,7 @@ finalize (GObject *object)
 static void
 gst_cltts_dub_job_class_init (GstClttsDubJobClass *klass)
 {
-  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   const GstClttsField fields[] = {
     { FIELD (keeps_original),
@@ -385,8 +370,6 @@ gst_cltts_dub_job_class_init (GstClttsDubJobClass *klass)
 static void
 gst_cltts_dub_job_init (GstClttsDubJob *self)
 {
-  self->mode = GST_CLTTS_DUB_MODE_VOICE_OVER;
-  self->reduction = DEFAULT_REDUCTION;
   self->report = g_ptr_array_new_with_free_func ((GDestroyNotify) cue_report_free);
   self->speakers = g_ptr_array_new_with_free_func (g_free);
 }

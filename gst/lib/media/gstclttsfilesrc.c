@@ -73,23 +73,14 @@ change_state (GstElement *element, GstStateChange transition)
 }
 
 static void
-finalize (GObject *object)
-{
-  g_free (GST_CLTTS_FILE_SRC (object)->location);
-  G_OBJECT_CLASS (gst_cltts_file_src_parent_class)->finalize (object);
-}
-
-static void
 gst_cltts_file_src_class_init (GstClttsFileSrcClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   const GstClttsField location = { G_STRUCT_OFFSET (GstClttsFileSrc, location),
     g_param_spec_string ("location", "Location", "The path of the document", NULL,
         G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY) };
 
-  gst_cltts_fields_install (object_class, &location, 1);
-  object_class->finalize = finalize;
+  gst_cltts_fields_install (G_OBJECT_CLASS (klass), &location, 1);
   element_class->change_state = change_state;
   GST_CLTTS_BOOK_PLAYER_CLASS (klass)->read = read_document;
 

@@ -2,43 +2,6 @@
 
 #include "src/error.h"
 
-typedef struct {
-  const gchar *member;
-} ClttsServeErrorPrivate;
-
-static void
-cltts_serve_error_private_init (ClttsServeErrorPrivate *self)
-{
-  self->member = NULL;
-}
-
-static void
-cltts_serve_error_private_copy (const ClttsServeErrorPrivate *from, ClttsServeErrorPrivate *to)
-{
-  *to = *from;
-}
-
-static void
-cltts_serve_error_private_clear (ClttsServeErrorPrivate *self)
-{
-}
-
-G_DEFINE_EXTENDED_ERROR (ClttsServeError, cltts_serve_error)
-
-gboolean
-cltts_refuse_member (GError **error, guint status, const gchar *member, const gchar *format, ...)
-{
-  va_list args;
-
-  if (!error)
-    return FALSE;
-  va_start (args, format);
-  *error = g_error_new_valist (CLTTS_SERVE_ERROR, (gint) status, format, args);
-  va_end (args);
-  cltts_serve_error_get_private (*error)->member = member;
-  return FALSE;
-}
-
 gboolean
 cltts_refuse_for_cause (GError **error, const GError *cause)
 {
@@ -70,7 +33,7 @@ cltts_get_status (const GError *error)
 const gchar *
 cltts_get_member_at_fault (const GError *error)
 {
-  return error->domain == CLTTS_SERVE_ERROR ? cltts_serve_error_get_private (error)->member : NULL;
+  return error->domain == CLTTS_SERVE_ERROR ? cltts_error_get_setting (error) : NULL;
 }
 
 const gchar *

@@ -3,22 +3,23 @@
 
 #include <libsoup/soup.h>
 
+#include "opencl/base/error.h"
+
 /* The domain of errors that are written for clients. The code is an HTTP status, whatever the
  * protocol. An error of any other domain is the server's own fault, and only the log has its text,
  * which may name the server's files. */
 #define CLTTS_SERVE_ERROR (cltts_serve_error_quark ())
-GQuark cltts_serve_error_quark (void);
 
 #define CLTTS_STATUS_BUSY 429
 /* nginx's status for a client that left. */
 #define CLTTS_STATUS_GONE 499
 
-/* Sets @error (nullable).
+/* Sets @error (nullable), unless it is set already.
  * @member: (nullable): a static string. It names the part of the request that is at fault: a member
  * of its JSON, a property of the element such as "voice-id", or "text".
  * Returns: FALSE */
-gboolean cltts_refuse_member (GError **error, guint status, const gchar *member,
-    const gchar *format, ...) G_GNUC_PRINTF (4, 5);
+#define cltts_refuse_member(error, status, member, ...) \
+  cltts_error_set (error, CLTTS_HERE, CLTTS_SERVE_ERROR, status, member, __VA_ARGS__)
 #define cltts_refuse(error, status, ...) cltts_refuse_member (error, status, NULL, __VA_ARGS__)
 /* The same, with the status 400. */
 #define cltts_refuse_value(error, ...) \

@@ -2,6 +2,7 @@
  *
  * A word's symbols come from the first of these that has them: a pronunciation in the text or
  * the lexicon, the reader of Japanese or Mandarin, misaki's dictionary, and espeak-ng. */
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/models/kokoro/kokoro-private.h"
 #include "src/phonemes/heteronyms/feature-table.h"
@@ -510,14 +511,13 @@ cltts_kokoro_prepare (ClttsModel *model, const ClttsText *text, const GArray *pr
     .accent = language->reader ? CLTTS_KOKORO_AMERICAN : language->accent,
     .dictionary = ((const ClttsKokoroVoice *) voice)->dictionary,
     .pronunciations = cltts_notes_select (pronunciations, model->alphabet),
-    .words = g_array_new (FALSE, FALSE, sizeof (Word)),
+    .words = cltts_owning_array_new (sizeof (Word), word_clear),
     .ids = g_array_new (FALSE, FALSE, sizeof (guint)),
     .symbols = g_string_new (NULL),
     .spans = g_array_new (FALSE, FALSE, sizeof (ClttsSpan)),
     .phones = cltts_phones_new (),
   };
 
-  g_array_set_clear_func (self.words, word_clear);
   choose_heteronyms (&self);
   if (!(language->reader ? read_with_reader : read_with_espeak) (&self, error))
     return NULL;

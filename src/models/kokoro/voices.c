@@ -146,9 +146,8 @@ static GArray *
 parse_blend (const gchar *blend, GPtrArray *names)
 {
   g_auto (GStrv) added = g_strsplit (blend, "+", MAX_TERMS);
-  GArray *terms = g_array_new (FALSE, FALSE, sizeof (Term));
+  GArray *terms = cltts_owning_array_new (sizeof (Term), term_clear);
 
-  g_array_set_clear_func (terms, term_clear);
   for (guint i = 0; added[i]; i++) {
     g_auto (GStrv) parts = NULL;
 

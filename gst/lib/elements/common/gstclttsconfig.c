@@ -1,6 +1,7 @@
 #include "gst/lib/elements/common/gstclttsconfig.h"
 
 #include "gst/lib/elements/common/gstclttsfields.h"
+#include "opencl/base/macros.h"
 #include "src/engine/engine.h"
 #include "src/text/core/speakers.h"
 #include "src/voices/store.h"
@@ -258,28 +259,10 @@ gst_cltts_config_install (GObjectClass *klass, guint first_id)
   }
 }
 
-static void
-set_field (GstClttsConfig *self, guint index, const GValue *value)
-{
-  gst_cltts_field_set (
-      G_STRUCT_MEMBER_P (self, properties[index].offset), properties[index].pspec, value);
-}
-
 void
 gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value)
 {
-  gst_cltts_field_get (G_STRUCT_MEMBER_P (self, properties[index].offset), value);
-}
-
-GstClttsConfig *
-gst_cltts_config_new (void)
-{
-  GstClttsConfig *self = g_atomic_rc_box_new0 (GstClttsConfig);
-
-  for (guint i = 0; i < n_properties; i++)
-    set_field (self, i, g_param_spec_get_default_value (properties[i].pspec));
-  self->model = CLTTS_DEFAULT_MODEL;
-  return self;
+  g_value_copy (&self->values[index], value);
 }
 
 GstClttsConfig *
@@ -287,39 +270,33 @@ gst_cltts_config_with (const GstClttsConfig *self, guint index, const GValue *va
 {
   GstClttsConfig *changed = g_atomic_rc_box_new0 (GstClttsConfig);
 
+  changed->values = g_new0 (GValue, n_properties);
   for (guint i = 0; i < n_properties; i++) {
-    g_auto (GValue) old = G_VALUE_INIT;
+    GParamSpec *pspec = properties[i].pspec;
+    const GValue *old = self ? &self->values[i] : g_param_spec_get_default_value (pspec);
 
-    gst_cltts_config_get (self, i, g_value_init (&old, properties[i].pspec->value_type));
-    set_field (changed, i, i == index ? value : &old);
+    gst_cltts_field_set (G_STRUCT_MEMBER_P (changed, properties[i].offset),
+        g_value_init (&changed->values[i], pspec->value_type), pspec, i == index ? value : old);
   }
   changed->model = cltts_setting_or (changed->named_model, CLTTS_DEFAULT_MODEL);
   return changed;
 }
 
 GstClttsConfig *
-gst_cltts_config_ref (GstClttsConfig *self)
+gst_cltts_config_new (void)
 {
-  return g_atomic_rc_box_acquire (self);
+  return gst_cltts_config_with (NULL, G_MAXUINT, NULL);
 }
 
 static void
-config_clear (gpointer data)
+config_clear (GstClttsConfig *self)
 {
-  GstClttsConfig *self = data;
-
-  for (guint i = 0; i < n_properties; i++) {
-    if (properties[i].pspec->value_type == G_TYPE_STRING)
-      g_free (G_STRUCT_MEMBER (gchar *, self, properties[i].offset));
-  }
-  gst_clear_structure (&self->speaker_map);
+  for (guint i = 0; i < n_properties; i++)
+    g_value_unset (&self->values[i]);
+  g_free (self->values);
 }
 
-void
-gst_cltts_config_unref (GstClttsConfig *self)
-{
-  g_atomic_rc_box_release_full (self, config_clear);
-}
+CLTTS_DEFINE_REF_COUNTING (GstClttsConfig, gst_cltts_config, config_clear)
 
 void
 gst_cltts_config_replace (GstClttsConfig **place, GstClttsConfig *config)

@@ -31,8 +31,7 @@ typedef enum {
 typedef struct {
   ClttsSettings settings;
   gchar *named_model; /* nullable: the property "model" */
-  const gchar
-      *model; /* the same, or else the built-in default; see gst_cltts_config_find_voice() */
+  const gchar *model; /* the same, or else the built-in default */
   gchar *lora;
   ClttsPrecision weights;
   GstStructure *speaker_map;
@@ -61,6 +60,8 @@ typedef struct {
   guint slots;
   gint64 scratch_limit;
   guint keep_alive;
+  /*< private >*/
+  GValue *values; /* one for each property; the fields above are views of them */
 } GstClttsConfig;
 
 /* Installs them with the ids from @first_id on. */
@@ -72,7 +73,8 @@ void gst_cltts_config_unref (GstClttsConfig *self);
 /* Stores a new reference to @config (nullable) in @place, and drops the old one. */
 void gst_cltts_config_replace (GstClttsConfig **place, GstClttsConfig *config);
 
-/* @index: a property's id, less the first. Returns: (transfer full) */
+/* @self: (nullable): NULL for the defaults. @index: a property's id, less the first. Returns:
+ * (transfer full) */
 GstClttsConfig *gst_cltts_config_with (
     const GstClttsConfig *self, guint index, const GValue *value);
 void gst_cltts_config_get (const GstClttsConfig *self, guint index, GValue *value);

@@ -1,5 +1,7 @@
 #include "gst/lib/elements/common/gstclttsepoch.h"
 
+#include "opencl/base/macros.h"
+
 GstClttsEpoch *
 gst_cltts_epoch_new (void)
 {
@@ -9,26 +11,14 @@ gst_cltts_epoch_new (void)
   return self;
 }
 
-GstClttsEpoch *
-gst_cltts_epoch_ref (GstClttsEpoch *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
-epoch_clear (gpointer data)
+epoch_clear (GstClttsEpoch *self)
 {
-  GstClttsEpoch *self = data;
-
   g_object_unref (self->cancellable);
   cltts_stream_unref (self->stream);
 }
 
-void
-gst_cltts_epoch_unref (GstClttsEpoch *self)
-{
-  g_atomic_rc_box_release_full (self, epoch_clear);
-}
+CLTTS_DEFINE_REF_COUNTING (GstClttsEpoch, gst_cltts_epoch, epoch_clear)
 
 void
 gst_cltts_epoch_replace (GstClttsEpoch **place, GstClttsEpoch *epoch)

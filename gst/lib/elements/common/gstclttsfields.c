@@ -1,73 +1,46 @@
 #include "gst/lib/elements/common/gstclttsfields.h"
 
-void
-gst_cltts_field_set (gpointer field, GParamSpec *pspec, const GValue *value)
+#include <gobject/gvaluecollector.h>
+
+/* Takes the address of a variable of the value's C type. GLib writes to one only through a va_list.
+ */
+static void
+lend_value (const GValue *value, ...)
 {
-  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
-    case G_TYPE_STRING:
-      g_free (*(gchar **) field);
-      *(gchar **) field = g_value_dup_string (
-          g_value_get_string (value) ? value : g_param_spec_get_default_value (pspec));
-      break;
-    case G_TYPE_BOXED:
-      if (*(gpointer *) field)
-        g_boxed_free (pspec->value_type, *(gpointer *) field);
-      *(gpointer *) field = g_value_dup_boxed (value);
-      break;
-    case G_TYPE_DOUBLE:
-      *(gdouble *) field = g_value_get_double (value);
-      break;
-    case G_TYPE_INT64:
-      *(gint64 *) field = g_value_get_int64 (value);
-      break;
-    case G_TYPE_UINT64:
-      *(guint64 *) field = g_value_get_uint64 (value);
-      break;
-    case G_TYPE_BOOLEAN:
-      *(gboolean *) field = g_value_get_boolean (value);
-      break;
-    case G_TYPE_ENUM:
-      *(gint *) field = g_value_get_enum (value);
-      break;
-    case G_TYPE_INT:
-      *(gint *) field = g_value_get_int (value);
-      break;
-    default:
-      *(guint *) field = g_value_get_uint (value);
-  }
+  g_autofree gchar *problem = NULL;
+  va_list args;
+
+  va_start (args, value);
+  G_VALUE_LCOPY (value, args, G_VALUE_NOCOPY_CONTENTS, &problem);
+  va_end (args);
 }
 
 void
-gst_cltts_field_get (gconstpointer field, GValue *value)
+gst_cltts_field_set (gpointer field, GValue *owner, GParamSpec *pspec, const GValue *value)
 {
-  switch (G_TYPE_FUNDAMENTAL (G_VALUE_TYPE (value))) {
-    case G_TYPE_STRING:
-      g_value_set_string (value, *(gchar *const *) field);
-      break;
-    case G_TYPE_BOXED:
-      g_value_set_boxed (value, *(const gpointer *) field);
-      break;
-    case G_TYPE_DOUBLE:
-      g_value_set_double (value, *(const gdouble *) field);
-      break;
-    case G_TYPE_INT64:
-      g_value_set_int64 (value, *(const gint64 *) field);
-      break;
-    case G_TYPE_UINT64:
-      g_value_set_uint64 (value, *(const guint64 *) field);
-      break;
-    case G_TYPE_BOOLEAN:
-      g_value_set_boolean (value, *(const gboolean *) field);
-      break;
-    case G_TYPE_ENUM:
-      g_value_set_enum (value, *(const gint *) field);
-      break;
-    case G_TYPE_INT:
-      g_value_set_int (value, *(const gint *) field);
-      break;
-    default:
-      g_value_set_uint (value, *(const guint *) field);
-  }
+  gboolean is_unset = G_VALUE_HOLDS_STRING (value) && !g_value_get_string (value);
+
+  g_value_copy (is_unset ? g_param_spec_get_default_value (pspec) : value, owner);
+  lend_value (owner, field);
+}
+
+static void
+free_value (gpointer value)
+{
+  g_boxed_free (G_TYPE_VALUE, value);
+}
+
+/* Returns: (transfer none): the value that the field of @pspec borrows; it lives as long as @object
+ */
+static GValue *
+get_owner (GObject *object, GParamSpec *pspec)
+{
+  g_autofree gchar *key = g_strconcat ("cltts-field-", pspec->name, NULL);
+
+  if (!g_object_get_data (object, key))
+    g_object_set_data_full (object, key,
+        g_boxed_copy (G_TYPE_VALUE, g_param_spec_get_default_value (pspec)), free_value);
+  return g_object_get_data (object, key);
 }
 
 static GMutexLocker *
@@ -81,7 +54,7 @@ gst_cltts_fields_set_property (GObject *object, guint id, const GValue *value, G
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock (object);
 
-  gst_cltts_field_set (G_STRUCT_MEMBER_P (object, id), pspec, value);
+  gst_cltts_field_set (G_STRUCT_MEMBER_P (object, id), get_owner (object, pspec), pspec, value);
 }
 
 void
@@ -89,7 +62,7 @@ gst_cltts_fields_get_property (GObject *object, guint id, GValue *value, GParamS
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock (object);
 
-  gst_cltts_field_get (G_STRUCT_MEMBER_P (object, id), value);
+  g_value_copy (get_owner (object, pspec), value);
 }
 
 void

@@ -3,19 +3,19 @@
 
 #include <gst/gst.h>
 
-/* The field must have the C type of the property, such as gchar * for a string. */
+/* The field must have the C type of the property, such as gchar * for a string. It is a read-only
+ * view of a GValue, which owns any string or boxed value. */
 typedef struct {
   glong offset;
   GParamSpec *pspec;
 } GstClttsField;
 
-/* Frees a string or a boxed value that @field held. A NULL string gets the default of @pspec. */
-void gst_cltts_field_set (gpointer field, GParamSpec *pspec, const GValue *value);
-void gst_cltts_field_get (gconstpointer field, GValue *value);
+/* Copies @value to @owner, and makes @field a view of that. A NULL string becomes the default. */
+void gst_cltts_field_set (gpointer field, GValue *owner, GParamSpec *pspec, const GValue *value);
 
 /* Installs properties that are fields of the instance, and the two handlers below, which the class
  * may then replace. Each property's id is its offset, so a class's other properties take ids from
- * the size of the instance on. The class frees its strings and boxed values itself. */
+ * the size of the instance on. A default other than zero needs G_PARAM_CONSTRUCT. */
 void gst_cltts_fields_install (GObjectClass *klass, const GstClttsField *fields, guint count);
 /* In a GstObject, these two take the object lock. */
 void gst_cltts_fields_set_property (

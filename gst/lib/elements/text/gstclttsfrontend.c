@@ -3,6 +3,7 @@
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/text/reading/reading.h"
 #include "src/text/reading/spellout.h"
@@ -342,8 +343,7 @@ gst_cltts_frontend_new (const GstClttsFrontendParams *params)
   GError *error = NULL;
 
   self->params = *params;
-  self->metas = g_array_new (FALSE, FALSE, sizeof (Metas));
-  g_array_set_clear_func (self->metas, metas_clear);
+  self->metas = cltts_owning_array_new (sizeof (Metas), metas_clear);
   self->document = cltts_document_new (
       &(ClttsDocumentParams){
           .format = params->format,

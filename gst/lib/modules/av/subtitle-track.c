@@ -3,6 +3,7 @@
 #include <libavutil/avstring.h>
 
 #include "gst/lib/modules/av/film.h"
+#include "opencl/base/macros.h"
 
 #define MICROSECONDS ((AVRational){ 1, G_USEC_PER_SEC })
 /* A captioned picture has caption data in nearly every frame, even while nobody speaks. */
@@ -133,7 +134,7 @@ cltts_av_read_subtitles (
   const ClttsDemuxer *survey = film->survey;
   const AVStream *stream = survey->context->streams[track->stream];
   gboolean is_picture = stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
-  g_autoptr (GArray) cues = g_array_new (FALSE, FALSE, sizeof (ClttsCuePacket));
+  g_autoptr (GArray) cues = cltts_owning_array_new (sizeof (ClttsCuePacket), cue_clear);
   g_autoptr (AVCodecContext) captions = NULL, picture = NULL;
   g_autoptr (ClttsDemuxer) demuxer = NULL;
   GError *failure = NULL;
@@ -145,7 +146,6 @@ cltts_av_read_subtitles (
         survey->path, avcodec_get_name (stream->codecpar->codec_id));
     return NULL;
   }
-  g_array_set_clear_func (cues, cue_clear);
   if (is_picture)
     picture = cltts_av_open_decoder (stream->codecpar->codec_id, stream, survey->path, &failure);
   if (!failure && (is_picture || stream->codecpar->codec_id == AV_CODEC_ID_EIA_608))

@@ -3,6 +3,7 @@
 #include <poppler.h>
 
 #include "gst/lib/modules/pdf/pdf.h"
+#include "opencl/base/macros.h"
 
 #define MAX_TEXT_MEGABYTES 256
 /* More entries are not a book's chapters. */
@@ -157,8 +158,7 @@ read_lines (PopplerPage *page, guint number)
   gboolean is_turned;
 
   for (guint i = 0; i < 2; i++) {
-    lines[i] = g_array_new (FALSE, FALSE, sizeof (ClttsPdfLine));
-    g_array_set_clear_func (lines[i], line_clear);
+    lines[i] = cltts_owning_array_new (sizeof (ClttsPdfLine), line_clear);
   }
   for (guint start = 0, end; start < array->len; start = end) {
     const PopplerRectangle *first = &glyphs[start].box;
@@ -290,8 +290,7 @@ read_pdf (ClttsPdf *pdf, GBytes *file, GCancellable *cancellable, GError **error
 
   pdf->pages = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   pdf->heights = g_array_new (FALSE, FALSE, sizeof (gdouble));
-  pdf->outline = g_array_new (FALSE, FALSE, sizeof (ClttsPdfEntry));
-  g_array_set_clear_func (pdf->outline, entry_clear);
+  pdf->outline = cltts_owning_array_new (sizeof (ClttsPdfEntry), entry_clear);
   if (!document) {
     g_set_error_literal (error, POPPLER_ERROR, POPPLER_ERROR_INVALID,
         g_error_matches (problem, POPPLER_ERROR, POPPLER_ERROR_ENCRYPTED)
