@@ -226,8 +226,8 @@ def test_refusals_leave_no_file(tmp_path, film):
     assert list(output.parent.iterdir()) == []
 
 
-def make_long_film(folder, film, minutes):
-    path = folder / f"{minutes}.mp4"
+def make_long_film(folder, film, minutes, extension="mp4"):
+    path = folder / f"{minutes}.{extension}"
     ffmpeg("-stream_loop", 6 * minutes - 1, "-i", film, "-c", "copy", path)
     cues = [(second, second + 3, f"It is {second}.") for second in range(0, 60 * minutes, 6)]
     return path, write_subtitles(folder / f"{minutes}.srt", cues)
@@ -249,7 +249,8 @@ def test_signal_leaves_a_playable_film(tmp_path, film):
 def test_two_hours_in_flat_memory(tmp_path, film):
     def measure(minutes):
         """The peak memory in kB."""
-        source, subtitles = make_long_film(tmp_path, film, minutes)
+        # An MP4 has an index of all its packets, which libavformat holds whatever we do.
+        source, subtitles = make_long_film(tmp_path, film, minutes, "mkv")
         output, captions = tmp_path / "a.mkv", tmp_path / "a.srt"
         words = "cltts", "dub", "-qm", TINY, source, subtitles, "-o", output, "-c", captions
         with subprocess.Popen(words) as process:
