@@ -3,6 +3,7 @@
 #include <unicode/uchar.h>
 
 #include "opencl/base/regex.h"
+#include "src/text/core/language-code.h"
 #include "src/text/core/rewrite.h"
 #include "src/text/markup/markup.h"
 
@@ -45,8 +46,8 @@ append_symbol (GString *ssml, const ClttsSymbol *symbol)
 static void
 tell_of_capital (GString *ssml, const ClttsMessageStyle *style)
 {
-  g_autofree gchar *primary = g_strndup (style->language, strcspn (style->language, "-"));
-  const gchar *word = cltts_look_up (capital_words, primary);
+  const ClttsLanguageBase base = cltts_language_code_get_base (style->language);
+  const gchar *word = cltts_look_up (capital_words, base.name);
 
   if (style->capitals == CLTTS_CAPITALS_SPELL && word)
     g_string_append_printf (ssml, " %s ", word);

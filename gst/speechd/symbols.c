@@ -1,13 +1,5 @@
 #include "gst/speechd/symbols.h"
 
-static void
-symbol_free (gpointer data)
-{
-  g_autofree ClttsSymbol *self = data;
-
-  g_free (self->name);
-}
-
 ClttsPunctuation
 cltts_punctuation_parse (const gchar *word, ClttsPunctuation fallback)
 {
@@ -34,7 +26,7 @@ add_line (GHashTable *symbols, const gchar *line, gboolean has_levels)
     return;
   written = fields[0][0] == '\\' && fields[0][1] ? g_strcompress (fields[0]) : g_strdup (fields[0]);
   known = g_hash_table_lookup (symbols, written);
-  symbol.name = g_strdup (fields[1]);
+  symbol.name = g_intern_string (fields[1]);
   symbol.level = known ? known->level : CLTTS_PUNCTUATION_SOME;
   if (has_levels)
     symbol.level = cltts_punctuation_parse (fields[2], symbol.level);
@@ -68,7 +60,7 @@ add_file (GHashTable *symbols, const gchar *locale, const gchar *name, gboolean 
 GHashTable *
 cltts_symbols_load (const gchar *language)
 {
-  GHashTable *symbols = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, symbol_free);
+  GHashTable *symbols = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autofree gchar *primary = g_ascii_strdown (language, (gssize) strcspn (language, "-"));
   g_autofree gchar *region = g_ascii_strup (language + strlen (primary), -1);
   g_autofree gchar *whole = g_strconcat (primary, g_strdelimit (region, "-", '_'), NULL);

@@ -14,7 +14,7 @@ typedef enum {
 } ClttsPunctuation;
 
 typedef struct {
-  gchar *name;
+  const gchar *name; /* interned */
   ClttsPunctuation level;
 } ClttsSymbol;
 

@@ -4,25 +4,17 @@
 #include "src/text/core/language-code.h"
 
 static void
-entry_free (gpointer data)
-{
-  g_autofree ClttsDesktopVoice *self = data;
-
-  g_free (self->name);
-}
-
-static void
 add_entries (ClttsVoiceList *self, const ClttsCatalogueVoice *voice)
 {
   for (GStrv language = voice->languages; *language; language++) {
     g_autofree gchar *name =
         g_strjoin ("@", voice->name, voice->languages[1] ? *language : NULL, NULL);
-    ClttsDesktopVoice entry = { .voice = voice, .language = *language };
+    g_autofree gchar *joined =
+        g_utf8_validate (name, -1, NULL) ? cltts_regex_replace ("\\s", name, "_") : NULL;
+    const ClttsDesktopVoice entry = { g_intern_string (joined), voice, *language };
 
-    if (!g_utf8_validate (name, -1, NULL))
-      return;
-    entry.name = cltts_regex_replace ("\\s", name, "_");
-    g_ptr_array_add (self->entries, g_memdup2 (&entry, sizeof entry));
+    if (joined)
+      g_ptr_array_add (self->entries, g_memdup2 (&entry, sizeof entry));
   }
 }
 
@@ -47,7 +39,7 @@ cltts_voice_list_new (GStrv preferred)
 
   self->catalogue = cltts_catalogue_new_installed ();
   self->voices = cltts_catalogue_list_voices (self->catalogue, NULL);
-  self->entries = g_ptr_array_new_with_free_func (entry_free);
+  self->entries = g_ptr_array_new_with_free_func (g_free);
   for (guint i = 0; i < self->voices->len; i++)
     add_entries (self, self->voices->pdata[i]);
   for (GStrv name = preferred; *name; name++)

@@ -6,7 +6,7 @@
 
 typedef struct {
   /* "kokoro#af_heart"; a voice of several languages has "@fr" or the like after that. */
-  gchar *name;
+  const gchar *name; /* interned */
   const ClttsCatalogueVoice *voice;
   const gchar *language;
 } ClttsDesktopVoice;

@@ -53,6 +53,31 @@ cltts_owning_array_new (guint element_size, GDestroyNotify clear)
   return array;
 }
 
+static inline void
+cltts_clear_string (gpointer string)
+{
+  g_free (*(gchar **) string);
+}
+
+/* The same for elements of a @Type that owns only its first field, the string @field. */
+#define cltts_string_owning_array_new(Type, field) \
+  (G_STATIC_ASSERT_EXPR (G_STRUCT_OFFSET (Type, field) == 0), \
+      cltts_owning_array_new (sizeof (Type), cltts_clear_string))
+
+/* Defines name(), which does sums += factor values, for @values of a @Type. Its inner loop has a
+ * fixed length, so that the compiler uses vectors. */
+#define CLTTS_DEFINE_ADD_MULTIPLE(name, Type) \
+  static void name ( \
+      gfloat *restrict sums, const Type *restrict values, gfloat factor, gsize count) \
+  { \
+    for (; count >= 16; count -= 16, sums += 16, values += 16) { \
+      for (gsize i = 0; i < 16; i++) \
+        sums[i] += factor * (gfloat) values[i]; \
+    } \
+    for (gsize i = 0; i < count; i++) \
+      sums[i] += factor * (gfloat) values[i]; \
+  }
+
 /* Returns: how many elements of @array have a first field of at most @key. The array is sorted by
  * cltts_compare_sizes(). */
 static inline guint

@@ -39,6 +39,9 @@ conv_sum (const ClttsMatrix *x, const ClttsConvSpec *spec, const ClttsTwinOption
     gint64 position, guint output)
 {
   const ClttsArray *w = &spec->weight;
+  gboolean is_both = spec->kind == CLTTS_CONV_DEPTHWISE_TRANSPOSED;
+  gboolean is_transposed = is_both || spec->kind == CLTTS_CONV_TRANSPOSED;
+  gboolean is_depthwise = is_both || spec->kind == CLTTS_CONV_DEPTHWISE;
   gdouble sum = spec->bias.data ? cltts_array_get (&spec->bias, output, 0, 0) : 0;
 
   for (guint tap = 0; tap < w->size[2]; tap++) {
@@ -46,22 +49,15 @@ conv_sum (const ClttsMatrix *x, const ClttsConvSpec *spec, const ClttsTwinOption
         spec->padding + (gint64) tap * MAX (spec->dilation, 1);
     gint64 spread = position + spec->padding - tap;
 
+    if (is_transposed && spread % spec->stride != 0)
+      continue;
     for (guint input = 0; input < x->channels; input++) {
+      gdouble value = input_at (x, is_transposed ? spread / spec->stride : source, input, options);
+
       if (spec->kind == CLTTS_CONV_TRANSPOSED)
-        sum += spread % spec->stride ? 0
-                                     : input_at (x, spread / spec->stride, input, options) *
-                cltts_array_get (w, input, output, tap);
-      else if (spec->kind == CLTTS_CONV_DEPTHWISE_TRANSPOSED)
-        sum += spread % spec->stride || input != output
-            ? 0
-            : input_at (x, spread / spec->stride, input, options) *
-                cltts_array_get (w, output, 0, tap);
-      else if (spec->kind == CLTTS_CONV_DEPTHWISE)
-        sum += input != output
-            ? 0
-            : input_at (x, source, input, options) * cltts_array_get (w, output, 0, tap);
-      else
-        sum += input_at (x, source, input, options) * cltts_array_get (w, output, input, tap);
+        sum += value * cltts_array_get (w, input, output, tap);
+      else if (!is_depthwise || input == output)
+        sum += value * cltts_array_get (w, output, is_depthwise ? 0 : input, tap);
     }
   }
   return sum + (options->row_bias ? CLTTS_AT (options->row_bias, 0, output) : 0);

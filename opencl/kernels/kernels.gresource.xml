@@ -5,7 +5,6 @@
     <file>attention-cpu.cl</file>
     <file>attention-gpu.cl</file>
     <file>attention-group.h</file>
-    <file>attention.h</file>
     <file>carry.cl</file>
     <file>common.h</file>
     <file>conv-cpu.cl</file>

@@ -3,6 +3,7 @@
 #include <gio/gio.h>
 
 #include "opencl/base/embedded.h"
+#include "opencl/base/macros.h"
 #include "opencl/device/binary-cache.h"
 #include "opencl/kernel-sources.h"
 #include "opencl/ops/dot.h"
@@ -18,13 +19,11 @@ join_sources (void)
 {
   GResource *resource = cltts_embedded_get (cltts_kernels_get_resource);
   g_auto (GStrv) names = g_resource_enumerate_children (resource, KERNELS, 0, NULL);
-  g_autoptr (GList) sorted = NULL;
   GString *all = g_string_new (NULL);
 
-  for (gchar **name = names; *name; name++)
-    sorted = g_list_insert_sorted (sorted, *name, (GCompareFunc) g_strcmp0);
-  for (GList *link = sorted; link; link = link->next) {
-    g_autofree gchar *path = g_strconcat (KERNELS, link->data, NULL);
+  qsort (names, g_strv_length (names), sizeof (*names), cltts_compare_strings);
+  for (gchar **name = names; *name; name++) {
+    g_autofree gchar *path = g_strconcat (KERNELS, *name, NULL);
     g_autoptr (GBytes) source = g_resource_lookup_data (resource, path, 0, NULL);
 
     if (source)

@@ -1,7 +1,6 @@
 #include "src/models/host-matrix.h"
 
-/* The compiler vectorises loops of this fixed length. */
-#define RUN 16
+#include "opencl/base/macros.h"
 
 ClttsHostMatrix
 cltts_host_matrix_new (ClttsWeights *weights, guint outputs, guint inputs)
@@ -58,18 +57,7 @@ cltts_host_matrix_scale_weights (ClttsHostMatrix *self, gfloat factor)
     self->weights[i] *= factor;
 }
 
-static void
-subtract_scaled (gfloat *restrict to, const gfloat *restrict from, gfloat scale, gsize count)
-{
-  gsize done = 0;
-
-  for (; done + RUN <= count; done += RUN) {
-    for (gsize i = 0; i < RUN; i++)
-      to[done + i] -= scale * from[done + i];
-  }
-  for (; done < count; done++)
-    to[done] -= scale * from[done];
-}
+CLTTS_DEFINE_ADD_MULTIPLE (add_multiple, gfloat)
 
 void
 cltts_host_matrix_subtract_product (
@@ -86,8 +74,8 @@ cltts_host_matrix_subtract_product (
     for (guint k = 0; k < inner->outputs; k++) {
       gfloat weight = cltts_array_get (&outer->weight, row, k, 0);
 
-      subtract_scaled (
-          self->weights + (first + row) * inputs, inner->weights + k * inputs, weight, inputs);
+      add_multiple (
+          self->weights + (first + row) * inputs, inner->weights + k * inputs, -weight, inputs);
       self->bias[first + row] -= weight * inner->bias[k];
     }
   }

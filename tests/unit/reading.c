@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/text/core/words.h"
 #include "src/text/markup/document.h"
@@ -269,7 +270,7 @@ test_words (void)
   static const gchar *const expected[] = { "Pay", "$12.50", "on", "Feb. 2nd", "or", "5", "kg", "Dr",
     "Vale" };
   g_autoptr (ClttsText) text = cltts_text_from_utf8 (input);
-  g_autoptr (GArray) words = cltts_words_new ();
+  g_autoptr (GArray) words = cltts_string_owning_array_new (ClttsWord, text);
   g_auto (ClttsReading) reading = { 0 };
   g_autoptr (GArray) spans = NULL;
 

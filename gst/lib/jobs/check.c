@@ -120,7 +120,7 @@ static void
 on_message (ClttsCheck *self, GstMessage *message)
 {
   const gchar *text = GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING
-      ? gst_cltts_message_get_unspoken (message, NULL)
+      ? gst_cltts_message_get_unspoken (message)
       : NULL;
   g_autoptr (GError) reason = text ? gst_cltts_message_dup_error (message) : NULL;
 

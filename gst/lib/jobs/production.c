@@ -78,7 +78,7 @@ on_message (ClttsProduction *self, GstMessage *message)
 
   self->has_warned = TRUE;
   warning = gst_cltts_message_dup_error (message);
-  unspoken = gst_cltts_message_get_unspoken (message, NULL);
+  unspoken = gst_cltts_message_get_unspoken (message);
   if (unspoken)
     cltts_production_add_unspoken (self, unspoken);
   if (!unspoken || g_hash_table_add (self->reasons, g_strdup (warning->message)))

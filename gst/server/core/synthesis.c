@@ -150,7 +150,7 @@ static void
 on_message (ClttsSynthesis *self, GstMessage *message)
 {
   const gchar *unspoken = GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING
-      ? gst_cltts_message_get_unspoken (message, NULL)
+      ? gst_cltts_message_get_unspoken (message)
       : NULL;
 
   if (unspoken)

@@ -3,12 +3,6 @@
 #include "opencl/base/macros.h"
 #include "src/text/core/language-code.h"
 
-static void
-chapter_clear (gpointer data)
-{
-  g_free (((ClttsChapter *) data)->title);
-}
-
 ClttsBook *
 cltts_book_new (void)
 {
@@ -16,7 +10,7 @@ cltts_book_new (void)
 
   self->text = g_string_new (NULL);
   self->passages = g_array_new (FALSE, FALSE, sizeof (ClttsPassage));
-  self->chapters = cltts_owning_array_new (sizeof (ClttsChapter), chapter_clear);
+  self->chapters = cltts_string_owning_array_new (ClttsChapter, title);
   self->warnings = g_ptr_array_new_with_free_func (g_free);
   return self;
 }

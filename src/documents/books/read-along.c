@@ -420,12 +420,6 @@ open_book (ClttsReadAlong *self, GError **error)
   return add_file (self, "/mimetype", mimetype, FALSE, error);
 }
 
-static void
-audio_clear (gpointer data)
-{
-  g_free (((Audio *) data)->path);
-}
-
 ClttsReadAlong *
 cltts_read_along_new (GBytes *file, const ClttsBook *spoken, GOutputStream *stream, GError **error)
 {
@@ -438,7 +432,7 @@ cltts_read_along_new (GBytes *file, const ClttsBook *spoken, GOutputStream *stre
     .written = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .sentences = g_array_new (FALSE, FALSE, sizeof (Sentence)),
     .words = g_array_new (FALSE, FALSE, sizeof (Word)),
-    .audios = cltts_owning_array_new (sizeof (Audio), audio_clear) };
+    .audios = cltts_string_owning_array_new (Audio, path) };
   if (!open_book (self, error))
     g_clear_pointer (&self, cltts_read_along_free);
   return self;

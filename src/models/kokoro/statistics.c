@@ -4,8 +4,8 @@
 
 #include "opencl/base/embedded.h"
 #include "opencl/base/log.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
-#include "src/formats/file.h"
 #include "src/models/kokoro/kokoro-statistics.h"
 
 /* A table is a serialised GVariant, little-endian. Its members are the version, the fingerprint of
@@ -22,9 +22,6 @@
 /* The bands of pitch are Gaussian, and start at 0 Hz, which is what unvoiced sounds have. */
 #define PITCH_BANDS 11
 #define PITCH_BAND_HZ 40
-
-/* The loops over channels take this many at once, so that the compiler uses vectors. */
-#define BLOCK 16
 
 struct _ClttsKokoroStatistics {
   const ClttsKokoroGenerator *generator;
@@ -161,33 +158,8 @@ cltts_kokoro_find_features (const ClttsKokoroNetwork *network, const ClttsKokoro
   return g_array_append_vals (features, sound_style, network->sizes.style_width);
 }
 
-/* sums += factor values */
-static void
-add_multiple (gfloat *restrict sums, const gint16 *restrict values, gfloat factor, gsize count)
-{
-  gsize i = 0;
-
-  for (; i + BLOCK <= count; i += BLOCK) {
-    for (gsize j = 0; j < BLOCK; j++)
-      sums[i + j] += factor * (gfloat) values[i + j];
-  }
-  for (; i < count; i++)
-    sums[i] += factor * (gfloat) values[i];
-}
-
-/* The same for values of 8 bits. */
-static void
-add_component (gfloat *restrict sums, const gint8 *restrict values, gfloat factor, gsize count)
-{
-  gsize i = 0;
-
-  for (; i + BLOCK <= count; i += BLOCK) {
-    for (gsize j = 0; j < BLOCK; j++)
-      sums[i + j] += factor * (gfloat) values[i + j];
-  }
-  for (; i < count; i++)
-    sums[i] += factor * (gfloat) values[i];
-}
+CLTTS_DEFINE_ADD_MULTIPLE (add_multiple, gint16)
+CLTTS_DEFINE_ADD_MULTIPLE (add_component, gint8)
 
 /* Adds the expected mean of Conv (Snake (Norm (x))) to @means, but for the convolution's bias.
  * For a normal z, the mean of sin² (alpha z) is (1 - cos (2 alpha beta) exp (-2 alpha² gamma²))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "src/error.h"
+#include "src/text/core/language-code.h"
 #include "src/text/core/text.h"
 
 #define VOWELS "AIOQWYaeiouyæøœɐɑɒɔəɚɛɜɨɪɯɤʊʌᵊᵻ"
@@ -10,31 +11,15 @@
 #define SYLLABIC_MARK "\u0329"
 
 static const ClttsKokoroLanguage languages[] = {
-  { .letter = 'a',
-      .code = "en-US",
-      .name = "English",
-      .espeak_voice = "en-us",
-      .accent = CLTTS_KOKORO_AMERICAN },
-  { .letter = 'b',
-      .code = "en-GB",
-      .name = "English",
-      .espeak_voice = "en-gb",
-      .accent = CLTTS_KOKORO_BRITISH },
-  { .letter = 'e', .code = "es", .name = "Spanish", .espeak_voice = "es" },
-  { .letter = 'f', .code = "fr-FR", .name = "French", .espeak_voice = "fr-fr" },
-  { .letter = 'h', .code = "hi", .name = "Hindi", .espeak_voice = "hi" },
-  { .letter = 'i', .code = "it", .name = "Italian", .espeak_voice = "it" },
-  { .letter = 'p', .code = "pt-BR", .name = "Portuguese", .espeak_voice = "pt-br" },
-  { .letter = 'j',
-      .code = "ja",
-      .name = "Japanese",
-      .espeak_voice = "en-us",
-      .reader = &cltts_japanese_reader },
-  { .letter = 'z',
-      .code = "zh",
-      .name = "Mandarin",
-      .espeak_voice = "en-us",
-      .reader = &cltts_mandarin_reader },
+  { .letter = 'a', .code = "en-US", .espeak_voice = "en-us", .accent = CLTTS_KOKORO_AMERICAN },
+  { .letter = 'b', .code = "en-GB", .espeak_voice = "en-gb", .accent = CLTTS_KOKORO_BRITISH },
+  { .letter = 'e', .code = "es", .espeak_voice = "es" },
+  { .letter = 'f', .code = "fr-FR", .espeak_voice = "fr-fr" },
+  { .letter = 'h', .code = "hi", .espeak_voice = "hi" },
+  { .letter = 'i', .code = "it", .espeak_voice = "it" },
+  { .letter = 'p', .code = "pt-BR", .espeak_voice = "pt-br" },
+  { .letter = 'j', .code = "ja", .espeak_voice = "en-us", .reader = &cltts_japanese_reader },
+  { .letter = 'z', .code = "zh", .espeak_voice = "en-us", .reader = &cltts_mandarin_reader },
 };
 
 /* Each table of replacements is applied from top to bottom, and ends with an empty row. */
@@ -160,25 +145,22 @@ cltts_kokoro_language_of_voice (const gchar *voice)
 const ClttsKokoroLanguage *
 cltts_kokoro_language_find (const gchar *code, GError **error)
 {
-  g_autofree gchar *tag = g_strdelimit (g_strdup (code), "_", '-');
-  g_autofree gchar *base = g_ascii_strdown (tag, (gssize) strcspn (tag, "-"));
-  const gchar *wanted = g_str_equal (base, "cmn") ? "zh" : base;
-  const ClttsKokoroLanguage *nearest = NULL;
+  const gchar *codes[G_N_ELEMENTS (languages)];
+  gint nearest;
 
   for (guint i = 0; i < G_N_ELEMENTS (languages); i++) {
-    if (g_ascii_strcasecmp (tag, languages[i].code) == 0 ||
-        (tag[0] == languages[i].letter && !tag[1]))
+    if (code[0] == languages[i].letter && !code[1])
       return &languages[i];
-    if (!nearest && strlen (wanted) == 2 && g_str_has_prefix (languages[i].code, wanted))
-      nearest = &languages[i];
+    codes[i] = languages[i].code;
   }
-  if (!nearest)
-    cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
-        "Kokoro does not speak \"%s\". Choose en-US, en-GB, es, fr, hi, it, ja, pt or zh, or "
-        "another "
-        "model.",
-        code);
-  return nearest;
+  nearest = cltts_language_code_match (code, codes, G_N_ELEMENTS (codes));
+  if (nearest >= 0)
+    return &languages[nearest];
+  cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "language-code",
+      "Kokoro does not speak \"%s\". Choose en-US, en-GB, es, fr, hi, it, ja, pt or zh, or another "
+      "model.",
+      code);
+  return NULL;
 }
 
 static void

@@ -23,7 +23,6 @@ typedef enum {
 
 typedef struct {
   const gchar *code;
-  const gchar *name;
   const gchar *espeak_voice;
   const ClttsCjkReader *reader; /* nullable; then espeak-ng only reads the text's English words */
   ClttsKokoroAccent accent;

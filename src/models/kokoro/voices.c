@@ -92,7 +92,7 @@ cltts_kokoro_list_voices (const ClttsModel *model, GArray *voices)
 static gboolean
 can_be_read (const ClttsKokoroLanguage *language)
 {
-  return !language->reader || language->reader->check (NULL);
+  return !language->reader || language->reader->find_dictionary (NULL);
 }
 
 gchar *
@@ -109,12 +109,6 @@ cltts_kokoro_list_languages (const ClttsKokoro *self)
       g_string_append_printf (codes, "%s%s", codes->len ? " " : "", language->code);
   }
   return g_string_free (codes, FALSE);
-}
-
-static void
-term_clear (gpointer data)
-{
-  g_free (((Term *) data)->name);
 }
 
 /* @text: "name" or "name(weight)" */
@@ -146,7 +140,7 @@ static GArray *
 parse_blend (const gchar *blend, GPtrArray *names)
 {
   g_auto (GStrv) added = g_strsplit (blend, "+", MAX_TERMS);
-  GArray *terms = cltts_owning_array_new (sizeof (Term), term_clear);
+  GArray *terms = cltts_string_owning_array_new (Term, name);
 
   for (guint i = 0; added[i]; i++) {
     g_auto (GStrv) parts = NULL;

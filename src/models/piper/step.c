@@ -34,7 +34,8 @@ static void (*const recorders[]) (ClttsPlan *, const ClttsPiperNetwork *) = {
 
 typedef struct {
   guint n_frames;
-  guint16 ids[]; /* the index of each frame's id */
+  guint starts[CLTTS_PIPER_MAX_IDS + 1]; /* the first frame of each id, and then n_frames */
+  guint16 ids[];                         /* the index of each frame's id */
 } Alignment;
 
 /* The state of a sequence. */
@@ -53,16 +54,14 @@ read_network (ClttsPiper *self, ClttsWeights *weights, GError **error)
   self->network = cltts_piper_network_load (self->path, weights, error);
   if (!self->network)
     return FALSE;
-  if (config->highest_id >= self->network->encoder.n_symbols) {
+  if (config->highest_id >= self->network->encoder.n_symbols)
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The file %s uses phoneme id %u, but %s has only %u. Use the two files of one voice.",
         config->path, config->highest_id, self->path, self->network->encoder.n_symbols);
-  }
-  if (config->n_speakers != self->network->n_speakers) {
+  if (config->n_speakers != self->network->n_speakers)
     return cltts_fail (error, CLTTS_ERROR_FORMAT,
         "The file %s lists %u speakers, but %s has %u. Use the two files of one voice.",
         config->path, config->n_speakers, self->path, self->network->n_speakers);
-  }
   return TRUE;
 }
 
@@ -171,42 +170,26 @@ align (const ClttsPiper *self, ClttsPiperInput *input, const gfloat *z, GError *
   for (guint i = 0; i < input->ids->len; i++) {
     for (guint j = 0; j < (guint) ceilf (predicted[i] * factor); j++)
       alignment->ids[alignment->n_frames++] = i;
+    alignment->starts[i + 1] = alignment->n_frames;
   }
   return alignment;
 }
 
-/* Returns: the first sample of the phoneme id at @index */
-static guint64
-locate_id (const Alignment *alignment, guint64 index, guint hop)
-{
-  guint low = 0, high = alignment->n_frames;
-
-  while (low < high) {
-    guint middle = (low + high) / 2;
-
-    if (alignment->ids[middle] < index)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return (guint64) low * hop;
-}
-
 /* Converts the ranges of the words and the phones from indices of phoneme ids to samples. */
 static void
-time_input (ClttsModelInput *input, const Alignment *alignment, guint hop)
+time_input (ClttsModelInput *input, const Alignment *alignment, guint64 hop)
 {
   for (guint i = 0; input->words && i < input->words->len; i++) {
     ClttsSpan *word = &g_array_index (input->words, ClttsSpan, i);
 
-    word->from = locate_id (alignment, word->from, hop);
-    word->to = locate_id (alignment, word->to, hop);
+    word->from = alignment->starts[word->from] * hop;
+    word->to = alignment->starts[word->to] * hop;
   }
   for (guint i = 0; input->phones && i < input->phones->len; i++) {
     ClttsPhone *phone = &g_array_index (input->phones, ClttsPhone, i);
 
-    phone->from = locate_id (alignment, phone->from, hop);
-    phone->to = locate_id (alignment, phone->to, hop);
+    phone->from = alignment->starts[phone->from] * hop;
+    phone->to = alignment->starts[phone->to] * hop;
   }
 }
 

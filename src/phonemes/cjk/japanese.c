@@ -44,12 +44,6 @@ find_dictionary (GError **error)
   return folder;
 }
 
-static gboolean
-check (GError **error)
-{
-  return find_dictionary (error) != NULL;
-}
-
 /* The caller holds the lock. */
 static gboolean
 load (GError **error)
@@ -311,21 +305,22 @@ read_sentence (const ClttsText *sentence, GError **error)
 
 #else
 
-static gboolean
-check (GError **error)
+static const gchar *
+find_dictionary (GError **error)
 {
-  return cltts_fail (error, CLTTS_ERROR_SETTINGS,
+  cltts_fail (error, CLTTS_ERROR_SETTINGS,
       "Japanese needs MeCab, and gst-cltts was built without it. Install libmecab-dev and "
       "mecab-ipadic-utf8, and build with -Djapanese=enabled.");
+  return NULL;
 }
 
 static GArray *
 read_sentence (const ClttsText *sentence, GError **error)
 {
-  check (error);
+  find_dictionary (error);
   return NULL;
 }
 
 #endif
 
-const ClttsCjkReader cltts_japanese_reader = { .check = check, .read = read_sentence };
+const ClttsCjkReader cltts_japanese_reader = { find_dictionary, read_sentence };

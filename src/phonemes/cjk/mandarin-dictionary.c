@@ -49,8 +49,8 @@ typedef struct {
 static GMutex lock;
 static Dictionary dictionary; /* under lock, also while it is used */
 
-static const gchar *
-find_file (GError **error)
+const gchar *
+cltts_mandarin_dictionary_find (GError **error)
 {
   static const gchar *const paths[] = { "/usr/share/rime-data/terra_pinyin.dict.yaml", NULL };
   const gchar *path = cltts_cjk_find_dictionary (VARIABLE, paths);
@@ -61,17 +61,11 @@ find_file (GError **error)
   return path;
 }
 
-gboolean
-cltts_mandarin_dictionary_check (GError **error)
-{
-  return find_file (error) != NULL;
-}
-
 /* A line has a word, a tab, its syllables, and perhaps a tab and how often they apply. */
 static gboolean
 load_words (Dictionary *self, GError **error)
 {
-  const gchar *path = find_file (error);
+  const gchar *path = cltts_mandarin_dictionary_find (error);
   g_autoptr (GHashTable) words = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autofree gchar *file = NULL;
   gchar *rest = NULL;
@@ -290,18 +284,19 @@ cltts_mandarin_dictionary_look_up (const gchar *utf8, GError **error)
 
 #else
 
-gboolean
-cltts_mandarin_dictionary_check (GError **error)
+const gchar *
+cltts_mandarin_dictionary_find (GError **error)
 {
-  return cltts_fail (error, CLTTS_ERROR_SETTINGS,
+  cltts_fail (error, CLTTS_ERROR_SETTINGS,
       "Mandarin needs OpenCC, and gst-cltts was built without it. Install libopencc-dev and "
       "rime-data-terra-pinyin, and build with -Dmandarin=enabled.");
+  return NULL;
 }
 
 ClttsHanzi *
 cltts_mandarin_dictionary_look_up (const gchar *utf8, GError **error)
 {
-  cltts_mandarin_dictionary_check (error);
+  cltts_mandarin_dictionary_find (error);
   return NULL;
 }
 

@@ -14,8 +14,8 @@ typedef struct {
   gboolean is_settled; /* the dictionary has a word with this character in it */
 } ClttsHanzi;
 
-/* Whether the dictionary is installed. Loads nothing. */
-gboolean cltts_mandarin_dictionary_check (GError **error);
+/* Returns: (transfer none) (nullable): the dictionary's path, if it is installed. Loads nothing. */
+const gchar *cltts_mandarin_dictionary_find (GError **error);
 
 /* Thread-safe. @utf8: Chinese characters alone, simplified or traditional
  * Returns: (transfer full): an entry for each character, and then an empty one that starts a word

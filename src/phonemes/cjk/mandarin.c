@@ -170,7 +170,4 @@ read_sentence (const ClttsText *sentence, GError **error)
   return g_steal_pointer (&words);
 }
 
-const ClttsCjkReader cltts_mandarin_reader = {
-  .check = cltts_mandarin_dictionary_check,
-  .read = read_sentence,
-};
+const ClttsCjkReader cltts_mandarin_reader = { cltts_mandarin_dictionary_find, read_sentence };

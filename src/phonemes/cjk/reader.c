@@ -2,16 +2,10 @@
 
 #include "opencl/base/macros.h"
 
-static void
-word_clear (gpointer data)
-{
-  g_free (((ClttsReadWord *) data)->phonemes);
-}
-
 GArray *
 cltts_read_words_new (void)
 {
-  return cltts_owning_array_new (sizeof (ClttsReadWord), word_clear);
+  return cltts_string_owning_array_new (ClttsReadWord, phonemes);
 }
 
 void
@@ -19,7 +13,7 @@ cltts_read_words_add (GArray *words, const ClttsText *text, guint start, guint e
     const gchar *phonemes, gboolean is_attached)
 {
   ClttsReadWord *last = words->len ? &g_array_index (words, ClttsReadWord, words->len - 1) : NULL;
-  ClttsReadWord word = { text->chars[start].offset, text->chars[end - 1].offset + 1 };
+  ClttsReadWord word = { NULL, text->chars[start].offset, text->chars[end - 1].offset + 1 };
 
   /* What the next character does not stand for was rewritten, as the colon of 2:05 was. */
   if (end < text->length)

@@ -9,14 +9,14 @@
 #include "src/text/core/text.h"
 
 typedef struct {
-  guint start, end; /* indices into the sentence */
   gchar *phonemes;  /* empty if the dictionary lacks the word's characters */
+  guint start, end; /* indices into the sentence */
 } ClttsReadWord;
 
 /* Both functions are thread-safe. Their errors name the package that is missing. */
 typedef struct {
-  /* Whether the library was built in and its dictionary is installed. Loads nothing. */
-  gboolean (*check) (GError **error);
+  /* Returns: (transfer none) (nullable): its path, if the reader was built in. Loads nothing. */
+  const gchar *(*find_dictionary) (GError **error);
   /* Returns: (transfer full) (element-type ClttsReadWord): in order, and without overlaps */
   GArray *(*read) (const ClttsText *sentence, GError **error);
 } ClttsCjkReader;

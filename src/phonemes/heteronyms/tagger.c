@@ -36,12 +36,6 @@ static const gchar *const templates[] = { "w-1", "w+1", "w-2", "w+2", "c-1", "c+
   "w@o t@v t-1", "t@e t@v w@p", "t@l t@f t-1", "t@p t+2", "t@v t@n t-1 t+1", "w@o t@v t-1 t+1",
   "t@e w@p t+1" };
 
-static void
-token_clear (gpointer data)
-{
-  g_free (((ClttsToken *) data)->word);
-}
-
 /* An unknown word gets the classes that are usual for its last letters. */
 static void
 look_up_classes (const ClttsTagger *self, ClttsToken *token, gboolean starts_sentence)
@@ -77,7 +71,7 @@ is_in_word (const ClttsText *text, guint index)
 static void
 add_word (ClttsTagger *self, const ClttsText *text, guint start, guint end)
 {
-  ClttsToken token = { start, end, .has_capital = g_unichar_isupper (text->chars[start].c) };
+  ClttsToken token = { NULL, start, end, .has_capital = g_unichar_isupper (text->chars[start].c) };
   const ClttsToken *tokens = (const ClttsToken *) self->tokens->data;
   GString *word = g_string_new (NULL);
 
@@ -94,7 +88,7 @@ add_word (ClttsTagger *self, const ClttsText *text, guint start, guint end)
 static void
 add_mark (ClttsTagger *self, gunichar c, guint index)
 {
-  ClttsToken token = { index, index + 1 };
+  ClttsToken token = { .start = index, .end = index + 1 };
 
   if (cltts_char_in (c, "“”"))
     c = '"';
@@ -112,7 +106,7 @@ cltts_tagger_new (const ClttsText *sentence, GBytes *table)
 {
   ClttsTagger *self = g_new (ClttsTagger, 1);
 
-  *self = (ClttsTagger){ table, cltts_owning_array_new (sizeof (ClttsToken), token_clear) };
+  *self = (ClttsTagger){ table, cltts_string_owning_array_new (ClttsToken, word) };
   for (guint start = 0, end; start < sentence->length; start = MAX (end, start + 1)) {
     for (end = start; is_in_word (sentence, end);)
       end++;

@@ -24,8 +24,8 @@ typedef enum {
 
 /* A word or a punctuation mark. A hyphen is a token, and an apostrophe is part of its word. */
 typedef struct {
-  guint start, end; /* indices into the text */
   gchar *word;      /* in small letters */
+  guint start, end; /* indices into the text */
   gboolean has_capital;
   gchar usual_tags[3]; /* the word's commonest one or two classes; see train.py */
 } ClttsToken;

@@ -1,7 +1,5 @@
 #include "src/text/core/words.h"
 
-#include "opencl/base/macros.h"
-
 #define SEPARATORS " —―…，。、；：！？"
 #define WORD_SIGNS "%#@&/"
 #define LETTERS_PER_SECOND 15
@@ -80,18 +78,6 @@ cltts_words_find_written (const ClttsText *written, const ClttsText *spoken)
   /* Emoji and the like at the sentence's ends belong to no other utterance. */
   return cltts_text_slice (written, cltts_text_has_alnum (written, 0, start) ? start : 0,
       cltts_text_has_alnum (written, end, written->length) ? end : written->length);
-}
-
-static void
-word_clear (gpointer data)
-{
-  g_free (((ClttsWord *) data)->text);
-}
-
-GArray *
-cltts_words_new (void)
-{
-  return cltts_owning_array_new (sizeof (ClttsWord), word_clear);
 }
 
 static gboolean

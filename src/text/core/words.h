@@ -27,8 +27,7 @@ GArray *cltts_spans_estimate (const ClttsText *text, guint64 n_samples, gdouble 
  * around it */
 ClttsText *cltts_words_find_written (const ClttsText *written, const ClttsText *spoken);
 
-/* Returns: (transfer full) (element-type ClttsWord) */
-GArray *cltts_words_new (void);
-/* Maps the @spans of @spoken back to words of @written, by their offsets, and appends those. */
+/* Maps the @spans of @spoken back to words of @written, by their offsets, and appends those.
+ * @words: (element-type ClttsWord): owns their strings */
 void cltts_words_append (
     GArray *words, const ClttsText *written, const ClttsText *spoken, const GArray *spans);

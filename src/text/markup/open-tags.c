@@ -9,20 +9,14 @@
 #define MAX_DEPTH 64
 
 typedef struct {
-  const gchar *name; /* static */
   gchar *written;
+  const gchar *name; /* static */
 } OpenTag;
 
 typedef struct {
   GArray *open; /* OpenTag, the outermost first */
   gboolean has_met_tag;
 } Scan;
-
-static void
-open_tag_clear (gpointer data)
-{
-  g_free (((OpenTag *) data)->written);
-}
 
 static void
 ignore_text (gpointer user_data, ClttsChar c)
@@ -59,14 +53,14 @@ follow_tag (gpointer user_data, const ClttsTag *tag)
   if (tag->closes || name >= names + 4)
     close_tag (open, *name);
   if (tag->opens && open->len < MAX_DEPTH)
-    g_array_append_vals (open, &(OpenTag){ *name, cltts_text_to_utf8 (tag->written) }, 1);
+    g_array_append_vals (open, &(OpenTag){ cltts_text_to_utf8 (tag->written), *name }, 1);
 }
 
 gchar *
 cltts_ssml_dup_open_tags (const gchar *ssml, gsize size)
 {
   static const ClttsMarkupHandler handler = { .text = ignore_text, .tag = follow_tag };
-  g_autoptr (GArray) open = cltts_owning_array_new (sizeof (OpenTag), open_tag_clear);
+  g_autoptr (GArray) open = cltts_string_owning_array_new (OpenTag, written);
   Scan scan = { .open = open };
   ClttsMarkup *markup = cltts_markup_new (&handler, &scan);
   GString *tags = g_string_new (NULL);

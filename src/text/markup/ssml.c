@@ -20,9 +20,9 @@
 
 /* An open element that changes the voice, the prosody or the language. */
 typedef struct {
+  gchar *voice;
   const gchar *name;     /* static */
   const gchar *language; /* interned; nullable */
-  gchar *voice;
   ClttsProsody prosody;
 } Scope;
 
@@ -420,12 +420,6 @@ drain (gpointer data, gboolean for_good)
 }
 
 static void
-scope_clear (gpointer data)
-{
-  g_free (((Scope *) data)->voice);
-}
-
-static void
 ssml_free (gpointer data)
 {
   g_autofree Ssml *self = data;
@@ -446,7 +440,7 @@ cltts_ssml_new (void)
                                   .malformed = cltts_dialect_report_malformed },
                       .drain = drain,
                       .free = ssml_free },
-    .scopes = cltts_owning_array_new (sizeof (Scope), scope_clear),
+    .scopes = cltts_string_owning_array_new (Scope, voice),
     .content = cltts_text_new () };
   return &self->parent;
 }

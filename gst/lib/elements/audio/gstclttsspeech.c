@@ -5,6 +5,7 @@
 #include "gst/lib/elements/audio/gstclttsstage.h"
 #include "gst/lib/elements/audio/gstclttswarp.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/phonemes/phones.h"
 #include "src/text/core/notes.h"
@@ -84,7 +85,7 @@ gst_cltts_speech_new (GstElement *element, guint rate, guint64 id)
     .id = id,
     .content = g_string_new (NULL),
     .text = g_string_new (NULL),
-    .words = cltts_words_new (),
+    .words = cltts_string_owning_array_new (ClttsWord, text),
     .phones = cltts_phones_new (),
     .takes = 1,
     .knots = g_array_new (FALSE, FALSE, sizeof (GstClttsKnot)),

@@ -82,13 +82,11 @@ gst_cltts_warn_unspoken (GstElement *element, const ClttsText *text, const GErro
 }
 
 const gchar *
-gst_cltts_message_get_unspoken (GstMessage *warning, guint64 *offset)
+gst_cltts_message_get_unspoken (GstMessage *warning)
 {
   const GstStructure *details = NULL;
 
   gst_message_parse_warning_details (warning, &details);
-  if (details && offset)
-    gst_structure_get_uint64 (details, "offset", offset);
   return details ? gst_structure_get_string (details, "unspoken-text") : NULL;
 }
 

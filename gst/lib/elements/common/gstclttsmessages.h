@@ -26,9 +26,8 @@ void gst_cltts_warn_all (GstElement *element, GPtrArray *sentences);
  * gst_cltts_post_error() makes of @reason, and its details also have "unspoken-text" and "offset".
  * @text: not empty */
 void gst_cltts_warn_unspoken (GstElement *element, const ClttsText *text, const GError *reason);
-/* Reads those two details of a @warning. @offset: (out) (optional): in characters of the input
- * Returns: (transfer none) (nullable): the text, or NULL if @warning is about something else */
-const gchar *gst_cltts_message_get_unspoken (GstMessage *warning, guint64 *offset);
+/* Returns: (transfer none) (nullable): that text, or NULL if @warning is about something else */
+const gchar *gst_cltts_message_get_unspoken (GstMessage *warning);
 
 /* Returns: (transfer full): a copy of @error as applications get it, which know nothing of the
  * OpenCL layer's domain */

@@ -20,18 +20,6 @@ typedef struct {
   gboolean is_bold;
 } Glyph;
 
-static void
-line_clear (gpointer data)
-{
-  g_free (((ClttsPdfLine *) data)->text);
-}
-
-static void
-entry_clear (gpointer data)
-{
-  g_free (((ClttsPdfEntry *) data)->title);
-}
-
 /* TeX's bold fonts have names such as CMBX10 and SFBX1200. */
 static gboolean
 is_bold (const gchar *font)
@@ -157,9 +145,8 @@ read_lines (PopplerPage *page, guint number)
   gsize n_glyphs[2] = { 0 };
   gboolean is_turned;
 
-  for (guint i = 0; i < 2; i++) {
-    lines[i] = cltts_owning_array_new (sizeof (ClttsPdfLine), line_clear);
-  }
+  for (guint i = 0; i < 2; i++)
+    lines[i] = cltts_string_owning_array_new (ClttsPdfLine, text);
   for (guint start = 0, end; start < array->len; start = end) {
     const PopplerRectangle *first = &glyphs[start].box;
     ClttsPdfLine line;
@@ -290,7 +277,7 @@ read_pdf (ClttsPdf *pdf, GBytes *file, GCancellable *cancellable, GError **error
 
   pdf->pages = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   pdf->heights = g_array_new (FALSE, FALSE, sizeof (gdouble));
-  pdf->outline = cltts_owning_array_new (sizeof (ClttsPdfEntry), entry_clear);
+  pdf->outline = cltts_string_owning_array_new (ClttsPdfEntry, title);
   if (!document) {
     g_set_error_literal (error, POPPLER_ERROR, POPPLER_ERROR_INVALID,
         g_error_matches (problem, POPPLER_ERROR, POPPLER_ERROR_ENCRYPTED)
