@@ -3,6 +3,7 @@
 #include <gst/audio/audio.h>
 
 #include "gst/lib/session-private.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 
 /* Most AAC encoders keep back up to this many samples, and never give them. */
@@ -116,7 +117,7 @@ cltts_audio_format_new_encoder (const ClttsAudioFormat *self, GError **error)
   if (bin && self->lost_samples > 0)
     gst_pad_add_probe (bin->sinkpads->data,
         GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, pad_the_end,
-        g_memdup2 (&(Padding){ .n_samples = self->lost_samples }, sizeof (Padding)), g_free);
+        cltts_new (Padding, .n_samples = self->lost_samples), g_free);
   return bin;
 }
 

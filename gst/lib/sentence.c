@@ -57,12 +57,11 @@ estimate_words (GstClttsSentence *self)
 
   for (guint i = 0; i < spans->len; i++) {
     const ClttsSpan *span = &g_array_index (spans, ClttsSpan, i);
-    GstClttsWord *word = g_new (GstClttsWord, 1);
+    GstClttsWord *word =
+        cltts_new (GstClttsWord, .text = cltts_text_range_to_utf8 (text, span->start, span->end),
+            .offset = self->offset + span->start, .start = self->start + span->from,
+            .end = self->start + span->to);
 
-    *word = (GstClttsWord){ .text = cltts_text_range_to_utf8 (text, span->start, span->end),
-      .offset = self->offset + span->start,
-      .start = self->start + span->from,
-      .end = self->start + span->to };
     g_ptr_array_add (self->words, word);
   }
 }

@@ -6,6 +6,7 @@
 #include "gst/server/net/client-stream.h"
 #include "gst/server/net/members.h"
 #include "gst/server/openai/openai.h"
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 
 #define REQUEST "cltts-request"
@@ -344,10 +345,8 @@ cltts_routes_accept (ClttsClient *client)
     cltts_client_close (client);
     return;
   }
-  request = g_new (ClttsHttpRequest, 1);
-  *request = (ClttsHttpRequest){ .client = client,
-    .stream = cltts_client_stream_new (client),
-    .describe_error = cltts_openai_describe_error };
+  request = cltts_new (ClttsHttpRequest, .client = client,
+      .stream = cltts_client_stream_new (client), .describe_error = cltts_openai_describe_error);
   /* The connection's message starts inside the second call, and takes the request. */
   g_object_set_data (G_OBJECT (client->server->http), REQUEST, request);
   soup_server_accept_iostream (client->server->http, request->stream, local, remote, NULL);

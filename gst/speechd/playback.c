@@ -9,6 +9,7 @@
 #include "gst/lib/session-private.h"
 #include "gst/speechd/channel.h"
 #include "gst/speechd/message.h"
+#include "opencl/base/macros.h"
 
 #define TICK_MS 4
 #define CHUNKS_PER_SECOND 50
@@ -110,7 +111,7 @@ send_first_mark (ClttsPlayback *self)
 static void
 on_mark (GstClttsSession *session, const gchar *name, GstClockTime time, ClttsPlayback *self)
 {
-  g_queue_push_tail (&self->marks, g_memdup2 (&(Mark){ g_strdup (name), time }, sizeof (Mark)));
+  g_queue_push_tail (&self->marks, cltts_new (Mark, g_strdup (name), time));
 }
 
 static void
@@ -192,8 +193,8 @@ cltts_playback_new (GstClttsSettings *settings, const gchar *ssml, GError **erro
 
   if (!session)
     return NULL;
-  self = g_new (ClttsPlayback, 1);
-  *self = (ClttsPlayback){ .session = session, .audio = gst_adapter_new (), .rate = USUAL_RATE };
+  self = cltts_new (
+      ClttsPlayback, .session = session, .audio = gst_adapter_new (), .rate = USUAL_RATE);
   g_object_get (settings, "volume", &self->volume, NULL);
   g_signal_connect (session, "mark", G_CALLBACK (on_mark), self);
   g_signal_connect (session, "warning", G_CALLBACK (on_warning), NULL);

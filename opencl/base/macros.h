@@ -7,6 +7,9 @@
 #define CLTTS_LOCKED(mutex) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
 
+/* Returns: (transfer full): a new @Type with the fields that follow it, and zeros in the others */
+#define cltts_new(Type, ...) ((Type *) g_memdup2 (&(Type){ __VA_ARGS__ }, sizeof (Type)))
+
 /* Defines prefix_ref() and prefix_unref() for a @Type from g_atomic_rc_box_new().
  * @clear: (nullable): frees the fields of a @Type */
 #define CLTTS_DEFINE_REF_COUNTING(Type, prefix, clear) \

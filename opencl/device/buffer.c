@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "opencl/base/counters.h"
+#include "opencl/base/macros.h"
 #include "opencl/device/error.h"
 #include "opencl/device/exit-guard.h"
 
@@ -37,10 +38,8 @@ cltts_buffer_new (ClttsDevice *device, guint64 size, GError **error)
           device, cltts_cl_status_of_allocation (status), "allocate a buffer", error))
     return NULL;
 
-  self = g_new (ClttsBuffer, 1);
-  *self = (ClttsBuffer){
-    .device = device, .mem = mem, .size = size, .serial = atomic_fetch_add (&serials, 1) + 1
-  };
+  self = cltts_new (ClttsBuffer, .device = device, .mem = mem, .size = size,
+      .serial = atomic_fetch_add (&serials, 1) + 1);
   atomic_fetch_add (&device->allocated, size);
   cltts_counter_add (CLTTS_COUNT_DEVICE_ALLOCATIONS, 1);
   cltts_counter_add (CLTTS_COUNT_DEVICE_BYTES, (gint64) size);

@@ -72,13 +72,13 @@ cltts_feed_push (ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNot
 {
   count_in_flight (self, 1);
   cltts_worker_post (self->device->worker, run_task,
-      g_memdup2 (&(Task){ .func = func, .data = data, .destroy = destroy }, sizeof (Task)), self);
+      cltts_new (Task, .func = func, .data = data, .destroy = destroy), self);
 }
 
 gboolean
 cltts_feed_push_if_idle (ClttsFeed *self, ClttsFeedFunc func, gpointer data, GDestroyNotify destroy)
 {
-  Task *task = g_memdup2 (&(Task){ .func = func, .data = data, .destroy = destroy }, sizeof (Task));
+  Task *task = cltts_new (Task, .func = func, .data = data, .destroy = destroy);
 
   count_in_flight (self, 1);
   if (cltts_worker_post_if_idle (self->device->worker, run_task, task, self))

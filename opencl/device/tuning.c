@@ -65,7 +65,7 @@ cltts_tuning_choose (ClttsTuning *self, const gchar *shape, guint n_choices, gui
     n_choices = MIN (n_choices, MAX_CHOICES);
     if (!g_hash_table_contains (self->scores, shape))
       g_hash_table_insert (self->scores, g_strdup (shape),
-          g_memdup2 (&(Score){ .n_choices = n_choices, .usual = usual }, sizeof (Score)));
+          cltts_new (Score, .n_choices = n_choices, .usual = usual));
     return self->trial % n_choices;
   }
   if (!g_key_file_has_key (self->winners, GROUP, shape, NULL))

@@ -143,8 +143,8 @@ cltts_worker_post (ClttsWorker *self, GFunc task, gpointer data, gpointer user_d
 {
   CLTTS_LOCKED (&self->lock);
 
-  g_queue_push_tail (&self->tasks,
-      g_memdup2 (&(Task){ .func = task, .data = data, .user_data = user_data }, sizeof (Task)));
+  g_queue_push_tail (
+      &self->tasks, cltts_new (Task, .func = task, .data = data, .user_data = user_data));
   wake_locked (self);
 }
 
@@ -160,8 +160,8 @@ cltts_worker_post_if_idle (ClttsWorker *self, GFunc task, gpointer data, gpointe
       return FALSE;
   }
   self->has_prompt_task = TRUE;
-  g_queue_push_tail (&self->tasks,
-      g_memdup2 (&(Task){ .func = task, .data = data, .user_data = user_data }, sizeof (Task)));
+  g_queue_push_tail (
+      &self->tasks, cltts_new (Task, .func = task, .data = data, .user_data = user_data));
   wake_locked (self);
   return TRUE;
 }

@@ -236,7 +236,7 @@ chunk_free (gpointer data)
 static gboolean
 push_to_device (ClttsFold *self, GBytes *bytes)
 {
-  Chunk *chunk = g_memdup2 (&(Chunk){ .fold = self, .bytes = g_bytes_ref (bytes) }, sizeof (Chunk));
+  Chunk *chunk = cltts_new (Chunk, .fold = self, .bytes = g_bytes_ref (bytes));
 
   if (!self->params.never_waits) {
     cltts_feed_push (self->weights->feed, fold_on_device, chunk, chunk_free);

@@ -138,10 +138,9 @@ cltts_plan_alias (ClttsPlan *self, const ClttsTensor *tensor)
 static ClttsTensor *
 add_tensor (ClttsPlan *self, ClttsView view, ClttsBuffer *buffer, guint64 size)
 {
-  ClttsStorage *storage = g_new (ClttsStorage, 1);
+  ClttsStorage *storage = cltts_new (
+      ClttsStorage, .buffer = buffer, .size = size, .first_use = G_MAXINT, .last_use = -1);
 
-  *storage =
-      (ClttsStorage){ .buffer = buffer, .size = size, .first_use = G_MAXINT, .last_use = -1 };
   g_ptr_array_add (self->storages, storage);
   view.stride = view.channels;
   return cltts_plan_alias (self, &(ClttsTensor){ .view = view, .storage = storage });

@@ -4,6 +4,7 @@
 
 #include "opencl/base/counters.h"
 #include "opencl/base/log.h"
+#include "opencl/base/macros.h"
 
 typedef struct {
   ClttsShape shape;
@@ -49,12 +50,8 @@ evict_oldest (ClttsShapeCache *self)
 ClttsShapeCache *
 cltts_shape_cache_new (guint capacity, GDestroyNotify destroy)
 {
-  ClttsShapeCache *self = g_new0 (ClttsShapeCache, 1);
-
-  self->capacity = MAX (capacity, 2);
-  self->destroy = destroy;
-  self->index = g_hash_table_new (shape_hash, shape_equal);
-  return self;
+  return cltts_new (ClttsShapeCache, .capacity = MAX (capacity, 2), .destroy = destroy,
+      .index = g_hash_table_new (shape_hash, shape_equal));
 }
 
 void

@@ -1,5 +1,6 @@
 #include "opencl/plan/weights.h"
 
+#include "opencl/base/macros.h"
 #include "opencl/device/error.h"
 
 typedef struct {
@@ -132,8 +133,8 @@ cltts_weights_upload (ClttsWeights *self, gfloat *values, gsize count)
   ClttsBuffer *buffer = add_buffer (self, count);
 
   if (buffer)
-    cltts_feed_push (self->feed, upload_run,
-        g_memdup2 (&(Upload){ .buffer = buffer, .values = values }, sizeof (Upload)), upload_free);
+    cltts_feed_push (self->feed, upload_run, cltts_new (Upload, .buffer = buffer, .values = values),
+        upload_free);
   else
     g_free (values);
   return buffer;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "opencl/base/macros.h"
+
 /* An entry is a GVariant in the machine's byte order, compressed with raw deflate. Its members are
  * the version; the input's n_samples, speed, takes, words and latents; the pieces; and the samples.
  * Each sample is stored as its difference from the one before, with the sign in the lowest bit. All
@@ -26,11 +28,8 @@ struct _ClttsRecording {
 ClttsRecording *
 cltts_recording_new (void)
 {
-  ClttsRecording *self = g_new (ClttsRecording, 1);
-
-  self->pieces = g_array_new (FALSE, FALSE, sizeof (Piece));
-  self->samples = g_array_new (FALSE, FALSE, sizeof (gint16));
-  return self;
+  return cltts_new (ClttsRecording, .pieces = g_array_new (FALSE, FALSE, sizeof (Piece)),
+      .samples = g_array_new (FALSE, FALSE, sizeof (gint16)));
 }
 
 void

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "opencl/base/log.h"
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "opencl/ops/fingerprint.h"
 #include "src/error.h"
@@ -20,22 +21,19 @@ static ClttsUtterance *
 utterance_new (const ClttsUtteranceParams *params, ClttsText *text, ClttsModelInput *input)
 {
   const ClttsModel *model = cltts_engine_get_model (params->engine);
-  ClttsUtterance *self = g_new0 (ClttsUtterance, 1);
-
-  self->engine = cltts_engine_ref (params->engine);
-  self->text = text;
-  self->request = cltts_request_new (&(ClttsRequestParams){
-      .stream = params->stream,
-      .priority = params->settings->priority,
-      .max_duration = (GTimeSpan) (input->max_samples * G_TIME_SPAN_SECOND / model->sample_rate),
-      .payload = input,
-      .free_payload = (GDestroyNotify) input->free,
-      .is_live = params->is_live,
-      .stretch = params->settings->speed / cltts_model_clamp_speed (model, params->settings->speed),
-  });
-  self->sample_rate = model->sample_rate;
-  self->speed = params->settings->speed;
-  return self;
+  return cltts_new (ClttsUtterance, .engine = cltts_engine_ref (params->engine), .text = text,
+      .request = cltts_request_new (&(ClttsRequestParams){
+          .stream = params->stream,
+          .priority = params->settings->priority,
+          .max_duration =
+              (GTimeSpan) (input->max_samples * G_TIME_SPAN_SECOND / model->sample_rate),
+          .payload = input,
+          .free_payload = (GDestroyNotify) input->free,
+          .is_live = params->is_live,
+          .stretch =
+              params->settings->speed / cltts_model_clamp_speed (model, params->settings->speed),
+      }),
+      .sample_rate = model->sample_rate, .speed = params->settings->speed);
 }
 
 /* Hashes all that decides the samples. The text's reading, the lexicon, the phonemizer and the

@@ -1,5 +1,7 @@
 #include "src/formats/pickle.h"
 
+#include "opencl/base/macros.h"
+
 /* A tensor takes about 30 operations. */
 #define MAX_OPERATIONS 500000
 #define MAX_STRING 1024
@@ -31,7 +33,7 @@ cltts_pickle_item (const ClttsPickleValue *value, guint index)
 static Value *
 push (Machine *m, ClttsPickleKind kind)
 {
-  Value *value = g_memdup2 (&(Value){ .kind = kind, .string = "" }, sizeof (Value));
+  Value *value = cltts_new (Value, .kind = kind, .string = "");
 
   g_ptr_array_add (m->pickle->values, value);
   g_ptr_array_add (m->stack, value);

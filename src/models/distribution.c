@@ -1,15 +1,13 @@
 #include "src/models/distribution.h"
 
+#include "opencl/base/macros.h"
+
 ClttsPublication *
 cltts_publication_new (const gchar *name, const gchar *repository)
 {
-  ClttsPublication *self = g_new0 (ClttsPublication, 1);
-
-  self->name = g_intern_string (name);
-  self->repository = g_intern_string (repository);
-  self->aliases = g_ptr_array_new ();
-  self->files = g_array_new (FALSE, FALSE, sizeof (ClttsPublishedFile));
-  return self;
+  return cltts_new (ClttsPublication, .name = g_intern_string (name),
+      .repository = g_intern_string (repository), .aliases = g_ptr_array_new (),
+      .files = g_array_new (FALSE, FALSE, sizeof (ClttsPublishedFile)));
 }
 
 ClttsPublication *

@@ -2,6 +2,7 @@
 
 #include <unicode/uloc.h>
 
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/error.h"
 #include "src/text/core/language-code.h"
@@ -27,13 +28,10 @@ model_new (const gchar *source, gboolean may_be_path)
 {
   g_autofree gchar *path = g_canonicalize_filename (source, NULL);
   g_autofree gchar *file = g_filename_display_basename (path);
-  ClttsCatalogueModel *self = g_new0 (ClttsCatalogueModel, 1);
-
-  self->source = g_strdup (source);
-  self->name = may_be_path && g_file_test (source, G_FILE_TEST_EXISTS)
-      ? cltts_regex_replace ("\\.onnx(\\.json)?$", file, "")
-      : g_utf8_make_valid (cltts_store_expand_name (source), -1);
-  return self;
+  return cltts_new (ClttsCatalogueModel, .source = g_strdup (source),
+      .name = may_be_path && g_file_test (source, G_FILE_TEST_EXISTS)
+          ? cltts_regex_replace ("\\.onnx(\\.json)?$", file, "")
+          : g_utf8_make_valid (cltts_store_expand_name (source), -1));
 }
 
 gboolean
@@ -79,11 +77,8 @@ find_family (const ClttsCatalogueModel *model)
 ClttsCatalogue *
 cltts_catalogue_new_closed (void)
 {
-  ClttsCatalogue *self = g_new (ClttsCatalogue, 1);
-
-  self->models = g_ptr_array_new_with_free_func ((GDestroyNotify) model_free);
-  self->is_closed = TRUE;
-  return self;
+  return cltts_new (ClttsCatalogue,
+      .models = g_ptr_array_new_with_free_func ((GDestroyNotify) model_free), .is_closed = TRUE);
 }
 
 ClttsCatalogue *

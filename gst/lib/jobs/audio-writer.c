@@ -4,6 +4,7 @@
 
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/session-private.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 
 struct _ClttsAudioWriter {
@@ -64,10 +65,8 @@ cltts_audio_writer_new (
   gst_element_link_many (converter, encoder, sink, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
-  self = g_new (ClttsAudioWriter, 1);
-  *self = (ClttsAudioWriter){
-    .pipeline = g_steal_pointer (&pipeline), .pad = converter->sinkpads->data, .rate = (gint) rate
-  };
+  self = cltts_new (ClttsAudioWriter, .pipeline = g_steal_pointer (&pipeline),
+      .pad = converter->sinkpads->data, .rate = (gint) rate);
   gst_caps_set_simple (caps, "rate", G_TYPE_INT, self->rate, NULL);
   gst_segment_init (&segment, GST_FORMAT_TIME);
   gst_pad_send_event (self->pad, gst_event_new_stream_start ("cltts"));

@@ -9,6 +9,7 @@
 #include "gst/lib/jobs/audio-writer.h"
 #include "gst/lib/settings-private.h"
 #include "gst/lib/whole-level.h"
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/documents/books/read-along.h"
 #include "src/error.h"
@@ -390,16 +391,14 @@ open_epub (ClttsDelivery *self, GError **error)
 ClttsDelivery *
 cltts_delivery_new (const ClttsDeliveryParams *params, ClttsProductionFiles files, GError **error)
 {
-  g_autoptr (ClttsDelivery) self = g_new (ClttsDelivery, 1);
+  g_autoptr (ClttsDelivery) self = cltts_new (ClttsDelivery, .params = *params,
+      .target = params->output ? find_target (params->output) : TO_FILE,
+      .encoding = { .rate = params->rate, .kilobits = params->kilobits },
+      .recordings = g_array_new (FALSE, FALSE, sizeof (Recording)), .report = g_string_new (NULL),
+      .passes = TRUE);
   ClttsProduction *production = params->production;
   g_autoptr (GstCaps) caps = NULL;
 
-  *self = (ClttsDelivery){ .params = *params,
-    .target = params->output ? find_target (params->output) : TO_FILE,
-    .encoding = { .rate = params->rate, .kilobits = params->kilobits },
-    .recordings = g_array_new (FALSE, FALSE, sizeof (Recording)),
-    .report = g_string_new (NULL),
-    .passes = TRUE };
   if (self->target == TO_FOLDER)
     files.output = NULL;
   if (!choose_encoding (self, &files, error) ||

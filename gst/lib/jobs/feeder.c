@@ -5,6 +5,7 @@
 
 #include "gst/lib/elements/common/gstclttscuebuffer.h"
 #include "gst/lib/elements/text/gstclttsbookmeta.h"
+#include "opencl/base/macros.h"
 
 #define PIECE 16384
 /* A line after which a pipe is quiet for so long is spoken, also without a full stop. */
@@ -130,9 +131,8 @@ void
 cltts_feeder_attach (GstAppSrc *source, const ClttsInput *input, GCancellable *cancellable)
 {
   g_autoptr (GstCaps) caps = make_caps (input);
-  Feeder *self = g_new (Feeder, 1);
+  Feeder *self = cltts_new (Feeder, .input = input, .source = source, .cancellable = cancellable);
 
-  *self = (Feeder){ .input = input, .source = source, .cancellable = cancellable };
   if (caps)
     gst_app_src_set_caps (source, caps);
   g_object_set (source, "format", input->subtitles ? GST_FORMAT_TIME : GST_FORMAT_BYTES, NULL);

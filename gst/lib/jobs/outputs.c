@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/formats/file.h"
 
@@ -182,12 +183,10 @@ open_direct (const gchar *given, GCancellable *cancellable, GError **error)
 ClttsOutputs *
 cltts_outputs_new (void)
 {
-  ClttsOutputs *self = g_new (ClttsOutputs, 1);
-
-  self->roles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  self->stored = g_ptr_array_new_with_free_func ((GDestroyNotify) file_free);
-  self->direct = g_ptr_array_new_with_free_func ((GDestroyNotify) file_free);
-  return self;
+  return cltts_new (ClttsOutputs,
+      .roles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+      .stored = g_ptr_array_new_with_free_func ((GDestroyNotify) file_free),
+      .direct = g_ptr_array_new_with_free_func ((GDestroyNotify) file_free));
 }
 
 void

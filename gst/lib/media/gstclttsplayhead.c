@@ -53,12 +53,7 @@ struct _GstClttsPlayhead {
 GstClttsPlayhead *
 gst_cltts_playhead_new (GstPad *pad, const GstClttsTimetable *timetable)
 {
-  GstClttsPlayhead *self = g_new0 (GstClttsPlayhead, 1);
-
-  self->pad = pad;
-  self->timetable = timetable;
-  self->speed = 1;
-  return self;
+  return cltts_new (GstClttsPlayhead, .pad = pad, .timetable = timetable, .speed = 1);
 }
 
 /* The position */

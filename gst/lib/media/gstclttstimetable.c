@@ -1,6 +1,7 @@
 #include "gst/lib/media/gstclttstimetable.h"
 
 #include "gst/lib/elements/common/gstclttsconfig.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/text/core/estimate.h"
 #include "src/text/markup/document.h"
@@ -181,18 +182,15 @@ locate (GstClttsTimetable *self)
 GstClttsTimetable *
 gst_cltts_timetable_new (ClttsInput *input, GError **error)
 {
-  GstClttsTimetable *self = g_new (GstClttsTimetable, 1);
+  GstClttsTimetable *self = cltts_new (GstClttsTimetable,
+      .book = input->book ? g_steal_pointer (&input->book) : cltts_book_new (),
+      .is_ssml = input->is_ssml, .is_subtitles = input->subtitles != NULL,
+      .sentences = g_array_new (FALSE, FALSE, sizeof (GstClttsTimedSentence)),
+      .chapter_times = g_array_new (FALSE, TRUE, sizeof (GstClockTime)));
   g_autoptr (GstClttsConfig) defaults = gst_cltts_config_new ();
   Builder builder = { .timetable = self, .defaults = defaults, .options.normalize = TRUE };
   gboolean ok;
 
-  *self = (GstClttsTimetable){
-    .book = input->book ? g_steal_pointer (&input->book) : cltts_book_new (),
-    .is_ssml = input->is_ssml,
-    .is_subtitles = input->subtitles != NULL,
-    .sentences = g_array_new (FALSE, FALSE, sizeof (GstClttsTimedSentence)),
-    .chapter_times = g_array_new (FALSE, TRUE, sizeof (GstClockTime)),
-  };
   builder.options.language = self->book->language;
   ok = input->subtitles ? time_subtitles (&builder, input->subtitles, error)
                         : time_book (&builder, error);

@@ -3,6 +3,7 @@
 #include "gst/command/commands.h"
 #include "gst/lib/jobs/job-private.h"
 #include "gst/server/core/error.h"
+#include "opencl/base/macros.h"
 
 /* After a failure, the list is asked for again no sooner than this. */
 #define RETRY_INTERVAL G_TIME_SPAN_MINUTE
@@ -194,9 +195,9 @@ cltts_downloads_forget (ClttsDownloads *self, gpointer user_data)
 ClttsDownloads *
 cltts_downloads_new (ClttsModels *models, guint64 limit)
 {
-  ClttsDownloads *self = g_new (ClttsDownloads, 1);
+  ClttsDownloads *self = cltts_new (
+      ClttsDownloads, .models = models, .limit = limit, .stopping = g_cancellable_new ());
 
-  *self = (ClttsDownloads){ .models = models, .limit = limit, .stopping = g_cancellable_new () };
   get_published (self);
   return self;
 }

@@ -3,6 +3,7 @@
 #include "gst/command/commands.h"
 #include "gst/lib/hold-private.h"
 #include "gst/lib/settings-private.h"
+#include "opencl/base/macros.h"
 #include "opencl/device/programs.h"
 #include "src/formats/file.h"
 
@@ -174,8 +175,7 @@ get_loaded (const ClttsModels *self, ClttsCatalogueModel *model)
   Loaded *loaded = g_hash_table_lookup (self->loaded, model);
 
   if (!loaded) {
-    loaded = g_new (Loaded, 1);
-    *loaded = (Loaded){ .models = (ClttsModels *) self, .model = model };
+    loaded = cltts_new (Loaded, .models = (ClttsModels *) self, .model = model);
     g_hash_table_insert (self->loaded, model, loaded);
   }
   return loaded;
@@ -239,13 +239,11 @@ cltts_models_new (
   }
   if (!sources && !add_installed (catalogue, error))
     return NULL;
-  self = g_new (ClttsModels, 1);
-  *self = (ClttsModels){ .catalogue = g_steal_pointer (&catalogue),
-    .aliases = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
-    .devices = g_array_ref (devices),
-    .settings = g_object_ref (settings),
-    .loaded = g_hash_table_new_full (NULL, NULL, NULL, loaded_free),
-    .stopping = g_cancellable_new () };
+  self = cltts_new (ClttsModels, .catalogue = g_steal_pointer (&catalogue),
+      .aliases = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+      .devices = g_array_ref (devices), .settings = g_object_ref (settings),
+      .loaded = g_hash_table_new_full (NULL, NULL, NULL, loaded_free),
+      .stopping = g_cancellable_new ());
   if (voice)
     set_default_voice (self, voice);
   return self;

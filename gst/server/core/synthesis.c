@@ -10,6 +10,7 @@
 #include "gst/lib/whole-level.h"
 #include "gst/server/core/admission.h"
 #include "gst/server/core/synthesis-private.h"
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/error.h"
 
@@ -227,17 +228,13 @@ cltts_synthesis_new (ClttsServer *server, const ClttsChoice *choice,
   cltts_record_set_voice (params->record, choice->model->name, choice->voice);
   if (!cltts_admission_check_limits (server, params->is_streamed, params->record->protocol, error))
     return NULL;
-  self = g_new (ClttsSynthesis, 1);
-  *self = (ClttsSynthesis){ .server = server,
-    .record = params->record,
-    .is_live = !params->is_whole && !params->is_saved && !params->is_dry,
-    .has_one_voice = !(params->other_voices && params->other_voices->len > 0) &&
-        !(params->named_voices && g_hash_table_size (params->named_voices) > 0),
-    .caller = params->caller,
-    .timing = params->is_timed ? cltts_timing_new (!params->is_streamed) : NULL,
-    .takes_text = params->is_streamed,
-    .audio = g_byte_array_new (),
-    .file = -1 };
+  self = cltts_new (ClttsSynthesis, .server = server, .record = params->record,
+      .is_live = !params->is_whole && !params->is_saved && !params->is_dry,
+      .has_one_voice = !(params->other_voices && params->other_voices->len > 0) &&
+          !(params->named_voices && g_hash_table_size (params->named_voices) > 0),
+      .caller = params->caller,
+      .timing = params->is_timed ? cltts_timing_new (!params->is_streamed) : NULL,
+      .takes_text = params->is_streamed, .audio = g_byte_array_new (), .file = -1);
   cltts_choice_copy (&self->choice, choice);
   server->metrics.active++;
   g_queue_push_tail (&server->syntheses, self);

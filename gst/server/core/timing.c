@@ -1,5 +1,7 @@
 #include "gst/server/core/timing.h"
 
+#include "opencl/base/macros.h"
+
 #define BYTE_ORDER_MARK 0xFEFF
 
 struct _ClttsTiming {
@@ -18,14 +20,11 @@ struct _ClttsTiming {
 ClttsTiming *
 cltts_timing_new (gboolean has_whole_text)
 {
-  ClttsTiming *self = g_new0 (ClttsTiming, 1);
-
-  self->has_whole_text = has_whole_text;
-  self->text = g_array_new (FALSE, FALSE, sizeof (gunichar));
-  self->words = g_array_new (FALSE, FALSE, sizeof (ClttsTimedWord));
-  self->line_starts = g_array_new (FALSE, FALSE, sizeof (guint));
-  self->speakers = g_ptr_array_new_with_free_func (g_free);
-  return self;
+  return cltts_new (ClttsTiming, .has_whole_text = has_whole_text,
+      .text = g_array_new (FALSE, FALSE, sizeof (gunichar)),
+      .words = g_array_new (FALSE, FALSE, sizeof (ClttsTimedWord)),
+      .line_starts = g_array_new (FALSE, FALSE, sizeof (guint)),
+      .speakers = g_ptr_array_new_with_free_func (g_free));
 }
 
 void

@@ -13,6 +13,7 @@
 #include "gst/server/net/access.h"
 #include "gst/server/net/client-stream.h"
 #include "gst/server/net/members.h"
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 
 #define SESSION "cltts-session"
@@ -611,19 +612,16 @@ shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
 void
 cltts_elevenlabs_open_socket (ClttsHttpRequest *request)
 {
-  Session *self = g_new (Session, 1);
+  Session *self = cltts_new (Session, .client = request->client,
+      .query = request->query ? g_hash_table_ref (request->query) : NULL,
+      .voice = g_strdup (request->flags & CLTTS_ROUTE_DIALOGUE ? "" : request->name),
+      .tags = is_set (request, "enable_ssml_parsing") ? CLTTS_TAGS_SSML : 0,
+      .is_dialogue = (request->flags & CLTTS_ROUTE_DIALOGUE) != 0,
+      .has_contexts = (request->flags & CLTTS_ROUTE_CONTEXTS) != 0,
+      .gets_sentences = is_set (request, "auto_mode"),
+      .has_absolute_times = is_set (request, "sync_alignment"));
   g_autoptr (GError) error = NULL;
 
-  *self = (Session){
-    .client = request->client,
-    .query = request->query ? g_hash_table_ref (request->query) : NULL,
-    .voice = g_strdup (request->flags & CLTTS_ROUTE_DIALOGUE ? "" : request->name),
-    .tags = is_set (request, "enable_ssml_parsing") ? CLTTS_TAGS_SSML : 0,
-    .is_dialogue = (request->flags & CLTTS_ROUTE_DIALOGUE) != 0,
-    .has_contexts = (request->flags & CLTTS_ROUTE_CONTEXTS) != 0,
-    .gets_sentences = is_set (request, "auto_mode"),
-    .has_absolute_times = is_set (request, "sync_alignment"),
-  };
   /* The message frees the session if its handshake is never written. */
   g_object_set_data_full (G_OBJECT (request->message), SESSION, self, free_session);
   if (shake_hands (self, request, &error))

@@ -2,6 +2,8 @@
 
 #include <gio/gnetworking.h>
 
+#include "opencl/base/macros.h"
+
 #define MAX_HELD_BYTES (32 * CLTTS_MAX_REQUEST_BYTES)
 /* With little unsent data in the kernel, a write tells that the client is reading, and new speech
  * does not queue behind old. */
@@ -33,8 +35,7 @@ cltts_client_new (ClttsServer *server, GSocket *socket)
   if (server->clients.length >= server->max_clients && !cltts_clients_drop_idle (server))
     return NULL;
 
-  self = g_new (ClttsClient, 1);
-  *self = (ClttsClient){ .server = server, .socket = g_object_ref (socket) };
+  self = cltts_new (ClttsClient, .server = server, .socket = g_object_ref (socket));
   g_socket_set_option (socket, IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
   g_socket_set_option (socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT_BYTES, NULL);
   g_queue_push_tail (&server->clients, self);

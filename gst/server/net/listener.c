@@ -3,6 +3,7 @@
 #include <glib-unix.h>
 
 #include "gst/command/commands.h"
+#include "opencl/base/macros.h"
 
 #define BACKLOG 1024
 #define RETRY_MS 50
@@ -60,8 +61,8 @@ cltts_listener_new (
   g_socket_set_blocking (socket, FALSE);
   if (!g_socket_bind (socket, address, TRUE, error) || !g_socket_listen (socket, error))
     return NULL;
-  self = g_new (ClttsListener, 1);
-  *self = (ClttsListener){ .server = server, .socket = g_steal_pointer (&socket), .func = func };
+  self = cltts_new (
+      ClttsListener, .server = server, .socket = g_steal_pointer (&socket), .func = func);
   watch (self);
   return self;
 }

@@ -3,6 +3,8 @@
 #include <glib-unix.h>
 #include <poll.h>
 
+#include "opencl/base/macros.h"
+
 /* How long the status may wait once the client has stopped sending. Faults of a request show
  * sooner. */
 #define PROBE_MS 100
@@ -229,13 +231,11 @@ void
 cltts_speech_reply_start (ClttsHttpRequest *request, ClttsPushFunc push, gconstpointer text,
     const ClttsChoice *choice, const ClttsSynthesisParams *params, const ClttsFraming *framing)
 {
-  Reply *self = g_new (Reply, 1);
+  Reply *self = cltts_new (Reply, .request = request, .framing = framing, .format = params->format,
+      .is_whole = params->is_whole);
   ClttsSynthesisParams own = *params;
   g_autoptr (GError) error = NULL;
 
-  *self = (Reply){
-    .request = request, .framing = framing, .format = params->format, .is_whole = params->is_whole
-  };
   own.record = &request->record;
   own.on_ready = pump;
   own.user_data = self;

@@ -6,6 +6,7 @@
 
 #include "gst/server/core/synthesis.h"
 #include "gst/server/wyoming/wyoming-event.h"
+#include "opencl/base/macros.h"
 #include "src/formats/json-writer.h"
 #include "src/models/distribution.h"
 
@@ -393,12 +394,10 @@ void
 cltts_wyoming_accept (ClttsClient *client)
 {
   static GSourceFuncs funcs = { .dispatch = on_ready };
-  Session *self = g_new (Session, 1);
+  Session *self =
+      cltts_new (Session, .client = client, .watch = g_source_new (&funcs, sizeof (GSource)),
+          .input = g_byte_array_new (), .output = g_byte_array_new ());
 
-  *self = (Session){ .client = client,
-    .watch = g_source_new (&funcs, sizeof (GSource)),
-    .input = g_byte_array_new (),
-    .output = g_byte_array_new () };
   self->tag = g_source_add_unix_fd (self->watch, g_socket_get_fd (client->socket), G_IO_IN);
   g_source_set_callback (self->watch, NULL, self, NULL);
   g_source_attach (self->watch, NULL);

@@ -6,13 +6,10 @@
 ClttsBook *
 cltts_book_new (void)
 {
-  ClttsBook *self = g_new0 (ClttsBook, 1);
-
-  self->text = g_string_new (NULL);
-  self->passages = g_array_new (FALSE, FALSE, sizeof (ClttsPassage));
-  self->chapters = cltts_string_owning_array_new (ClttsChapter, title);
-  self->warnings = g_ptr_array_new_with_free_func (g_free);
-  return self;
+  return cltts_new (ClttsBook, .text = g_string_new (NULL),
+      .passages = g_array_new (FALSE, FALSE, sizeof (ClttsPassage)),
+      .chapters = cltts_string_owning_array_new (ClttsChapter, title),
+      .warnings = g_ptr_array_new_with_free_func (g_free));
 }
 
 void

@@ -1,5 +1,6 @@
 #include "src/documents/books/docx-styles.h"
 
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/text/core/language-code.h"
 
@@ -200,13 +201,11 @@ add_list (ClttsDocxStyles *self, xmlNode *node)
 ClttsDocxStyles *
 cltts_docx_styles_new (xmlNode *styles, xmlNode *numbering)
 {
-  ClttsDocxStyles *self = g_new (ClttsDocxStyles, 1);
+  ClttsDocxStyles *self = cltts_new (ClttsDocxStyles,
+      .styles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, style_free),
+      .definitions = g_hash_table_new_full (NULL, NULL, NULL, g_free),
+      .lists = g_hash_table_new_full (NULL, NULL, NULL, g_free));
 
-  *self = (ClttsDocxStyles){
-    .styles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, style_free),
-    .definitions = g_hash_table_new_full (NULL, NULL, NULL, g_free),
-    .lists = g_hash_table_new_full (NULL, NULL, NULL, g_free),
-  };
   read_properties (
       cltts_docx_get_child (cltts_xml_find (styles, "rPrDefault"), "rPr"), &self->defaults);
   CLTTS_XML_FOR_EACH (node, styles, "style")

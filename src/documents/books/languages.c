@@ -2,6 +2,7 @@
  *
  * Publishing tools write "en" unless they are told otherwise, so many books declare a language that
  * they are not in. A declared language is therefore checked against the text's commonest words. */
+#include "opencl/base/macros.h"
 #include "src/documents/books/finish.h"
 #include "src/text/core/language-code.h"
 #include "src/text/sentences/guesser.h"
@@ -94,8 +95,8 @@ count_languages (ClttsBook *book)
       continue;
     tally = g_hash_table_lookup (tallies, passage->language);
     if (!tally) {
-      tally = g_new (Tally, 1);
-      *tally = (Tally){ .declared = passage->language, .others = g_hash_table_new (NULL, NULL) };
+      tally =
+          cltts_new (Tally, .declared = passage->language, .others = g_hash_table_new (NULL, NULL));
       g_hash_table_insert (tallies, (gpointer) passage->language, tally);
     }
     count_passage (tally, text + blanks, size - blanks);

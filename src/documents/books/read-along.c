@@ -423,16 +423,14 @@ open_book (ClttsReadAlong *self, GError **error)
 ClttsReadAlong *
 cltts_read_along_new (GBytes *file, const ClttsBook *spoken, GOutputStream *stream, GError **error)
 {
-  ClttsReadAlong *self = g_new (ClttsReadAlong, 1);
+  ClttsReadAlong *self = cltts_new (ClttsReadAlong, .file = g_bytes_ref (file), .spoken = spoken,
+      .items = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+      .zip = cltts_zip_writer_new (stream),
+      .written = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+      .sentences = g_array_new (FALSE, FALSE, sizeof (Sentence)),
+      .words = g_array_new (FALSE, FALSE, sizeof (Word)),
+      .audios = cltts_string_owning_array_new (Audio, path));
 
-  *self = (ClttsReadAlong){ .file = g_bytes_ref (file),
-    .spoken = spoken,
-    .items = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
-    .zip = cltts_zip_writer_new (stream),
-    .written = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
-    .sentences = g_array_new (FALSE, FALSE, sizeof (Sentence)),
-    .words = g_array_new (FALSE, FALSE, sizeof (Word)),
-    .audios = cltts_string_owning_array_new (Audio, path) };
   if (!open_book (self, error))
     g_clear_pointer (&self, cltts_read_along_free);
   return self;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "src/documents/books/xml-edit.h"
 
 /* The elements that may stand inside a span. */
@@ -40,7 +41,7 @@ get_label (const Marker *self, const xmlNode *node)
 static void
 set_label (Marker *self, xmlNode *node, ClttsSpot spot, gboolean is_inline)
 {
-  g_hash_table_insert (self->labels, node, g_memdup2 (&(Label){ spot, is_inline }, sizeof (Label)));
+  g_hash_table_insert (self->labels, node, cltts_new (Label, spot, is_inline));
 }
 
 /* The bytes of a text node that belong to one sentence. */

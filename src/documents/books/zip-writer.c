@@ -3,6 +3,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "opencl/base/macros.h"
 #include "src/error.h"
 
 #define VERSION 20
@@ -20,11 +21,8 @@ struct _ClttsZipWriter {
 ClttsZipWriter *
 cltts_zip_writer_new (GOutputStream *stream)
 {
-  ClttsZipWriter *self = g_new0 (ClttsZipWriter, 1);
-
-  self->stream = g_object_ref (stream);
-  self->directory = g_byte_array_new ();
-  return self;
+  return cltts_new (
+      ClttsZipWriter, .stream = g_object_ref (stream), .directory = g_byte_array_new ());
 }
 
 void

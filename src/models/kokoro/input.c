@@ -476,10 +476,7 @@ new_input (const Sentence *sentence, const ClttsSettings *settings)
   const ClttsModel *model = &sentence->model->parent;
   gsize width = (gsize) 2 * sentence->model->sizes.style_width, n_symbols = sentence->ids->len - 2;
   g_autofree gchar *utf8 = cltts_text_to_utf8 (sentence->text);
-  ClttsKokoroInput *self = g_new (ClttsKokoroInput, 1);
-
-  *self = (ClttsKokoroInput){
-    .parent = {
+  ClttsKokoroInput *self = cltts_new (ClttsKokoroInput, .parent = {
       .free = input_free,
       .hash = input_hash,
       .max_samples = (guint64) (sentence->ids->len * MAX_SECONDS_PER_SYMBOL * model->sample_rate),
@@ -493,8 +490,8 @@ new_input (const Sentence *sentence, const ClttsSettings *settings)
     .voice_name = g_strdup (sentence->voice->name),
     .temperature = (gfloat) settings->temperature,
     .low_latency = settings->low_latency,
-    .ends_in_pause = cltts_char_in (sentence->last_symbol, CLAUSE_MARKS),
-  };
+    .ends_in_pause = cltts_char_in (sentence->last_symbol, CLAUSE_MARKS));
+
   cltts_settings_noise_key (settings, utf8, 0, self->key);
   return &self->parent;
 }

@@ -1,6 +1,7 @@
 /* Piper's hooks for what needs no device: opening a voice, and turning text into ids. */
 #include "src/models/piper/piper.h"
 
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/models/piper/phonemes.h"
 #include "src/models/piper/piper-private.h"
@@ -132,17 +133,13 @@ cltts_piper_input_new (ClttsModel *model, GArray *ids, const gchar *text,
     return NULL;
   }
 
-  input = g_new (ClttsPiperInput, 1);
-  *input = (ClttsPiperInput){
-    .parent = { .free = input_free,
-        .hash = input_hash,
-        .max_samples = (guint64) (seconds * config->sample_rate) },
-    .ids = g_steal_pointer (&own_ids),
-    .speaker_id = speaker_id,
-    .speed = speed,
-    .noise_scale = (gfloat) (config->noise_scale * settings->temperature),
-    .duration_noise_scale = (gfloat) (config->duration_noise_scale * settings->temperature),
-  };
+  input = cltts_new (ClttsPiperInput,
+      .parent = { .free = input_free,
+          .hash = input_hash,
+          .max_samples = (guint64) (seconds * config->sample_rate) },
+      .ids = g_steal_pointer (&own_ids), .speaker_id = speaker_id, .speed = speed,
+      .noise_scale = (gfloat) (config->noise_scale * settings->temperature),
+      .duration_noise_scale = (gfloat) (config->duration_noise_scale * settings->temperature));
   cltts_settings_noise_key (settings, text, 0, input->key);
   return &input->parent;
 }

@@ -85,12 +85,8 @@ new_job (ClttsVox *model, GBytes *samples, gboolean is_prompt, GError **error)
   memcpy (padded + (is_prompt ? n_patches * per_patch - count : 0),
       g_bytes_get_data (samples, NULL), count * sizeof (gfloat));
 
-  self = g_new (Encode, 1);
-  *self = (Encode){ .parent = { .advance = advance, .free = encode_free },
-    .model = model,
-    .samples = padded,
-    .n_frames = n_patches * config->patch,
-    .latents = g_byte_array_new () };
+  self = cltts_new (Encode, .parent = { .advance = advance, .free = encode_free }, .model = model,
+      .samples = padded, .n_frames = n_patches * config->patch, .latents = g_byte_array_new ());
   return &self->parent;
 }
 
@@ -122,10 +118,9 @@ share (ClttsVox *self, ClttsEngine *engine, const gchar *key, ClttsBackgroundJob
     return NULL;
 
   if (!clip) {
-    clip = g_memdup2 (&(Clip){ .key = g_strdup (key),
-                          .request = cltts_request_new (&(ClttsRequestParams){
-                              .payload = job, .free_payload = (GDestroyNotify) job->free }) },
-        sizeof (Clip));
+    clip = cltts_new (Clip, .key = g_strdup (key),
+        .request = cltts_request_new (
+            &(ClttsRequestParams){ .payload = job, .free_payload = (GDestroyNotify) job->free }));
     cltts_engine_submit (engine, clip->request);
   } else if (job) {
     job->free (job);

@@ -1,6 +1,7 @@
 /* The prefill: feeds an utterance's prefix to the LMs, one position in each row. The patch
  * embeddings and KV caches of reference clips are kept, since each sentence of a voice repeats
  * them. */
+#include "opencl/base/macros.h"
 #include "src/models/voxcpm/voxcpm-private.h"
 
 #define MAX_EMBEDDINGS 4096
@@ -92,9 +93,7 @@ save_prefix (ClttsVox *self, const Prefill *prefill, GError **error)
   if (!caches)
     return TRUE;
   g_queue_push_head (&self->prefixes,
-      g_memdup2 (
-          &(Prefix){ .reference = g_bytes_ref (prefill->input->reference), .caches = caches },
-          sizeof (Prefix)));
+      cltts_new (Prefix, .reference = g_bytes_ref (prefill->input->reference), .caches = caches));
   return copy_prefix (self, self->prefixes.head->data, prefill->sequence->slot, TRUE, error);
 }
 

@@ -104,9 +104,9 @@ add_mark (ClttsTagger *self, gunichar c, guint index)
 ClttsTagger *
 cltts_tagger_new (const ClttsText *sentence, GBytes *table)
 {
-  ClttsTagger *self = g_new (ClttsTagger, 1);
+  ClttsTagger *self =
+      cltts_new (ClttsTagger, table, cltts_string_owning_array_new (ClttsToken, word));
 
-  *self = (ClttsTagger){ table, cltts_string_owning_array_new (ClttsToken, word) };
   for (guint start = 0, end; start < sentence->length; start = MAX (end, start + 1)) {
     for (end = start; is_in_word (sentence, end);)
       end++;

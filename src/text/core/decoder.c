@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "opencl/base/macros.h"
 #include "src/error.h"
 
 #define BYTE_ORDER_MARK 0xFEFF
@@ -18,7 +19,6 @@ ClttsDecoder *
 cltts_decoder_new (const gchar *encoding, GError **error)
 {
   GIConv converter = g_iconv_open ("UTF-32LE", encoding);
-  ClttsDecoder *self;
 
   if ((gintptr) converter == -1) {
     cltts_fail_setting (error, CLTTS_ERROR_SETTINGS, "encoding",
@@ -27,12 +27,8 @@ cltts_decoder_new (const gchar *encoding, GError **error)
         encoding);
     return NULL;
   }
-  self = g_new (ClttsDecoder, 1);
-  *self = (ClttsDecoder){ .encoding = g_strdup (encoding),
-    .converter = converter,
-    .pending = g_byte_array_new (),
-    .offset = 0 };
-  return self;
+  return cltts_new (ClttsDecoder, .encoding = g_strdup (encoding), .converter = converter,
+      .pending = g_byte_array_new (), .offset = 0);
 }
 
 void

@@ -1,5 +1,6 @@
 /* The dialect of subtitle cues and of Pango markup. It takes the speakers from <v> tags, and drops
  * what is only there for the eye: styles, dialogue dashes and sound cues such as "[door slams]". */
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/text/core/rewrite.h"
 #include "src/text/markup/dialect.h"
@@ -137,13 +138,11 @@ cue_dialect_free (gpointer data)
 ClttsDialect *
 cltts_cue_dialect_new (gboolean is_cue, gboolean has_tags)
 {
-  CueDialect *self = g_new (CueDialect, 1);
+  CueDialect *self = cltts_new (CueDialect,
+      .parent = { .handler = { .text = push, .tag = has_tags ? handle_tag : NULL },
+          .drain = drain,
+          .free = cue_dialect_free },
+      .is_cue = is_cue, .held = cltts_text_new ());
 
-  *self =
-      (CueDialect){ .parent = { .handler = { .text = push, .tag = has_tags ? handle_tag : NULL },
-                        .drain = drain,
-                        .free = cue_dialect_free },
-        .is_cue = is_cue,
-        .held = cltts_text_new () };
   return &self->parent;
 }

@@ -1,5 +1,6 @@
 #include "src/text/markup/document.h"
 
+#include "opencl/base/macros.h"
 #include "src/text/core/decoder.h"
 #include "src/text/core/language-code.h"
 
@@ -32,11 +33,8 @@ cltts_document_new (const ClttsDocumentParams *params, GError **error)
 
   if (!decoder)
     return NULL;
-  self = g_new (ClttsDocument, 1);
-  *self = (ClttsDocument){ .decoder = decoder,
-    .markup = NULL,
-    .dialect = new_dialect (params),
-    .composer = cltts_composer_new (&params->composer) };
+  self = cltts_new (ClttsDocument, .decoder = decoder, .markup = NULL,
+      .dialect = new_dialect (params), .composer = cltts_composer_new (&params->composer));
   self->dialect->composer = self->composer;
   self->dialect->options = params->composer.options;
   self->dialect->on_malformed = params->on_malformed;

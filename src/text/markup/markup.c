@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
 #include "src/text/core/rewrite.h"
 
@@ -98,13 +99,8 @@ cltts_tag_dup_attribute (const ClttsTag *self, const gchar *name)
 ClttsMarkup *
 cltts_markup_new (const ClttsMarkupHandler *handler, gpointer user_data)
 {
-  ClttsMarkup *self = g_new (ClttsMarkup, 1);
-
-  *self = (ClttsMarkup){ .handler = handler,
-    .user_data = user_data,
-    .held = cltts_text_new (),
-    .pending = g_array_new (FALSE, FALSE, sizeof (ClttsChar)) };
-  return self;
+  return cltts_new (ClttsMarkup, .handler = handler, .user_data = user_data,
+      .held = cltts_text_new (), .pending = g_array_new (FALSE, FALSE, sizeof (ClttsChar)));
 }
 
 void

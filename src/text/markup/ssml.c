@@ -433,14 +433,13 @@ ssml_free (gpointer data)
 ClttsDialect *
 cltts_ssml_new (void)
 {
-  Ssml *self = g_new (Ssml, 1);
+  Ssml *self = cltts_new (Ssml,
+      .parent = { .handler = { .text = push,
+                      .tag = handle_tag,
+                      .malformed = cltts_dialect_report_malformed },
+          .drain = drain,
+          .free = ssml_free },
+      .scopes = cltts_string_owning_array_new (Scope, voice), .content = cltts_text_new ());
 
-  *self = (Ssml){ .parent = { .handler = { .text = push,
-                                  .tag = handle_tag,
-                                  .malformed = cltts_dialect_report_malformed },
-                      .drain = drain,
-                      .free = ssml_free },
-    .scopes = cltts_string_owning_array_new (Scope, voice),
-    .content = cltts_text_new () };
   return &self->parent;
 }

@@ -1,5 +1,6 @@
 #include "src/text/sentences/composer.h"
 
+#include "opencl/base/macros.h"
 #include "src/text/sentences/breaks.h"
 
 /* More marks in one sentence cut it, so that memory stays flat. */
@@ -25,14 +26,10 @@ struct _ClttsComposer {
 ClttsComposer *
 cltts_composer_new (const ClttsComposerParams *params)
 {
-  ClttsComposer *self = g_new (ClttsComposer, 1);
+  ClttsComposer *self = cltts_new (ClttsComposer, .params = *params,
+      .splitter = cltts_splitter_new (), .held = cltts_text_new (), .prosody = CLTTS_USUAL_PROSODY,
+      .marks = cltts_notes_new (), .pronunciations = cltts_notes_new ());
 
-  *self = (ClttsComposer){ .params = *params,
-    .splitter = cltts_splitter_new (),
-    .held = cltts_text_new (),
-    .prosody = CLTTS_USUAL_PROSODY,
-    .marks = cltts_notes_new (),
-    .pronunciations = cltts_notes_new () };
   if (!params->guesser)
     self->params.guesser = &self->own_guesser;
   return self;

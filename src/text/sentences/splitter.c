@@ -1,5 +1,6 @@
 #include "src/text/sentences/splitter.h"
 
+#include "opencl/base/macros.h"
 #include "src/text/sentences/breaks.h"
 
 #define PARAGRAPH_ENDS "\f\u2029"
@@ -9,11 +10,7 @@
 ClttsSplitter *
 cltts_splitter_new (void)
 {
-  ClttsSplitter *self = g_new0 (ClttsSplitter, 1);
-
-  self->pending = cltts_text_new ();
-  self->after = CLTTS_BREAK_SENTENCE;
-  return self;
+  return cltts_new (ClttsSplitter, .pending = cltts_text_new (), .after = CLTTS_BREAK_SENTENCE);
 }
 
 void

@@ -77,20 +77,10 @@ part_locate (const Part *self, guint64 index)
 GstClttsSpeech *
 gst_cltts_speech_new (GstElement *element, guint rate, guint64 id)
 {
-  GstClttsSpeech *self = g_new (GstClttsSpeech, 1);
-
-  *self = (GstClttsSpeech){
-    .element = element,
-    .rate = rate,
-    .id = id,
-    .content = g_string_new (NULL),
-    .text = g_string_new (NULL),
-    .words = cltts_string_owning_array_new (ClttsWord, text),
-    .phones = cltts_phones_new (),
-    .takes = 1,
-    .knots = g_array_new (FALSE, FALSE, sizeof (GstClttsKnot)),
-  };
-  return self;
+  return cltts_new (GstClttsSpeech, .element = element, .rate = rate, .id = id,
+      .content = g_string_new (NULL), .text = g_string_new (NULL),
+      .words = cltts_string_owning_array_new (ClttsWord, text), .phones = cltts_phones_new (),
+      .takes = 1, .knots = g_array_new (FALSE, FALSE, sizeof (GstClttsKnot)));
 }
 
 void

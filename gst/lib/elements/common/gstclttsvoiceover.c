@@ -229,7 +229,7 @@ gst_cltts_voice_over_add (
       !get_cue (self, index - 1)->has_begun)
     index--;
   g_ptr_array_insert (self->cues, (gint) index,
-      g_memdup2 (&(Cue){ .start = start, .end = end, .markup = g_strdup (markup) }, sizeof (Cue)));
+      cltts_new (Cue, .start = start, .end = end, .markup = g_strdup (markup)));
   if (self->next > 2 * MAX_PAST_CUES) {
     g_ptr_array_remove_range (self->cues, 0, MAX_PAST_CUES);
     self->next -= MAX_PAST_CUES;

@@ -6,6 +6,7 @@
 #include "gst/lib/elements/common/gstclttspipeline.h"
 #include "gst/lib/elements/text/gstclttsfrontend.h"
 #include "gst/lib/elements/text/gstclttsmarker.h"
+#include "opencl/base/macros.h"
 #include "src/documents/signatures.h"
 #include "src/text/core/language-code.h"
 
@@ -38,12 +39,8 @@ typedef struct {
 GstClttsReader *
 gst_cltts_reader_new (GstClttsShared *shared, GstClttsInbox *inbox)
 {
-  GstClttsReader *self = g_new0 (GstClttsReader, 1);
-
-  self->shared = shared;
-  self->inbox = inbox;
-  self->voices = gst_cltts_voices_new (shared);
-  return self;
+  return cltts_new (
+      GstClttsReader, .shared = shared, .inbox = inbox, .voices = gst_cltts_voices_new (shared));
 }
 
 void

@@ -4,6 +4,7 @@
 #include "gst/lib/elements/common/gstclttslog.h"
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/elements/common/gstclttsmodels.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/formats/file.h"
 #include "src/text/core/language-code.h"
@@ -75,15 +76,10 @@ named_voice_free (gpointer data)
 GstClttsVoices *
 gst_cltts_voices_new (GstClttsShared *shared)
 {
-  GstClttsVoices *self = g_new0 (GstClttsVoices, 1);
-
-  self->shared = shared;
-  self->levels = gst_cltts_levels_new ();
-  self->warned = g_hash_table_new (NULL, NULL);
-  self->names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, named_voice_free);
-  self->own_engine = new_engine_table ();
-  self->speaker_engines = new_engine_table ();
-  return self;
+  return cltts_new (GstClttsVoices, .shared = shared, .levels = gst_cltts_levels_new (),
+      .warned = g_hash_table_new (NULL, NULL),
+      .names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, named_voice_free),
+      .own_engine = new_engine_table (), .speaker_engines = new_engine_table ());
 }
 
 void

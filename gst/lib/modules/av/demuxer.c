@@ -2,6 +2,8 @@
 
 #include <libavutil/opt.h>
 
+#include "opencl/base/macros.h"
+
 /* All times here are in nanoseconds, and are the film's own unless they are called shifted. */
 #define SECOND ((gint64) GST_SECOND)
 /* A larger step in a stream's timestamps is a jump. FFmpeg's own program also allows 10 s. */
@@ -65,11 +67,9 @@ demuxer_new (const gchar *path, GError **error)
 
   if (!context)
     return NULL;
-  self = g_new (ClttsDemuxer, 1);
-  *self = (ClttsDemuxer){ .path = g_strdup (path),
-    .context = context,
-    .recordings = g_array_new (FALSE, TRUE, sizeof (Recording)),
-    .streams = g_array_new (FALSE, TRUE, sizeof (Stream)) };
+  self = cltts_new (ClttsDemuxer, .path = g_strdup (path), .context = context,
+      .recordings = g_array_new (FALSE, TRUE, sizeof (Recording)),
+      .streams = g_array_new (FALSE, TRUE, sizeof (Stream)));
   /* A start before 0 is only the delay of an audio encoder. */
   start = to_nanoseconds (MAX (context->start_time, 0), AV_TIME_BASE_Q);
   g_array_append_vals (self->recordings, &(Recording){ .start = start, .end = start }, 1);

@@ -1,6 +1,8 @@
 /* Opens a film, and describes the tracks that a user can choose among. */
 #include "gst/lib/modules/av/film.h"
 
+#include "opencl/base/macros.h"
+
 #define SECONDARY_FLAGS \
   (AV_DISPOSITION_FORCED | AV_DISPOSITION_COMMENT | AV_DISPOSITION_VISUAL_IMPAIRED)
 #define SECONDARY_TITLE "(?<!non-|not )\\bforced\\b|^signs\\b|\\bcommentary\\b"
@@ -65,13 +67,10 @@ cltts_av_open_film (const gchar *path, GCancellable *cancellable, GError **error
 
   if (!survey)
     return NULL;
-  self = g_new (ClttsFilm, 1);
-  *self = (ClttsFilm){ .path = survey->path,
-    .survey = survey,
-    .audio_tracks = g_array_new (FALSE, FALSE, sizeof (ClttsTrack)),
-    .subtitle_tracks = g_array_new (FALSE, FALSE, sizeof (ClttsTrack)),
-    .duration = cltts_demuxer_get_duration (survey),
-    .warnings = g_steal_pointer (&warnings) };
+  self = cltts_new (ClttsFilm, .path = survey->path, .survey = survey,
+      .audio_tracks = g_array_new (FALSE, FALSE, sizeof (ClttsTrack)),
+      .subtitle_tracks = g_array_new (FALSE, FALSE, sizeof (ClttsTrack)),
+      .duration = cltts_demuxer_get_duration (survey), .warnings = g_steal_pointer (&warnings));
   list_tracks (survey, AVMEDIA_TYPE_AUDIO, self->audio_tracks);
   list_tracks (survey, AVMEDIA_TYPE_SUBTITLE, self->subtitle_tracks);
   /* Broadcasts carry CEA-608 captions inside the picture, which then counts as a subtitle track. */
