@@ -73,8 +73,7 @@ find_related (xmlDoc *relations, const gchar *base, const gchar *type)
 static gboolean
 load_optional (Reader *self, const gchar *path, xmlDoc **document, GError **error)
 {
-  cltts_zip_want (&self->zip, g_strdup (path));
-  if (path && !cltts_zip_unpack (&self->zip, error))
+  if (path && !cltts_zip_unpack (&self->zip, path, error))
     return FALSE;
   return !cltts_zip_get_file (&self->zip, path) ||
       (*document = cltts_zip_parse (&self->zip, path, error));
@@ -303,22 +302,6 @@ is_left_out (const xmlNode *node)
       g_strcmp0 (gallery, "Table of Contents") == 0;
 }
 
-/* A table's row is one sentence, with a comma between its cells. */
-static void
-start_cell (Reader *self, const xmlNode *cell)
-{
-  const xmlNode *first = cltts_docx_get_child (cell, "p|tbl");
-  const GString *text = self->draft.book->text;
-
-  self->is_cell = cltts_xml_is (first, "p") && !xmlNextElementSibling ((xmlNode *) first);
-  if (self->draft.pending_break == CLTTS_BREAK_NONE && text->len > 0 &&
-      g_unichar_isalnum (g_utf8_get_char (g_utf8_prev_char (text->str + text->len)))) {
-    self->draft.pending_space = 0;
-    cltts_draft_append (&self->draft, ",");
-  }
-  self->draft.pending_space = ' ';
-}
-
 static void
 read_blocks (Reader *self, const xmlNode *parent, gboolean is_aside)
 {
@@ -333,8 +316,12 @@ read_blocks (Reader *self, const xmlNode *parent, gboolean is_aside)
       if (cltts_xml_is (node, "tbl|tr"))
         cltts_draft_break (
             &self->draft, cltts_xml_is (node, "tr") ? CLTTS_BREAK_SENTENCE : CLTTS_BREAK_PARAGRAPH);
-      if (cltts_xml_is (node, "tc"))
-        start_cell (self, node);
+      if (cltts_xml_is (node, "tc")) {
+        xmlNode *first = cltts_docx_get_child (node, "p|tbl");
+
+        self->is_cell = cltts_xml_is (first, "p") && !xmlNextElementSibling (first);
+        cltts_draft_separate_cell (&self->draft);
+      }
       read_blocks (self, node, is_aside || cltts_xml_is (node, "tr"));
       self->is_cell &= !cltts_xml_is (node, "tc");
     }

@@ -104,6 +104,26 @@ make_title (const gchar *text)
   return *title ? g_steal_pointer (&title) : NULL;
 }
 
+gunichar
+cltts_draft_get_last_char (const ClttsDraft *self)
+{
+  const GString *text = self->book->text;
+
+  return text->len ? g_utf8_get_char (g_utf8_prev_char (text->str + text->len)) : 0;
+}
+
+void
+cltts_draft_separate_cell (ClttsDraft *self)
+{
+  gunichar last = cltts_draft_get_last_char (self);
+
+  if (self->pending_break == CLTTS_BREAK_NONE && last && !cltts_char_in (last, ".,:;!?")) {
+    self->pending_space = 0;
+    cltts_draft_append (self, ",");
+  }
+  self->pending_space = ' ';
+}
+
 void
 cltts_draft_describe (gchar **field, const gchar *value)
 {

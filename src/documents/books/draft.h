@@ -42,6 +42,11 @@ void cltts_draft_append (ClttsDraft *self, const gchar *text);
 /* Puts a break of at least @strength before the text that is appended next. */
 void cltts_draft_break (ClttsDraft *self, ClttsBreak strength);
 
+/* A table's row is one sentence, with a comma between its cells. Call this before a cell. */
+void cltts_draft_separate_cell (ClttsDraft *self);
+/* Returns: the last character of the text, or 0 if that is empty */
+gunichar cltts_draft_get_last_char (const ClttsDraft *self);
+
 /* Sets @field, the book's title or author, unless it is already set or @value is NULL or blank. */
 void cltts_draft_describe (gchar **field, const gchar *value);
 /* Records that the text from the byte @start to the present end is a heading. */

@@ -222,8 +222,7 @@ cltts_epub_package_describe (ClttsEpubPackage *self, ClttsBook *book, GError **e
     g_autofree gchar *path =
         guesses ? guess_cover (self) : resolve_cover (self, find_declared_cover (self));
 
-    cltts_zip_want (&self->zip, g_strdup (path));
-    if (path && !cltts_zip_unpack (&self->zip, error))
+    if (path && !cltts_zip_unpack (&self->zip, path, error))
       return FALSE;
     if (cltts_zip_get_file (&self->zip, path))
       book->cover = g_bytes_ref (cltts_zip_get_file (&self->zip, path));

@@ -232,14 +232,13 @@ read_book (Epub *self, GError **error)
   const xmlNode *navigation = cltts_epub_package_find_item (package, "nav");
   const xmlNode *ncx = cltts_epub_package_get_item (package, package->spine, "toc");
 
-  cltts_zip_want (&package->zip, g_strdup (ENCRYPTION));
   CLTTS_XML_FOR_EACH (item, package->manifest, "item") {
     if (item == navigation || item == ncx || cltts_xml_has_word (item, "media-type", "text/css"))
       cltts_zip_want (&package->zip, cltts_epub_package_dup_path (package, item));
   }
   CLTTS_XML_FOR_EACH (reference, package->spine, "itemref")
     cltts_zip_want (&package->zip, find_page (self, reference));
-  if (!cltts_zip_unpack (&package->zip, error) ||
+  if (!cltts_zip_unpack (&package->zip, ENCRYPTION, error) ||
       !cltts_epub_package_describe (package, self->draft.book, error))
     return FALSE;
 

@@ -50,14 +50,6 @@ get_frame (const Walk *self)
   return &g_array_index (self->frames, Frame, self->frames->len - 1);
 }
 
-static gunichar
-get_last_char (const Walk *self)
-{
-  const GString *text = self->draft->book->text;
-
-  return text->len ? g_utf8_get_char (g_utf8_prev_char (text->str + text->len)) : 0;
-}
-
 /* A heading stays one line, whatever is in it. */
 static void
 add_break (Walk *self, ClttsBreak strength)
@@ -169,10 +161,9 @@ dup_replacement (const xmlNode *element)
   text = cltts_xml_is (element, "sup") ? cltts_xml_dup_short_text (element, MAX_POWER_BYTES) : NULL;
   if (!text || !cltts_regex_matches ("^[-−]?[0-9]++$", text))
     return NULL;
-  raised = g_string_new (g_ascii_isdigit (*text) ? "" : "⁻");
-  for (const gchar *p = strpbrk (text, "0123456789"); *p; p++)
-    g_string_append_unichar (
-        raised, g_utf8_get_char (g_utf8_offset_to_pointer (CLTTS_RAISED_DIGITS, *p - '0')));
+  raised = g_string_new (NULL);
+  for (const gchar *p = text; *p; p = g_utf8_next_char (p))
+    g_string_append_unichar (raised, cltts_char_raise (g_utf8_get_char (p)));
   return g_string_free (raised, FALSE);
 }
 
@@ -236,17 +227,6 @@ place_svg_text (Walk *self, const xmlNode *element)
     self->svg_y = g_ascii_strtod (y, NULL);
 }
 
-static void
-separate_cell (Walk *self, xmlNode *cell)
-{
-  if (xmlPreviousElementSibling (cell) && self->draft->pending_break == CLTTS_BREAK_NONE &&
-      !cltts_char_in (get_last_char (self), ".,:;!?")) {
-    self->draft->pending_space = 0;
-    cltts_draft_append (self->draft, ",");
-  }
-  self->draft->pending_space = ' ';
-}
-
 /* Returns: the break before and after @element */
 static ClttsBreak
 find_break (const xmlNode *element, ClttsTagRole role, ClttsDisplay display)
@@ -277,8 +257,8 @@ lay_out (Walk *self, xmlNode *element, const ClttsCssStyle *css)
 
   if (role == CLTTS_TAG_LINE_BREAK)
     self->line_ends++;
-  else if (role == CLTTS_TAG_CELL)
-    separate_cell (self, element);
+  else if (role == CLTTS_TAG_CELL && xmlPreviousElementSibling (element))
+    cltts_draft_separate_cell (self->draft);
   else if (cltts_xml_is (element, "text|tspan"))
     place_svg_text (self, element);
   else if (parent->has_boxes || (role != CLTTS_TAG_INLINE && role != CLTTS_TAG_UNKNOWN))
@@ -331,7 +311,7 @@ skip_mark (Walk *self, xmlNode *element)
 {
   const xmlNode *next = element->next;
 
-  if (!cltts_html_is_mark (element, get_last_char (self)))
+  if (!cltts_html_is_mark (element, cltts_draft_get_last_char (self->draft)))
     return FALSE;
   if (next && next->type == XML_TEXT_NODE && next->content &&
       cltts_char_in (*next->content, ".,;)"))

@@ -106,7 +106,6 @@ cltts_plain_append (ClttsDraft *draft, const gchar *text)
 void
 cltts_plain_raise (GString *text, const gchar *raised)
 {
-  static const gchar *const digits[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹" };
   /* A power follows a digit or a short unit, as in "10³" and "km²". */
   g_autofree gchar *end = g_utf8_make_valid (text->str + text->len - MIN (text->len, 16), -1);
   gboolean is_power = cltts_regex_matches ("(?:[0-9]|(?<!\\pL)(?:\\pL|[cdkm]m|ft))$", end);
@@ -115,15 +114,11 @@ cltts_plain_raise (GString *text, const gchar *raised)
     g_string_append (text, g_ascii_isspace (raised[strlen (raised) - 1]) ? " " : "");
     return;
   }
-  if (is_power && (*raised == '-' || g_str_has_prefix (raised, "−"))) {
-    g_string_append (text, "⁻");
-    raised = g_utf8_next_char (raised);
-  }
-  for (const gchar *p = raised; *p; p++) {
-    if (is_power && g_ascii_isdigit (*p))
-      g_string_append (text, digits[*p - '0']);
-    else
-      g_string_append_c (text, *p);
+  for (const gchar *p = raised; *p; p = g_utf8_next_char (p)) {
+    gunichar c = g_utf8_get_char (p);
+
+    g_string_append_unichar (
+        text, is_power && (p == raised || g_ascii_isdigit (*p)) ? cltts_char_raise (c) : c);
   }
 }
 

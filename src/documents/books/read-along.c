@@ -329,8 +329,7 @@ upgrade_package (ClttsReadAlong *self, GError **error)
       package, cltts_epub_package_get_item (package, package->spine, "toc"));
   g_autoptr (xmlDoc) ncx = NULL, navigation = NULL;
 
-  cltts_zip_want (&package->zip, g_strdup (ncx_path));
-  if (!cltts_zip_unpack (&package->zip, error))
+  if (!cltts_zip_unpack (&package->zip, ncx_path, error))
     return FALSE;
   ncx = cltts_zip_parse (&package->zip, ncx_path, NULL);
   navigation = cltts_epub_upgrade_package (package, path, ncx, ncx_path);

@@ -146,8 +146,9 @@ cltts_zip_for_each (ClttsZip *self, ClttsZipFileFunc func, gpointer user_data, G
 }
 
 gboolean
-cltts_zip_unpack (ClttsZip *self, GError **error)
+cltts_zip_unpack (ClttsZip *self, const gchar *path, GError **error)
 {
+  cltts_zip_want (self, g_strdup (path));
   return cltts_zip_for_each (self, NULL, NULL, error);
 }
 
@@ -198,6 +199,5 @@ cltts_zip_parse (const ClttsZip *self, const gchar *path, GError **error)
 xmlDoc *
 cltts_zip_load (ClttsZip *self, const gchar *path, GError **error)
 {
-  cltts_zip_want (self, g_strdup (path));
-  return cltts_zip_unpack (self, error) ? cltts_zip_parse (self, path, error) : NULL;
+  return cltts_zip_unpack (self, path, error) ? cltts_zip_parse (self, path, error) : NULL;
 }

@@ -21,7 +21,8 @@ void cltts_zip_clear (ClttsZip *self);
 /* Only the files that are wanted get unpacked, so that pictures and sounds take no memory.
  * @path: (nullable) (transfer full) */
 void cltts_zip_want (ClttsZip *self, gchar *path);
-gboolean cltts_zip_unpack (ClttsZip *self, GError **error);
+/* Unpacks the file @path (nullable) and those that are wanted. */
+gboolean cltts_zip_unpack (ClttsZip *self, const gchar *path, GError **error);
 /* @path: (nullable). Returns: (transfer none) (nullable): a file that was unpacked */
 GBytes *cltts_zip_get_file (const ClttsZip *self, const gchar *path);
 /* Parses an unpacked file as XML. A file of an EPUB that is not well-formed is parsed as HTML.

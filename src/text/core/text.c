@@ -152,3 +152,11 @@ cltts_char_is_ideograph (gunichar c)
   return script == G_UNICODE_SCRIPT_HAN || script == G_UNICODE_SCRIPT_HIRAGANA ||
       script == G_UNICODE_SCRIPT_KATAKANA;
 }
+
+gunichar
+cltts_char_raise (gunichar c)
+{
+  if (c >= '0' && c <= '9')
+    return g_utf8_get_char (g_utf8_offset_to_pointer (CLTTS_RAISED_DIGITS, c - '0'));
+  return cltts_char_in (c, "-−") ? g_utf8_get_char ("⁻") : c;
+}

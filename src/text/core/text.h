@@ -5,6 +5,8 @@
 
 /* The superscript digits, from 0 to 9. */
 #define CLTTS_RAISED_DIGITS "⁰¹²³⁴⁵⁶⁷⁸⁹"
+/* Returns: the superscript of a digit or a minus sign, and any other @c as it is */
+gunichar cltts_char_raise (gunichar c);
 
 typedef struct {
   gunichar c;

@@ -61,12 +61,9 @@ on_text (gpointer data, ClttsChar c)
   ClttsHtmlFilter *self = data;
 
   /* Later stages decide whether a raised number is a power or a footnote's mark. */
-  if (self->is_raised && c.c < 0x80 && g_ascii_isdigit (c.c))
-    c.c = g_utf8_get_char (g_utf8_offset_to_pointer (CLTTS_RAISED_DIGITS, c.c - '0'));
-  else if (c.c == '-' && self->is_raised)
-    c.c = g_utf8_get_char ("⁻");
-  else
-    self->is_raised = FALSE;
+  self->is_raised = self->is_raised && cltts_char_raise (c.c) != c.c;
+  if (self->is_raised)
+    c.c = cltts_char_raise (c.c);
   memmove (self->recent, self->recent + 1, sizeof (self->recent) - 2);
   self->recent[sizeof (self->recent) - 2] = g_ascii_tolower ((gchar) (c.c < 0x80 ? c.c : '?'));
   emit (self, c);
