@@ -4,6 +4,7 @@
 #include "gst/command/commands.h"
 #include "gst/lib/elements/common/gstclttsclip.h"
 #include "gst/lib/jobs/outputs.h"
+#include "opencl/base/macros.h"
 #include "opencl/check/checks.h"
 #include "src/models/voice-file.h"
 #include "src/voices/store.h"
@@ -59,11 +60,9 @@ cltts_command_clone (GStrv *argv, GError **error)
   cltts_outputs_protect (outputs, (*argv)[1]);
   if (!cltts_outputs_check (outputs, path, error))
     return FALSE;
-  if (!force && g_file_test (path, G_FILE_TEST_EXISTS)) {
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+  if (!force && g_file_test (path, G_FILE_TEST_EXISTS))
+    return cltts_fail_in_domain (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
         "%s exists. Choose another name, or replace it with --force.", path);
-    return FALSE;
-  }
   if (!save (&voice, (*argv)[1], path, error))
     return FALSE;
   g_print ("Saved %s\n", path);

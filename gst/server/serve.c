@@ -10,6 +10,7 @@
 #include "gst/server/routes.h"
 #include "gst/server/wyoming/wyoming.h"
 #include "gst/server/wyoming/zeroconf.h"
+#include "opencl/base/macros.h"
 
 #define NO_PORT G_MININT
 #define WYOMING_PORT 10200
@@ -179,11 +180,9 @@ bind_port (Serve *self, ClttsProtocol protocol, GString *banner, GError **error)
         "--host and --wyoming-host take an IP address, such as 0.0.0.0 for all", error);
   self->listeners[protocol] = cltts_listener_new (&self->server, address,
       protocol == CLTTS_HTTP ? cltts_routes_accept : cltts_wyoming_accept, &cause);
-  if (!self->listeners[protocol]) {
-    g_set_error (
+  if (!self->listeners[protocol])
+    return cltts_fail_in_domain (
         error, cause->domain, cause->code, "%s. Choose another port or --host.", cause->message);
-    return FALSE;
-  }
   bound = cltts_listener_get_address (self->listeners[protocol]);
   place = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
   g_string_append_printf (

@@ -22,6 +22,10 @@
     g_atomic_rc_box_release_full (self, (GDestroyNotify) (clear)); \
   }
 
+/* These are g_set_error() and g_propagate_error() with the value FALSE, for a return statement. */
+#define cltts_fail_in_domain(error, domain, ...) (g_set_error (error, domain, __VA_ARGS__), FALSE)
+#define cltts_fail_with(error, cause) (g_propagate_error (error, cause), FALSE)
+
 #define CLTTS_DIV_UP(a, b) (((a) + (b) -1) / (b))
 #define CLTTS_ROUND_UP(a, b) (CLTTS_DIV_UP (a, b) * (b))
 

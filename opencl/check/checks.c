@@ -1,6 +1,7 @@
 #include "opencl/check/checks.h"
 
 #include "opencl/base/log.h"
+#include "opencl/base/macros.h"
 #include "opencl/check/trial.h"
 #include "opencl/device/binary-cache.h"
 #include "opencl/device/programs.h"
@@ -78,10 +79,8 @@ run_check (const ClttsWeights *weights, const Check *check, gboolean is_large,
       break;
   }
   *result = trial->result;
-  if (trial->error) {
-    g_propagate_error (error, g_steal_pointer (&trial->error));
-    return FALSE;
-  }
+  if (trial->error)
+    return cltts_fail_with (error, g_steal_pointer (&trial->error));
   CLTTS_DEBUG (DEVICE, "the check \"%s\" of size %u is off by %.1e", check->name, check->size,
       result->error);
   if (result->error < result->tolerance)

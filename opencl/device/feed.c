@@ -117,6 +117,5 @@ cltts_feed_drain (ClttsFeed *self, GError **error)
 
   if (!cltts_feed_failed (self))
     return TRUE;
-  g_propagate_error (error, g_error_copy (self->error));
-  return FALSE;
+  return cltts_fail_with (error, g_error_copy (self->error));
 }

@@ -124,10 +124,8 @@ make_plan_that_fits (ClttsFold *self, GError **error)
 
   if (make_plan (self, &problem))
     return TRUE;
-  if (!g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_GROUP_SIZE)) {
-    g_propagate_error (error, g_steal_pointer (&problem));
-    return FALSE;
-  }
+  if (!g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_GROUP_SIZE))
+    return cltts_fail_with (error, g_steal_pointer (&problem));
   g_clear_pointer (&self->plan, cltts_plan_free);
   return make_plan (self, error);
 }

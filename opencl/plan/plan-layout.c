@@ -204,10 +204,8 @@ add_tallies (ClttsPlan *self, GError **error)
 gboolean
 cltts_plan_finish (ClttsPlan *self, GError **error)
 {
-  if (self->error) {
-    g_propagate_error (error, g_error_copy (self->error));
-    return FALSE;
-  }
+  if (self->error)
+    return cltts_fail_with (error, g_error_copy (self->error));
   if (!add_history (self, place_history (self) * self->params.slots * sizeof (gfloat), error))
     return FALSE;
 

@@ -269,10 +269,8 @@ load_on_any_device (ClttsEngine *self, GError **error)
       return TRUE;
     }
     if (route_is_at_end (route) || !cltts_load_blames_device (problem) ||
-        !cltts_load_undo (&self->load)) {
-      g_propagate_error (error, problem);
-      return FALSE;
-    }
+        !cltts_load_undo (&self->load))
+      return cltts_fail_with (error, problem);
     route_pass_over (route, problem);
     next = route_advance (route, error);
     if (!next)

@@ -1,6 +1,7 @@
 #include "src/engine/load.h"
 
 #include "opencl/base/log.h"
+#include "opencl/base/macros.h"
 #include "opencl/check/checks.h"
 #include "opencl/device/exit-guard.h"
 #include "opencl/device/free-memory.h"
@@ -86,10 +87,8 @@ cltts_load_run (ClttsLoad *self, ClttsDevice *device, gboolean is_last_resort, G
         self->asked_slots == 0 && self->slots > 1;
     needs_smaller_groups = g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_GROUP_SIZE) &&
         n_refused_groups++ < MAX_REFUSED_GROUPS;
-    if (!(needs_fewer_slots || needs_smaller_groups) || !cltts_load_undo (self)) {
-      g_propagate_error (error, g_steal_pointer (&problem));
-      return FALSE;
-    }
+    if (!(needs_fewer_slots || needs_smaller_groups) || !cltts_load_undo (self))
+      return cltts_fail_with (error, g_steal_pointer (&problem));
     if (needs_fewer_slots)
       self->slots = MAX (self->slots / SLOTS_DIVISOR, 1);
     CLTTS_WARNING (

@@ -172,10 +172,8 @@ cltts_utterances_make (
       model, spoken, params->pronunciations, params->settings, params->voice, &problem);
   if (g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_TOO_LONG) && sentence->length > 1)
     return make_shorter (params, sentence, error);
-  if (problem) {
-    g_propagate_error (error, g_steal_pointer (&problem));
-    return FALSE;
-  }
+  if (problem)
+    return cltts_fail_with (error, g_steal_pointer (&problem));
   if (!input)
     return TRUE;
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #include "opencl/base/macros.h"
 #include "opencl/device/binary-cache.h"

@@ -1,6 +1,5 @@
 #include "gst/lib/jobs/audio-output.h"
 
-#include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "gst/lib/session-private.h"

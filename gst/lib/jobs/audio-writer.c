@@ -96,8 +96,7 @@ cltts_pipeline_check (GstElement *pipeline, GstClockTime timeout, GError **error
 
   if (!message || GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
     return TRUE;
-  g_propagate_error (error, gst_cltts_message_dup_error (message));
-  return FALSE;
+  return cltts_fail_with (error, gst_cltts_message_dup_error (message));
 }
 
 gboolean

@@ -7,6 +7,7 @@
 #include "gst/lib/hold-private.h"
 #include "gst/lib/jobs/job-private.h"
 #include "gst/lib/modules/hub/hub.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 #include "src/voices/store.h"
 #include "src/voices/suggest.h"
@@ -46,10 +47,9 @@ fail_with_errno (const gchar *action, const gchar *path, GError **error)
 {
   gint code = errno;
 
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (code),
+  return cltts_fail_in_domain (error, G_IO_ERROR, g_io_error_from_errno (code),
       "Could not %s %s: %s. Set CLTTS_MODELS to a folder that you can write.", action, path,
       g_strerror (code));
-  return FALSE;
 }
 
 static gchar *
@@ -105,8 +105,7 @@ describe (const ClttsHub *hub, ClttsPublishedFile *file, GError **error)
     file->path = g_steal_pointer (&file->other_path);
     return hub->module->describe (hub->client, file, error);
   }
-  g_propagate_error (error, g_steal_pointer (&problem));
-  return FALSE;
+  return cltts_fail_with (error, g_steal_pointer (&problem));
 }
 
 static gboolean
@@ -179,10 +178,8 @@ do_without (Pull *self, ClttsPublishedFile *file, GError *problem, GError **erro
   g_autofree gchar *installed = get_local_path (self->folder, file);
   g_autofree gchar *staged = get_local_path (self->staging, file);
 
-  if (!file->is_optional || !g_error_matches (problem, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)) {
-    g_propagate_error (error, problem);
-    return FALSE;
-  }
+  if (!file->is_optional || !g_error_matches (problem, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
+    return cltts_fail_with (error, problem);
   g_error_free (problem);
   g_unlink (staged);
   if (file->loss && !g_file_test (installed, G_FILE_TEST_EXISTS))
@@ -244,9 +241,8 @@ check_store_limit (const Pull *self, GError **error)
           limit + measure_folder (self->staging, self->cancellable))
     return TRUE;
   size = g_format_size (limit);
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+  return cltts_fail_in_domain (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
       "The store would hold more than %s. Raise that limit, or `cltts remove` a model.", size);
-  return FALSE;
 }
 
 static gboolean

@@ -35,11 +35,10 @@ struct _ClttsOutputs {
 static gboolean
 refuse (const gchar *path, gint code, GError **error)
 {
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, "Could not write %s: %s. %s", path,
-      g_strerror (code),
+  return cltts_fail_in_domain (error, G_IO_ERROR, G_IO_ERROR_FAILED, "Could not write %s: %s. %s",
+      path, g_strerror (code),
       code == ENOSPC ? "Make room on its disk."
                      : "Choose a folder that exists and that you can write.");
-  return FALSE;
 }
 
 /* Follows links, also to a file that is not there yet. Returns: (transfer full) */

@@ -2,6 +2,7 @@
 
 #include "gst/lib/elements/common/gstclttsmessages.h"
 #include "gst/lib/settings-private.h"
+#include "opencl/base/macros.h"
 #include "src/error.h"
 
 /* How often progress is reported, and a cancellation looked for. */
@@ -207,10 +208,8 @@ cltts_production_play (ClttsProduction *self, GError **error)
 
     if (sample)
       self->take_audio (self->taker, sample, &problem);
-    if (problem) {
-      g_propagate_error (error, problem);
-      return FALSE;
-    }
+    if (problem)
+      return cltts_fail_with (error, problem);
     if (!self->was_stopped && g_cancellable_is_cancelled (self->cancellable)) {
       self->was_stopped = TRUE;
       if (!self->has_spoken)
@@ -246,9 +245,8 @@ cltts_production_commit (ClttsProduction *self, GError **error)
             "The speech is finished, but it lacks %u piece%s of the text.", self->unspoken->len,
             self->unspoken->len == 1 ? "" : "s");
   names = g_strjoinv (" and ", written);
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Stopped.%s%s",
+  return cltts_fail_in_domain (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "Stopped.%s%s",
       *written ? " What was made so far is in " : "", names);
-  return FALSE;
 }
 
 void

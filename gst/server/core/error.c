@@ -1,5 +1,6 @@
 #include "gst/server/core/error.h"
 
+#include "opencl/base/macros.h"
 #include "src/error.h"
 
 gboolean
@@ -13,10 +14,8 @@ cltts_refuse_for_cause (GError **error, const GError *cause)
   gboolean is_setting = setting && g_strv_contains (from_request, setting);
 
   if (!is_text &&
-      !((is_setting || !setting) && g_error_matches (cause, CLTTS_ERROR, CLTTS_ERROR_SETTINGS))) {
-    g_propagate_error (error, g_error_copy (cause));
-    return FALSE;
-  }
+      !((is_setting || !setting) && g_error_matches (cause, CLTTS_ERROR, CLTTS_ERROR_SETTINGS)))
+    return cltts_fail_with (error, g_error_copy (cause));
   /* The library writes for the owner of the machine, and may name a file. */
   if (strchr (cause->message, G_DIR_SEPARATOR) || !g_utf8_validate (cause->message, -1, NULL))
     return cltts_refuse_value (error, is_setting ? setting : "text",

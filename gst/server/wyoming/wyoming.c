@@ -8,7 +8,6 @@
 #include "gst/server/wyoming/wyoming-event.h"
 #include "opencl/base/macros.h"
 #include "src/formats/json-writer.h"
-#include "src/models/distribution.h"
 
 #define READ_BYTES 65536
 

@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "opencl/base/macros.h"
-#include "src/error.h"
-#include "src/formats/file.h"
 #include "src/formats/json.h"
 #include "src/text/core/edits.h"
 #include "src/text/core/rewrite.h"

@@ -5,6 +5,7 @@
  *
  * A step serves the most urgent sentence. Sharing the device among all would only make each of them
  * late. Other sentences that need the same plan join the run, as far as the plan has rows. */
+#include "opencl/base/macros.h"
 #include "opencl/device/error.h"
 #include "src/error.h"
 #include "src/models/kokoro/sentence.h"
@@ -164,10 +165,8 @@ serve_first (ClttsKokoro *self, ClttsSequence **sequences, guint n_sequences, GE
 
   if (!run && (self->runs.length < MAX_RUNS || first->stage == CLTTS_KOKORO_STAGE_CHUNKS))
     run = start_run (self, sequences, n_sequences, &problem);
-  if (problem && !g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY)) {
-    g_propagate_error (error, g_steal_pointer (&problem));
-    return FALSE;
-  }
+  if (problem && !g_error_matches (problem, CLTTS_CL_ERROR, CLTTS_CL_ERROR_MEMORY))
+    return cltts_fail_with (error, g_steal_pointer (&problem));
   /* The end of another run frees its arena. With no other, this sentence alone is too large. */
   if (!run)
     run = g_queue_peek_tail (&self->runs);

@@ -311,10 +311,8 @@ gst_cltts_speech_read (GstClttsSpeech *self, GError **error)
     self->length = part_locate (part, part->n_read);
     return TRUE;
   }
-  if (problem && !concerns_one_utterance (problem)) {
-    g_propagate_error (error, g_steal_pointer (&problem));
-    return FALSE;
-  }
+  if (problem && !concerns_one_utterance (problem))
+    return cltts_fail_with (error, g_steal_pointer (&problem));
   if (problem)
     warn_of_failure (self, &problem);
   close_open (self);

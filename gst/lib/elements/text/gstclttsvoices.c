@@ -147,10 +147,8 @@ gst_cltts_voices_get_lexicon (GstClttsVoices *self, const GstClttsConfig *config
 
   GST_INFO_OBJECT (self->shared->element, "the lexicon is now %s", GST_STR_NULL (path));
   loaded = path ? cltts_lexicon_acquire (path, &problem) : NULL;
-  if (problem && !keeps_last_good (self)) {
-    g_propagate_error (error, g_steal_pointer (&problem));
-    return FALSE;
-  }
+  if (problem && !keeps_last_good (self))
+    return cltts_fail_with (error, g_steal_pointer (&problem));
   g_free (self->lexicon_identity);
   self->lexicon_identity = g_steal_pointer (&identity);
   if (problem) {
@@ -533,10 +531,8 @@ choose (GstClttsVoices *self, GstClttsVoiceChoice *choice, Attempt attempt, GErr
 
     if (try_choice (self, choice, &attempt, &problem))
       return TRUE;
-    if (!fall_back (self, &attempt, &problem)) {
-      g_propagate_error (error, g_steal_pointer (&problem));
-      return FALSE;
-    }
+    if (!fall_back (self, &attempt, &problem))
+      return cltts_fail_with (error, g_steal_pointer (&problem));
     gst_cltts_post_error (self->shared->element, GST_MESSAGE_WARNING, problem);
   }
 }

@@ -276,13 +276,11 @@ link_streams (ClttsDemuxer *self, GError **error)
       STREAM (self->streams, i)->recording = later->recording;
       STREAM (self->streams, i)->last_time = later->last_time;
     }
-    if (has_predecessor && !later->continues) {
-      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+    if (has_predecessor && !later->continues)
+      return cltts_fail_in_domain (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
           "%s joins recordings in different codecs, which one track cannot hold. Dub each "
           "recording by itself.",
           self->path);
-      return FALSE;
-    }
   }
   return TRUE;
 }
@@ -328,13 +326,11 @@ check_end (const ClttsDemuxer *self, gint64 end, GPtrArray *warnings, GError **e
   gint64 length = may_jump (self) ? 0 : get_promised_length (self->context);
 
   end -= RECORDING (self->recordings, 0)->start;
-  if (length > 0 && end < length - END_TOLERANCE) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+  if (length > 0 && end < length - END_TOLERANCE)
+    return cltts_fail_in_domain (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "%s is not whole: it ends at %.0f s of %.0f. Get it again, or keep what there is with "
         "`ffmpeg -i FILM -map 0 -c copy part.mkv`.",
         self->path, (gdouble) end / SECOND, (gdouble) length / SECOND);
-    return FALSE;
-  }
   if (ends_inside_packet (self))
     cltts_av_warn (warnings,
         "%s is cut off in the middle of a packet, at %.0f s. If it should be longer, get it again.",

@@ -6,6 +6,7 @@
 #include "gst/lib/modules/av/side-data.h"
 #include "gst/lib/modules/av/sound-format.h"
 #include "gst/lib/modules/av/sound.h"
+#include "opencl/base/macros.h"
 
 /* Each muxer takes the options that are its own. */
 #define MUXER_OPTIONS "rf64=auto:write_crc32=%d:movflags=+faststart%s"
@@ -202,11 +203,9 @@ start (Copy *self, GError **error)
   const ClttsDemuxer *survey = self->params.film->survey;
   const AVOutputFormat *container = av_guess_format (NULL, self->params.output_name, NULL);
 
-  if (!container || container->flags & AVFMT_NOFILE || container->audio_codec == AV_CODEC_ID_NONE) {
-    g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+  if (!container || container->flags & AVFMT_NOFILE || container->audio_codec == AV_CODEC_ID_NONE)
+    return cltts_fail_in_domain (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
         "The output needs the name of a film, such as one that ends in .mp4, .mkv or .webm");
-    return FALSE;
-  }
   self->in = open_sound (self, error) ? cltts_demuxer_reopen (survey, -1, error) : NULL;
   if (!self->in ||
       !cltts_av_check_write (
@@ -303,10 +302,8 @@ copy_until (Copy *self, gint64 time, GError **error)
     g_autoptr (AVPacket) packet = cltts_demuxer_read (self->in, &failure);
 
     self->has_copied_all = !packet;
-    if (failure) {
-      g_propagate_error (error, failure);
-      return FALSE;
-    }
+    if (failure)
+      return cltts_fail_with (error, failure);
     if (packet && (guint) packet->stream_index < self->n_tracks &&
         self->tracks[packet->stream_index].copy && !copy_packet (self, packet, error))
       return FALSE;
@@ -335,13 +332,11 @@ check_sound (Copy *self, GError **error)
   gint64 overrun =
       cltts_sound_writer_get_time (&self->writer) - (gint64) self->params.film->duration;
 
-  if ((gdouble) reader->n_damaged_bytes > MAX_DAMAGED_SHARE * (gdouble) reader->n_bytes) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+  if ((gdouble) reader->n_damaged_bytes > MAX_DAMAGED_SHARE * (gdouble) reader->n_bytes)
+    return cltts_fail_in_domain (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "Much of the sound of %s cannot be decoded. If it joins recordings in different codecs, "
         "dub each recording by itself.",
         reader->demuxer->path);
-    return FALSE;
-  }
   if (reader->n_damaged > 0)
     cltts_av_warn (self->parent.warnings,
         "%u packets of the film's sound are damaged, and are left out.", reader->n_damaged);

@@ -3,6 +3,7 @@
 #include <gst/audio/audio.h>
 
 #include "gst/lib/modules/av/sound-format.h"
+#include "opencl/base/macros.h"
 
 /* For an encoder that takes any number of frames at once. */
 #define ANY_FRAME_SIZE 4096
@@ -104,10 +105,8 @@ feed_decoder (ClttsSoundReader *self, GError **error)
   GError *failure = NULL;
   g_autoptr (AVPacket) packet = cltts_demuxer_read (self->demuxer, &failure);
 
-  if (failure) {
-    g_propagate_error (error, failure);
-    return FALSE;
-  }
+  if (failure)
+    return cltts_fail_with (error, failure);
   if (!packet) {
     avcodec_send_packet (self->decoder, NULL);
   } else if (packet->stream_index == self->stream->index) {

@@ -1,6 +1,7 @@
 #include "gst/lib/modules/hub/hub-client.h"
 
 #include "gst/lib/modules/hub/proxies.h"
+#include "opencl/base/macros.h"
 
 #define TIMEOUT_SECONDS 60
 #define MAX_REDIRECTS 10
@@ -131,12 +132,10 @@ static gboolean
 check_token (const ClttsHubClient *self, GError **error)
 {
   for (const gchar *p = self->token; *p; p++) {
-    if (!g_ascii_isgraph (*p)) {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
+    if (!g_ascii_isgraph (*p))
+      return cltts_fail_in_domain (error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
           "HF_TOKEN has a space or another character that no token has. Set it to the token "
           "alone, or unset it.");
-      return FALSE;
-    }
   }
   return TRUE;
 }
@@ -255,19 +254,16 @@ check_answer (
 
   if (is_described (request))
     return TRUE;
-  if (!SOUP_STATUS_IS_SUCCESSFUL (status)) {
-    g_set_error (error, G_IO_ERROR, is_missing ? G_IO_ERROR_NOT_FOUND : G_IO_ERROR_FAILED,
-        "The server answered %u for %s. %s", status, url, advise (self, status));
-    return FALSE;
-  }
+  if (!SOUP_STATUS_IS_SUCCESSFUL (status))
+    return cltts_fail_in_domain (error, G_IO_ERROR,
+        is_missing ? G_IO_ERROR_NOT_FOUND : G_IO_ERROR_FAILED, "The server answered %u for %s. %s",
+        status, url, advise (self, status));
   /* Before it can take the place of a download that is half done. */
-  if (g_strcmp0 (soup_message_headers_get_content_type (headers, NULL), "text/html") == 0) {
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+  if (g_strcmp0 (soup_message_headers_get_content_type (headers, NULL), "text/html") == 0)
+    return cltts_fail_in_domain (error, G_IO_ERROR, G_IO_ERROR_FAILED,
         "The server sent a web page, such as a login page, for %s. Check your proxy and "
         "HF_ENDPOINT.",
         url);
-    return FALSE;
-  }
   return TRUE;
 }
 

@@ -249,19 +249,15 @@ read_pages (ClttsPdf *pdf, PopplerDocument *document, GCancellable *cancellable,
   for (gint i = 0; i < poppler_document_get_n_pages (document); i++) {
     PopplerPage *page = poppler_document_get_page (document, i);
 
-    if (!page) {
-      g_set_error (error, POPPLER_ERROR, POPPLER_ERROR_DAMAGED,
+    if (!page)
+      return cltts_fail_in_domain (error, POPPLER_ERROR, POPPLER_ERROR_DAMAGED,
           "Page %d of the PDF is damaged. Download or export the file again.", i + 1);
-      return FALSE;
-    }
     size += add_page (pdf, page);
     g_object_unref (page);
-    if (size >> 20 >= MAX_TEXT_MEGABYTES) {
-      g_set_error (error, POPPLER_ERROR, POPPLER_ERROR_INVALID,
+    if (size >> 20 >= MAX_TEXT_MEGABYTES)
+      return cltts_fail_in_domain (error, POPPLER_ERROR, POPPLER_ERROR_INVALID,
           "The PDF's text has over %d MB, which no book's does. Give it in parts.",
           MAX_TEXT_MEGABYTES);
-      return FALSE;
-    }
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
   }
