@@ -4,6 +4,7 @@
 
 #include "opencl/base/regex.h"
 #include "src/documents/books/xml-edit.h"
+#include "src/text/core/rewrite.h"
 
 #define NAVIGATION \
   "<html xmlns='http://www.w3.org/1999/xhtml' xmlns:epub='http://www.idpf.org/2007/ops'>" \
@@ -181,10 +182,10 @@ cltts_epub_upgrade_package (
 
 /* What becomes of an element or an attribute that HTML5 lacks. */
 static const struct {
-  const gchar *old_name, *new_name, *style;
+  const gchar *old_name, *new_name, *property, *value;
 } renamed[] = {
-  { "tt", "span", "font-family: monospace" },
-  { "big", "span", "font-size: larger" },
+  { "tt", "span", "font-family", "monospace" },
+  { "big", "span", "font-size", "larger" },
   { "acronym", "abbr", NULL },
 };
 
@@ -222,9 +223,10 @@ typedef struct {
 
 /* @selector: goes on from @element, as in " > tr > td"; "" for @element itself */
 static void
-add_rule (Rules *rules, xmlNode *element, const gchar *selector, const gchar *declaration)
+add_rule (Rules *rules, xmlNode *element, const gchar *selector, const gchar *property,
+    const gchar *value)
 {
-  g_autofree gchar *rule = g_strdup_printf ("%s { %s }", selector, declaration);
+  g_autofree gchar *rule = g_strdup_printf ("%s { %s: %s }", selector, property, value);
   g_autofree gchar *old = cltts_xml_dup_attribute (element, "class");
   guint number = GPOINTER_TO_UINT (g_hash_table_lookup (rules->numbers, rule));
   g_autofree gchar *classes = NULL;
@@ -244,26 +246,24 @@ restyle (Rules *rules, xmlNode *element, const gchar *attribute, const gchar *se
     const gchar *property)
 {
   g_autofree gchar *value = take_attribute (element, attribute);
-  g_autofree gchar *declaration = NULL;
+  g_autofree gchar *with_unit = NULL;
 
   if (!value || !property || !cltts_regex_matches ("^[a-zA-Z0-9.%]++$", value))
     return;
-  declaration = g_strdup_printf (
-      "%s: %s%s", property, value, g_ascii_isdigit (value[strlen (value) - 1]) ? "px" : "");
-  add_rule (rules, element, selector, declaration);
+  with_unit = g_strconcat (value, g_ascii_isdigit (value[strlen (value) - 1]) ? "px" : "", NULL);
+  add_rule (rules, element, selector, property, with_unit);
 }
 
 /* HTML5 knows only border="1", and none of the attributes "cellpadding", "frame" and "rules". */
 static void
 upgrade_table (Rules *rules, xmlNode *table)
 {
-  static const gchar *const frames[][2] = { { "void", "hidden" },
-    { "above", "solid hidden hidden" }, { "below", "hidden hidden solid" },
-    { "hsides", "solid hidden" }, { "vsides", "hidden solid" },
+  static const ClttsPair frames[] = { { "void", "hidden" }, { "above", "solid hidden hidden" },
+    { "below", "hidden hidden solid" }, { "hsides", "solid hidden" }, { "vsides", "hidden solid" },
     { "lhs", "hidden hidden hidden solid" }, { "rhs", "hidden solid hidden hidden" },
-    { "box", "solid" }, { "border", "solid" } };
-  static const gchar *const lines[][2] = { { "none", "none" }, { "rows", "solid none" },
-    { "cols", "none solid" }, { "all", "solid" } };
+    { "box", "solid" }, { "border", "solid" }, { NULL } };
+  static const ClttsPair lines[] = { { "none", "none" }, { "rows", "solid none" },
+    { "cols", "none solid" }, { "all", "solid" }, { NULL } };
   g_autofree gchar *frame = take_attribute (table, "frame");
   g_autofree gchar *ruled = take_attribute (table, "rules");
   g_autofree gchar *border = cltts_xml_dup_attribute (table, "border");
@@ -274,20 +274,12 @@ upgrade_table (Rules *rules, xmlNode *table)
     restyle (rules, table, "border", "", "border-width");
     cltts_xml_set (table, "border", g_str_equal (border, "0") ? NULL : "1");
   }
-  for (guint i = 0; i < G_N_ELEMENTS (frames); i++) {
-    g_autofree gchar *style = g_strconcat ("border-style: ", frames[i][1], NULL);
-
-    if (g_strcmp0 (frame, frames[i][0]) == 0)
-      add_rule (rules, table, "", style);
-  }
+  if (frame && cltts_look_up (frames, frame))
+    add_rule (rules, table, "", "border-style", cltts_look_up (frames, frame));
   if (ruled)
-    add_rule (rules, table, "", "border-collapse: collapse");
-  for (guint i = 0; i < G_N_ELEMENTS (lines); i++) {
-    g_autofree gchar *style = g_strconcat ("border-width: 1px; border-style: ", lines[i][1], NULL);
-
-    if (g_strcmp0 (ruled, lines[i][0]) == 0)
-      add_rule (rules, table, cells, style);
-  }
+    add_rule (rules, table, "", "border-collapse", "collapse");
+  if (ruled && cltts_look_up (lines, ruled))
+    add_rule (rules, table, cells, "border-width: 1px; border-style", cltts_look_up (lines, ruled));
 }
 
 /* In HTML5, each <col> is in a <colgroup>, and a table's foot follows its rows. */
@@ -335,8 +327,8 @@ upgrade_element (Rules *rules, xmlNode *element)
     if (!cltts_xml_is (element, renamed[i].old_name))
       continue;
     xmlNodeSetName (element, BAD_CAST renamed[i].new_name);
-    if (renamed[i].style)
-      add_rule (rules, element, "", renamed[i].style);
+    if (renamed[i].property)
+      add_rule (rules, element, "", renamed[i].property, renamed[i].value);
   }
   for (guint i = 0; i < G_N_ELEMENTS (dropped); i++) {
     if (cltts_xml_is (element, dropped[i].elements))
