@@ -125,9 +125,8 @@ cltts_command_tune (GStrv *argv, GError **error)
   };
 
   if (!cltts_command_parse (argv, "[MODEL]", 1,
-          "Measures the kernels' tiles for a model on a device, and keeps the fastest in the "
-          "kernel\n"
-          "cache. The samples stay the same. Leave the machine idle meanwhile.\n\n"
+          "Measures the kernels' tiles for a model on a device, and keeps the fastest in the\n"
+          "kernel cache. The samples stay the same. Leave the machine idle meanwhile.\n\n"
           "  cltts tune VoxCPM2",
           entries, error))
     return FALSE;

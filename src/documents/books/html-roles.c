@@ -21,9 +21,8 @@
 /* What a declared mark may say: "12", "xiv", "[Pg 9]", "page 9", "*" or "[edit]". */
 #define MARK_TEXT \
   "^\\W*+(?:(?i:(?:pg|page|p|seite|s|note|fn)\\W*+)?[0-9]{1,5}+[a-z]?|" \
-  "(?i:pg|page|p)\\W++[IVXLCivxlc]++|(?=[ivxlc])c{0,3}(?:x[cl]|l?x{0,3})(?:i[xv]|v?i{0,3})|[b-z])" \
-  "?" \
-  "\\W*+$|^\\[\\s*+(?:\\w|[IVXLC]++|edit(?: source)?)\\s*+\\]$"
+  "(?i:pg|page|p)\\W++[IVXLCivxlc]++|(?=[ivxlc])c{0,3}(?:x[cl]|l?x{0,3})(?:i[xv]|v?i{0,3})|" \
+  "[b-z])?\\W*+$|^\\[\\s*+(?:\\w|[IVXLC]++|edit(?: source)?)\\s*+\\]$"
 /* What a link or raised text says if it is a mark, although nothing declares it to be one. */
 #define NOTE_SIGN \
   "^(?:[\\[(](?:[0-9]{1,4}|[A-Za-z]|[*†‡§]++)[\\])]|[*†‡§¶#^↩↑🔗\\x{FE0E}\\x{FE0F}]++)$"

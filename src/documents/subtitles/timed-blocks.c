@@ -95,9 +95,8 @@ start_cue (Reader *self, guint index)
     cue.end = cltts_subtitles_read_time (both + 5);
   else
     cltts_subtitles_warn (self->subtitles, cue.line,
-        "The times of this cue could not be read, so it is spoken %s. Write them as 00:01:02,500 "
-        "--> "
-        "00:01:04,000.",
+        "The times of this cue could not be read, so it is spoken %s. Write them as "
+        "00:01:02,500 --> 00:01:04,000.",
         first ? "at the first" : "after the one before it");
 
   end_cue (self);

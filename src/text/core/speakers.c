@@ -12,9 +12,8 @@
   "\\s*+(?:[(\\[][^][()]*+[)\\]]\\s*+)?:(?!//|[0-9])(?:\\*\\*(?!\\S))?"
 /* These are said by somebody, and are nobody's name. */
 #define NOT_A_NAME \
-  "^(?:NOTE|NOTICE|WARNING|CAUTION|DANGER|ATTENTION|ALERT|IMPORTANT|BREAKING(?: " \
-  "NEWS)?|UPDATE|TIP|" \
-  "HINT|REMEMBER|ERROR|SUBJECT|RE|TO|FROM|P\\.?S\\.?|N\\.?B\\.?|(?:OK|YES|NO)(?:\\. .*)?|" \
+  "^(?:NOTE|NOTICE|WARNING|CAUTION|DANGER|ATTENTION|ALERT|IMPORTANT|BREAKING(?: NEWS)?|UPDATE|" \
+  "TIP|HINT|REMEMBER|ERROR|SUBJECT|RE|TO|FROM|P\\.?S\\.?|N\\.?B\\.?|(?:OK|YES|NO)(?:\\. .*)?|" \
   "(?:CHAPTER|PART|STEP|EPISODE|ACT|SCENE|DAY|RULE|LESSON|ROUND)(?: .*)?)$"
 
 gchar *

@@ -14,8 +14,7 @@
 #define POINT "(?:[NS]?[NS][EW]|E[NS]E|W[NS]W|[NSEW])"
 #define BEARINGS \
   "(?i)\\b(?:winds?|gusts?|gusting|blow\\w*|breeze|swell|heading|headed|bearing|direction|facing|" \
-  "faces|" \
-  "moving|head|course|compass|azimuth)\\b"
+  "faces|moving|head|course|compass|azimuth)\\b"
 
 static const ClttsPair streets[] = { { "ave", "Avenue" }, { "av", "Avenue" },
   { "blvd", "Boulevard" }, { "rd", "Road" }, { "ln", "Lane" }, { "ct", "Court" }, { "pl", "Place" },

@@ -23,8 +23,7 @@
   "(?:Jahrhundert|Jh\\.|Weltkrieg|Kapitel|Teil|Buch|Band|Akt|Aufzug|Abschnitt|Korps|Armee|Reich)"
 #define LABELS \
   "\\b(?:Nummer|Seite|Kapitel|Teil|Band|Buch|Akt|Szene|Abschnitt|Anhang|Absatz|Artikel|Gleis|" \
-  "Raum|" \
-  "Stufe|Phase|Klasse|Typ|Platz|Linie) |§ ?"
+  "Raum|Stufe|Phase|Klasse|Typ|Platz|Linie) |§ ?"
 #define OPENER "(?:Der|Die|Das|Den|Ein|Eine|Er|Sie|Es|Wir|Ich|Dann|Danach|Aber|Und|Doch|Da|Bis)\\b"
 
 static const ClttsStopRule stop_rules[] = {
@@ -37,8 +36,7 @@ static const ClttsStopRule stop_rules[] = {
   { "(?:" OBLIQUE "|" WEAK "|" STRONG ")(?:[0-9]+\\.[-–/])?" DAY_OR_RANK, NULL, FALSE },
   { START DAY_OR_RANK,
       "(?:Platz|Stock|Etage|Klasse|Auflage|Liga|Bundesliga|Advent|Weltkrieg|OG|Geburtstag|"
-      "Jahrestag|"
-      "Spieltag|Quartal|Kapitel|Runde|Minute|Stelle)\\b",
+      "Jahrestag|Spieltag|Quartal|Kapitel|Runde|Minute|Stelle)\\b",
       FALSE },
   { "\\b" WEEKDAY "\\.", "[0-9]{1,2}[.:]", FALSE },
   { "\\b" WEEKDAY "\\.?(?: ?[-–] ?| bis )" WEEKDAY "\\.", "[0-9]", FALSE },

@@ -13,9 +13,8 @@
 
 /* An attribute needs a value, so that "a <b and c> d" is no tag. */
 #define TAG \
-  "^</" \
-  "?[A-Za-z][A-Za-z0-9]*+(?:\\s++(?:[\\w:-]++\\s*+=\\s*+(?:\"[^\"]*+\"|'[^']*+'|[^\\s>]++)|open|" \
-  "controls|checked|disabled|hidden))*\\s*+/?>$"
+  "^</?[A-Za-z][A-Za-z0-9]*+(?:\\s++(?:[\\w:-]++\\s*+=\\s*+(?:\"[^\"]*+\"|'[^']*+'|[^\\s>]++)|" \
+  "open|controls|checked|disabled|hidden))*\\s*+/?>$"
 
 struct _ClttsHtmlFilter {
   const ClttsHtmlHandler *handler;

@@ -38,8 +38,7 @@ drop_heart (const ClttsMatch *match, GString *out)
   return cltts_match_precedes (match, "[.!?,]*(?:$| \\p{Lu}(?:\\p{Ll}| )| [<:;])") &&
       !cltts_match_follows (match,
           "(?i)(?:[0-9=]|(?<![\\pL'’])\\pL|\\b(?:is|are|was|were|be|of|if|when|at|to|or|and|ph|"
-          "aged?|"
-          "score|value|count|size|length|level|grade|index)):? ?");
+          "aged?|score|value|count|size|length|level|grade|index)):? ?");
 }
 
 static gboolean

@@ -18,8 +18,7 @@ typedef struct {
 
 void cltts_guesser_push (ClttsGuesser *self, gunichar c);
 
-/* The next two return a static code, "und" for a language that has no rules here, or NULL in doubt.
- */
+/* These two return a static code, "und" for a language without rules here, or NULL in doubt. */
 
 /* The language of the text so far, in which the latest words count most. */
 const gchar *cltts_guesser_get_language (const ClttsGuesser *self);
