@@ -1,7 +1,8 @@
-/* The timeline and the audio stage, on signals whose results are known in closed form. */
+/* The timeline, the stage and the stretcher, on signals whose results are known in closed form. */
 #include <math.h>
 
 #include "gst/lib/elements/audio/gstclttsstage.h"
+#include "gst/lib/elements/audio/gstclttsstretcher.h"
 #include "gst/lib/elements/audio/gstclttstimeline.h"
 #include "gst/lib/elements/common/gstclttslog.h"
 
@@ -153,6 +154,77 @@ test_stage_fades_at_its_limit (void)
         sin (2 * G_PI * PITCH * i / RATE) * MIN ((LIMIT - 1.0 - i) / FADE, 1), 1e-6);
 }
 
+/* Returns: by how many seconds bursts of noise are heard after their time, on average */
+static gdouble
+measure_lateness (gdouble tempo)
+{
+  enum { N_BURSTS = 40, PERIOD = RATE / 4 + 37, START = RATE / 10, LENGTH = RATE / 20 };
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  g_autoptr (GArray) samples = g_array_new (FALSE, TRUE, sizeof (gfloat));
+  GstClttsStretcher *stretcher = gst_cltts_stretcher_new (RATE, tempo);
+  gdouble energy = 0, moment = 0;
+
+  g_array_set_size (samples, N_BURSTS * PERIOD);
+  for (guint i = 0; i < samples->len; i++) {
+    gboolean is_burst = i % PERIOD >= START && i % PERIOD < START + LENGTH;
+
+    g_array_index (samples, gfloat, i) =
+        (gfloat) g_rand_double_range (random, -1, 1) * (is_burst ? 1 : 0.001F);
+  }
+  gst_cltts_stretcher_process (stretcher, samples, TRUE);
+  gst_cltts_stretcher_free (stretcher);
+  for (guint i = 0; i < samples->len; i++) {
+    gdouble power = pow (g_array_index (samples, gfloat, i), 2);
+
+    energy += power;
+    moment += power * (fmod (i * tempo, PERIOD) - (START + LENGTH / 2.0)) / tempo;
+  }
+  return moment / energy / RATE;
+}
+
+/* The times of words and phonemes are the model's, divided by the tempo. */
+static void
+test_stretcher_keeps_time (void)
+{
+  static const gdouble tempos[] = { 0.25, 0.5, 0.8, 1, 1.3, 2, 4 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (tempos); i++)
+    g_assert_cmpfloat_with_epsilon (measure_lateness (tempos[i]), 0, 0.004);
+}
+
+/* Returns: (transfer full): noise at tempos that jump about, stretched in pieces of @piece */
+static GArray *
+stretch_in_pieces (guint seed, guint piece)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  GstClttsStretcher *stretcher = gst_cltts_stretcher_new (RATE, 1);
+  GArray *all = g_array_new (FALSE, FALSE, sizeof (gfloat));
+
+  for (guint from = 0; from < RATE; from += g_rand_int_range (random, 1, RATE / 10))
+    gst_cltts_stretcher_change_tempo (stretcher, from, exp2 (g_rand_double_range (random, -4, 3)));
+  for (guint done = 0; done < RATE; done += piece) {
+    g_autoptr (GArray) samples = g_array_new (FALSE, FALSE, sizeof (gfloat));
+
+    for (guint i = 0; i < piece; i++)
+      g_array_append_vals (samples, &(gfloat){ (gfloat) g_rand_double_range (random, -1, 1) }, 1);
+    gst_cltts_stretcher_process (stretcher, samples, done + piece == RATE);
+    g_array_append_vals (all, samples->data, samples->len);
+  }
+  gst_cltts_stretcher_free (stretcher);
+  return all;
+}
+
+static void
+test_stretcher_ignores_cuts (void)
+{
+  for (guint seed = 0; seed < 20; seed++) {
+    g_autoptr (GArray) whole = stretch_in_pieces (seed, RATE), cut = stretch_in_pieces (seed, 16);
+
+    g_assert_cmpmem (
+        whole->data, whole->len * sizeof (gfloat), cut->data, cut->len * sizeof (gfloat));
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -163,5 +235,7 @@ main (int argc, char **argv)
   g_test_add_func ("/timeline/fades-and-clips", test_timeline_fades_and_clips);
   g_test_add_func ("/stage/keeps-pitch-and-level", test_stage_keeps_pitch_and_level);
   g_test_add_func ("/stage/fades-at-its-limit", test_stage_fades_at_its_limit);
+  g_test_add_func ("/stretcher/keeps-time", test_stretcher_keeps_time);
+  g_test_add_func ("/stretcher/ignores-cuts", test_stretcher_ignores_cuts);
   return g_test_run ();
 }

@@ -77,15 +77,20 @@ get_input (const GstClttsStretcher *self, gint64 position)
   return &g_array_index (self->input, gfloat, position - self->first);
 }
 
-/* Where the next hop would start if its place were not searched. */
+/* The middle of the search for the next hop's start. That input is loudest at the hop's end, so the
+ * end is what must be in time. Slow speech drifts to the late edge of the search and then jumps
+ * back, which puts it a third of the way to that edge on average. */
 static gint64
 get_nominal_start (const GstClttsStretcher *self)
 {
   const Section *section = get_last_section (self);
+  gdouble end = (gdouble) (self->n_given + self->hop);
+  gint64 input_end;
 
-  while (section->output > (gdouble) self->n_given)
+  while (section->output > end)
     section--;
-  return llround (section->input + ((gdouble) self->n_given - section->output) * section->tempo);
+  input_end = llround (section->input + (end - section->output) * section->tempo);
+  return MAX (input_end - self->hop - (section->tempo < 1 ? self->search / 3 : 0), 0);
 }
 
 /* The position after the last sample that the next hop may read. */
@@ -149,7 +154,8 @@ add_hop (GstClttsStretcher *self, GArray *output, gint64 count)
 static void
 drop_used_input (GstClttsStretcher *self)
 {
-  gint64 needed = MIN (get_nominal_start (self) - self->search, self->continuation);
+  /* The search may step back a little where the tempo falls. */
+  gint64 needed = MIN (get_nominal_start (self) - 2 * self->search, self->continuation);
   gint64 count = CLAMP (needed - self->first, 0, (gint64) self->input->len);
 
   g_array_remove_range (self->input, 0, count);
