@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from media import decibels, ffmpeg, measure_tone, probe, read_sound
-from support import DATA, SPEAKERS, TINY, command, say, wait_until, write_subtitles
+from support import DATA, KOKORO, SPEAKERS, TINY, command, say, wait_until, write_subtitles
 
 FILES = DATA / "subtitles"
 RAW = "-o", "-", "--format", "raw"
@@ -172,6 +172,12 @@ def test_choice_of_subtitles(tmp_path, many_tracks, words, text, tag):
     assert result.returncode == 0 and spoken(captions) == [text]
     assert probe(output)["streams"][1]["tags"]["language"] == tag
     assert (b"the voice reads en" in result.stderr) == (tag == "fra")
+
+
+@pytest.mark.parametrize(("blend", "status"), [("ff_siwis+af_heart", 0), ("af_heart+ff_siwis", 4)])
+def test_blend_reads_its_first_voices_language(tmp_path, many_tracks, blend, status):
+    result = dub(many_tracks / "fr.mkv", "-o", tmp_path / "a.mkv", "-v", blend, model=KOKORO)
+    assert (result.returncode, b"the voice reads en" in result.stderr) == (status, status == 4)
 
 
 def test_voice_for_the_subtitles(tmp_path, many_tracks):

@@ -25,7 +25,7 @@ def refusal(path):
 def test_docx_is_read_as_it_shows(tmp_path):
     item = '<w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr>'
     raised = '<w:vertAlign w:val="superscript"/>'
-    cells = "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in ("Oats", "two sacks"))
+    cells = "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in ("Oats", "5%", "two sacks"))
     box = f"<w:r><w:txbxContent>{paragraph('Boxed.')}</w:txbxContent></w:r>"
     path = make_docx(
         tmp_path / "a.docx",
@@ -59,7 +59,7 @@ def test_docx_is_read_as_it_shows(tmp_path):
     )
     assert read(path) == (
         "The Mill|The Gate|It was open|Shown|Two paragraphs of 5 m² and 10⁻⁶|A note|"
-        "Home|4|Wheat|5|Rye|Oats, two sacks|They left|Boxed",
+        "Home|4|Wheat|5|Rye|Oats, 5%, two sacks|They left|Boxed",
         ["The Gate", "Home"],
     )
 
