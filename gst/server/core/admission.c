@@ -16,6 +16,13 @@
 
 /* Limits */
 
+gboolean
+cltts_admission_is_idle (const ClttsSynthesis *synthesis)
+{
+  return synthesis->takes_text && synthesis->stage == CLTTS_RUNNING &&
+      synthesis->spoken_offset >= synthesis->record->characters;
+}
+
 typedef struct {
   guint at_stage[CLTTS_STOPPING + 1]; /* without the idle syntheses */
   guint idle[CLTTS_N_PROTOCOLS];      /* these have a limit of their own */
@@ -29,7 +36,7 @@ count_syntheses (const ClttsServer *server)
   for (GList *link = server->syntheses.head; link; link = link->next) {
     const ClttsSynthesis *synthesis = link->data;
 
-    if (cltts_synthesis_is_idle (synthesis))
+    if (cltts_admission_is_idle (synthesis))
       census.idle[synthesis->record->protocol]++;
     else
       census.at_stage[synthesis->stage]++;
@@ -92,7 +99,7 @@ measure_load (ClttsEngine *engine, gconstpointer data)
     const ClttsSynthesis *synthesis = link->data;
 
     if (synthesis->stage == CLTTS_RUNNING && synthesis->record->device == device)
-      load += cltts_synthesis_is_idle (synthesis) ? IDLE_LOAD : SPEAKING_LOAD;
+      load += cltts_admission_is_idle (synthesis) ? IDLE_LOAD : SPEAKING_LOAD;
   }
   return load;
 }

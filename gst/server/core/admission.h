@@ -5,8 +5,10 @@
  * After --max-wait it gets the fallback voice, or is refused. */
 #pragma once
 
-#include "gst/server/core/server.h"
+#include "gst/server/core/synthesis.h"
 
+/* Whether the text of @synthesis is streamed, all of it so far is spoken, and more may come. */
+gboolean cltts_admission_is_idle (const ClttsSynthesis *synthesis);
 /* Whether the server has fewer than --max-requests under way. */
 gboolean cltts_admission_has_place (const ClttsServer *server);
 /* Refuses a new request that is over a limit.

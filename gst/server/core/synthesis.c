@@ -329,13 +329,6 @@ cltts_synthesis_end_text (ClttsSynthesis *self)
   gst_cltts_session_end_text (self->session);
 }
 
-gboolean
-cltts_synthesis_is_idle (const ClttsSynthesis *self)
-{
-  return self->takes_text && self->stage == CLTTS_RUNNING &&
-      self->spoken_offset >= self->record->characters;
-}
-
 /* Audio out */
 
 /* Takes what the session has, up to about one piece. Fails only once all earlier audio is out. */

@@ -60,8 +60,6 @@ void cltts_synthesis_start_line (ClttsSynthesis *self, guint voice, const gchar 
 /* Speaks all the text so far, without waiting for the end of its sentence. */
 void cltts_synthesis_flush (ClttsSynthesis *self);
 void cltts_synthesis_end_text (ClttsSynthesis *self);
-/* Whether the text is streamed, all of it so far is spoken, and more may come. */
-gboolean cltts_synthesis_is_idle (const ClttsSynthesis *self);
 
 /* Takes the next encoded audio, and never waits. Each piece of a whole file but the last has a
  * multiple of three bytes, so that the pieces' Base64 can be joined.

@@ -7,6 +7,7 @@
  * what is left of an interrupted turn never stands between a new turn and its listener. */
 #include <glib-unix.h>
 
+#include "gst/server/core/admission.h"
 #include "gst/server/elevenlabs/elevenlabs-alignment.h"
 #include "gst/server/elevenlabs/elevenlabs-options.h"
 #include "gst/server/elevenlabs/elevenlabs.h"
@@ -265,7 +266,7 @@ is_speaking (const Session *self)
   for (GList *link = self->contexts.head; link; link = link->next) {
     const Context *context = link->data;
 
-    if (context->synthesis && !cltts_synthesis_is_idle (context->synthesis))
+    if (context->synthesis && !cltts_admission_is_idle (context->synthesis))
       return TRUE;
   }
   return FALSE;
