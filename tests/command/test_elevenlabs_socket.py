@@ -232,6 +232,14 @@ def test_nothing_is_spoken_without_the_key(guarded, members):
         assert agent.close_code() == POLICY_VIOLATION
 
 
+def test_wrong_model_is_explained_only_to_a_client_with_the_key(guarded):
+    with pytest.raises(InvalidStatus, match="401") as caught:
+        Agent(guarded.url, query="model_id=nothing")
+    assert b"nothing" not in caught.value.response.body
+    with pytest.raises(InvalidStatus, match="404"):
+        Agent(guarded.url, query="model_id=nothing", **KEY)
+
+
 def test_pages_of_other_sites_are_refused_unless_named(guarded):
     with pytest.raises(InvalidStatus, match="403"):
         Agent(guarded.url, origin="https://other.example", **KEY)

@@ -597,8 +597,9 @@ shake_hands (Session *self, ClttsHttpRequest *request, GError **error)
   if (!cltts_elevenlabs_options_init (
           &trial, self->client->server->models, &self->names, &problem)) {
     /* Which voices there are is only for those who have the key. */
-    if (self->has_key || cltts_access_check_key (self->client->server, NULL, error))
-      return cltts_fail_with (error, g_steal_pointer (&problem));
+    if (!self->has_key && !cltts_access_check_key (self->client->server, NULL, error))
+      return FALSE;
+    return cltts_fail_with (error, g_steal_pointer (&problem));
   }
   if (!soup_websocket_server_check_handshake (request->message, NULL, NULL, NULL, &problem))
     return cltts_refuse (
