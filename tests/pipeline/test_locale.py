@@ -22,8 +22,10 @@ char *setlocale (int category, const char *name) {
 }
 """
 HOST = """
-import hashlib, json, locale, sys
+import hashlib, json, locale, os, sys
 from support import speak
+# With an empty kernel cache, PoCL starts a linker, which sets the locale of its own process.
+del os.environ["LD_PRELOAD"]
 locale.setlocale(locale.LC_ALL, sys.argv[1])
 print("speaking", file=sys.stderr, flush=True)
 sums = [hashlib.sha256(speak(sys.argv[2], model=model)).hexdigest() for model in sys.argv[3:]]
