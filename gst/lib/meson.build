@@ -88,6 +88,9 @@ introspection = get_option('introspection').disable_auto_if(
   get_option('default_library') == 'static' or meson.is_cross_build()
   or get_option('b_sanitize') != 'none')
 if find_program('g-ir-scanner', required : introspection).found()
+  # Some properties and signals have GStreamer's types, which exist only after gst_init().
+  gir_init = ('extern void gst_init (int *, char ***);' +
+    'g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE); gst_init (NULL, NULL);')
   gir = gnome.generate_gir(gstcltts_lib,
     sources : public_headers,
     namespace : 'GstCltts',
@@ -98,7 +101,7 @@ if find_program('g-ir-scanner', required : introspection).found()
     export_packages : 'gstreamer-cltts-1.0',
     includes : ['Gio-2.0', 'Gst-1.0'],
     dependencies : gstcltts_dep,
-    extra_args : ['--quiet'],
+    extra_args : ['--quiet', '--add-init-section=' + gir_init],
     fatal_warnings : get_option('werror'),
     install : true)
 endif
