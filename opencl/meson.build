@@ -1,5 +1,6 @@
 opencl_sources = files(
   'base/counters.c',
+  'base/embedded.c',
   'base/error.c',
   'base/log.c',
   'base/memory.c',
@@ -61,7 +62,7 @@ opencl_sources = files(
 
 kernel_sources = gnome.compile_resources('kernel-sources', 'kernels/kernels.gresource.xml',
   source_dir : 'kernels',
-  c_name : 'cltts_kernels')
+  c_name : 'cltts_kernels', extra_args : '--manual-register')
 
 opencl_deps = [gio_dep, math_dep, opencl_dep, clblast_dep]
 opencl_lib = static_library('cltts-opencl', opencl_sources, kernel_sources,

@@ -1,23 +1,16 @@
-/* The files that are compiled into the library, as GResources. */
+/* The files that are compiled into the library, as GResources.
+ *
+ * Build each resource with --manual-register. Otherwise exit() frees it, while our threads may
+ * still be reading it. */
 #pragma once
 
 #include <gio/gio.h>
 
-/* Use this in place of calling @get_resource, a function that glib-compile-resources wrote. That
- * function returns NULL while another thread registers the process's resources.
+/* Takes two functions that glib-compile-resources wrote, and registers the resource on first use.
  * Returns: (transfer none): never NULL */
-static inline GResource *
-cltts_embedded_get (GResource *(*get_resource) (void) )
-{
-  /* Any global lookup waits for a registration that has begun. */
-  g_resources_get_info ("/cltts", G_RESOURCE_LOOKUP_FLAGS_NONE, NULL, NULL, NULL);
-  return get_resource ();
-}
+GResource *cltts_embedded_get (
+    void (*register_resource) (void), GResource *(*get_resource) (void) );
 
-/* Returns: (transfer full) (nullable): the file at @path, with a NUL after its last byte */
-static inline GBytes *
-cltts_embedded_read (GResource *(*get_resource) (void), const gchar *path)
-{
-  return g_resource_lookup_data (
-      cltts_embedded_get (get_resource), path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-}
+/* @c_name is the resource's c_name in meson.build. */
+#define CLTTS_EMBEDDED(c_name) \
+  cltts_embedded_get (c_name##_register_resource, c_name##_get_resource)

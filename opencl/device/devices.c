@@ -142,7 +142,10 @@ cltts_device_share (const ClttsDeviceInfo *info, GError **error)
     return self;
   g_clear_pointer (&self, cltts_device_unref);
 
+  if (!cltts_exit_guard_enter (error))
+    return NULL;
   self = cltts_device_new (info, kernels, error);
+  cltts_exit_guard_leave ();
   if (self) {
     g_mutex_lock (&registry_lock);
     shared = g_list_prepend (shared, self);

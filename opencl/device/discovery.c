@@ -152,11 +152,14 @@ cltts_discovery_list (GError **error)
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint n = 0;
 
+  if (!cltts_exit_guard_enter (error))
+    return NULL;
   if (clGetPlatformIDs (MAX_PLATFORMS, platforms, &n) != CL_SUCCESS)
     n = 0;
   for (guint i = 0; i < MIN (n, MAX_PLATFORMS); i++)
     add_platform (devices, platforms[i]);
   cltts_exit_guard_install ();
+  cltts_exit_guard_leave ();
 
   if (devices->len == 0) {
     explain_no_device (n, error);

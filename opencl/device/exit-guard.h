@@ -1,4 +1,4 @@
-/* Keeps our threads out of the OpenCL driver while the process exits.
+/* Keeps our threads out of the OpenCL driver and other C++ libraries while the process exits.
  *
  * Engines outlive their pipelines, so exit() could destroy a driver's globals while we compile, run
  * or unload. Our exit handler waits for the guarded sections that are running, and later sections

@@ -105,7 +105,7 @@ static void
 append_source (GString *source, const gchar *file)
 {
   g_autofree gchar *path = g_strconcat ("/cltts/kernels/", file, NULL);
-  g_autoptr (GBytes) bytes = cltts_embedded_read (cltts_kernels_get_resource, path);
+  g_autoptr (GBytes) bytes = g_resource_lookup_data (CLTTS_EMBEDDED (cltts_kernels), path, 0, NULL);
   g_auto (GStrv) lines =
       g_strsplit (bytes ? g_bytes_get_data (bytes, NULL) : "#error no such kernel file", "\n", -1);
 

@@ -17,7 +17,7 @@ static const gchar *const switches[] = { "CLTTS_INTEGERS", "CLTTS_GEMM", "CLTTS_
 static gchar *
 join_sources (void)
 {
-  GResource *resource = cltts_embedded_get (cltts_kernels_get_resource);
+  GResource *resource = CLTTS_EMBEDDED (cltts_kernels);
   g_auto (GStrv) names = g_resource_enumerate_children (resource, KERNELS, 0, NULL);
   GString *all = g_string_new (NULL);
 

@@ -5,6 +5,7 @@
 #include "opencl/base/log.h"
 #include "opencl/base/macros.h"
 #include "opencl/base/regex.h"
+#include "opencl/device/exit-guard.h"
 #include "opencl/ops/fingerprint.h"
 #include "src/error.h"
 #include "src/text/core/notes.h"
@@ -168,8 +169,12 @@ cltts_utterances_make (
     return TRUE;
   if (early_cut)
     return make_two (params, sentence, early_cut, error);
+  /* exit() destroys the globals of OpenCC and MeCab, which make phonemes. */
+  if (!cltts_exit_guard_enter (error))
+    return FALSE;
   input = model->family->prepare (
       model, spoken, params->pronunciations, params->settings, params->voice, &problem);
+  cltts_exit_guard_leave ();
   if (g_error_matches (problem, CLTTS_ERROR, CLTTS_ERROR_TOO_LONG) && sentence->length > 1)
     return make_shorter (params, sentence, error);
   if (problem)

@@ -15,7 +15,7 @@ core_sources += files(
 core_sources += gnome.compile_resources('heteronyms-resources',
   'heteronyms/heteronyms.gresource.xml',
   source_dir : 'heteronyms',
-  c_name : 'cltts_heteronyms')
+  c_name : 'cltts_heteronyms', extra_args : '--manual-register')
 
 core_sources += files(
   'cjk/counters.c',

@@ -2,7 +2,6 @@
 
 import ctypes
 import re
-import sys
 
 import numpy as np
 import pytest
@@ -16,7 +15,6 @@ from support import (
     Gst,
     Log,
     Pipeline,
-    command,
     speak,
     speaker,
     wait_until,
@@ -202,17 +200,3 @@ def test_paused_stream_stalls_only_itself():
         assert paused.pipeline.get_state(Gst.CLOCK_TIME_NONE)[1] == Gst.State.PAUSED
         actual = running.play().push(TEXTS[0], end=True).finish().samples()
     assert np.array_equal(actual, speak(TEXTS[0]))
-
-
-@pytest.mark.parametrize("moment", ["PROGRESS", "ASYNC_DONE"])
-def test_process_exits_while_the_engine_works(default_voice, moment):
-    program = f"""
-import ctypes
-from support import *
-pipeline = speaker(model={str(default_voice)!r}).play().push(" ".join(SENTENCES))
-pipeline["sink"].set_property("signal-handoffs", False)
-wait_until(lambda: pipeline.of_type(Gst.MessageType.{moment}))
-ctypes.PyDLL(None).exit(0)
-"""
-    result = command(sys.executable, "-c", program, env={"PYTHONPATH": TINY.parents[3]})
-    assert (result.returncode, result.stderr) == (0, b"")

@@ -10,23 +10,33 @@ static const guint32 empty_bundle[] = { GUINT32_TO_LE (0x72615647), GUINT32_TO_L
   0, GUINT32_TO_LE (24), GUINT32_TO_LE (32), 0, 0 };
 
 static GStaticResource resources[N_RESOURCES];
-static gint n_started;
+static gint is_registered;
+static gulong delay_us;
 
-/* As glib-compile-resources writes it. GLib registers this resource last. */
+/* GLib finishes the first of these resources last. The pause lets another thread begin on them. */
+static void
+register_resources (void)
+{
+  for (guint i = 0; i < N_RESOURCES; i++)
+    g_static_resource_init (&resources[i]);
+  g_atomic_int_set (&is_registered, TRUE);
+  g_usleep (delay_us);
+}
+
 static GResource *
 get_resource (void)
 {
   return g_static_resource_get_resource (&resources[0]);
 }
 
+/* A thread of the application, whose lookup has GLib finish every waiting registration. */
 static gpointer
-get_beside_another (gpointer delay_us)
+look_up_another_resource (gpointer unused)
 {
-  g_atomic_int_inc (&n_started);
-  while (g_atomic_int_get (&n_started) < 2)
+  while (!g_atomic_int_get (&is_registered))
     g_thread_yield ();
-  g_usleep (GPOINTER_TO_SIZE (delay_us));
-  return cltts_embedded_get (get_resource);
+  g_resources_get_info ("/other", G_RESOURCE_LOOKUP_FLAGS_NONE, NULL, NULL, NULL);
+  return unused;
 }
 
 static void
@@ -38,12 +48,12 @@ test_first_use_on_two_threads (void)
     for (guint i = 0; i < N_RESOURCES; i++) {
       resources[i] = (GStaticResource){ .data = (const guint8 *) empty_bundle,
         .data_len = sizeof (empty_bundle) };
-      g_static_resource_init (&resources[i]);
     }
-    g_atomic_int_set (&n_started, 0);
-    other = g_thread_new (NULL, get_beside_another, GSIZE_TO_POINTER (10 * round));
-    g_assert_nonnull (get_beside_another (NULL));
-    g_assert_nonnull (g_thread_join (other));
+    is_registered = FALSE;
+    delay_us = 10 * round;
+    other = g_thread_new (NULL, look_up_another_resource, NULL);
+    g_assert_nonnull (cltts_embedded_get (register_resources, get_resource));
+    g_thread_join (other);
     for (guint i = 0; i < N_RESOURCES; i++)
       g_static_resource_fini (&resources[i]);
   }

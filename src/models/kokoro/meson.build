@@ -16,4 +16,4 @@ core_sources += files(
   'voices.c',
 )
 core_sources += gnome.compile_resources('kokoro-statistics', 'statistics.gresource.xml',
-  c_name : 'cltts_kokoro')
+  c_name : 'cltts_kokoro', extra_args : '--manual-register')

@@ -105,7 +105,7 @@ cltts_kokoro_statistics_open (const gchar *folder, const ClttsKokoroNetwork *net
   g_autoptr (GBytes) bytes = NULL;
 
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
-    bytes = cltts_embedded_read (cltts_kokoro_get_resource, BUILT_IN_TABLE);
+    bytes = g_resource_lookup_data (CLTTS_EMBEDDED (cltts_kokoro), BUILT_IN_TABLE, 0, NULL);
     *statistics = read_table (bytes, network);
     if (!*statistics)
       CLTTS_INFO (

@@ -16,7 +16,8 @@ cltts_feature_table_get_builtin (void)
 
   if (g_once_init_enter (&table))
     g_once_init_leave (&table,
-        cltts_embedded_read (cltts_heteronyms_get_resource, "/cltts/heteronyms/weights.bin"));
+        g_resource_lookup_data (
+            CLTTS_EMBEDDED (cltts_heteronyms), "/cltts/heteronyms/weights.bin", 0, NULL));
   return table;
 }
 

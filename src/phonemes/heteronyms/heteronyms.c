@@ -26,8 +26,8 @@ get_words (void)
   static GHashTable *words;
 
   if (g_once_init_enter (&words)) {
-    g_autoptr (GBytes) file =
-        cltts_embedded_read (cltts_heteronyms_get_resource, "/cltts/heteronyms/forms.tsv");
+    g_autoptr (GBytes) file = g_resource_lookup_data (
+        CLTTS_EMBEDDED (cltts_heteronyms), "/cltts/heteronyms/forms.tsv", 0, NULL);
     g_auto (GStrv) lines = g_strsplit (g_bytes_get_data (file, NULL), "\n", -1);
     GHashTable *read = g_hash_table_new (g_str_hash, g_str_equal);
 
