@@ -190,7 +190,10 @@ def test_server_without_descriptors_rests_and_recovers():
             return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", file.read())[1])
 
     with Server("--model", TINY) as server:
+        files = server.count_files()
         server.speech("One.").read()
+        # poll() refuses to watch more descriptors than the limit, so that connection must be gone.
+        wait_until(lambda: server.count_files() <= files)
         limit = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
         resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (3, limit[1]))
         with server.connect() as peer:
