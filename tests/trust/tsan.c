@@ -1,7 +1,7 @@
-/* GLib's locks and reference counts are futexes and atomics, which
+/* GLib's and GStreamer's locks and reference counts are futexes and atomics, which
  * ThreadSanitizer cannot see. These stand in for them, and tell it the order. */
 #include <dlfcn.h>
-#include <glib.h>
+#include <gst/gst.h>
 #include <sanitizer/tsan_interface.h>
 
 #define REAL(name) \
@@ -98,6 +98,15 @@ void
 g_atomic_rc_box_release (gpointer mem_block)
 {
   g_atomic_rc_box_release_full (mem_block, NULL);
+}
+
+/* The last reference frees the object, after all that the other owners did with it. */
+UNSEEN void
+gst_mini_object_unref (GstMiniObject *mini_object)
+{
+  __tsan_release (mini_object);
+  __tsan_acquire (mini_object);
+  REAL (gst_mini_object_unref) (mini_object);
 }
 
 UNSEEN void (g_once_init_leave) (volatile void *location, gsize result)
