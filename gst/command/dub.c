@@ -2,11 +2,10 @@
 #include "gst/command/commands.h"
 #include "gst/command/options.h"
 #include "gst/command/run.h"
+#include "gst/lib/jobs/dub-mixer.h"
 #include "gst/lib/jobs/input.h"
 #include "gst/lib/settings-private.h"
 
-#define DEFAULT_REDUCTION 12
-#define MAX_REDUCTION 120
 #define SUMMARY \
   "Speaks a film's subtitles over its own sound, and copies the rest of the film as it is.\n" \
   "SUBTITLES is SRT, WebVTT, ASS, SBV or SCC, or - for standard input.\n" \
@@ -59,7 +58,7 @@ parse (Dub *self, GStrv *argv, GError **error)
     return TRUE;
   if (!self->output || g_str_equal (self->output, "-"))
     return cltts_command_misuse ("--output is needed, with the name of the new film", error);
-  if (!(self->reduction >= 0 && self->reduction <= MAX_REDUCTION))
+  if (!(self->reduction >= 0 && self->reduction <= CLTTS_DUB_MAX_REDUCTION))
     return cltts_command_misuse ("--duck takes the dB to lower the sound by, from 0 to 120", error);
   if (g_regex_match_simple (
           "\\.(?:srt|vtt|ass|ssa|sbv|scc)$", (*argv)[1], G_REGEX_RAW | G_REGEX_CASELESS, 0))
@@ -129,7 +128,7 @@ gboolean
 cltts_command_dub (GStrv *argv, GError **error)
 {
   /* The options last as long as the process. */
-  static Dub self = { .reduction = DEFAULT_REDUCTION };
+  static Dub self = { .reduction = CLTTS_DUB_DEFAULT_REDUCTION };
   g_autoptr (GstClttsDubJob) job = NULL;
   g_autoptr (GEnumClass) modes = g_type_class_ref (GST_TYPE_CLTTS_DUB_MODE);
   const GEnumValue *mode;

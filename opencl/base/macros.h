@@ -66,13 +66,13 @@ cltts_clear_string (gpointer string)
   g_free (*(gchar **) string);
 }
 
-/* The same for elements of a @Type that owns only its first field, the string @field. */
+/* An owning array of a @Type whose only allocation is its first field, the string @field. */
 #define cltts_string_owning_array_new(Type, field) \
   (G_STATIC_ASSERT_EXPR (G_STRUCT_OFFSET (Type, field) == 0), \
       cltts_owning_array_new (sizeof (Type), cltts_clear_string))
 
-/* Defines name(), which does sums += factor values, for @values of a @Type. Its inner loop has a
- * fixed length, so that the compiler uses vectors. */
+/* Defines name(), which does sums[i] += factor * values[i], for values of a @Type. Its inner loop
+ * has a fixed length, so that the compiler uses vectors. */
 #define CLTTS_DEFINE_ADD_MULTIPLE(name, Type) \
   static void name ( \
       gfloat *restrict sums, const Type *restrict values, gfloat factor, gsize count) \

@@ -39,9 +39,9 @@ conv_sum (const ClttsMatrix *x, const ClttsConvSpec *spec, const ClttsTwinOption
     gint64 position, guint output)
 {
   const ClttsArray *w = &spec->weight;
-  gboolean is_both = spec->kind == CLTTS_CONV_DEPTHWISE_TRANSPOSED;
-  gboolean is_transposed = is_both || spec->kind == CLTTS_CONV_TRANSPOSED;
-  gboolean is_depthwise = is_both || spec->kind == CLTTS_CONV_DEPTHWISE;
+  gboolean is_depthwise_transposed = spec->kind == CLTTS_CONV_DEPTHWISE_TRANSPOSED;
+  gboolean is_transposed = is_depthwise_transposed || spec->kind == CLTTS_CONV_TRANSPOSED;
+  gboolean is_depthwise = is_depthwise_transposed || spec->kind == CLTTS_CONV_DEPTHWISE;
   gdouble sum = spec->bias.data ? cltts_array_get (&spec->bias, output, 0, 0) : 0;
 
   for (guint tap = 0; tap < w->size[2]; tap++) {

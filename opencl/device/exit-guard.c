@@ -47,15 +47,15 @@ finish_last_work (void)
     g_async_queue_unref (done);
 }
 
-/* It is registered several times, and acts on the first call. */
+/* This handler is registered several times, and acts only on its first call. */
 static void
 handle_exit (void)
 {
   static gint has_run;
-  gint user = g_atomic_int_get (&owner);
+  gint process = g_atomic_int_get (&owner);
 
   /* A forked child inherits this handler, but none of the threads. */
-  if ((user && user != getpid ()) || !g_atomic_int_compare_and_exchange (&has_run, 0, 1))
+  if ((process && process != getpid ()) || !g_atomic_int_compare_and_exchange (&has_run, 0, 1))
     return;
   if (g_atomic_pointer_get (&last_work))
     finish_last_work ();

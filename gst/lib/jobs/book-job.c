@@ -333,6 +333,7 @@ commit (Run *self, GError **error)
     return (!cltts_audio_output_is_stored (&self->output) || add_tags (self, error)) &&
         cltts_production_commit (&self->production, error);
   ok = cltts_delivery_commit (self->delivery, report, error);
+  /* g_object_set() would refuse this read-only property. */
   g_value_set_string (g_value_init (&value, G_TYPE_STRING), report->len ? report->str : NULL);
   gst_cltts_fields_set_property (G_OBJECT (self->job), FIELD (report), &value,
       g_object_class_find_property (G_OBJECT_GET_CLASS (self->job), "report"));

@@ -7,8 +7,6 @@
 #include "src/error.h"
 #include "src/text/core/language-code.h"
 
-#define DEFAULT_REDUCTION 12
-#define MAX_REDUCTION 120
 /* Nobody notices less than these. */
 #define NOTABLE_DELAY (50 * GST_MSECOND)
 #define NOTABLE_COMPRESSION 1.005
@@ -341,7 +339,7 @@ gst_cltts_dub_job_class_init (GstClttsDubJobClass *klass)
             "Keep the sound that is dubbed as a track of its own", FALSE, flags) },
     { FIELD (reduction),
         g_param_spec_double ("duck", NULL, "How much the film's sound is lowered, in dB", 0,
-            MAX_REDUCTION, DEFAULT_REDUCTION, flags) },
+            CLTTS_DUB_MAX_REDUCTION, CLTTS_DUB_DEFAULT_REDUCTION, flags) },
     { FIELD (mode),
         g_param_spec_enum ("mode", NULL, "The kind of dub", GST_TYPE_CLTTS_DUB_MODE,
             GST_CLTTS_DUB_MODE_VOICE_OVER, flags) },

@@ -7,6 +7,9 @@
 
 #include "gst/lib/modules/av/av.h"
 
+#define CLTTS_DUB_DEFAULT_REDUCTION 12 /* dB */
+#define CLTTS_DUB_MAX_REDUCTION 120
+
 /* The caller fills in the public fields. The struct must outlive the pipeline. */
 typedef struct {
   const ClttsAv *av;

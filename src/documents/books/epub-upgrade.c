@@ -278,8 +278,10 @@ upgrade_table (Rules *rules, xmlNode *table)
     add_rule (rules, table, "", "border-style", cltts_look_up (frames, frame));
   if (ruled)
     add_rule (rules, table, "", "border-collapse", "collapse");
-  if (ruled && cltts_look_up (lines, ruled))
-    add_rule (rules, table, cells, "border-width: 1px; border-style", cltts_look_up (lines, ruled));
+  if (ruled && cltts_look_up (lines, ruled)) {
+    add_rule (rules, table, cells, "border-width", "1px");
+    add_rule (rules, table, cells, "border-style", cltts_look_up (lines, ruled));
+  }
 }
 
 /* In HTML5, each <col> is in a <colgroup>, and a table's foot follows its rows. */

@@ -15,7 +15,7 @@ typedef struct {
 
 /* Both functions are thread-safe. Their errors name the package that is missing. */
 typedef struct {
-  /* Returns: (transfer none) (nullable): its path, if the reader was built in. Loads nothing. */
+  /* Returns: (transfer none) (nullable): the installed dictionary's path. Loads nothing. */
   const gchar *(*find_dictionary) (GError **error);
   /* Returns: (transfer full) (element-type ClttsReadWord): in order, and without overlaps */
   GArray *(*read) (const ClttsText *sentence, GError **error);
